@@ -1,0 +1,5 @@
+// Starts the page.
+
+import { render } from "preact";
+
+render(<h1>tailboard</h1>, document.body);
