@@ -1,0 +1,99 @@
+// Runs the real binary for a test: temporary folders, a server on a free port, and polling.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const POLL_INTERVAL_MS = 20;
+const PATIENCE_MS = 20_000;
+
+const repository = fileURLToPath(new URL("../..", import.meta.url));
+
+export const binary = resolve(process.env.TAILBOARD ?? join(repository, "build/tailboard"));
+
+/** The path of a log folder written by a real framework; with no name, the folder of them all. */
+export function fixture(name = "") {
+  return join(repository, "tests/fixtures", name);
+}
+
+/** An empty folder that is removed when the test `t` ends. */
+export function tempFolder(t) {
+  const path = mkdtempSync(join(tmpdir(), "tailboard-test-"));
+  t.after(() => rmSync(path, { recursive: true, force: true }));
+  return path;
+}
+
+/**
+ * Calls `probe` until it gives something truthy, and returns that. A probe that throws is tried
+ * again too, so it may hold assertions; its last error is the one reported.
+ */
+export async function until(probe, patienceMs = PATIENCE_MS) {
+  const deadline = Date.now() + patienceMs;
+
+  for (;;) {
+    let failure;
+    try {
+      const result = await probe();
+      if (result) {
+        return result;
+      }
+    } catch (error) {
+      failure = error;
+    }
+
+    if (Date.now() > deadline) {
+      throw failure ?? new Error(`never became true: ${probe}`);
+    }
+    await sleep(POLL_INTERVAL_MS);
+  }
+}
+
+/**
+ * Starts `tailboard ARGS…`, on a free port unless `args` names one, and waits until it listens.
+ * It is stopped when the test `t` ends.
+ */
+export async function startServer(t, args, { env = {} } = {}) {
+  const child = spawn(binary, args.includes("--port") ? args : [...args, "--port", "0"], {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const closed = once(child, "close");
+
+  let log = "";
+  child.stderr.setEncoding("utf8").on("data", (text) => (log += text));
+
+  /** Resolves to the exit status, or to null if a signal ended the process. */
+  async function stop(signal = "SIGTERM") {
+    child.kill(signal);
+    const [status] = await closed;
+    return status;
+  }
+  t.after(() => stop());
+
+  const [line] = await Promise.race([once(createInterface(child.stdout), "line"), closed]);
+  const url = /^tailboard: serving (\S+)$/.exec(line)?.[1];
+  if (!url) {
+    throw new Error(`the server did not start (${line}): ${log}`);
+  }
+
+  /** The raw response for a route such as "api/runs", which is relative to the server's URL. */
+  function request(route, options) {
+    return fetch(new URL(route, url), options);
+  }
+
+  /** The parsed body of a route that must succeed. */
+  async function json(route) {
+    const response = await request(route);
+    if (!response.ok) {
+      throw new Error(`${route}: status ${response.status}: ${await response.text()}`);
+    }
+    return response.json();
+  }
+
+  return { url, pid: child.pid, request, json, stop, log: () => log };
+}
