@@ -1,0 +1,68 @@
+// Axes must give finite positions and readable ticks for anything that a run can log.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { stepAxis, valueAxis } from "../../web/src/model/axis.js";
+import { draggedSteps, layOut } from "../../web/src/model/frame.js";
+
+const labels = (axis) => axis.ticks.map((tick) => tick.label);
+
+test("value ticks are round, and share their decimals", () => {
+  assert.deepEqual(labels(valueAxis([0.03, 0.97], [150, 0])), ["0.2", "0.4", "0.6", "0.8"]);
+  assert.deepEqual(labels(valueAxis([0, 2], [150, 0])), ["0", "0.5", "1.0", "1.5", "2.0"]);
+  assert.deepEqual(labels(valueAxis([1e-40, 3e38], [150, 0])), ["0", "1e38", "2e38", "3e38"]);
+});
+
+test("any finite range has distinct ticks that say where they are", () => {
+  const sizes = [0, 5e-324, 1e-300, 1e-40, 1e-23, 0.1, 1, 1 + 1e-15, 1 + 1e-7, 1e9, 3e38];
+  const values = [...sizes, Number.MAX_VALUE].flatMap((size) => [size, -size]);
+
+  for (const low of values) {
+    for (const high of values.filter((value) => value >= low)) {
+      const axis = valueAxis([low, high], [180, 0]);
+      const context = `${low} to ${high}: ${labels(axis)}`;
+
+      assert.ok(axis.ticks.length >= 2 && axis.ticks.length <= 7, context);
+      assert.equal(new Set(labels(axis)).size, axis.ticks.length, context);
+      assert.ok(axis.place(low) <= 180 && axis.place(high) >= 0, context);
+      for (const { at, label } of axis.ticks) {
+        assert.ok(Math.abs(axis.place(Number(label)) - at) < 0.5, context);
+      }
+    }
+  }
+});
+
+test("a constant sits in the middle", () => {
+  for (const value of [0, 0.001, -7, 1e38]) {
+    assert.equal(Math.round(valueAxis([value, value], [100, 0]).place(value)), 50);
+  }
+});
+
+test("step ticks are whole numbers in their shortest exact form", () => {
+  assert.deepEqual(labels(stepAxis([0, 2], [0, 400])), ["0", "1", "2"]);
+  assert.deepEqual(labels(stepAxis([7, 7], [0, 400])), ["6", "7", "8"]);
+  assert.deepEqual(labels(stepAxis([0, 5e6], [0, 300])), ["0", "1M", "2M", "3M", "4M", "5M"]);
+  assert.deepEqual(labels(stepAxis([2499999, 2500004], [0, 300])), [
+    "2.5M",
+    "2,500,002",
+    "2,500,004",
+  ]);
+});
+
+test("lanes lie outside the range of the values", () => {
+  const lanes = [
+    { label: "NaN", side: "top" },
+    { label: "-Inf", side: "bottom" },
+  ];
+  const frame = layOut({ width: 400, height: 200 }, { steps: [0, 9], values: [1, 2], lanes });
+
+  assert.ok(frame.area.top < frame.lanes.get("NaN") && frame.lanes.get("NaN") < frame.y.place(2));
+  assert.ok(frame.y.place(1) < frame.lanes.get("-Inf"));
+  assert.ok(frame.lanes.get("-Inf") < frame.area.bottom);
+});
+
+test("a drag in either direction covers whole steps", () => {
+  const axis = stepAxis([0, 100], [0, 1000]);
+  assert.deepEqual(draggedSteps(axis, [105, 195]), [10, 20]);
+  assert.deepEqual(draggedSteps(axis, [195, 105]), [10, 20]);
+});

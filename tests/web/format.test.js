@@ -1,0 +1,25 @@
+// Numbers and durations as text.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { formatCount, formatDuration, formatValue } from "../../web/src/model/format.js";
+
+test("values keep five digits, with an exponent only at the extremes", () => {
+  const values = [0, 0.1, 1 / 3, 6360.422, 123456, 1e6, -1.5e-7, 1e-40, 3.4028235e38];
+  const texts = ["0", "0.1", "0.33333", "6360.4", "123456", "1e6", "-1.5e-7", "1e-40", "3.4028e38"];
+  assert.deepEqual(values.map(formatValue), texts);
+});
+
+test("non-finite values have their own names", () => {
+  assert.deepEqual([NaN, Infinity, -Infinity].map(formatValue), ["NaN", "+Inf", "-Inf"]);
+});
+
+test("a duration is rounded down in its largest unit, and is never negative", () => {
+  const texts = ["0 s", "59 s", "1 min", "2 h", "3 d", "1 y"];
+  assert.deepEqual([-3, 59.9, 119, 7200, 3 * 86400, 4e7].map(formatDuration), texts);
+});
+
+test("counts agree with their nouns", () => {
+  assert.equal(formatCount(1, "run"), "1 run");
+  assert.equal(formatCount(5000, "run"), "5,000 runs");
+});

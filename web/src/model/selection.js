@@ -1,0 +1,83 @@
+// Which runs are drawn. Each sits in a numbered slot that fixes its colour and dashes, and keeps
+// that slot while others come and go.
+
+/** @import { Run } from "../api/types.js" */
+
+/** @typedef {(string | null)[]} Slots A run's name, or null for a free slot. */
+
+export const COLOURS = 8;
+
+/** Past the first round of colours, lines differ by their dashes. */
+const DASHES = [[], [6, 3], [1.5, 3]];
+
+export const MAX_SHOWN = COLOURS * DASHES.length;
+
+/** @param {number} slot */
+export function slotStyle(slot) {
+  return { colour: slot % COLOURS, dash: DASHES[Math.floor(slot / COLOURS)] };
+}
+
+/**
+ * Adds runs to the first free slots, as far as there is room.
+ *
+ * @param {Slots} slots
+ * @param {string[]} names
+ */
+export function show(slots, names) {
+  const next = [...slots];
+
+  for (const name of names) {
+    const slot = next.includes(null) ? next.indexOf(null) : next.length;
+    if (slot < MAX_SHOWN && !next.includes(name)) {
+      next[slot] = name;
+    }
+  }
+  return next;
+}
+
+/**
+ * Frees the slots of the runs that fail `test`.
+ *
+ * @param {Slots} slots
+ * @param {(name: string) => boolean} test
+ */
+export function keep(slots, test) {
+  const next = slots.map((name) => (name !== null && test(name) ? name : null));
+  return next.slice(0, next.findLastIndex((name) => name !== null) + 1);
+}
+
+/**
+ * By start time, not last write, or live runs would keep trading places.
+ *
+ * @param {Run} a
+ * @param {Run} b
+ */
+function byInterest(a, b) {
+  return (
+    Number(b.active) - Number(a.active) ||
+    Number(b.state === "diverged") - Number(a.state === "diverged") ||
+    (b.first_time ?? 0) - (a.first_time ?? 0)
+  );
+}
+
+/**
+ * The page's own choice: every run if they fit, else one round of colours' worth, active runs
+ * first, then diverged ones, then the newest.
+ *
+ * @param {Slots} previous
+ * @param {Run[]} runs In name order.
+ */
+export function chooseRuns(previous, runs) {
+  const wanted = new Set(
+    runs.length <= MAX_SHOWN ? runs : [...runs].sort(byInterest).slice(0, COLOURS),
+  );
+
+  // Subfolders, such as those of add_hparams, come last so that their parents get solid lines.
+  const names = runs
+    .filter((run) => wanted.has(run))
+    .map((run) => run.name)
+    .sort((a, b) => a.split("/").length - b.split("/").length);
+
+  const kept = keep(previous, (name) => names.includes(name));
+  return show(kept, names);
+}

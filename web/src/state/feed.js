@@ -1,0 +1,100 @@
+// Keeps the server's status and its list of runs current.
+
+import { compareNames } from "../model/names.js";
+import { createPacer } from "./pacer.js";
+import { createStore } from "./store.js";
+
+/** @import { Api } from "../api/client.js" */
+/** @import { Run, Status } from "../api/types.js" */
+
+/**
+ * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
+ *
+ * @typedef {Run & {stamp: number}} LiveRun
+ */
+
+/**
+ * @typedef {object} Feed
+ * @property {boolean} lost Whether the server is out of reach.
+ * @property {Status | null} status Null until the first reply.
+ * @property {Map<string, LiveRun>} runs In name order.
+ */
+
+/** Runs go quiet with no event to say so. */
+const REFRESH_ALL_MS = 30_000;
+
+/** More names than this would make too long a URL. */
+const MAX_NAMED_RUNS = 32;
+
+/** @param {Api} api */
+export function startFeed(api) {
+  const feed = createStore(/** @type {Feed} */ ({ lost: false, status: null, runs: new Map() }));
+
+  /** @type {Set<string>} */
+  let pending = new Set();
+  let wantAll = true;
+  let streaming = true;
+  let lastStamp = 0;
+
+  /**
+   * @param {Set<string>} changed
+   * @param {boolean} all
+   */
+  async function refresh(changed, all) {
+    const before = feed.get();
+    const status = await api.status();
+    const loading = status.loading || before.status?.loading;
+    const stamp = ++lastStamp;
+
+    const sameRuns =
+      status.runs === before.runs.size && [...changed].every((name) => before.runs.has(name));
+    const few = !all && !loading && sameRuns && changed.size > 0 && changed.size <= MAX_NAMED_RUNS;
+    const fetched = await api.runs(few ? [...changed] : undefined);
+
+    const runs = new Map(few ? before.runs : []);
+    for (const run of fetched.sort((a, b) => compareNames(a.name, b.name))) {
+      const unchanged = loading || changed.has(run.name) ? undefined : before.runs.get(run.name);
+      runs.set(run.name, { ...run, stamp: unchanged?.stamp ?? stamp });
+    }
+
+    feed.update({ lost: !streaming, status, runs });
+    if (status.loading) {
+      pacer.request();
+    }
+  }
+
+  async function refreshPending() {
+    const [changed, all] = [pending, wantAll];
+    pending = new Set();
+    wantAll = false;
+
+    try {
+      await refresh(changed, all);
+    } catch (error) {
+      changed.forEach((name) => pending.add(name));
+      wantAll = true;
+      throw error;
+    }
+  }
+
+  const pacer = createPacer(refreshPending, () => feed.update({ lost: true }));
+
+  api.watch({
+    onUpdate(names) {
+      streaming = true;
+      names.forEach((name) => pending.add(name));
+      pacer.request();
+    },
+    onLost() {
+      streaming = false;
+      feed.update({ lost: true });
+    },
+  });
+
+  setInterval(() => {
+    wantAll = true;
+    pacer.request();
+  }, REFRESH_ALL_MS);
+
+  return feed;
+}

@@ -1,0 +1,58 @@
+// The first thing on the page: is the training all right, and if not, what broke first?
+
+import { useMemo, useState } from "preact/hooks";
+import { formatCount } from "../../model/format.js";
+import { summarize, troubledRuns } from "../../model/verdict.js";
+import { StateIcon } from "../runs/RunLabels.jsx";
+import { Report } from "./Report.jsx";
+
+/** @import { Run } from "../../api/types.js" */
+/** @import { Slots } from "../../model/selection.js" */
+
+const FIRST_REPORTS = 2;
+const MORE_REPORTS = 20;
+
+/** @param {{runs: Run[], slots: Slots, loading: boolean}} props */
+export function Verdict({ runs, slots, loading }) {
+  const [limit, setLimit] = useState(FIRST_REPORTS);
+  const { state, headline, detail } = useMemo(() => summarize(runs), [runs]);
+  const troubled = useMemo(() => troubledRuns(runs), [runs]);
+  const hidden = troubled.length - limit;
+
+  // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
+  if (loading) {
+    return (
+      <section class="verdict" aria-label="Verdict">
+        <div class="verdict-head">
+          <h2>Reading the logs</h2>
+          <span class="muted">Verdicts and charts are incomplete until that ends.</span>
+        </div>
+      </section>
+    );
+  }
+
+  return (
+    <section class="verdict" aria-label="Verdict">
+      <div class="verdict-head">
+        <StateIcon state={state} />
+        <h2>{headline}</h2>
+        <span class="muted">{detail}</span>
+        <span class="verdict-actions">
+          {hidden > 0 && (
+            <button class="link" onClick={() => setLimit(limit + MORE_REPORTS)}>
+              {formatCount(hidden, "more report")}
+            </button>
+          )}
+          {limit > FIRST_REPORTS && (
+            <button class="link" onClick={() => setLimit(FIRST_REPORTS)}>
+              fewer
+            </button>
+          )}
+        </span>
+      </div>
+      {troubled.slice(0, limit).map((run) => (
+        <Report key={run.name} run={run} slot={slots.indexOf(run.name)} />
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+// The bar that stays in view: what is being followed, and whether the page is up to date.
+
+import { formatCount } from "../../model/format.js";
+
+/** @import { Status } from "../../api/types.js" */
+
+/** @typedef {{status: Status | null, lost: boolean}} Props */
+
+/** @param {Status} status */
+function percentLoaded({ bytes_read, bytes_total }) {
+  return bytes_total > 0 ? Math.min(100, Math.floor((100 * bytes_read) / bytes_total)) : 0;
+}
+
+/** @param {Props} props */
+function describeConnection({ status, lost }) {
+  if (lost) {
+    return { state: "lost", text: "Connection lost, retrying" };
+  }
+  if (!status) {
+    return { state: "loading", text: "Connecting" };
+  }
+  if (status.loading) {
+    return { state: "loading", text: `Loading ${percentLoaded(status)}%` };
+  }
+  return { state: "live", text: "Live" };
+}
+
+/** @param {Props} props */
+export function TopBar({ status, lost }) {
+  const { state, text } = describeConnection({ status, lost });
+  const folders = status?.logdirs.join(", ");
+
+  return (
+    <header class={`top-bar ${state}`}>
+      <img src="icon.svg" alt="" width="20" height="20" />
+      <h1>tailboard</h1>
+      <span class="top-bar-folders clip" title={folders}>
+        {folders}
+      </span>
+      {status && <span class="top-bar-points">{formatCount(status.points, "point")}</span>}
+      <span class="connection" role="status">
+        {text}
+      </span>
+      {status?.loading && (
+        <div class="top-bar-progress" style={{ width: `${percentLoaded(status)}%` }} />
+      )}
+    </header>
+  );
+}
