@@ -1,0 +1,56 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum { BLOCK_BYTES = 256 * 1024, ALIGNMENT = alignof(max_align_t) };
+
+struct arena_block {
+    arena_block *older;
+    size_t used, size;
+    alignas(ALIGNMENT) char bytes[];
+};
+
+static void free_blocks(arena_block *block) {
+    while (block) {
+        arena_block *older = block->older;
+        free(block);
+        block = older;
+    }
+}
+
+void arena_reset(arena *pool, size_t budget) {
+    pool->budget = budget;
+    if (!pool->blocks)
+        return;
+
+    free_blocks(pool->blocks->older);
+    pool->blocks->older = NULL;
+    pool->blocks->used = 0;
+}
+
+void *arena_alloc(arena *pool, size_t size) {
+    size_t padded = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (padded < size || padded > pool->budget)
+        return NULL;
+
+    arena_block *block = pool->blocks;
+    if (!block || padded > block->size - block->used) {
+        size_t block_size = padded + BLOCK_BYTES;
+        block = malloc(sizeof *block + block_size);
+        if (!block)
+            return NULL;
+        *block = (arena_block){.older = pool->blocks, .size = block_size};
+        pool->blocks = block;
+    }
+
+    void *memory = block->bytes + block->used;
+    block->used += padded;
+    pool->budget -= padded;
+    return memory;
+}
+
+void arena_free(arena *pool) {
+    free_blocks(pool->blocks);
+    *pool = (arena){0};
+}

@@ -1,0 +1,47 @@
+#include "base/clock.h"
+
+#include <errno.h>
+#include <time.h>
+
+static double read_clock(clockid_t clock) {
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+struct timespec clock_timespec(double seconds) {
+    time_t whole = (time_t)seconds;
+    return (struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
+}
+
+double clock_wall_s(void) {
+    return read_clock(CLOCK_REALTIME);
+}
+
+double clock_monotonic_s(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double clock_thread_cpu_s(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void clock_sleep(double duration_s) {
+    struct timespec duration = clock_timespec(duration_s);
+    nanosleep(&duration, NULL);
+}
+
+void clock_cond_init(pthread_cond_t *condition) {
+    pthread_condattr_t attributes;
+
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s) {
+    struct timespec deadline = clock_timespec(deadline_s);
+    return pthread_cond_timedwait(condition, mutex, &deadline) != ETIMEDOUT;
+}

@@ -1,0 +1,21 @@
+/* Clocks and waits, in seconds. */
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <time.h>
+
+double clock_wall_s(void);
+double clock_monotonic_s(void);
+double clock_thread_cpu_s(void);
+void clock_sleep(double duration_s);
+struct timespec clock_timespec(double seconds);
+
+/* Prepares a condition for clock_wait_until, which a change of the date must not disturb. */
+void clock_cond_init(pthread_cond_t *condition);
+
+/* Returns false once the monotonic clock has passed the deadline. */
+bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s);
+
+#endif

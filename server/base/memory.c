@@ -1,0 +1,42 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+
+static void *checked(void *memory) {
+    if (!memory) {
+        fputs("tailboard: out of memory\n", stderr); /* not log_message, which allocates */
+        abort();
+    }
+    return memory;
+}
+
+void *must_alloc(size_t size) {
+    return checked(malloc(size ? size : 1));
+}
+
+void *must_zalloc(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *must_realloc(void *memory, size_t size) {
+    return checked(realloc(memory, size ? size : 1));
+}
+
+char *must_strdup(const char *text) {
+    return checked(strdup(text));
+}
+
+char *must_format(const char *format, ...) {
+    buffer text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return buffer_take(&text);
+}

@@ -1,0 +1,26 @@
+/* Turns the bytes that users bring (tags, file names, logged text) into clean text.
+ *
+ * Clean text is a C string of valid UTF-8, except that NUL is spelled TEXT_NUL. A byte that is not
+ * UTF-8 becomes the four characters `\xNN`, so names stay distinct and can be asked for. Cleaning
+ * happens once, on the way in; every output can then rely on it.
+ */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/buffer.h"
+
+/* An overlong form, which valid UTF-8 never holds. */
+#define TEXT_NUL "\xc0\x80"
+
+void text_append_clean(buffer *out, span bytes);
+
+/* The caller frees the result. */
+char *text_clean(span bytes);
+
+/* Appends text with its control characters spelled `\xNN`, so that a terminal only shows it. */
+void text_append_printable(buffer *out, const char *text);
+
+/* Appends clean text with every occurrence of TEXT_NUL replaced by `nul`. */
+void text_append_with_nul(buffer *out, const char *text, span nul);
+
+#endif

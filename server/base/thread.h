@@ -1,0 +1,16 @@
+/* Threads with a stack of known size, whatever the C library's default. */
+#ifndef BASE_THREAD_H
+#define BASE_THREAD_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+enum { THREAD_STACK_BYTES = 256 * 1024 };
+
+/* Logs the reason and returns false if the thread cannot start. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* How many processors this process may use: under a job scheduler, fewer than the machine has. */
+int thread_processor_count(void);
+
+#endif

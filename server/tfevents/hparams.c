@@ -1,0 +1,74 @@
+#include "tfevents/hparams.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "hparams.pb-c.h"
+
+bool hparams_owns_tag(span tag) {
+    return span_starts_with(tag, span_of("_hparams_/"));
+}
+
+static int compare_name(const void *name, const void *entry) {
+    return strcmp(name, ((const hparam *)entry)->name);
+}
+
+/* Takes over the entry's strings. */
+static void set(hparam_list *list, hparam entry) {
+    size_t index;
+
+    if (list_search(list, entry.name, compare_name, &index)) {
+        free(list->items[index].name);
+        free(list->items[index].text);
+        list->items[index] = entry;
+    } else {
+        *list_insert(list, index) = entry;
+    }
+}
+
+static hparam convert(const Tf__Hparam *message) {
+    hparam entry = {.name = text_clean(span_of_field(message->name))};
+    const Tf__HparamValue *value = message->value;
+
+    if (value && value->kind_case == TF__HPARAM_VALUE__KIND_NUMBER) {
+        entry.type = HPARAM_NUMBER;
+        entry.number = value->number;
+    } else if (value && value->kind_case == TF__HPARAM_VALUE__KIND_TEXT) {
+        entry.type = HPARAM_TEXT;
+        entry.text = text_clean(span_of_field(value->text));
+    } else if (value && value->kind_case == TF__HPARAM_VALUE__KIND_FLAG) {
+        entry.type = HPARAM_BOOL;
+        entry.number = value->flag != 0;
+    }
+    return entry;
+}
+
+void hparams_read(hparam_list *into, const event_value *value, arena *memory) {
+    if (!value->message || !value->message->metadata || !value->message->metadata->plugin_data)
+        return;
+
+    ProtobufCAllocator allocator = event_allocator(memory);
+    span content = span_of_field(value->message->metadata->plugin_data->content);
+    const Tf__HparamsData *data = tf__hparams_data__unpack(&allocator, content.size, content.data);
+    if (!data || !data->session_start)
+        return;
+
+    for (size_t i = 0; i < data->session_start->n_hparams; i++)
+        set(into, convert(data->session_start->hparams[i]));
+}
+
+void hparams_merge(hparam_list *into, const hparam_list *from) {
+    for (size_t i = 0; i < from->count; i++) {
+        hparam copy = from->items[i];
+        copy.name = must_strdup(copy.name);
+        copy.text = copy.text ? must_strdup(copy.text) : NULL;
+        set(into, copy);
+    }
+}
+
+void hparams_free(hparam_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].name);
+        free(list->items[i].text);
+    }
+    list_free(list);
+}

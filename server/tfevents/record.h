@@ -1,0 +1,70 @@
+/* Record framing: finds the whole, verified records of an event file.
+ *
+ *     length (8 bytes) | checksum of length (4) | payload | checksum of payload (4)
+ *
+ * Files are read with pread and never mapped, since they may shrink at any moment.
+ */
+#ifndef TFEVENTS_RECORD_H
+#define TFEVENTS_RECORD_H
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "tfevents/crc32c.h"
+
+enum {
+    RECORD_HEADER_BYTES = 12,
+    RECORD_FOOTER_BYTES = 4,
+    RECORD_MAX_MEGABYTES = 256,
+};
+
+#define RECORD_TOO_LARGE_CAUSE                                                                     \
+    "a record is larger than the limit of 256 MB, or than the free memory"
+
+typedef enum {
+    RECORD_OK,
+    RECORD_INCOMPLETE, /* the file ends here, or inside this record: look again when it grows */
+    RECORD_DAMAGED,    /* a checksum does not hold */
+    RECORD_TOO_LARGE,  /* whole, but past the limit or the memory at hand */
+    RECORD_IO_ERROR,   /* errno says why */
+} record_status;
+
+typedef struct {
+    span payload; /* for RECORD_OK; borrowed until the reader is used again */
+    uint64_t end; /* for RECORD_OK and RECORD_TOO_LARGE: the offset of the next record */
+} record;
+
+/* A window onto one file at a time. Its memory is reused from file to file. */
+typedef struct {
+    int fd; /* borrowed */
+    uint64_t file_size;
+    size_t read_ahead;
+    crc32c_function *crc;
+    uint8_t *window;
+    uint64_t window_offset;
+    size_t window_size, window_capacity;
+} record_reader;
+
+/* Opens a regular file for reading, or returns -1 and sets errno. Never waits on a pipe that has
+ * taken an event file's name.
+ */
+int record_open_file(const char *path, struct stat *status);
+
+/* Points a zeroed or used reader at the first `file_size` bytes of a file. */
+void record_reader_open(record_reader *reader, int fd, uint64_t file_size, size_t read_ahead);
+void record_reader_free(record_reader *reader);
+
+record_status record_read(record_reader *reader, uint64_t offset, record *found);
+
+/* Searches from `*offset` for the first record that is not damaged, and moves `*offset` there.
+ * Returns RECORD_OK if it is whole, or RECORD_INCOMPLETE if the file ends first.
+ */
+record_status record_resync(record_reader *reader, uint64_t *offset);
+
+/* The likely cause of the damage at `offset`, as a phrase. */
+const char *record_diagnose(record_reader *reader, uint64_t offset);
+
+/* Appends a framed record. */
+void record_append(buffer *out, span payload);
+
+#endif
