@@ -1,0 +1,129 @@
+#include "store/backscan.h"
+
+#include "base/memory.h"
+
+/* What is left of one segment. A chunk is decoded only once it may hold the next point. */
+typedef struct lane {
+    const segment_view *part;
+    size_t chunks_left; /* before the decoded one */
+    size_t points_left; /* in the decoded one; the last of them passes the filter */
+    point *points;
+    payload *payloads;
+} lane;
+
+static uint64_t next_position(const lane *rest) {
+    return (uint64_t)rest->chunks_left * CHUNK_POINTS + rest->points_left - 1;
+}
+
+static void release_points(lane *rest) {
+    free(rest->points);
+    free(rest->payloads);
+    rest->points = NULL;
+    rest->payloads = NULL;
+}
+
+static void skip_unwanted(const backscan *walk, lane *rest) {
+    while (rest->points_left &&
+           !filter_passes(&walk->filter, walk->view, rest->part,
+                          &rest->points[rest->points_left - 1], next_position(rest)))
+        rest->points_left--;
+    if (rest->points_left)
+        return;
+
+    release_points(rest);
+    while (rest->chunks_left && filter_coverage(&walk->filter, walk->view, rest->part,
+                                                rest->chunks_left - 1) == PASSES_NONE)
+        rest->chunks_left--;
+}
+
+static void decode_next_chunk(const backscan *walk, lane *rest) {
+    const chunk *next = rest->part->chunks[--rest->chunks_left];
+
+    rest->points_left = chunk_count(next);
+    rest->points = must_alloc(rest->points_left * sizeof *rest->points);
+    if (walk->view->kind != KIND_SCALAR)
+        rest->payloads = must_alloc(rest->points_left * sizeof *rest->payloads);
+    chunk_decode(next, rest->points, rest->payloads);
+    skip_unwanted(walk, rest);
+}
+
+/* The time of the lane's next point, or the most that it can be if that is not decoded yet. */
+static double next_time(const lane *rest) {
+    if (rest->points_left)
+        return time_key(rest->points[rest->points_left - 1].time);
+    return rest->part->chunks[rest->chunks_left - 1]->figures.high_time;
+}
+
+static void choose_lane(backscan *walk) {
+    double best_time = -INFINITY;
+
+    walk->current = NULL;
+    walk->rival_time = -INFINITY;
+    for (size_t i = 0; i < walk->view->segment_count; i++) {
+        lane *rest = &walk->lanes[i];
+        if (!rest->points_left && !rest->chunks_left)
+            continue;
+
+        double time = next_time(rest);
+        walk->rival_time = fmax(walk->rival_time, fmin(time, best_time));
+        if (time >= best_time) {
+            best_time = time;
+            walk->current = rest;
+        }
+    }
+}
+
+void backscan_start(backscan *walk, const series_view *view, const point_filter *filter) {
+    *walk = (backscan){.view = view, .filter = *filter};
+    walk->lanes = must_zalloc(view->segment_count, sizeof *walk->lanes);
+
+    for (size_t i = 0; i < view->segment_count; i++) {
+        walk->lanes[i].part = &view->segments[i];
+        walk->lanes[i].chunks_left = view->segments[i].chunk_count;
+        skip_unwanted(walk, &walk->lanes[i]);
+    }
+}
+
+bool backscan_next(backscan *walk, located_point *found) {
+    lane *rest = walk->current;
+
+    if (!rest || !rest->points_left || next_time(rest) <= walk->rival_time) {
+        for (choose_lane(walk); walk->current && !walk->current->points_left; choose_lane(walk))
+            decode_next_chunk(walk, walk->current);
+        rest = walk->current;
+    }
+    if (!rest)
+        return false;
+
+    *found = (located_point){.at = rest->points[rest->points_left - 1],
+                             .segment_index = (size_t)(rest - walk->lanes),
+                             .position = next_position(rest)};
+    if (rest->payloads)
+        found->figures = rest->payloads[rest->points_left - 1].figures;
+    rest->points_left--;
+    skip_unwanted(walk, rest);
+    return true;
+}
+
+void backscan_free(backscan *walk) {
+    for (size_t i = 0; i < walk->view->segment_count; i++)
+        release_points(&walk->lanes[i]);
+    free(walk->lanes);
+}
+
+void backscan_keep_newest(series_view *view, const point_filter *filter, uint64_t count) {
+    uint64_t *skips = must_alloc(view->segment_count * sizeof *skips);
+    located_point found;
+    backscan walk;
+
+    for (size_t i = 0; i < view->segment_count; i++)
+        skips[i] = UINT64_MAX;
+    backscan_start(&walk, view, filter);
+    for (; count && backscan_next(&walk, &found); count--)
+        skips[found.segment_index] = found.position;
+    backscan_free(&walk);
+
+    for (size_t i = 0; i < view->segment_count; i++)
+        view->segments[i].skip = skips[i];
+    free(skips);
+}

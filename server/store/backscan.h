@@ -1,0 +1,29 @@
+/* Walks a series backwards from its newest point.
+ *
+ * Concurrent writers' segments are merged by time, so "the end of a series" is what was written
+ * last, whichever file it went to. Within a segment, file order holds.
+ */
+#ifndef STORE_BACKSCAN_H
+#define STORE_BACKSCAN_H
+
+#include "store/filter.h"
+
+typedef struct {
+    const series_view *view; /* borrowed */
+    point_filter filter;
+    struct lane *lanes; /* one for each segment */
+    struct lane *current;
+    double rival_time; /* while `current` has newer points than this, no other lane need be asked */
+} backscan;
+
+void backscan_start(backscan *walk, const series_view *view, const point_filter *filter);
+
+/* Returns false once there is no older point. */
+bool backscan_next(backscan *walk, located_point *found);
+
+void backscan_free(backscan *walk);
+
+/* Narrows a view to the newest `count` points that pass the filter. */
+void backscan_keep_newest(series_view *view, const point_filter *filter, uint64_t count);
+
+#endif

@@ -1,0 +1,145 @@
+#include "store/batch.h"
+
+#include "base/memory.h"
+#include "store/model.h"
+
+enum { MIN_LOOSE_POINTS = 16 };
+
+/* A segment's new points. */
+typedef struct draft {
+    point *points; /* loose: not in a chunk yet */
+    size_t count;
+    size_t limit; /* the count at which to make room again */
+    payload *payloads;
+    size_t capacity;
+
+    segment *part;
+    const chunk *open; /* the segment's last chunk, until the first new one continues it */
+    chunk_list chunks;
+    moment first, last;
+} draft;
+
+segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
+                     uint32_t epoch) {
+    segment *part = must_alloc(sizeof *part);
+
+    *part = (segment){.source = file,
+                      .tag = label_retain(tag),
+                      .detail = detail ? label_new(detail) : NULL,
+                      .kind = kind,
+                      .epoch = epoch,
+                      .high_step = INT64_MIN};
+    return part;
+}
+
+/* The segment's last chunk, if that is not full. */
+static chunk *open_chunk(const segment *part) {
+    chunk *last = part->chunks.count ? part->chunks.items[part->chunks.count - 1] : NULL;
+    return chunk_count(last) < CHUNK_POINTS ? last : NULL;
+}
+
+static draft *start_draft(batch *points, segment *part) {
+    part->draft = must_zalloc(1, sizeof *part->draft);
+    part->draft->part = part;
+    part->draft->open = open_chunk(part);
+    *list_add(&points->drafts) = part->draft;
+    return part->draft;
+}
+
+static void compress(batch *points, draft *pending) {
+    const point *first = &pending->points[0], *last = &pending->points[pending->count - 1];
+
+    if (!pending->chunks.count)
+        pending->first = (moment){first->step, first->time};
+    pending->last = (moment){last->step, last->time};
+
+    chunk *made = chunk_extend(pending->open, pending->points, pending->payloads, pending->count,
+                               &points->scratch);
+    *list_add(&pending->chunks) = made;
+    pending->open = NULL;
+    pending->count = 0;
+}
+
+static void grow(batch *points, draft *pending) {
+    size_t added = pending->capacity ? pending->capacity : MIN_LOOSE_POINTS;
+
+    pending->capacity += added;
+    pending->points = must_realloc(pending->points, pending->capacity * sizeof *pending->points);
+    points->loose_bytes += added * sizeof *pending->points;
+    if (pending->part->kind != KIND_SCALAR) {
+        pending->payloads =
+            must_realloc(pending->payloads, pending->capacity * sizeof *pending->payloads);
+        points->loose_bytes += added * sizeof *pending->payloads;
+    }
+}
+
+static void make_room(batch *points, draft *pending) {
+    if (chunk_count(pending->open) + pending->count == CHUNK_POINTS)
+        compress(points, pending);
+    else
+        grow(points, pending);
+
+    size_t room = CHUNK_POINTS - chunk_count(pending->open);
+    pending->limit = room < pending->capacity ? room : pending->capacity;
+}
+
+void batch_add(batch *points, segment *part, point added, const payload *contents) {
+    draft *pending = part->draft ? part->draft : start_draft(points, part);
+
+    if (pending->count == pending->limit)
+        make_room(points, pending);
+    if (contents)
+        pending->payloads[pending->count] = *contents;
+    pending->points[pending->count++] = added;
+}
+
+void batch_seal(batch *points) {
+    for (size_t i = 0; i < points->drafts.count; i++) {
+        draft *pending = points->drafts.items[i];
+        compress(points, pending);
+        free(pending->points);
+        free(pending->payloads);
+    }
+    points->loose_bytes = 0;
+}
+
+static void publish(draft *pending, source *file) {
+    segment *part = pending->part;
+    chunk *continued = open_chunk(part);
+
+    if (!part->chunks.count) {
+        part->first = pending->first;
+        *list_add(&file->segments) = part;
+    }
+    if (continued) {
+        file->points -= chunk_count(continued);
+        chunk_release(continued);
+        part->chunks.count--;
+    }
+
+    for (size_t i = 0; i < pending->chunks.count; i++) {
+        chunk *added = pending->chunks.items[i];
+        *list_add(&part->chunks) = added;
+        file->points += chunk_count(added);
+        part->has_nonfinite |= added->figures.nonfinite > 0;
+        if (added->figures.high_step > part->high_step)
+            part->high_step = added->figures.high_step;
+    }
+    part->last = pending->last;
+    part->draft = NULL;
+}
+
+void batch_publish(batch *points, source *file) {
+    for (size_t i = 0; i < points->drafts.count; i++) {
+        draft *pending = points->drafts.items[i];
+        publish(pending, file);
+        list_free(&pending->chunks);
+        free(pending);
+    }
+    points->drafts.count = 0;
+}
+
+void batch_free(batch *points) {
+    list_free(&points->drafts);
+    buffer_free(&points->scratch);
+}

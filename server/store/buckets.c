@@ -1,0 +1,143 @@
+#include "store/buckets.h"
+
+#include <float.h>
+
+#include "base/memory.h"
+
+enum {
+    MAX_STEP_EXPONENT = 63,
+    MIN_TIME_EXPONENT = -20, /* about a microsecond, the finest that wall times resolve */
+    MAX_TIME_EXPONENT = DBL_MAX_EXP - 1,
+};
+
+/* Keys stay exact, as doubles and as integers, below this. */
+static const double MAX_TIME_KEY = 0x1p53;
+
+static int64_t key_of(const grid *on, int64_t step, double time) {
+    if (on->filter.x == AXIS_STEP)
+        return step >> on->exponent;
+    return (int64_t)floor(ldexp(time, -on->exponent));
+}
+
+/* `extent` has its times on the axis already. */
+static bool try_exponent(grid *on, const summary *extent, size_t max_buckets) {
+    double farthest = fmax(fabs(extent->low_time), fabs(extent->high_time));
+    if (on->filter.x != AXIS_STEP && ldexp(farthest, -on->exponent) >= MAX_TIME_KEY)
+        return false;
+
+    int64_t first = key_of(on, extent->low_step, extent->low_time);
+    int64_t last = key_of(on, extent->high_step, extent->high_time);
+    uint64_t distance = (uint64_t)last - (uint64_t)first;
+    on->first_key = first;
+    on->key_count = (size_t)distance + 1;
+
+    /* Zero is always an edge, so no width joins the two buckets beside it. */
+    return distance < max_buckets || (first == -1 && last == 0);
+}
+
+grid grid_fit(scan *walk, const series_view_list *views, const point_filter *filter,
+              size_t max_buckets) {
+    grid on = {.filter = *filter};
+    summary extent = summary_empty();
+
+    if (filter->x != AXIS_STEP) {
+        on.filter.min_time = fmax(filter->min_time, -DBL_MAX);
+        on.filter.max_time = fmin(filter->max_time, DBL_MAX);
+    }
+    for (size_t i = 0; i < views->count; i++) {
+        summary sum = scan_summarize(walk, &views->items[i], &on.filter);
+        sum.low_time = filter_place(filter, &views->items[i], sum.low_time);
+        sum.high_time = filter_place(filter, &views->items[i], sum.high_time);
+        summary_merge(&extent, &sum);
+    }
+    if (!extent.count)
+        return on;
+
+    int max_exponent = filter->x == AXIS_STEP ? MAX_STEP_EXPONENT : MAX_TIME_EXPONENT;
+    on.exponent = filter->x == AXIS_STEP ? 0 : MIN_TIME_EXPONENT;
+    while (!try_exponent(&on, &extent, max_buckets) && on.exponent < max_exponent)
+        on.exponent++;
+    return on;
+}
+
+number grid_width(const grid *on) {
+    if (on->filter.x == AXIS_STEP)
+        return (number){UINT64_C(1) << on->exponent, NUMBER_UINT64};
+    return number_from_double(ldexp(1, on->exponent));
+}
+
+number grid_start(const grid *on, const bucket *of) {
+    if (on->filter.x == AXIS_STEP)
+        return (number){(uint64_t)of->key << on->exponent, NUMBER_INT64};
+    return number_from_double(ldexp((double)of->key, on->exponent));
+}
+
+/* Steps may go back, so a point can belong to any bucket made so far. */
+typedef struct {
+    const grid *on;
+    const series_view *view;
+    bucket_list *filled;
+    uint32_t *places; /* for each key of the grid: 1 + its index in `filled`, or 0 */
+} filler;
+
+static int64_t key_at(const filler *fill, int64_t step, double time) {
+    return key_of(fill->on, step, filter_place(&fill->on->filter, fill->view, time));
+}
+
+static bucket *bucket_for(filler *fill, int64_t key) {
+    uint32_t *place = &fill->places[(uint64_t)key - (uint64_t)fill->on->first_key];
+
+    if (!*place) {
+        *list_add(fill->filled) = (bucket){.key = key, .figures = summary_empty()};
+        *place = (uint32_t)fill->filled->count;
+    }
+    return &fill->filled->items[*place - 1];
+}
+
+static bool add_whole_chunk(filler *fill, const summary *whole) {
+    int64_t key = key_at(fill, whole->low_step, whole->low_time);
+    if (key != key_at(fill, whole->high_step, whole->high_time))
+        return false;
+
+    summary_merge(&bucket_for(fill, key)->figures, whole);
+    return true;
+}
+
+static void add_points(filler *fill, const scan *walk) {
+    const point *points = walk->points;
+
+    for (size_t start = 0, end; start < walk->count; start = end) {
+        int64_t key = key_at(fill, points[start].step, points[start].time);
+        for (end = start + 1; end < walk->count; end++) {
+            if (key_at(fill, points[end].step, points[end].time) != key)
+                break;
+        }
+
+        bucket *into = bucket_for(fill, key);
+        summary_add(&into->figures, points + start, NULL, end - start);
+        for (size_t i = start; walk->smoothing != NO_SMOOTHING && i < end; i++) {
+            if (!isnan(walk->smoothed[i]))
+                total_add(&into->smoothed, walk->smoothed[i], 1);
+        }
+    }
+}
+
+static int compare_buckets(const void *left, const void *right) {
+    return COMPARE(((const bucket *)left)->key, ((const bucket *)right)->key);
+}
+
+void buckets_fill(bucket_list *filled, scan *walk, const series_view *view, const grid *on,
+                  double smoothing) {
+    filler fill = {on, view, filled, must_zalloc(on->key_count, sizeof *fill.places)};
+
+    filled->count = 0;
+    scan_start(walk, view, &on->filter, smoothing);
+    while (scan_next(walk)) {
+        if (scan_whole(walk) && add_whole_chunk(&fill, scan_whole(walk)))
+            continue;
+        scan_decode(walk);
+        add_points(&fill, walk);
+    }
+    list_sort(filled, compare_buckets);
+    free(fill.places);
+}

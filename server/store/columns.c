@@ -1,0 +1,105 @@
+#include "store/columns.h"
+
+#include "base/bytes.h"
+
+/* A field this wide still fits one 64-bit access at any bit offset. Wider ones take all 64. */
+enum { MAX_PACKED_WIDTH = 56 };
+
+/* Zigzag, so that small negative numbers are short too. */
+static uint8_t *put_varint(uint8_t *out, uint64_t word) {
+    for (word = word << 1 ^ (0 - (word >> 63)); word >= 0x80; word >>= 7)
+        *out++ = (uint8_t)(word | 0x80);
+    *out++ = (uint8_t)word;
+    return out;
+}
+
+static const uint8_t *get_varint(const uint8_t *in, uint64_t *word) {
+    uint64_t sum = 0;
+    int shift = 0;
+
+    do {
+        sum |= (uint64_t)(*in & 0x7f) << shift;
+        shift += 7;
+    } while (*in++ & 0x80);
+    *word = sum >> 1 ^ (0 - (sum & 1));
+    return in;
+}
+
+static uint8_t *pack(uint8_t *out, const uint64_t *fields, size_t count, uint64_t base,
+                     unsigned width) {
+    if (width > MAX_PACKED_WIDTH) {
+        for (size_t i = 0; i < count; i++, out += sizeof(uint64_t))
+            store_u64(out, fields[i] - base);
+        return out;
+    }
+
+    uint64_t pending = 0;
+    unsigned pending_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        pending |= (fields[i] - base) << pending_bits;
+        pending_bits += width;
+        store_u64(out, pending);
+        out += pending_bits / 8;
+        pending >>= pending_bits & ~7U;
+        pending_bits &= 7;
+    }
+    return out + (pending_bits > 0);
+}
+
+static uint8_t *encode_column(uint8_t *out, const uint8_t *column, size_t row_size, size_t count) {
+    uint64_t differences[COLUMNS_MAX_ROWS], previous = load_u64(column);
+    int64_t low = INT64_MAX, high = INT64_MIN;
+
+    out = put_varint(out, previous);
+    if (count == 1)
+        return out;
+
+    for (size_t row = 1; row < count; row++) {
+        uint64_t word = load_u64(column + row * row_size);
+        int64_t difference = (int64_t)(word - previous);
+        low = difference < low ? difference : low;
+        high = difference > high ? difference : high;
+        differences[row - 1] = (uint64_t)difference;
+        previous = word;
+    }
+
+    uint64_t range = (uint64_t)high - (uint64_t)low;
+    unsigned width = range ? 64 - (unsigned)__builtin_clzll(range) : 0;
+    if (width > MAX_PACKED_WIDTH)
+        width = 64;
+
+    out = put_varint(out, (uint64_t)low);
+    *out++ = (uint8_t)width;
+    return width ? pack(out, differences, count - 1, (uint64_t)low, width) : out;
+}
+
+static const uint8_t *decode_column(const uint8_t *in, uint8_t *column, size_t row_size,
+                                    size_t count) {
+    uint64_t word, base;
+
+    in = get_varint(in, &word);
+    store_u64(column, word);
+    if (count == 1)
+        return in;
+
+    in = get_varint(in, &base);
+    size_t width = *in++, bit = 0;
+    uint64_t mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+    for (size_t row = 1; row < count; row++, bit += width) {
+        word += base + (load_u64(in + bit / 8) >> bit % 8 & mask);
+        store_u64(column + row * row_size, word);
+    }
+    return in + (bit + 7) / 8;
+}
+
+uint8_t *columns_encode(uint8_t *out, const void *rows, size_t row_size, size_t count) {
+    for (size_t at = 0; at < row_size; at += sizeof(uint64_t))
+        out = encode_column(out, (const uint8_t *)rows + at, row_size, count);
+    return out;
+}
+
+const uint8_t *columns_decode(const uint8_t *in, void *rows, size_t row_size, size_t count) {
+    for (size_t at = 0; at < row_size; at += sizeof(uint64_t))
+        in = decode_column(in, (uint8_t *)rows + at, row_size, count);
+    return in;
+}

@@ -1,0 +1,78 @@
+/* What an event file says besides its points. */
+#ifndef STORE_FACTS_H
+#define STORE_FACTS_H
+
+#include <math.h>
+
+#include "base/list.h"
+#include "tfevents/hparams.h"
+
+/* When events were written. Wall times of zero or less, NaN and infinity are left out, as some
+ * writers put them where they have no time. In a zeroed timeline there is no event yet.
+ */
+typedef struct {
+    double first, last;     /* the lowest and the highest time */
+    double latest;          /* of the event furthest into the file: `last`, unless a clock erred */
+    double longest_pause_s; /* between two events */
+} timeline;
+
+static inline bool time_is_known(double time) {
+    return time > 0 && time < INFINITY;
+}
+
+static inline void timeline_add(timeline *times, double time) {
+    if (!time_is_known(time))
+        return;
+
+    if (!times->first)
+        times->first = times->last = time;
+    if (time - times->last > times->longest_pause_s)
+        times->longest_pause_s = time - times->last;
+    times->first = time < times->first ? time : times->first;
+    times->last = time > times->last ? time : times->last;
+    times->latest = time;
+}
+
+/* A step that training went back to, and when. */
+typedef struct {
+    int64_t step;
+    double time;
+} moment;
+
+typedef LIST(moment) moment_list;
+
+typedef enum { NOTICE_DAMAGED, NOTICE_UNREADABLE, NOTICE_STEPS, NOTICE_CLOCK } notice_kind;
+
+typedef struct {
+    notice_kind kind;
+    char *file; /* clean text, as is the message; both owned */
+    uint64_t offset;
+    double time; /* of the last event before it, or 0 */
+    char *message;
+} notice;
+
+typedef LIST(notice) notice_list;
+
+typedef struct {
+    timeline times;
+    uint64_t last_time_offset; /* of the record that has `times.last` */
+    moment_list starts;        /* the SessionLog.START records, in file order */
+    notice_list notices;
+    hparam_list hparams;
+    uint64_t bytes_read, bytes_total;
+} file_facts;
+
+/* `to` must be empty. */
+void facts_copy(file_facts *to, const file_facts *from);
+void facts_free(file_facts *facts);
+
+const char *notice_kind_name(notice_kind kind);
+
+/* Takes over `message`. The notice's own is the path, the offset and then that. */
+notice notice_make(notice_kind kind, const char *path, uint64_t offset, double time, char *message);
+void notice_free(notice *unwanted);
+
+void notices_append(notice_list *to, const notice_list *from);
+void notices_free(notice_list *list);
+
+#endif

@@ -1,0 +1,88 @@
+/* The store's own structures. Only files in store/ include this.
+ *
+ *     store -> run -> series -> segment -> chunk
+ *               \---> source ---^
+ *
+ * A source is an event file, and owns its segments: when the file goes, its points go with it.
+ * The store's lock guards everything here. The one exception is that the thread reading a file may
+ * read that file's chunk lists without it, since no other thread changes them.
+ */
+#ifndef STORE_MODEL_H
+#define STORE_MODEL_H
+
+#include <pthread.h>
+
+#include "base/label.h"
+#include "store/chunk.h"
+#include "store/store.h"
+
+typedef LIST(chunk *) chunk_list;
+typedef LIST(segment *) segment_list;
+
+/* One tag's points from one file, between two SessionLog.START records. */
+struct segment {
+    source *source;
+    label *tag;
+    label *detail; /* for KIND_OTHER */
+    sample_kind kind;
+    uint32_t epoch; /* how many START records precede it in its file */
+
+    chunk_list chunks; /* all full, but for the last */
+    moment first, last;
+    int64_t high_step;
+    bool has_nonfinite;
+
+    /* Derived by run_settle: points from step `cutoff` on are superseded. */
+    bool is_cut;
+    int64_t cutoff;
+
+    struct draft *draft; /* the reading thread's alone: see batch.c */
+};
+
+typedef struct {
+    label *tag; /* first, for view.c */
+    sample_kind kind;
+    segment_list segments; /* oldest first, once settled */
+} series;
+
+typedef struct {
+    label *name;            /* first, for view.c */
+    LIST(source *) sources; /* oldest first, once settled */
+    LIST(series *) series;  /* by tag, then kind */
+    uint64_t revision;
+
+    /* Derived by run_settle. */
+    uint64_t settled_revision;
+    moment_list restarts;
+    timeline times;
+    bool has_last_step;
+    int64_t last_step;
+} run;
+
+struct source {
+    label *path; /* as it is opened: not clean text */
+    run *run;    /* NULL until it is attached */
+    segment_list segments;
+    file_facts facts;
+    uint64_t points;
+};
+
+/* Enough that a listener misses no name unless hundreds of runs go between two of its updates. */
+enum { REMEMBERED_REMOVALS = 256 };
+
+typedef struct {
+    label *name;
+    uint64_t revision;
+} removal;
+
+struct store {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    LIST(run *) runs; /* by name */
+    store_status status;
+    bool closed;
+    removal removals[REMEMBERED_REMOVALS]; /* a ring */
+    size_t removal_count;
+};
+
+#endif

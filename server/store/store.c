@@ -1,0 +1,285 @@
+#include "store/store.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "store/batch.h"
+#include "store/model.h"
+
+store *store_new(void) {
+    store *data = must_zalloc(1, sizeof *data);
+
+    pthread_mutex_init(&data->lock, NULL);
+    clock_cond_init(&data->changed);
+    data->status = (store_status){.loading = true, .revision = 1};
+    return data;
+}
+
+void store_free(store *data) {
+    if (!data)
+        return;
+
+    for (size_t i = 0; i < REMEMBERED_REMOVALS; i++)
+        label_release(data->removals[i].name);
+    list_free(&data->runs);
+    pthread_cond_destroy(&data->changed);
+    pthread_mutex_destroy(&data->lock);
+    free(data);
+}
+
+source *source_new(const char *path) {
+    source *file = must_zalloc(1, sizeof *file);
+
+    file->path = label_new(path);
+    return file;
+}
+
+static void source_free(source *file) {
+    if (!file)
+        return;
+
+    for (size_t i = 0; i < file->segments.count; i++) {
+        segment *part = file->segments.items[i];
+        for (size_t c = 0; c < part->chunks.count; c++)
+            chunk_release(part->chunks.items[c]);
+        list_free(&part->chunks);
+        label_release(part->tag);
+        label_release(part->detail);
+        free(part);
+    }
+    list_free(&file->segments);
+    facts_free(&file->facts);
+    label_release(file->path);
+    free(file);
+}
+
+/* The functions from here to store_attach expect the lock to be held. */
+
+static uint64_t next_revision(store *data) {
+    pthread_cond_broadcast(&data->changed);
+    return ++data->status.revision;
+}
+
+static int compare_run_name(const void *name, const void *item) {
+    return strcmp(name, (*(run *const *)item)->name->text);
+}
+
+static int compare_series_key(const void *key, const void *item) {
+    const segment *part = key;
+    const series *candidate = *(series *const *)item;
+    int by_tag = strcmp(part->tag->text, candidate->tag->text);
+
+    return by_tag ? by_tag : COMPARE(part->kind, candidate->kind);
+}
+
+static void link_segment(store *data, run *owner, segment *part) {
+    size_t index;
+
+    if (!list_search(&owner->series, part, compare_series_key, &index)) {
+        series *added = must_zalloc(1, sizeof *added);
+        added->tag = label_retain(part->tag);
+        added->kind = part->kind;
+        *list_insert(&owner->series, index) = added;
+        data->status.series++;
+    }
+    *list_add(&owner->series.items[index]->segments) = part;
+}
+
+static void unlink_segments(store *data, run *owner, const source *file) {
+    size_t series_kept = 0;
+
+    for (size_t i = 0; i < owner->series.count; i++) {
+        series *each = owner->series.items[i];
+        size_t kept = 0;
+        for (size_t s = 0; s < each->segments.count; s++) {
+            if (each->segments.items[s]->source != file)
+                each->segments.items[kept++] = each->segments.items[s];
+        }
+        each->segments.count = kept;
+
+        if (kept) {
+            owner->series.items[series_kept++] = each;
+        } else {
+            list_free(&each->segments);
+            label_release(each->tag);
+            free(each);
+            data->status.series--;
+        }
+    }
+    owner->series.count = series_kept;
+}
+
+static run *find_or_add_run(store *data, const char *name) {
+    size_t index;
+
+    if (!list_search(&data->runs, name, compare_run_name, &index)) {
+        run *added = must_zalloc(1, sizeof *added);
+        added->name = label_new(name);
+        *list_insert(&data->runs, index) = added;
+        data->status.runs++;
+    }
+    return data->runs.items[index];
+}
+
+static void remove_run(store *data, run *empty) {
+    size_t index;
+
+    list_search(&data->runs, empty->name->text, compare_run_name, &index);
+    list_remove(&data->runs, index);
+    data->status.runs--;
+
+    removal *slot = &data->removals[data->removal_count++ % REMEMBERED_REMOVALS];
+    label_release(slot->name);
+    *slot = (removal){empty->name, empty->revision};
+
+    list_free(&empty->sources);
+    list_free(&empty->series);
+    list_free(&empty->restarts);
+    free(empty);
+}
+
+static void add_to_totals(store *data, const source *file) {
+    data->status.points += file->points;
+    data->status.bytes_read += file->facts.bytes_read;
+    data->status.bytes_total += file->facts.bytes_total;
+}
+
+static void take_from_totals(store *data, const source *file) {
+    data->status.points -= file->points;
+    data->status.bytes_read -= file->facts.bytes_read;
+    data->status.bytes_total -= file->facts.bytes_total;
+}
+
+static void detach(store *data, source *file) {
+    run *owner = file ? file->run : NULL;
+    if (!owner)
+        return;
+
+    take_from_totals(data, file);
+    unlink_segments(data, owner, file);
+    size_t index = 0;
+    while (owner->sources.items[index] != file)
+        index++;
+    list_remove(&owner->sources, index);
+
+    owner->revision = next_revision(data);
+    if (!owner->sources.count)
+        remove_run(data, owner);
+}
+
+void store_attach(store *data, source *file, const char *run_name, source *replaced) {
+    pthread_mutex_lock(&data->lock);
+    file->run = find_or_add_run(data, run_name);
+    *list_add(&file->run->sources) = file;
+    for (size_t i = 0; i < file->segments.count; i++)
+        link_segment(data, file->run, file->segments.items[i]);
+    add_to_totals(data, file);
+    file->run->revision = next_revision(data);
+    detach(data, replaced);
+    pthread_mutex_unlock(&data->lock);
+
+    source_free(replaced);
+}
+
+void store_commit(store *data, source *file, batch *points, const file_facts *facts) {
+    file_facts fresh, stale;
+
+    facts_copy(&fresh, facts);
+    batch_seal(points);
+
+    pthread_mutex_lock(&data->lock);
+    size_t old_segments = file->segments.count;
+    if (file->run)
+        take_from_totals(data, file);
+    batch_publish(points, file);
+    stale = file->facts;
+    file->facts = fresh;
+
+    if (file->run) {
+        for (size_t i = old_segments; i < file->segments.count; i++)
+            link_segment(data, file->run, file->segments.items[i]);
+        add_to_totals(data, file);
+        file->run->revision = next_revision(data);
+    }
+    pthread_mutex_unlock(&data->lock);
+
+    facts_free(&stale);
+}
+
+void store_remove(store *data, source *file) {
+    pthread_mutex_lock(&data->lock);
+    detach(data, file);
+    pthread_mutex_unlock(&data->lock);
+
+    source_free(file);
+}
+
+void store_finish_loading(store *data) {
+    pthread_mutex_lock(&data->lock);
+    data->status.loading = false;
+    next_revision(data);
+    pthread_mutex_unlock(&data->lock);
+}
+
+void store_close(store *data) {
+    pthread_mutex_lock(&data->lock);
+    data->closed = true;
+    pthread_cond_broadcast(&data->changed);
+    pthread_mutex_unlock(&data->lock);
+}
+
+store_status store_read_status(store *data) {
+    pthread_mutex_lock(&data->lock);
+    store_status status = data->status;
+    pthread_mutex_unlock(&data->lock);
+    return status;
+}
+
+bool store_wait_loaded(store *data) {
+    pthread_mutex_lock(&data->lock);
+    while (data->status.loading && !data->closed)
+        pthread_cond_wait(&data->changed, &data->lock);
+    bool loaded = !data->status.loading;
+    pthread_mutex_unlock(&data->lock);
+    return loaded;
+}
+
+static void list_changes(const store *data, uint64_t since, label_list *names) {
+    for (size_t i = 0; i < data->runs.count; i++) {
+        if (data->runs.items[i]->revision > since)
+            *list_add(names) = label_retain(data->runs.items[i]->name);
+    }
+
+    for (size_t i = 0; since && i < REMEMBERED_REMOVALS; i++) {
+        const removal *gone = &data->removals[i];
+        size_t index;
+        if (gone->revision > since &&
+            !list_search(&data->runs, gone->name->text, compare_run_name, &index))
+            *list_add(names) = label_retain(gone->name);
+    }
+}
+
+wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
+                              label_list *names) {
+    double deadline_s = clock_monotonic_s() + timeout_s;
+    wait_result result = WAIT_CHANGED;
+
+    pthread_mutex_lock(&data->lock);
+    while (data->status.revision == *revision && !data->closed && result == WAIT_CHANGED) {
+        if (!clock_wait_until(&data->changed, &data->lock, deadline_s))
+            result = WAIT_TIMED_OUT;
+    }
+    if (data->closed)
+        result = WAIT_CLOSED;
+    if (result == WAIT_CHANGED) {
+        list_changes(data, *revision, names);
+        *revision = data->status.revision;
+    }
+    pthread_mutex_unlock(&data->lock);
+    return result;
+}
+
+void labels_free(label_list *names) {
+    for (size_t i = 0; i < names->count; i++)
+        label_release(names->items[i]);
+    list_free(names);
+}

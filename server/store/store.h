@@ -1,0 +1,62 @@
+/* Every point of every run. Readers of files write to it here; queries read it through view.h.
+ *
+ * All functions are thread-safe, but each source belongs to one thread at a time. The store's lock
+ * is held briefly, and never while taking another.
+ */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "base/label.h"
+#include "store/facts.h"
+#include "tfevents/sample.h"
+
+typedef struct store store;
+typedef struct source source;
+typedef struct segment segment;
+typedef struct batch batch;
+
+typedef struct {
+    bool loading;
+    uint64_t runs, series, points, bytes_read, bytes_total, revision;
+} store_status;
+
+typedef LIST(label *) label_list;
+
+/* A new store is loading. */
+store *store_new(void);
+
+/* Every source must have been removed. Accepts NULL. */
+void store_free(store *data);
+
+/* A source stands for one event file. No query sees it until it is attached. */
+source *source_new(const char *path);
+
+/* Shows a source under a run. If `replaced` is not NULL, it is removed in the same instant. */
+void store_attach(store *data, source *file, const char *run_name, source *replaced);
+
+/* Adds a batch of one source's points, and empties the batch. `facts` replace the earlier ones. */
+void store_commit(store *data, source *file, batch *points, const file_facts *facts);
+
+/* Frees a source, attached or not, with its points. A run goes with its last source. */
+void store_remove(store *data, source *file);
+
+void store_finish_loading(store *data);
+
+/* Ends every wait, now and from now on, so that the server can stop. */
+void store_close(store *data);
+
+store_status store_read_status(store *data);
+
+/* Returns false if the store was closed first. */
+bool store_wait_loaded(store *data);
+
+typedef enum { WAIT_CHANGED, WAIT_TIMED_OUT, WAIT_CLOSED } wait_result;
+
+/* Waits for a revision after `*revision`. Then moves `*revision` on, and adds to `names` the runs
+ * that changed or went in between.
+ */
+wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s, label_list *names);
+
+void labels_free(label_list *names);
+
+#endif

@@ -1,0 +1,102 @@
+#include "store/summary.h"
+
+summary summary_empty(void) {
+    return (summary){.min.value = number_from_double(INFINITY),
+                     .max.value = number_from_double(-INFINITY),
+                     .low_step = INT64_MAX,
+                     .high_step = INT64_MIN,
+                     .low_time = INFINITY,
+                     .high_time = -INFINITY};
+}
+
+static inline void widen_ranges(summary *sum, int64_t low_step, int64_t high_step, double low_time,
+                                double high_time) {
+    sum->low_step = low_step < sum->low_step ? low_step : sum->low_step;
+    sum->high_step = high_step > sum->high_step ? high_step : sum->high_step;
+    sum->low_time = low_time < sum->low_time ? low_time : sum->low_time;
+    sum->high_time = high_time > sum->high_time ? high_time : sum->high_time;
+}
+
+static inline void add_place(summary *sum, const point *at) {
+    double time = time_key(at->time);
+    widen_ranges(sum, at->step, at->step, time, time);
+}
+
+static void offer_extremes(summary *sum, extreme min, extreme max) {
+    if (number_to_double(min.value) < number_to_double(sum->min.value))
+        sum->min = min;
+    if (number_to_double(max.value) > number_to_double(sum->max.value))
+        sum->max = max;
+}
+
+/* Every scalar passes through here as it loads. The local copy stays in registers. */
+static void add_scalars(summary *sum, const point *points, size_t count) {
+    summary local = *sum;
+    double min = number_to_double(local.min.value), max = number_to_double(local.max.value);
+
+    for (const point *at = points; at < points + count; at++) {
+        double value = number_to_double(point_value(at));
+        add_place(&local, at);
+        if (point_is_nonfinite(at)) {
+            local.nonfinite++;
+            local.nan += isnan(value) != 0;
+            local.pos_inf += value > 0;
+            local.neg_inf += value < 0;
+            continue;
+        }
+
+        total_add(&local.finite, value, 1);
+        if (value < min) {
+            min = value;
+            local.min = (extreme){point_value(at), at->step};
+        }
+        if (value > max) {
+            max = value;
+            local.max = (extreme){point_value(at), at->step};
+        }
+    }
+    *sum = local;
+}
+
+static void add_tally(summary *sum, const point *at, const tally *figures) {
+    add_place(sum, at);
+    sum->nonfinite += point_is_nonfinite(at);
+    sum->nan += figures->nan;
+    sum->pos_inf += figures->pos_inf;
+    sum->neg_inf += figures->neg_inf;
+    if (isnan(figures->min))
+        return;
+
+    double bad = figures->nan + figures->pos_inf + figures->neg_inf;
+    total_add(&sum->finite, figures->mean, figures->count - bad);
+    offer_extremes(sum, (extreme){point_typed(at, figures->min), at->step},
+                   (extreme){point_typed(at, figures->max), at->step});
+}
+
+void summary_add(summary *sum, const point *points, const payload *payloads, size_t count) {
+    sum->count += count;
+    if (!payloads)
+        add_scalars(sum, points, count);
+    for (size_t i = 0; payloads && i < count; i++)
+        add_tally(sum, &points[i], &payloads[i].figures);
+}
+
+void summary_merge(summary *sum, const summary *later) {
+    sum->count += later->count;
+    sum->nonfinite += later->nonfinite;
+    sum->nan += later->nan;
+    sum->pos_inf += later->pos_inf;
+    sum->neg_inf += later->neg_inf;
+    total_merge(&sum->finite, &later->finite);
+    offer_extremes(sum, later->min, later->max);
+    widen_ranges(sum, later->low_step, later->high_step, later->low_time, later->high_time);
+}
+
+double summary_mean(const summary *sum) {
+    double mean = total_mean(&sum->finite);
+    if (isnan(mean))
+        return NAN;
+
+    /* Rounding must not lift the mean of a constant series above its max. */
+    return fmin(fmax(mean, number_to_double(sum->min.value)), number_to_double(sum->max.value));
+}
