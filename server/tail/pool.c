@@ -1,0 +1,197 @@
+#include "tail/pool.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/thread.h"
+
+/* At least two, so that one slow disk does not stop everything. */
+enum { MIN_THREADS = 2, MAX_THREADS = 8 };
+
+/* How long an idle thread keeps its scratch memory. */
+static const double KEEP_SCRATCH_S = 2;
+
+struct job {
+    reader *file;
+    job *next;
+    bool is_busy;  /* queued or running */
+    bool is_woken; /* since its turn began */
+    bool is_stuck, is_dropped, is_first_load;
+};
+
+/* The lock guards the pool and its jobs. It is taken before the store's, never after. */
+struct pool {
+    store *data;
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    job *head, *tail;
+    size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
+    bool first_load_is_open, is_stopping;
+    pthread_t threads[MAX_THREADS];
+    int thread_count;
+};
+
+static void enqueue(pool *workers, job *task, bool at_front) {
+    task->is_busy = true;
+    task->next = at_front ? workers->head : NULL;
+    if (!workers->head)
+        workers->head = workers->tail = task;
+    else if (at_front)
+        workers->head = task;
+    else
+        workers->tail = workers->tail->next = task;
+    pthread_cond_signal(&workers->has_work);
+}
+
+static void count_down_first_load(pool *workers) {
+    if (--workers->first_load_left == 0)
+        store_finish_loading(workers->data);
+}
+
+/* Returns whether the job is over and must be freed. */
+static bool end_turn(pool *workers, job *task, reader_result result) {
+    if (task->is_first_load && result != READER_HAS_MORE) {
+        task->is_first_load = false;
+        count_down_first_load(workers);
+    }
+
+    task->is_busy = false;
+    task->is_stuck = result == READER_STUCK;
+    if (result == READER_HAS_MORE || (task->is_woken && !task->is_dropped))
+        enqueue(workers, task, false);
+    return task->is_dropped && !task->is_busy;
+}
+
+static void job_free(job *task) {
+    reader_free(task->file);
+    free(task);
+}
+
+/* Returns NULL when the pool stops. */
+static job *wait_for_job(pool *workers, workbench *bench) {
+    double deadline_s = clock_monotonic_s() + KEEP_SCRATCH_S;
+
+    while (!workers->head && !workers->is_stopping) {
+        if (clock_wait_until(&workers->has_work, &workers->lock, deadline_s))
+            continue;
+        workbench_free(bench);
+        while (!workers->head && !workers->is_stopping)
+            pthread_cond_wait(&workers->has_work, &workers->lock);
+    }
+    if (workers->is_stopping)
+        return NULL;
+
+    job *task = workers->head;
+    workers->head = task->next;
+    task->is_woken = false;
+    return task;
+}
+
+static void *work(void *argument) {
+    pool *workers = argument;
+    workbench *bench = must_zalloc(1, sizeof *bench);
+
+    pthread_mutex_lock(&workers->lock);
+    for (job *task; (task = wait_for_job(workers, bench));) {
+        reader_result result = READER_CAUGHT_UP;
+        if (!task->is_dropped) {
+            pthread_mutex_unlock(&workers->lock);
+            result = reader_advance(task->file, bench);
+            pthread_mutex_lock(&workers->lock);
+        }
+        if (end_turn(workers, task, result))
+            job_free(task);
+    }
+    pthread_mutex_unlock(&workers->lock);
+
+    workbench_free(bench);
+    free(bench);
+    return NULL;
+}
+
+pool *pool_start(store *data) {
+    pool *workers = must_zalloc(1, sizeof *workers);
+    int wanted = thread_processor_count();
+
+    wanted = wanted < MIN_THREADS ? MIN_THREADS : wanted > MAX_THREADS ? MAX_THREADS : wanted;
+    workers->data = data;
+    workers->first_load_left = 1;
+    workers->first_load_is_open = true;
+    pthread_mutex_init(&workers->lock, NULL);
+    clock_cond_init(&workers->has_work);
+
+    while (workers->thread_count < wanted &&
+           thread_start(&workers->threads[workers->thread_count], work, workers))
+        workers->thread_count++;
+    if (workers->thread_count)
+        return workers;
+    pool_free(workers);
+    return NULL;
+}
+
+void pool_stop(pool *workers) {
+    pthread_mutex_lock(&workers->lock);
+    workers->is_stopping = true;
+    pthread_cond_broadcast(&workers->has_work);
+    pthread_mutex_unlock(&workers->lock);
+
+    while (workers->thread_count)
+        pthread_join(workers->threads[--workers->thread_count], NULL);
+}
+
+void pool_free(pool *workers) {
+    for (job *task = workers->head, *next; task; task = next) {
+        next = task->next;
+        job_free(task);
+    }
+    pthread_cond_destroy(&workers->has_work);
+    pthread_mutex_destroy(&workers->lock);
+    free(workers);
+}
+
+job *pool_add(pool *workers, reader *file) {
+    job *task = must_zalloc(1, sizeof *task);
+
+    pthread_mutex_lock(&workers->lock);
+    task->file = file;
+    task->is_first_load = workers->first_load_is_open;
+    workers->first_load_left += task->is_first_load;
+    enqueue(workers, task, false);
+    pthread_mutex_unlock(&workers->lock);
+    return task;
+}
+
+/* A few new records go ahead of whole files that are waiting to load. */
+static void wake(pool *workers, job *task, bool only_if_stuck) {
+    pthread_mutex_lock(&workers->lock);
+    if (task->is_stuck || !only_if_stuck) {
+        task->is_woken = true;
+        if (!task->is_busy)
+            enqueue(workers, task, true);
+    }
+    pthread_mutex_unlock(&workers->lock);
+}
+
+void pool_wake(pool *workers, job *task) {
+    wake(workers, task, false);
+}
+
+void pool_retry(pool *workers, job *task) {
+    wake(workers, task, true);
+}
+
+void pool_drop(pool *workers, job *task) {
+    pthread_mutex_lock(&workers->lock);
+    bool is_idle = !task->is_busy;
+    task->is_dropped = true;
+    pthread_mutex_unlock(&workers->lock);
+
+    if (is_idle)
+        job_free(task);
+}
+
+void pool_end_first_load(pool *workers) {
+    pthread_mutex_lock(&workers->lock);
+    workers->first_load_is_open = false;
+    count_down_first_load(workers);
+    pthread_mutex_unlock(&workers->lock);
+}

@@ -1,0 +1,102 @@
+#include "tail/roots.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+bool is_event_file_name(const char *name) {
+    return name[0] != '.' && strstr(name, "tfevents");
+}
+
+char *path_join(const char *folder, const char *name) {
+    buffer path = {0};
+
+    if (strcmp(folder, ".") != 0)
+        buffer_puts(&path, folder);
+    if (path.size && path.data[path.size - 1] != '/')
+        buffer_putc(&path, '/');
+    buffer_puts(&path, name);
+    return buffer_take(&path);
+}
+
+char *path_parent(const char *path) {
+    size_t length = strlen(path);
+
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    while (length && path[length - 1] != '/')
+        length--;
+    return length ? must_format("%.*s", (int)(length > 1 ? length - 1 : 1), path)
+                  : must_strdup(".");
+}
+
+const char *path_last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static void drop_last_name(buffer *folder) {
+    if (folder->size > 1)
+        folder->size--;
+    while (folder->data[folder->size - 1] != '/')
+        folder->size--;
+}
+
+static void append_names(buffer *folder, const char *path) {
+    while (*path) {
+        span name = {(const uint8_t *)path, strcspn(path, "/")};
+        if (span_equal(name, span_of(".."))) {
+            drop_last_name(folder);
+        } else if (name.size && !span_equal(name, span_of("."))) {
+            buffer_append(folder, name.data, name.size);
+            buffer_putc(folder, '/');
+        }
+        path += name.size + (path[name.size] == '/');
+    }
+}
+
+/* The root's folder as "/a/b/". This goes by the text alone, since the root may not exist yet, and
+ * a link should keep the name that the user knows it by.
+ */
+static char *absolute_folder(const char *path, const char *working_folder) {
+    buffer folder = {0};
+    struct stat status;
+
+    buffer_putc(&folder, '/');
+    if (path[0] != '/')
+        append_names(&folder, working_folder);
+    append_names(&folder, path);
+
+    bool exists = stat(path, &status) == 0;
+    if (exists ? !S_ISDIR(status.st_mode) : is_event_file_name(path_last_name(path)))
+        drop_last_name(&folder);
+    return buffer_take(&folder);
+}
+
+char **roots_run_names(const char *const *paths, size_t count) {
+    char **names = must_zalloc(count, sizeof *names);
+    char *working_folder = getcwd(NULL, 0);
+    size_t shared = SIZE_MAX;
+
+    for (size_t i = 0; i < count; i++) {
+        names[i] = absolute_folder(paths[i], working_folder ? working_folder : "");
+        size_t same = 0;
+        while (same < shared && names[i][same] && names[i][same] == names[0][same])
+            same++;
+        while (names[i][same - 1] != '/')
+            same--;
+        shared = same;
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        char *folder = names[i];
+        span below = span_of(folder + shared);
+        names[i] = below.size ? text_clean((span){below.data, below.size - 1}) : must_strdup(".");
+        free(folder);
+    }
+    free(working_folder);
+    return names;
+}

@@ -1,0 +1,34 @@
+/* What stat says about whether a file or folder is still as we last saw it. */
+#ifndef TAIL_STAMP_H
+#define TAIL_STAMP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    uint64_t device, inode;
+} identity;
+
+typedef struct {
+    identity id;
+    uint64_t size;
+    int64_t modified_s, modified_ns, changed_s, changed_ns;
+} stamp;
+
+static inline stamp stamp_of(const struct stat *status) {
+    return (stamp){{status->st_dev, status->st_ino}, (uint64_t)status->st_size,
+                   status->st_mtim.tv_sec,           status->st_mtim.tv_nsec,
+                   status->st_ctim.tv_sec,           status->st_ctim.tv_nsec};
+}
+
+static inline bool identity_equal(identity a, identity b) {
+    return a.device == b.device && a.inode == b.inode;
+}
+
+static inline bool stamp_equal(const stamp *a, const stamp *b) {
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+#endif

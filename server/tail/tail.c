@@ -1,0 +1,99 @@
+#include "tail/tail.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "tail/tree.h"
+
+/* A writer that flushes every record would otherwise have its file opened for each of them. */
+static const double GATHER_EVENTS_S = 0.01;
+
+/* By default polls take at most this share of a core, within these bounds. */
+static const double POLL_SHARE = 0.005, MIN_POLL_S = 1, MAX_POLL_S = 30;
+
+struct tail {
+    const tail_options *options;
+    pool *workers;
+    watcher changes;
+    tree *logs;
+    int stop_fd;
+    pthread_t thread;
+};
+
+/* Returns when the next poll is due. */
+static double poll_tree(tail *follower) {
+    double began_s = clock_thread_cpu_s();
+    tree_poll(follower->logs);
+
+    double affordable_s = (clock_thread_cpu_s() - began_s) / POLL_SHARE;
+    double chosen_s = follower->options->poll_s;
+    return clock_monotonic_s() +
+           (chosen_s > 0 ? chosen_s : fmin(fmax(affordable_s, MIN_POLL_S), MAX_POLL_S));
+}
+
+static void *follow(void *argument) {
+    tail *follower = argument;
+    struct pollfd waits[] = {{follower->stop_fd, POLLIN, 0}, {follower->changes.fd, POLLIN, 0}};
+    double next_poll_s = poll_tree(follower);
+
+    pool_end_first_load(follower->workers);
+    for (;;) {
+        double wait_s = fmin(fmax(next_poll_s - clock_monotonic_s(), 0), MAX_POLL_S);
+        if (poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000)) < 0)
+            continue;
+        if (waits[0].revents)
+            return NULL;
+
+        if (waits[1].revents) {
+            tree_handle_events(follower->logs);
+            clock_sleep(GATHER_EVENTS_S);
+        }
+        if (clock_monotonic_s() >= next_poll_s)
+            next_poll_s = poll_tree(follower);
+    }
+}
+
+static void tail_free(tail *follower) {
+    pool_stop(follower->workers);
+    watcher_close(&follower->changes);
+    tree_free(follower->logs);
+    pool_free(follower->workers);
+    if (follower->stop_fd >= 0)
+        close(follower->stop_fd);
+    free(follower);
+}
+
+tail *tail_start(store *data, const tail_options *options) {
+    pool *workers = pool_start(data);
+    if (!workers)
+        return NULL;
+
+    tail *follower = must_zalloc(1, sizeof *follower);
+    follower->options = options;
+    follower->workers = workers;
+    follower->changes = watcher_open();
+    follower->logs = tree_new(options, (follow_tools){data, workers, &follower->changes});
+    follower->stop_fd = eventfd(0, EFD_CLOEXEC);
+
+    if (follower->stop_fd < 0)
+        log_message("cannot follow the logs: %s", strerror(errno));
+    else if (thread_start(&follower->thread, follow, follower))
+        return follower;
+    tail_free(follower);
+    return NULL;
+}
+
+void tail_stop(tail *follower) {
+    if (!follower)
+        return;
+
+    eventfd_write(follower->stop_fd, 1);
+    pthread_join(follower->thread, NULL);
+    tail_free(follower);
+}

@@ -1,0 +1,23 @@
+/* Finds the runs under some paths, loads them into a store, and keeps the store up to date. */
+#ifndef TAIL_TAIL_H
+#define TAIL_TAIL_H
+
+#include "store/store.h"
+
+typedef struct {
+    string_list paths;    /* folders or event files, which need not exist yet */
+    string_list excludes; /* patterns for a folder's name, or for its run's */
+    double poll_s;        /* 0 to choose by what a poll costs */
+} tail_options;
+
+typedef struct tail tail;
+
+/* Returns at once, and loads in the background. The options are borrowed until tail_stop. Returns
+ * NULL, with the reason logged, if it cannot start.
+ */
+tail *tail_start(store *data, const tail_options *options);
+
+/* Leaves the store empty. Accepts NULL. */
+void tail_stop(tail *follower);
+
+#endif
