@@ -1,0 +1,140 @@
+# make                    builds build/tailboard; installs no system package
+# make run [LOGDIR=path]  installs what is missing, builds, and serves the demo or your logs
+# make test               installs what is missing, and runs the tests
+# make lint, make format  checks and applies the style
+# make clean
+
+BUILD ?= build
+CFLAGS ?= -O2 -g -flto=auto
+JOBS ?= $(shell nproc)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wvla
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
+	-Iserver -isystem $(BUILD)/generated
+SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lz -lm -pthread
+
+PROTOS := $(wildcard proto/*.proto)
+PROTO_SOURCES := $(PROTOS:proto/%.proto=$(BUILD)/generated/%.pb-c.c)
+SOURCES := $(wildcard server/*/*.c)
+PAGE_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
+OBJECT_NAMES := $(SOURCES:%.c=%.o) $(PROTO_SOURCES:$(BUILD)/%.c=%.o) generated/assets.o
+
+OBJECTS := $(OBJECT_NAMES:%=$(BUILD)/release/%)
+SANITIZED_OBJECTS := $(OBJECT_NAMES:%=$(BUILD)/sanitized/%)
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/sanitized/%.o)
+
+C_FILES := $(wildcard server/*/*.[ch] tests/*/*.[ch])
+SHELL_FILES := $(wildcard scripts/*.sh server/*/*.sh tests/*.sh) .ci/run
+NODE_TOOLS := tests/node_modules/.bin
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+export CC CPPFLAGS
+
+.PHONY: all run test lint format clean build-packages test-programs lint-all
+.DELETE_ON_ERROR:
+.SECONDARY: $(PROTO_SOURCES)
+
+all: $(BUILD)/tailboard
+
+# The path goes through the environment, so that no character in it means anything to the shell.
+run: export TAILBOARD_RUN_LOGDIR = $(patsubst ~/%,$(HOME)/%,$(value LOGDIR))
+run:
+	@scripts/packages.sh install build
+	@$(SUBMAKE) all
+	@exec $(BUILD)/tailboard $(if $(value LOGDIR),--logdir "$$TAILBOARD_RUN_LOGDIR",demo) $(ARGS)
+
+test:
+	@scripts/packages.sh install build test
+	@$(SUBMAKE) test-programs
+	@tests/run.sh $(BUILD)
+
+lint:
+	@scripts/packages.sh install build test lint
+	@$(SUBMAKE) lint-all
+
+format: tests/node_modules/.installed
+	clang-format -i $(C_FILES)
+	$(NODE_TOOLS)/prettier --log-level warn --write web tests docs README.md
+
+clean:
+	rm -rf $(BUILD) web/node_modules tests/node_modules
+
+# The program
+
+build-packages:
+	@scripts/packages.sh check build
+
+$(BUILD)/tailboard: $(OBJECTS)
+	@echo "link    $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/generated/%.pb-c.c: proto/%.proto | build-packages
+	@mkdir -p $(@D)
+	@protoc-c --proto_path=proto --c_out=$(@D) $<
+
+$(BUILD)/generated/assets.c: $(PAGE_SOURCES) server/http/embed.sh web/node_modules/.installed
+	@echo "bundle  web"
+	@rm -rf $(BUILD)/page && mkdir -p $(BUILD)/page $(@D)
+	@node web/build.js $(BUILD)/page
+	@server/http/embed.sh $(BUILD)/page >$@
+
+%/node_modules/.installed: %/package-lock.json | build-packages
+	@echo "npm ci  $*"
+	@cd $* && npm ci --no-audit --no-fund --loglevel=error
+	@touch $@
+
+# $(call compile,FLAGS)
+define compile
+	@echo "compile $<"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(1) -MMD -MP -c -o $@ $<
+endef
+
+$(BUILD)/release/%.o: %.c $(PROTO_SOURCES)
+	$(call compile,$(WARNINGS) $(CFLAGS))
+
+$(BUILD)/release/generated/%.o: $(BUILD)/generated/%.c
+	$(call compile,$(CFLAGS))
+
+# The tests
+
+test-programs: all $(BUILD)/sanitized/tailboard $(BUILD)/sanitized/unit \
+	tests/node_modules/.installed
+
+$(BUILD)/sanitized/tailboard: $(SANITIZED_OBJECTS)
+	@echo "link    $@"
+	@$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/sanitized/unit: $(UNIT_OBJECTS) $(filter-out %/main.o,$(SANITIZED_OBJECTS))
+	@echo "link    $@"
+	@$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/sanitized/%.o: %.c $(PROTO_SOURCES)
+	$(call compile,$(WARNINGS) $(SANITIZE))
+
+$(BUILD)/sanitized/generated/%.o: $(BUILD)/generated/%.c
+	$(call compile,$(SANITIZE))
+
+# The linters
+
+TIDIED := $(patsubst %.c,$(BUILD)/tidied/%,$(filter %.c,$(C_FILES)))
+
+lint-all: $(TIDIED) web/node_modules/.installed tests/node_modules/.installed
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SHELL_FILES)
+	$(NODE_TOOLS)/prettier --log-level warn --check web tests docs README.md
+	$(NODE_TOOLS)/eslint --max-warnings 0 -c tests/eslint.config.js web tests
+	$(NODE_TOOLS)/tsc -p web
+
+$(BUILD)/tidied/%: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(PROTO_SOURCES)
+	@echo "tidy    $<"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) -Werror -O2 -c -o /dev/null $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) -fno-caret-diagnostics
+	@touch $@
+
+-include $(OBJECTS:.o=.d) $(SANITIZED_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,86 @@
+#!/bin/sh
+# Finds the Debian packages that building, testing or linting needs and this machine lacks.
+#
+#   packages.sh check GROUP...     names them, and fails if there are any
+#   packages.sh install GROUP...   says what it will do, and installs them
+#
+# The groups are build, test and lint. A tool counts as present wherever it came from.
+set -eu
+
+CC=${CC:-cc}
+missing=
+
+need() {
+    package=$1
+    shift
+    "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+
+has() {
+    command -v "$1"
+}
+
+# Asks the compiler, which may be several words, as in "ccache gcc".
+has_header() {
+    # shellcheck disable=SC2086
+    printf '#include <%s>\n' "$1" | $CC ${CPPFLAGS:-} -E -x c -
+}
+
+has_chromium() {
+    [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser
+}
+
+find_missing() {
+    case $1 in
+    build)
+        need gcc has "${CC%% *}"
+        need libc6-dev has_header stdio.h
+        need libmicrohttpd-dev has_header microhttpd.h
+        need libprotobuf-c-dev has_header protobuf-c/protobuf-c.h
+        need protobuf-c-compiler has protoc-c
+        need libcjson-dev has_header cjson/cJSON.h
+        need zlib1g-dev has_header zlib.h
+        need nodejs has node
+        need npm has npm
+        ;;
+    test)
+        need libcmocka-dev has_header cmocka.h
+        need chromium has_chromium
+        ;;
+    lint)
+        need clang-format has clang-format
+        need clang-tidy has clang-tidy
+        need shellcheck has shellcheck
+        ;;
+    *)
+        echo "packages.sh: no group is named $1" >&2
+        exit 2
+        ;;
+    esac
+}
+
+action=$1
+shift
+for group in "$@"; do
+    find_missing "$group"
+done
+[ -n "$missing" ] || exit 0
+
+sudo=
+[ "$(id -u)" = 0 ] || sudo="sudo "
+install="${sudo}apt-get install -y --no-install-recommends$missing"
+
+if [ "$action" = check ] || ! has apt-get >/dev/null; then
+    echo "These Debian packages, or this system's equivalents, are missing:$missing" >&2
+    echo "\`make run\` and \`make test\` install them, or you can: $install" >&2
+    exit 1
+fi
+if [ -n "$sudo" ] && ! has sudo >/dev/null; then
+    echo "Packages are missing, and there is no sudo. As root, run: ${install#sudo }" >&2
+    exit 1
+fi
+
+echo "Installing what is missing: $install"
+${sudo}apt-get update -qq
+# shellcheck disable=SC2086
+${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing

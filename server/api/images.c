@@ -1,0 +1,149 @@
+/* /api/images lists images without reading them, and /api/image gives one's bytes. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "api/gallery.h"
+#include "api/json.h"
+#include "api/routes.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* An image's id is this, which names its point, and then its sample's number. It holds no path,
+ * and stays the same while the run grows or is resumed.
+ */
+static void put_id_prefix(buffer *out, const point *at, const payload *place) {
+    buffer_printf(out, "%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-", (uint64_t)at->step,
+                  load_u64(&at->time), place->offset, place->index);
+}
+
+static void put_url_escaped(buffer *out, const char *text) {
+    buffer bytes = {0};
+
+    text_append_with_nul(&bytes, text, (span){(const uint8_t *)"", 1});
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = (uint8_t)bytes.data[i];
+        if (isalnum(byte) || (byte && strchr("-._~/", byte)))
+            buffer_putc(out, (char)byte);
+        else
+            buffer_printf(out, "%%%02X", byte);
+    }
+    buffer_free(&bytes);
+}
+
+static void add_url(cJSON *item, const gallery *self, uint64_t index) {
+    buffer url = {0};
+
+    buffer_puts(&url, "api/image?run=");
+    put_url_escaped(&url, self->list.view->run->text);
+    buffer_puts(&url, "&tag=");
+    put_url_escaped(&url, self->list.view->tag->text);
+    buffer_puts(&url, "&id=");
+    put_id_prefix(&url, self->at, self->place);
+    buffer_printf(&url, "%" PRIu64, index);
+    json_add_text(item, "url", buffer_text(&url));
+    buffer_free(&url);
+}
+
+static bool write_images(listing *list, buffer *out) {
+    gallery *self = (gallery *)list;
+    if (!gallery_next(self, out, "images"))
+        return false;
+
+    for (uint64_t index = 0; index < (uint64_t)self->place->figures.count; index++) {
+        cJSON *item = gallery_item(self);
+        json_add_count(item, "sample", index);
+        json_add_count(item, "width", self->place->width);
+        json_add_count(item, "height", self->place->height);
+        add_url(item, self, index);
+        listing_separate(list, out);
+        json_print(out, item);
+    }
+    return true;
+}
+
+reply route_images(const api *from, const query *asked) {
+    static const listing_format format = {sizeof(gallery), write_images, gallery_cleanup, false};
+    return listing_answer(&format, from, asked);
+}
+
+/* Anything else, such as SVG with a script in it, goes out as bytes that no browser runs. */
+static const char *image_type(span bytes) {
+    static const struct {
+        size_t offset;
+        const char *signature, *type;
+    } types[] = {{0, "\x89PNG\r\n\x1a\n", "image/png"},
+                 {0, "\xff\xd8\xff", "image/jpeg"},
+                 {0, "GIF8", "image/gif"},
+                 {8, "WEBP", "image/webp"},
+                 {0, "BM", "image/bmp"}};
+
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        size_t offset = types[i].offset;
+        if (bytes.size > offset &&
+            span_starts_with((span){bytes.data + offset, bytes.size - offset},
+                             span_of(types[i].signature)))
+            return types[i].type;
+    }
+    return "application/octet-stream";
+}
+
+/* Leaves the scan at the point's chunk, and gives its index there and the sample's number. */
+static bool find_point(scan *walk, const series_view *view, const char *id, size_t *index,
+                       int64_t *sample_index) {
+    point_filter filter = filter_all();
+    buffer prefix = {0};
+    bool is_found = false;
+
+    filter.min_step = filter.max_step = (int64_t)strtoull(id, NULL, 16);
+    for (int superseded = 0; superseded <= 1 && !is_found; superseded++) {
+        filter.superseded = superseded;
+        scan_start(walk, view, &filter, NO_SMOOTHING);
+        while (!is_found && scan_next_points(walk)) {
+            for (size_t i = 0; i < walk->count && !is_found; i++) {
+                prefix.size = 0;
+                put_id_prefix(&prefix, &walk->points[i], &walk->payloads[i]);
+                is_found = span_starts_with(span_of(id), buffer_span(&prefix)) &&
+                           number_parse_int(id + prefix.size, sample_index);
+                *index = i;
+            }
+        }
+    }
+    buffer_free(&prefix);
+    return is_found;
+}
+
+static bool read_image(reply *answer, const series_view *view, const char *id) {
+    scan *walk = scan_new();
+    contents_reader *contents = must_zalloc(1, sizeof *contents);
+    const Tf__Value *message = NULL;
+    size_t index;
+    int64_t sample_index = 0;
+    span encoded;
+
+    if (find_point(walk, view, id, &index, &sample_index) && sample_index >= 0)
+        message =
+            contents_read(contents, view, walk->part, &walk->points[index], &walk->payloads[index]);
+
+    bool is_read = message && sample_image(message, (size_t)sample_index, &encoded);
+    if (is_read) {
+        *answer = (reply){.status = STATUS_OK, .content_type = image_type(encoded)};
+        buffer_append(&answer->body, encoded.data, encoded.size);
+    }
+    contents_reader_free(contents);
+    free(contents);
+    free(walk);
+    return is_read;
+}
+
+reply route_image(const api *from, const query *asked) {
+    if (!asked->id || asked->which.runs.names.count != 1 || asked->which.tags.names.count != 1)
+        return reply_error(STATUS_BAD_REQUEST, "/api/image needs one \"run\", one \"tag\" and an "
+                                               "\"id\"; use a url that /api/images gives");
+
+    series_view_list views = view_series(from->data, &asked->which);
+    reply answer;
+    if (!views.count || !read_image(&answer, &views.items[0], asked->id))
+        answer = reply_error(STATUS_NOT_FOUND, "no image has the id \"%s\"", asked->id);
+    series_views_free(&views);
+    return answer;
+}

@@ -1,0 +1,19 @@
+/* The handlers that api.c dispatches to. Each gets a valid query whose exact names exist. */
+#ifndef API_ROUTES_H
+#define API_ROUTES_H
+
+#include "api/query.h"
+
+typedef reply route_handler(const api *from, const query *asked);
+
+route_handler route_status, route_tags; /* overview.c */
+route_handler route_runs, route_health; /* runs.c */
+route_handler route_series;
+route_handler route_scalars;
+route_handler route_histograms;
+route_handler route_texts;
+route_handler route_images, route_image; /* images.c */
+route_handler route_nonfinite;           /* spans.c */
+route_handler route_events;
+
+#endif

@@ -1,0 +1,205 @@
+/* /api/scalars: every point as JSON or CSV, or buckets. */
+#include "api/csv.h"
+#include "api/json.h"
+#include "api/listing.h"
+#include "api/routes.h"
+#include "base/memory.h"
+#include "store/buckets.h"
+
+/* Both JSON forms are columns, so each column is one pass. */
+typedef struct {
+    listing list;
+    size_t column;
+    buffer row_start; /* for CSV */
+    grid on;
+    bucket_list buckets;
+    size_t next_bucket;
+} scalar_listing;
+
+enum { BUCKETS_PER_PIECE = 4096 };
+
+static bool is_smoothed(const listing *self) {
+    return self->options.smoothing != NO_SMOOTHING;
+}
+
+/* Closes the current column and opens the next. The last of `names` is "smoothed". */
+static bool next_column(scalar_listing *self, buffer *out, const char *const *names, size_t count) {
+    buffer_putc(out, ']');
+    if (++self->column == count - !is_smoothed(&self->list)) {
+        buffer_putc(out, '}');
+        return false;
+    }
+    listing_open_array(&self->list, out, names[self->column]);
+    return true;
+}
+
+static void first_column(scalar_listing *self, buffer *out, const char *object, const char *name) {
+    buffer_printf(out, ",\"%s\":{", object);
+    listing_open_array(&self->list, out, name);
+    self->column = 0;
+}
+
+enum { POINT_STEP, POINT_TIME, POINT_VALUE, POINT_SMOOTHED };
+
+static void put_point(buffer *out, const scan *walk, size_t index, size_t column) {
+    const point *at = &walk->points[index];
+
+    if (column == POINT_STEP)
+        number_print(out, number_from_int(at->step));
+    else if (column == POINT_SMOOTHED)
+        json_put_figure(out, walk->smoothed[index]);
+    else
+        json_put_number(out, column == POINT_TIME ? number_from_double(at->time) : point_value(at));
+}
+
+static void start_pass(scalar_listing *self) {
+    listing *list = &self->list;
+    double smoothing = self->column == POINT_SMOOTHED ? list->options.smoothing : NO_SMOOTHING;
+
+    scan_start(list->walk, list->view, &list->options.filter, smoothing);
+}
+
+static bool write_points(listing *list, buffer *out) {
+    static const char *const names[] = {"step", "time", "value", "smoothed"};
+    scalar_listing *self = (scalar_listing *)list;
+
+    if (!list->piece) {
+        first_column(self, out, "points", names[0]);
+        start_pass(self);
+    }
+    if (!scan_next_points(list->walk)) {
+        bool has_more = next_column(self, out, names, COUNT_OF(names));
+        start_pass(self);
+        return has_more;
+    }
+
+    for (size_t i = 0; i < list->walk->count; i++) {
+        listing_separate(list, out);
+        put_point(out, list->walk, i, self->column);
+    }
+    return true;
+}
+
+static bool write_csv(listing *list, buffer *out) {
+    scalar_listing *self = (scalar_listing *)list;
+    const scan *walk = list->walk;
+
+    if (!list->piece) {
+        self->row_start.size = 0;
+        csv_put_name(&self->row_start, list->view->run->text);
+        buffer_putc(&self->row_start, ',');
+        csv_put_name(&self->row_start, list->view->tag->text);
+        buffer_putc(&self->row_start, ',');
+        scan_start(list->walk, list->view, &list->options.filter, list->options.smoothing);
+    }
+    if (!scan_next_points(list->walk))
+        return false;
+
+    for (size_t i = 0; i < walk->count; i++) {
+        buffer_append(out, self->row_start.data, self->row_start.size);
+        number_print(out, number_from_int(walk->points[i].step));
+        buffer_putc(out, ',');
+        number_print(out, number_from_double(walk->points[i].time));
+        buffer_putc(out, ',');
+        number_print(out, point_value(&walk->points[i]));
+        if (is_smoothed(list))
+            buffer_putc(out, ',');
+        if (is_smoothed(list) && !isnan(walk->smoothed[i]))
+            number_print(out, number_from_double(walk->smoothed[i]));
+        buffer_putc(out, '\n');
+    }
+    return true;
+}
+
+enum { START, FIRST_STEP, LAST_STEP, COUNT, MIN, MAX, MEAN, NANS, POS_INF, NEG_INF, SMOOTHED };
+
+/* An unknown figure is a NaN. */
+static number bucket_field(const grid *on, const bucket *of, size_t column) {
+    const summary *sum = &of->figures;
+
+    switch (column) {
+    case START:
+        return grid_start(on, of);
+    case FIRST_STEP:
+        return number_from_int(sum->low_step);
+    case LAST_STEP:
+        return number_from_int(sum->high_step);
+    case COUNT:
+        return (number){sum->count, NUMBER_UINT64};
+    case MIN:
+        return summary_has_finite(sum) ? sum->min.value : number_from_double(NAN);
+    case MAX:
+        return summary_has_finite(sum) ? sum->max.value : number_from_double(NAN);
+    case MEAN:
+        return number_from_double(summary_mean(sum));
+    case NANS:
+        return number_from_int((int64_t)sum->nan);
+    case POS_INF:
+        return number_from_int((int64_t)sum->pos_inf);
+    case NEG_INF:
+        return number_from_int((int64_t)sum->neg_inf);
+    default:
+        return number_from_double(total_mean(&of->smoothed));
+    }
+}
+
+static bool write_buckets(listing *list, buffer *out) {
+    static const char *const names[] = {"start",   "first_step", "last_step", "count",
+                                        "min",     "max",        "mean",      "nan",
+                                        "pos_inf", "neg_inf",    "smoothed"};
+    scalar_listing *self = (scalar_listing *)list;
+
+    if (!list->piece) {
+        buckets_fill(&self->buckets, list->walk, list->view, &self->on, list->options.smoothing);
+        first_column(self, out, "buckets", names[0]);
+    }
+    if (self->next_bucket == self->buckets.count) {
+        self->next_bucket = 0;
+        return next_column(self, out, names, COUNT_OF(names));
+    }
+
+    for (size_t i = 0; i < BUCKETS_PER_PIECE && self->next_bucket < self->buckets.count; i++) {
+        number field =
+            bucket_field(&self->on, &self->buckets.items[self->next_bucket++], self->column);
+        listing_separate(list, out);
+        if (isnan(number_to_double(field)))
+            buffer_puts(out, "null");
+        else
+            json_put_number(out, field);
+    }
+    return true;
+}
+
+static void cleanup(listing *list) {
+    scalar_listing *self = (scalar_listing *)list;
+
+    buffer_free(&self->row_start);
+    list_free(&self->buckets);
+}
+
+reply route_scalars(const api *from, const query *asked) {
+    static const listing_format exact = {sizeof(scalar_listing), write_points, cleanup, false};
+    static const listing_format csv = {sizeof(scalar_listing), write_csv, cleanup, true};
+    static const listing_format bucketed = {sizeof(scalar_listing), write_buckets, cleanup, false};
+    const point_options *options = &asked->points;
+
+    if (!options->as_csv && !options->buckets)
+        return listing_answer(&exact, from, asked);
+
+    series_view_list views = listing_select(from, &asked->which, options);
+    listing *list = listing_new(options->as_csv ? &csv : &bucketed, views, options);
+    reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON, .rest = &list->base};
+
+    if (options->as_csv) {
+        answer.content_type = "text/csv; charset=utf-8";
+        buffer_printf(&answer.body, "run,tag,step,time,value%s\n",
+                      is_smoothed(list) ? ",smoothed" : "");
+    } else {
+        scalar_listing *self = (scalar_listing *)list;
+        self->on = grid_fit(list->walk, &list->views, &options->filter, options->buckets);
+        buffer_puts(&answer.body, "{\"width\":");
+        number_print(&answer.body, grid_width(&self->on));
+        buffer_puts(&answer.body, ",\"series\":[");
+    }
+    return answer;
+}

@@ -1,0 +1,140 @@
+#include "http/response.h"
+
+#include "base/memory.h"
+#include "http/assets.h"
+
+enum { PIECE_BYTES = 64 * 1024, MIN_GZIP_BYTES = 1024 };
+
+static void add_header(response *out, const char *name, const char *value) {
+    *list_add(&out->headers) = (header){name, value};
+}
+
+static response *response_start(reply answer) {
+    response *out = must_zalloc(1, sizeof *out);
+
+    out->answer = answer;
+    add_header(out, "Content-Type", answer.content_type);
+    add_header(out, "Cache-Control", "no-cache");
+    add_header(out, "Vary", "Accept-Encoding");
+    add_header(out, "X-Content-Type-Options", "nosniff");
+    add_header(out, "Content-Security-Policy",
+               "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
+               "form-action 'none'");
+    return out;
+}
+
+/* Moves the reply's body to `ready`, which must have been sent. */
+static void encode_body(response *out) {
+    buffer *body = &out->answer.body;
+
+    out->sent = out->ready.size = 0;
+    if (out->compressor) {
+        gzip_add(out->compressor, buffer_span(body), !out->answer.rest, &out->ready);
+        body->size = 0;
+    } else {
+        buffer empty = out->ready;
+        out->ready = *body;
+        *body = empty;
+    }
+}
+
+response *response_from_reply(reply answer) {
+    response *out = response_start(answer);
+
+    encode_body(out);
+    return out;
+}
+
+static bool is_worth_compressing(const reply *answer) {
+    const char *type = answer->content_type;
+    bool is_text =
+        strcmp(type, TYPE_JSON) == 0 || span_starts_with(span_of(type), span_of("text/"));
+
+    return is_text && answer->body.size >= MIN_GZIP_BYTES;
+}
+
+static response *respond_from_api(const api *from, const http_request *asked) {
+    response *out = response_start(api_answer(from, &asked->target));
+
+    if (response_is_live(out)) {
+        add_header(out, "X-Accel-Buffering", "no"); /* or nginx holds the events back */
+    } else {
+        reply_pull(&out->answer, PIECE_BYTES);
+        if (is_worth_compressing(&out->answer) && gzip_is_accepted(asked->accept_encoding))
+            out->compressor = gzip_new();
+    }
+
+    if (out->compressor)
+        add_header(out, "Content-Encoding", "gzip");
+    encode_body(out);
+    return out;
+}
+
+static const asset *find_asset(const char *path) {
+    const char *name = strcmp(path, "/") == 0 ? "index.html" : path + (path[0] == '/');
+
+    for (const asset *each = assets; each->name; each++) {
+        if (strcmp(each->name, name) == 0)
+            return each;
+    }
+    return NULL;
+}
+
+static response *respond_with_asset(const asset *file, const http_request *asked) {
+    bool is_cached = asked->if_none_match && strstr(asked->if_none_match, file->etag);
+    bool is_gzipped = gzip_is_accepted(asked->accept_encoding);
+    reply answer = {.status = is_cached ? STATUS_NOT_MODIFIED : STATUS_OK,
+                    .content_type = file->content_type};
+
+    if (!is_cached && is_gzipped)
+        buffer_append(&answer.body, file->gzipped.data, file->gzipped.size);
+    else if (!is_cached)
+        gzip_unpack(file->gzipped, &answer.body);
+
+    response *out = response_from_reply(answer);
+    add_header(out, "ETag", file->etag);
+    if (is_gzipped)
+        add_header(out, "Content-Encoding", "gzip");
+    return out;
+}
+
+response *response_new(const api *from, const http_request *asked) {
+    if (strcmp(asked->method, "GET") != 0 && strcmp(asked->method, "HEAD") != 0) {
+        response *out = response_from_reply(
+            reply_error(STATUS_METHOD_NOT_ALLOWED, "only GET and HEAD are allowed"));
+        add_header(out, "Allow", "GET, HEAD");
+        return out;
+    }
+
+    const asset *file = find_asset(asked->target.path);
+    return file ? respond_with_asset(file, asked) : respond_from_api(from, asked);
+}
+
+bool response_is_streamed(const response *out) {
+    return out->answer.rest != NULL;
+}
+
+bool response_is_live(const response *out) {
+    return out->answer.rest && out->answer.rest->is_live;
+}
+
+size_t response_read(response *out, char *into, size_t room) {
+    while (out->sent == out->ready.size && out->answer.rest) {
+        reply_pull(&out->answer, PIECE_BYTES);
+        encode_body(out);
+    }
+
+    size_t left = out->ready.size - out->sent, size = left < room ? left : room;
+    if (size)
+        memcpy(into, out->ready.data + out->sent, size);
+    out->sent += size;
+    return size;
+}
+
+void response_free(response *out) {
+    reply_free(&out->answer);
+    list_free(&out->headers);
+    gzip_free(out->compressor);
+    buffer_free(&out->ready);
+    free(out);
+}
