@@ -79,7 +79,8 @@ static folder_entry *find_entry(const entry_list *entries, const char *name) {
 
 static int type_at(DIR *listing, const char *name, int flags) {
     struct stat status;
-    return fstatat(dirfd(listing), name, &status, flags) == 0 ? IFTODT(status.st_mode) : DT_UNKNOWN;
+    bool is_there = fstatat(dirfd(listing), name, &status, flags) == 0;
+    return is_there ? (int)IFTODT(status.st_mode) : DT_UNKNOWN;
 }
 
 /* Most file systems give the type with the name, so a folder of checkpoints costs no stat. */

@@ -1,0 +1,43 @@
+#!/bin/sh
+# Runs every suite on the programs in the given build folder, and ends with one total.
+set -u
+
+build=$1
+passed=0
+failed=0
+
+# tally STATUS PASSED FAILED. A suite that crashes or runs nothing counts as one failure.
+tally() {
+    passed=$((passed + $2))
+    failed=$((failed + $3))
+    if [ "$3" = 0 ] && { [ "$1" != 0 ] || [ "$2" = 0 ]; }; then
+        failed=$((failed + 1))
+    fi
+}
+
+run_unit() {
+    log=$build/unit.log
+    CMOCKA_MESSAGE_OUTPUT=TAP "$build/sanitized/unit" >"$log" 2>&1
+    status=$?
+    if [ "$status" = 0 ]; then grep '^# ok' "$log"; else cat "$log"; fi
+    tally "$status" "$(grep -c '^ok' "$log")" "$(grep -c '^not ok' "$log")"
+}
+
+# run_node FOLDER PROGRAM
+run_node() {
+    log=$build/$1.tap
+    : >"$log"
+    TAILBOARD=$2 node --test --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=tap --test-reporter-destination="$log" tests/"$1"/*.test.js
+    status=$?
+    tally "$status" "$(awk '/^# pass / { n += $3 } END { print n + 0 }' "$log")" \
+        "$(awk '/^# (fail|cancelled) / { n += $3 } END { print n + 0 }' "$log")"
+}
+
+run_unit
+run_node web "$build/tailboard"
+run_node api "$build/sanitized/tailboard"
+run_node browser "$build/tailboard"
+
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]

@@ -1,0 +1,46 @@
+#include "store/columns.h"
+#include "support.h"
+
+enum { WORDS = 3 };
+
+static void every_width_and_count_comes_back_within_the_bound(void **state) {
+    uint64_t rows[COLUMNS_MAX_ROWS][WORDS], decoded[COLUMNS_MAX_ROWS][WORDS];
+    dice from = {7};
+
+    (void)state;
+    for (size_t count = 1; count <= COLUMNS_MAX_ROWS; count++) {
+        for (unsigned shift = 0; shift < 64; shift++) {
+            for (size_t row = 0; row < count; row++) {
+                rows[row][0] = roll_bits(&from) >> shift;
+                rows[row][1] = UINT64_MAX - row * shift;
+                rows[row][2] = roll_bits(&from) << shift;
+            }
+
+            size_t bound = columns_bound(sizeof *rows, count);
+            uint8_t *coded = must_zalloc(bound + COLUMNS_PADDING, 1);
+            const uint8_t *end = columns_encode(coded, rows, sizeof *rows, count);
+            assert_true((size_t)(end - coded) <= bound);
+            assert_ptr_equal(columns_decode(coded, decoded, sizeof *rows, count), end);
+            assert_memory_equal(decoded, rows, count * sizeof *rows);
+            free(coded);
+        }
+    }
+}
+
+static void a_regular_stride_takes_no_bits(void **state) {
+    uint64_t steps[COLUMNS_MAX_ROWS];
+    uint8_t coded[sizeof steps];
+
+    (void)state;
+    for (uint64_t i = 0; i < COLUMNS_MAX_ROWS; i++)
+        steps[i] = 10 * i;
+    assert_int_equal(columns_encode(coded, steps, sizeof *steps, COLUMNS_MAX_ROWS) - coded, 3);
+}
+
+int columns_tests(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_width_and_count_comes_back_within_the_bound),
+        cmocka_unit_test(a_regular_stride_takes_no_bits),
+    };
+    return cmocka_run_group_tests_name("columns", tests, NULL, NULL);
+}
