@@ -2,6 +2,7 @@
 # make run [LOGDIR=path]  installs what is missing, builds, and serves the demo or your logs
 # make test               installs what is missing, and runs the tests
 # make lint, make format  checks and applies the style
+# make bench              measures against TensorBoard; writes 3 GB of logs under build/
 # make clean
 
 BUILD ?= build
@@ -34,7 +35,7 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS
 
 export CC CPPFLAGS
 
-.PHONY: all run test lint format clean build-packages test-programs lint-all
+.PHONY: all run test bench lint format clean build-packages test-programs lint-all
 .DELETE_ON_ERROR:
 .SECONDARY: $(PROTO_SOURCES)
 
@@ -102,7 +103,7 @@ $(BUILD)/release/generated/%.o: $(BUILD)/generated/%.c
 
 # The tests
 
-test-programs: all $(BUILD)/sanitized/tailboard $(BUILD)/sanitized/unit \
+test-programs: all $(BUILD)/genlogs $(BUILD)/sanitized/tailboard $(BUILD)/sanitized/unit \
 	tests/node_modules/.installed
 
 $(BUILD)/sanitized/tailboard: $(SANITIZED_OBJECTS)
@@ -118,6 +119,28 @@ $(BUILD)/sanitized/%.o: %.c $(PROTO_SOURCES)
 
 $(BUILD)/sanitized/generated/%.o: $(BUILD)/generated/%.c
 	$(call compile,$(SANITIZE))
+
+# The benchmark
+
+WORKLOADS ?= torch tf2 long sweep histograms images
+WORKLOAD_FOLDERS := $(WORKLOADS:%=$(BUILD)/workloads/%)
+RUST_LOADER = $(BUILD)/peers/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
+
+bench: all $(BUILD)/peers/loader/.installed $(WORKLOAD_FOLDERS)
+	@node tests/bench/load.js $(BUILD)/tailboard $(RUST_LOADER) $(WORKLOAD_FOLDERS)
+
+$(BUILD)/peers/loader/.installed:
+	@scripts/conda.sh $(@D) python=3.11 tensorboard-data-server
+	@touch $@
+
+$(BUILD)/genlogs: tests/bench/genlogs.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $< -lm
+
+$(BUILD)/workloads/%: $(BUILD)/genlogs
+	@echo "write   $@"
+	@mkdir -p $(@D) && rm -rf $@ $@.partial
+	@$< $* $@.partial && mv $@.partial $@
 
 # The linters
 

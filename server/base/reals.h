@@ -33,7 +33,7 @@ static inline void total_merge(total *sum, const total *other) {
 
 /* NaN if the sum is empty, or if NaN was added. */
 static inline double total_mean(const total *sum) {
-    if (!sum->weight)
+    if (sum->weight == 0)
         return NAN;
     return sum->ordinary / sum->weight + sum->huge / sum->weight * TOTAL_SCALE;
 }

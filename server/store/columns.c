@@ -51,7 +51,7 @@ static uint8_t *encode_column(uint8_t *out, const uint8_t *column, size_t row_si
     int64_t low = INT64_MAX, high = INT64_MIN;
 
     out = put_varint(out, previous);
-    if (count == 1)
+    if (count <= 1)
         return out;
 
     for (size_t row = 1; row < count; row++) {
@@ -79,7 +79,7 @@ static const uint8_t *decode_column(const uint8_t *in, uint8_t *column, size_t r
 
     in = get_varint(in, &word);
     store_u64(column, word);
-    if (count == 1)
+    if (count <= 1)
         return in;
 
     in = get_varint(in, &base);

@@ -24,7 +24,7 @@ static inline void timeline_add(timeline *times, double time) {
     if (!time_is_known(time))
         return;
 
-    if (!times->first)
+    if (times->first == 0)
         times->first = times->last = time;
     if (time - times->last > times->longest_pause_s)
         times->longest_pause_s = time - times->last;

@@ -77,7 +77,7 @@ static void cut(segment *part, opening_list *openings) {
     size_t index;
 
     list_search(openings, &end, compare_time_to_opening, &index);
-    if (index == openings->count || isnan(part->last.time))
+    if (index >= openings->count || isnan(part->last.time))
         return;
 
     opening *next = &openings->items[index];

@@ -73,8 +73,9 @@ static int compare_entries(const void *left, const void *right) {
 }
 
 static folder_entry *find_entry(const entry_list *entries, const char *name) {
-    size_t index;
-    return list_search(entries, name, compare_name, &index) ? &entries->items[index] : NULL;
+    if (!entries->count)
+        return NULL;
+    return bsearch(name, entries->items, entries->count, sizeof *entries->items, compare_name);
 }
 
 static int type_at(DIR *listing, const char *name, int flags) {

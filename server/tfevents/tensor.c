@@ -156,7 +156,7 @@ tally tensor_tally(const tensor *from) {
 
     figures.unbinned = figures.nan + figures.pos_inf + figures.neg_inf;
     figures.mean = total_mean(&sum);
-    if (!sum.weight)
+    if (sum.weight == 0)
         figures.min = figures.max = NAN;
     return figures;
 }

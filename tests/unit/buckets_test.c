@@ -70,7 +70,7 @@ static void expect_bucket(const raw_series *raw, int exponent, const bucket *got
     assert_true(sum->nan == nan && sum->pos_inf == pos_inf && sum->neg_inf == neg_inf);
     assert_true(sum->low_step == low_step && sum->high_step == high_step);
     assert_true(number_to_double(sum->min.value) == min && number_to_double(sum->max.value) == max);
-    assert_true(finite ? fabs(summary_mean(sum) / scale - scaled_sum / finite) < 1e-12
+    assert_true(finite > 0 ? fabs(summary_mean(sum) / scale - scaled_sum / finite) < 1e-12
                        : isnan(summary_mean(sum)));
 }
 

@@ -1,0 +1,71 @@
+// Starts tailboard or TensorBoard's Rust loader on a log folder, and measures the load.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { get as httpGet } from "node:http";
+import { createInterface } from "node:readline";
+
+/** A figure of /proc/PID/status that is in kB, as megabytes. */
+export function memoryMb(pid, name) {
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  return (Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)[1]) * 1024) / 1e6;
+}
+
+export function median(values) {
+  return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** Resolves to a URL's body. This costs the client far less time than `fetch`. */
+export async function get(url) {
+  const [response] = await once(httpGet(url), "response");
+  const pieces = [];
+  for await (const piece of response) {
+    pieces.push(piece);
+  }
+  if (response.statusCode !== 200) {
+    throw new Error(`${url}: status ${response.statusCode}: ${Buffer.concat(pieces)}`);
+  }
+  return Buffer.concat(pieces);
+}
+
+async function lineMatching(stream, pattern) {
+  for await (const line of createInterface(stream)) {
+    if (pattern.test(line)) {
+      return pattern.exec(line);
+    }
+  }
+  throw new Error(`the program ended without printing ${pattern}`);
+}
+
+async function launch(program, args, untilLoaded) {
+  const began = performance.now();
+  const child = spawn(program, args);
+  const closed = once(child, "close");
+  const stop = () => child.kill("SIGKILL") && closed;
+
+  try {
+    const url = await untilLoaded(child);
+    const seconds = (performance.now() - began) / 1000;
+    return { url, pid: child.pid, seconds, peakMb: memoryMb(child.pid, "VmHWM"), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Resolves once everything is loaded. `seconds` counts from the start of the process. */
+export function startTailboard(program, logdir, options = []) {
+  return launch(program, [logdir, "--port", "0", ...options], async (child) => {
+    const [, url] = await lineMatching(child.stdout, /serving (\S+)/);
+    await get(`${url}api/runs?limit=0`); // waits for the first load
+    return url;
+  });
+}
+
+export function startRustLoader(program, logdir, options = []) {
+  const args = ["--logdir", logdir, "--host", "127.0.0.1", "--port", "0", "--reload", "once", "-v"];
+  return launch(program, [...args, ...options], (child) =>
+    lineMatching(child.stderr, /Finished load cycle/),
+  );
+}
