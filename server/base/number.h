@@ -36,6 +36,15 @@ static inline double number_to_double(number value) {
     return value.type == NUMBER_INT64 ? (double)(int64_t)value.bits : (double)value.bits;
 }
 
+/* Exact for two integers of the same type too. */
+static inline bool number_is_below(number a, number b) {
+    if (a.type == NUMBER_INT64 && b.type == NUMBER_INT64)
+        return (int64_t)a.bits < (int64_t)b.bits;
+    if (a.type == NUMBER_UINT64 && b.type == NUMBER_UINT64)
+        return a.bits < b.bits;
+    return number_to_double(a) < number_to_double(b);
+}
+
 /* Appends the shortest text that reads back as the same number in its type, whatever the locale.
  * That is valid JSON, except for NaN, Infinity and -Infinity.
  */

@@ -1,3 +1,4 @@
+#include <locale.h>
 #include <stdio.h>
 
 #include "base/version.h"
@@ -18,6 +19,9 @@ static int run(const options *chosen) {
 }
 
 int main(int count, char **arguments) {
+    /* Names are UTF-8 whatever the locale, so `?` in a pattern must match a whole character. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+
     options chosen;
     int status = options_parse(&chosen, count, arguments) ? run(&chosen) : EXIT_USAGE;
 

@@ -10,6 +10,9 @@ enum {
     MAX_TIME_EXPONENT = DBL_MAX_EXP - 1,
 };
 
+/* Two buckets of the greatest width reach this far to each side of 0. */
+static const double MAX_TIME = DBL_MAX / 2;
+
 /* Keys stay exact, as doubles and as integers, below this. */
 static const double MAX_TIME_KEY = 0x1p53;
 
@@ -41,8 +44,8 @@ grid grid_fit(scan *walk, const series_view_list *views, const point_filter *fil
     summary extent = summary_empty();
 
     if (filter->x != AXIS_STEP) {
-        on.filter.min_time = fmax(filter->min_time, -DBL_MAX);
-        on.filter.max_time = fmin(filter->max_time, DBL_MAX);
+        on.filter.min_time = fmax(filter->min_time, -MAX_TIME);
+        on.filter.max_time = fmin(filter->max_time, MAX_TIME);
     }
     for (size_t i = 0; i < views->count; i++) {
         summary sum = scan_summarize(walk, &views->items[i], &on.filter);

@@ -23,9 +23,9 @@ static inline void add_place(summary *sum, const point *at) {
 }
 
 static void offer_extremes(summary *sum, extreme min, extreme max) {
-    if (number_to_double(min.value) < number_to_double(sum->min.value))
+    if (number_is_below(min.value, sum->min.value))
         sum->min = min;
-    if (number_to_double(max.value) > number_to_double(sum->max.value))
+    if (number_is_below(sum->max.value, max.value))
         sum->max = max;
 }
 
@@ -46,11 +46,11 @@ static void add_scalars(summary *sum, const point *points, size_t count) {
         }
 
         total_add(&local.finite, value, 1);
-        if (value < min) {
+        if (value <= min && number_is_below(point_value(at), local.min.value)) {
             min = value;
             local.min = (extreme){point_value(at), at->step};
         }
-        if (value > max) {
+        if (value >= max && number_is_below(local.max.value, point_value(at))) {
             max = value;
             local.max = (extreme){point_value(at), at->step};
         }

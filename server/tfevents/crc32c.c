@@ -13,19 +13,23 @@
 #define ADD_U32 _mm_crc32_u32
 #define ADD_U8 _mm_crc32_u8
 
-#elif (defined(__aarch64__) || defined(__arm__)) && !defined(__clang__)
+#elif defined(__aarch64__) && !defined(__clang__)
 #include <arm_acle.h>
 #include <sys/auxv.h>
-#if defined(__aarch64__)
 #define HARDWARE_TARGET "+crc"
 #define HARDWARE_PRESENT() (getauxval(AT_HWCAP) & 1U << 7)
-#else
-#define HARDWARE_TARGET "arch=armv8-a+crc"
-#define HARDWARE_PRESENT() (getauxval(AT_HWCAP2) & 1U << 4)
-#endif
 #define ADD_U64 __crc32cd
 #define ADD_U32 __crc32cw
 #define ADD_U8 __crc32cb
+
+#elif defined(__arm__) && !defined(__clang__)
+/* A 32-bit system on a Pi 3 or later. arm_acle.h hides these unless the whole build is ARMv8. */
+#include <sys/auxv.h>
+#define HARDWARE_TARGET "arch=armv8-a+crc+simd"
+#define HARDWARE_PRESENT() (getauxval(AT_HWCAP2) & 1U << 4)
+#define ADD_U32 __builtin_arm_crc32cw
+#define ADD_U64(crc, word) ADD_U32(ADD_U32((crc), (uint32_t)(word)), (uint32_t)((word) >> 32))
+#define ADD_U8 __builtin_arm_crc32cb
 #endif
 
 #ifdef HARDWARE_TARGET

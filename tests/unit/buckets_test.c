@@ -19,7 +19,7 @@ static bool key_for(const raw_series *raw, const point *at, int exponent, int64_
         *key = at->step >> exponent;
         return at->step >= raw->filter.min_step;
     }
-    if (!isfinite(time) || time < raw->filter.min_time)
+    if (!(fabs(time) <= DBL_MAX / 2) || time < raw->filter.min_time)
         return false;
     *key = (int64_t)fmax(fmin(floor(ldexp(time, -exponent)), 0x1p62), -0x1p62);
     return true;
