@@ -22,7 +22,7 @@ test("any finite range has distinct ticks that say where they are", () => {
       const axis = valueAxis([low, high], [180, 0]);
       const context = `${low} to ${high}: ${labels(axis)}`;
 
-      assert.ok(axis.ticks.length >= 2 && axis.ticks.length <= 7, context);
+      assert.ok(axis.ticks.length >= 1 && axis.ticks.length <= 8, context);
       assert.equal(new Set(labels(axis)).size, axis.ticks.length, context);
       assert.ok(axis.place(low) <= 180 && axis.place(high) >= 0, context);
       for (const { at, label } of axis.ticks) {
@@ -32,9 +32,11 @@ test("any finite range has distinct ticks that say where they are", () => {
   }
 });
 
-test("a constant sits in the middle", () => {
+test("a constant sits in the middle, labelled with its value", () => {
   for (const value of [0, 0.001, -7, 1e38]) {
-    assert.equal(Math.round(valueAxis([value, value], [100, 0]).place(value)), 50);
+    const axis = valueAxis([value, value], [100, 0]);
+    assert.equal(axis.place(value), 50);
+    assert.deepEqual(labels(axis).map(Number), [value]);
   }
 });
 
@@ -51,14 +53,23 @@ test("step ticks are whole numbers in their shortest exact form", () => {
 
 test("lanes lie outside the range of the values", () => {
   const lanes = [
-    { label: "NaN", side: "top" },
-    { label: "-Inf", side: "bottom" },
+    { label: "NaN", side: "top", rows: 2 },
+    { label: "-Inf", side: "bottom", rows: 1 },
   ];
   const frame = layOut({ width: 400, height: 200 }, { steps: [0, 9], values: [1, 2], lanes });
 
-  assert.ok(frame.area.top < frame.lanes.get("NaN") && frame.lanes.get("NaN") < frame.y.place(2));
-  assert.ok(frame.y.place(1) < frame.lanes.get("-Inf"));
-  assert.ok(frame.lanes.get("-Inf") < frame.area.bottom);
+  const downward = [
+    frame.area.top,
+    ...frame.lanes.get("NaN"),
+    frame.y.place(2),
+    frame.y.place(1),
+    ...frame.lanes.get("-Inf"),
+    frame.area.bottom,
+  ];
+  assert.ok(
+    downward.every((y, i) => i === 0 || y >= downward[i - 1] + 6),
+    String(downward),
+  );
 });
 
 test("a drag in either direction covers whole steps", () => {

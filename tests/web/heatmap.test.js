@@ -15,6 +15,14 @@ test("a heat map is scaled on its finite steps alone", () => {
   assert.deepEqual(measured, { steps: [-5, 15], values: [-1, 1] });
 });
 
+test("bins that a bad step has stretched are asked for again on the finite range", () => {
+  const binnedOn = (edges) => [{ ...good(0), min: -1, max: 1, edges }, bad(1, { max: 1e30 })];
+
+  assert.deepEqual(heatmap.tighterRange(binnedOn([-1, 5e29, 1e30])), [-1, 1]);
+  assert.equal(heatmap.tighterRange(binnedOn([-1, 0, 1])), null);
+  assert.equal(heatmap.tighterRange([bad(1)]), null);
+});
+
 test("columns are in step order, and a repeated step keeps its bad histogram", () => {
   const columns = heatmap.toColumns([good(10), bad(2), good(2), good(0)]);
 

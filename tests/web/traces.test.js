@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { describeBucket, measureTraces, readTraces, toTraces } from "../../web/src/model/traces.js";
 
-/** A series as the API gives it, with a bucket for each list of values and ten steps to a bucket. */
+/** A series as the API gives it, with a ten-step bucket for each list of values. */
 function series(run, buckets) {
   const finite = (reduce) =>
     buckets.map((all) => all.filter(Number.isFinite)).map((v) => (v.length ? reduce(v) : null));

@@ -25,7 +25,8 @@ test("a run is active or quiet, and nothing more is claimed", () => {
   assert.equal(describeActivity({ active: true, last_time: 997 }, 1000), "active 3 s ago");
   assert.equal(describeActivity({ active: false, last_time: 280 }, 1000), "quiet for 12 min");
   assert.equal(describeActivity({ active: false, last_time: 9000 }, 1000), "quiet");
-  assert.equal(describeActivity({ active: false, last_time: null }, 1000), "nothing logged");
+  assert.equal(describeActivity({ active: false, last_time: null, last_step: 5 }, 1000), "quiet");
+  assert.equal(describeActivity({ last_time: null, last_step: null }, 1000), "nothing logged");
 });
 
 test("tags that break at one step fold together, behind what broke first", () => {

@@ -110,19 +110,15 @@ export const httpApi = {
   },
 
   /**
-   * @param {Points & {kind: Kind, steps: number, bins: number}} query
+   * @param {Points & {kind: Kind, steps: number, bins: number, values?: Range}} query
    * @param {AbortSignal} signal
    */
   async histograms(query, signal) {
-    const { kind, steps, bins } = query;
+    const { kind, steps, bins, values } = query;
+    const shape = { steps, bins, low: values?.[0], high: values?.[1] };
 
     /** @type {{kind: Kind, histograms: (Histogram | UnreadablePoint)[]}[]} */
-    const found = await list(
-      "histograms",
-      "series",
-      { ...pointsQuery(query), steps, bins },
-      signal,
-    );
+    const found = await list("histograms", "series", { ...pointsQuery(query), ...shape }, signal);
     return found.find((series) => series.kind === kind)?.histograms ?? [];
   },
 

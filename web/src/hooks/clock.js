@@ -1,17 +1,15 @@
-// The time, for ages that count up.
+// One clock for the page, so that ages count up together.
 
-import { useEffect, useState } from "preact/hooks";
+import { createStore } from "../state/store.js";
+import { useStore } from "./services.js";
 
 const TICK_MS = 1000;
 
-/** Unix seconds. The component renders again every second. */
+const clock = createStore({ now: Date.now() / 1000 });
+
+setInterval(() => clock.update({ now: Date.now() / 1000 }), TICK_MS);
+
+/** Unix seconds. The component renders again at each tick. */
 export function useNow() {
-  const [, setTicks] = useState(0);
-
-  useEffect(() => {
-    const timer = setInterval(() => setTicks((ticks) => ticks + 1), TICK_MS);
-    return () => clearInterval(timer);
-  }, []);
-
-  return Date.now() / 1000;
+  return useStore(clock).now;
 }

@@ -1,7 +1,7 @@
 // Maps values to pixels and chooses round ticks, for any finite range. uPlot's own scales lose
 // their labels beyond about 1e17 and below 1e-17, and diverging runs visit both.
 
-import { formatExponent, formatRound } from "./format.js";
+import { formatExponent, formatRound, formatValue } from "./format.js";
 
 /** @import { Range } from "../api/types.js" */
 
@@ -14,8 +14,9 @@ import { formatExponent, formatRound } from "./format.js";
  * @property {Tick[]} ticks
  */
 
-const VALUE_TICK_PX = 30;
+const VALUE_TICK_PX = 26;
 const STEP_TICK_GAP_PX = 26;
+const MAX_STEP_TICKS = 12;
 const PLAIN_FROM = 1e-3;
 const PLAIN_BELOW = 1e6;
 
@@ -65,17 +66,15 @@ function roundValues([low, high], least) {
 }
 
 /**
- * @param {Range} range
- * @returns {Range}
+ * A constant sits in the middle, at a tick that gives its value.
+ *
+ * @param {number} value
+ * @param {Range} pixels
+ * @returns {Axis}
  */
-function widenConstant([low, high]) {
-  const size = Math.max(Math.abs(low), Math.abs(high));
-  if (high - low > Math.max(size * MIN_RELATIVE_SPAN, MIN_SPAN)) {
-    return [low, high];
-  }
-
-  const margin = size > MIN_SPAN ? size / 10 : 1;
-  return [Math.max(low - margin, -Number.MAX_VALUE), Math.min(high + margin, Number.MAX_VALUE)];
+function constantAxis(value, [start, end]) {
+  const at = (start + end) / 2;
+  return { place: () => at, valueAt: () => value, ticks: [{ at, label: formatValue(value) }] };
 }
 
 /**
@@ -83,8 +82,11 @@ function widenConstant([low, high]) {
  * @param {Range} pixels Where those two go.
  * @returns {Axis}
  */
-export function valueAxis(extent, pixels) {
-  const [low, high] = widenConstant(extent);
+export function valueAxis([low, high], pixels) {
+  if (high - low <= Math.max(Math.abs(low) * MIN_RELATIVE_SPAN, MIN_SPAN)) {
+    return constantAxis(high, pixels);
+  }
+
   const scale = linear([low, high], pixels);
 
   // With five intervals or more to round up from, at least two ticks are left.
@@ -119,7 +121,7 @@ export function stepAxis([first, last], pixels) {
   const scale = linear(range, pixels);
   const length = pixels[1] - pixels[0];
 
-  for (let most = Math.ceil(length / STEP_TICK_GAP_PX / 2); ; most--) {
+  for (let most = Math.min(Math.ceil(length / STEP_TICK_GAP_PX / 2), MAX_STEP_TICKS); ; most--) {
     const { values } = roundValues(range, Math.max((range[1] - range[0]) / Math.max(most, 1), 1));
     const ticks = values.map((v) => ({ at: scale.place(v), label: formatRound(v) }));
 

@@ -1,6 +1,6 @@
 // Decides which charts there are, and groups them by tag prefix with the losses first.
 
-import { compareNames } from "./names.js";
+import { compareTags } from "./names.js";
 
 /** @import { Kind, Tag } from "../api/types.js" */
 
@@ -19,6 +19,15 @@ import { compareNames } from "./names.js";
 /** @typedef {{id: string, prefix: string, charts: Chart[]}} Group */
 
 const LOSS = /loss|cross_?entropy/i;
+
+/**
+ * Losses come first, except the single points that add_hparams logs, which come last.
+ *
+ * @param {string} tag
+ */
+function rank(tag) {
+  return tag.startsWith("hparam/") ? 1 : -Number(LOSS.test(tag));
+}
 
 /**
  * Every tag of the given kinds, with the runs that have it.
@@ -40,7 +49,7 @@ export function collectTags(runs, kinds) {
   }
 
   return [...charts.values()].sort(
-    (a, b) => Number(LOSS.test(b.tag)) - Number(LOSS.test(a.tag)) || compareNames(a.tag, b.tag),
+    (a, b) => rank(a.tag) - rank(b.tag) || compareTags(a.tag, b.tag),
   );
 }
 

@@ -7,7 +7,13 @@ import { DIGIT_PX, stepAxis, valueAxis } from "./axis.js";
 /** @import { Axis } from "./axis.js" */
 
 /** @typedef {{width: number, height: number}} Size */
-/** @typedef {{label: string, side: "top" | "bottom"}} Lane */
+
+/**
+ * @typedef {object} Lane
+ * @property {string} label
+ * @property {"top" | "bottom"} side
+ * @property {number} rows Runs that break at the same step would hide each other in a single row.
+ */
 
 /**
  * @typedef {object} Frame
@@ -15,10 +21,11 @@ import { DIGIT_PX, stepAxis, valueAxis } from "./axis.js";
  * @property {{left: number, top: number, right: number, bottom: number}} area
  * @property {Axis} x
  * @property {Axis} y
- * @property {Map<string, number>} lanes The middle of each lane, by label.
+ * @property {Map<string, number[]>} lanes The middles of each lane's rows, by its label.
  */
 
-export const LANE_PX = 14;
+const ROW_PX = 9;
+const LANE_GAP_PX = 4;
 
 const MARGIN = { top: 2, right: 14, bottom: 24 };
 const MIN_GUTTER_PX = 44;
@@ -26,6 +33,41 @@ const GUTTER_PADDING_PX = 14;
 
 /** Keeps marks at the ends of the data from being cut in half. */
 const INSET_PX = 6;
+
+/** Values that come this close to zero, as a share of their range, get it on their axis. */
+const NEAR_ZERO = 0.1;
+
+/**
+ * @param {Range} values
+ * @returns {Range}
+ */
+function reachZero([low, high]) {
+  return [
+    low > 0 && low < high * NEAR_ZERO ? 0 : low,
+    high < 0 && high > low * NEAR_ZERO ? 0 : high,
+  ];
+}
+
+/**
+ * Stacks lanes inward from an edge of the plot area.
+ *
+ * @param {Lane[]} lanes
+ * @param {number} edge
+ * @param {1 | -1} direction
+ */
+function stack(lanes, edge, direction) {
+  /** @type {Frame["lanes"]} */
+  const rowsByLabel = new Map();
+  let end = edge;
+
+  for (const { label, rows } of lanes) {
+    const first = end + (direction * (LANE_GAP_PX + ROW_PX)) / 2;
+    const middles = Array.from({ length: rows }, (_, row) => first + direction * row * ROW_PX);
+    rowsByLabel.set(label, middles);
+    end += direction * (LANE_GAP_PX + rows * ROW_PX);
+  }
+  return { rowsByLabel, end };
+}
 
 /**
  * @param {Size} size
@@ -37,16 +79,11 @@ export function layOut(size, { steps, values, lanes }) {
   const bottom = size.height - MARGIN.bottom;
   const right = size.width - MARGIN.right;
 
-  const above = lanes.filter((lane) => lane.side === "top");
-  const below = lanes.filter((lane) => lane.side === "bottom");
-  const middles = new Map();
-  above.forEach((lane, i) => middles.set(lane.label, top + (i + 0.5) * LANE_PX));
-  below.forEach((lane, i) => middles.set(lane.label, bottom - (i + 0.5) * LANE_PX));
+  const on = (/** @type {Lane["side"]} */ side) => lanes.filter((lane) => lane.side === side);
+  const above = stack(on("top"), top, 1);
+  const below = stack(on("bottom"), bottom, -1);
 
-  const y = valueAxis(values ?? [0, 1], [
-    bottom - below.length * LANE_PX - INSET_PX,
-    top + above.length * LANE_PX + INSET_PX,
-  ]);
+  const y = valueAxis(reachZero(values ?? [0, 1]), [below.end - INSET_PX, above.end + INSET_PX]);
   const ticks = values ? y.ticks : [];
 
   const labels = [...ticks, ...lanes].map(({ label }) => label.length * DIGIT_PX);
@@ -57,7 +94,7 @@ export function layOut(size, { steps, values, lanes }) {
     area: { left, top, right, bottom },
     x: stepAxis(steps, [left + INSET_PX, right - INSET_PX]),
     y: { ...y, ticks },
-    lanes: middles,
+    lanes: new Map([...above.rowsByLabel, ...below.rowsByLabel]),
   };
 }
 

@@ -81,6 +81,22 @@ export function measureColumns(columns) {
 }
 
 /**
+ * The server's bins also span the finite values within a bad tensor, which can be vast. If that
+ * leaves the finite steps under half of them, this gives the range to bin on instead.
+ *
+ * @param {(Histogram | UnreadablePoint)[]} points On shared bins.
+ * @returns {Range | null}
+ */
+export function tighterRange(points) {
+  const finite = points.flatMap((point) => ("error" in point || point.has_nonfinite ? [] : point));
+  const filled = finite.filter((histogram) => Number(histogram.count) > 0);
+
+  const used = extentOf(filled.flatMap(({ min, max }) => [Number(min), Number(max)]));
+  const binned = extentOf(filled[0]?.edges.map(Number) ?? []);
+  return used && binned && used[1] - used[0] < (binned[1] - binned[0]) / 2 ? used : null;
+}
+
+/**
  * How many values were bad, as far as the writer left enough to tell.
  *
  * @param {Histogram} histogram

@@ -1,3 +1,43 @@
-// The order in which people expect names: "layer2" before "layer10".
+// The orders in which people expect names.
 
-export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+/** Tags hold indexes: "layer1.2" comes before "layer1.10". */
+export const compareTags = new Intl.Collator("en", { numeric: true }).compare;
+
+const DECIMAL = /(\d+(?:\.\d+)?(?:e-\d+)?)/;
+
+/**
+ * @param {string[]} a Text and numbers by turns.
+ * @param {string[]} b
+ */
+function compareParts(a, b) {
+  for (let i = 0; i < Math.min(a.length, b.length); i++) {
+    if (a[i] !== b[i]) {
+      return (i % 2 === 1 && Number(a[i]) - Number(b[i])) || (a[i] < b[i] ? -1 : 1);
+    }
+  }
+  return a.length - b.length;
+}
+
+/**
+ * Run names hold hyperparameters: "lr1e-3" comes before "lr0.02", and that before "lr0.1".
+ *
+ * @template {{name: string}} T
+ * @param {T[]} runs
+ */
+export function sortRuns(runs) {
+  return runs
+    .map((run) => ({ run, parts: run.name.toLowerCase().split(DECIMAL) }))
+    .sort((a, b) => compareParts(a.parts, b.parts))
+    .map(({ run }) => run);
+}
+
+/**
+ * The run called "." is the log folder itself, which people know by its own name.
+ *
+ * @param {string} name
+ * @param {string[]} logdirs
+ */
+export function runLabel(name, logdirs) {
+  const folder = logdirs.length === 1 ? logdirs[0].split("/").findLast(Boolean) : undefined;
+  return name === "." && folder ? folder : name;
+}

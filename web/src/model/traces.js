@@ -21,7 +21,9 @@ import { extentOf } from "./frame.js";
 
 /** @typedef {{run: ShownRun, buckets: Bucket[]}} Trace */
 
-/** @type {(Lane & {kind: Nonfinite})[]} */
+const MAX_LANE_ROWS = 3;
+
+/** @type {(Omit<Lane, "rows"> & {kind: Nonfinite})[]} */
 export const NONFINITE_LANES = [
   { kind: "nan", label: "NaN", side: "top" },
   { kind: "pos_inf", label: "+Inf", side: "top" },
@@ -71,6 +73,14 @@ export function toTraces(series, runs, [from, to] = [-Infinity, Infinity]) {
 }
 
 /**
+ * @param {Trace[]} traces
+ * @param {Nonfinite} kind
+ */
+export function tracesWith(traces, kind) {
+  return traces.filter(({ buckets }) => buckets.some((bucket) => bucket.nonfinite[kind] > 0));
+}
+
+/**
  * The steps, finite values and lanes that a frame needs to hold the traces.
  *
  * @param {Trace[]} traces
@@ -80,7 +90,10 @@ export function measureTraces(traces) {
   return {
     steps: extentOf(buckets.flatMap(({ first, last }) => [first, last])),
     values: extentOf(buckets.flatMap(({ finite }) => (finite ? [finite.min, finite.max] : []))),
-    lanes: NONFINITE_LANES.filter(({ kind }) => buckets.some((b) => b.nonfinite[kind] > 0)),
+    lanes: NONFINITE_LANES.map((lane) => ({
+      ...lane,
+      rows: Math.min(tracesWith(traces, lane.kind).length, MAX_LANE_ROWS),
+    })).filter((lane) => lane.rows > 0),
   };
 }
 

@@ -4,6 +4,8 @@ import { formatCount, formatDuration, formatInteger } from "./format.js";
 
 /** @import { Finding, Run, RunState } from "../api/types.js" */
 
+const JUST_NOW_S = 3;
+
 /** @type {Record<RunState, string>} */
 export const STATE_MEANINGS = {
   diverged: "A series ends in non-finite values",
@@ -12,17 +14,17 @@ export const STATE_MEANINGS = {
 };
 
 /**
- * @param {Pick<Run, "active" | "last_time">} run
+ * @param {Pick<Run, "active" | "last_time" | "last_step">} run
  * @param {number} now In Unix seconds.
  */
-export function describeActivity({ active, last_time }, now) {
+export function describeActivity({ active, last_time, last_step }, now) {
   if (last_time === null) {
-    return "nothing logged";
+    return last_step === null ? "nothing logged" : "quiet";
   }
 
   const age = now - last_time;
   if (active) {
-    return `active ${formatDuration(age)} ago`;
+    return age < JUST_NOW_S ? "active now" : `active ${formatDuration(age)} ago`;
   }
   return age < 0 ? "quiet" : `quiet for ${formatDuration(age)}`;
 }
@@ -42,10 +44,13 @@ export function summarize(runs) {
   const share = (count) =>
     runs.length === 1 ? "The run" : `${formatInteger(count)} of ${formatCount(runs.length, "run")}`;
 
+  /** @type {(count: number, word: string) => string} */
+  const tally = (count, word) => (runs.length === 1 ? word : `${formatInteger(count)} ${word}`);
+
   const detail = [
     diverged > 0 && warned > 0 && `${formatInteger(warned)} with warnings`,
-    active > 0 && `${formatInteger(active)} active`,
-    active < runs.length && `${formatInteger(runs.length - active)} quiet`,
+    active > 0 && tally(active, "active"),
+    active < runs.length && tally(runs.length - active, "quiet"),
   ]
     .filter(Boolean)
     .join(" · ");

@@ -1,6 +1,6 @@
 // Keeps the server's status and its list of runs current.
 
-import { compareNames } from "../model/names.js";
+import { sortRuns } from "../model/names.js";
 import { createPacer } from "./pacer.js";
 import { createStore } from "./store.js";
 
@@ -22,6 +22,9 @@ import { createStore } from "./store.js";
 
 /** Runs go quiet with no event to say so. */
 const REFRESH_ALL_MS = 30_000;
+
+/** A proxy that buffers the event stream must not leave the page blank. */
+const FIRST_EVENT_MS = 1500;
 
 /** More names than this would make too long a URL. */
 const MAX_NAMED_RUNS = 32;
@@ -52,7 +55,7 @@ export function startFeed(api) {
     const fetched = await api.runs(few ? [...changed] : undefined);
 
     const runs = new Map(few ? before.runs : []);
-    for (const run of fetched.sort((a, b) => compareNames(a.name, b.name))) {
+    for (const run of sortRuns(fetched)) {
       const unchanged = loading || changed.has(run.name) ? undefined : before.runs.get(run.name);
       runs.set(run.name, { ...run, stamp: unchanged?.stamp ?? stamp });
     }
@@ -91,6 +94,7 @@ export function startFeed(api) {
     },
   });
 
+  setTimeout(() => feed.get().status ?? pacer.request(), FIRST_EVENT_MS);
   setInterval(() => {
     wantAll = true;
     pacer.request();

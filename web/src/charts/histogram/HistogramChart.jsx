@@ -4,12 +4,19 @@ import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { formatCount, formatSteps, formatValue } from "../../model/format.js";
-import { describeBadSteps, describeBadValues, toColumns } from "../../model/heatmap.js";
+import {
+  describeBadSteps,
+  describeBadValues,
+  tighterRange,
+  toColumns,
+} from "../../model/heatmap.js";
 import { nearest } from "../../model/traces.js";
 import { Blank, Crosshair, Tooltip } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { histogramScene } from "./scene.js";
 
+/** @import { Api, Points } from "../../api/client.js" */
+/** @import { Kind } from "../../api/types.js" */
 /** @import { Frame } from "../../model/frame.js" */
 /** @import { Column } from "../../model/heatmap.js" */
 /** @import { ChartProps } from "../../ui/board/Card.jsx" */
@@ -21,6 +28,18 @@ const BINS = 48;
 
 /** The height of the line on bad steps. */
 const NOTE_PX = 20;
+
+/**
+ * @param {Api} api
+ * @param {Points & {kind: Kind}} question
+ * @param {AbortSignal} signal
+ */
+async function loadHistograms(api, question, signal) {
+  const query = { ...question, steps: MAX_COLUMNS, bins: BINS };
+  const points = await api.histograms(query, signal);
+  const values = tighterRange(points);
+  return values ? api.histograms({ ...query, values }, signal) : points;
+}
 
 /** @param {{columns: Column[], frame: Frame, pointer: Pointer}} props */
 function Readout({ columns, frame, pointer }) {
@@ -60,10 +79,7 @@ export function HistogramChart({ chart: { tag, kind, runs }, size, zoom, onZoom 
   const question = { run: name, tag, kind, range: zoom };
   const query = useQuery(
     (signal) =>
-      Promise.all([
-        api.histograms({ ...question, steps: MAX_COLUMNS, bins: BINS }, signal),
-        api.nonfinite(question, signal),
-      ]),
+      Promise.all([loadHistograms(api, question, signal), api.nonfinite(question, signal)]),
     question,
     stamp,
   );

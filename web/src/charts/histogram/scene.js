@@ -11,7 +11,7 @@ import { clipToArea, paintLaneLabels, paintMarks, paintWash } from "../plot/mark
 /** @import { Scene } from "../plot/Canvas.jsx" */
 
 /** @type {Lane} */
-const BAD_LANE = { label: "bad", side: "top" };
+const BAD_LANE = { label: "bad", side: "top", rows: 1 };
 
 /** Even one value in a bin shows. */
 const MIN_ALPHA = 0.08;
@@ -85,8 +85,7 @@ export function histogramScene({ columns, spans, slot }, size, zoom) {
       paintLaneLabels(context, frame, palette);
       clipToArea(context, frame);
 
-      const y = frame.lanes.get(BAD_LANE.label);
-      if (y !== undefined) {
+      for (const y of frame.lanes.get(BAD_LANE.label) ?? []) {
         const positions = [...badSteps].sort((a, b) => a - b).map(place);
         paintMarks(context, { shape: "unknown", colour: palette.bad, positions, y });
       }

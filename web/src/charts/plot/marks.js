@@ -1,7 +1,5 @@
 // Paints the marks for non-finite points: a shape for each kind, in labelled lanes.
 
-import { LANE_PX } from "../../model/frame.js";
-
 /** @import { Range } from "../../api/types.js" */
 /** @import { Palette } from "../../hooks/palette.js" */
 /** @import { Frame } from "../../model/frame.js" */
@@ -45,7 +43,7 @@ export function paintLaneLabels(context, { area, lanes }, palette) {
   context.textAlign = "right";
   context.textBaseline = "middle";
 
-  for (const [label, y] of lanes) {
+  for (const [label, [y]] of lanes) {
     context.fillText(label, area.left - LABEL_GAP_PX, y);
   }
 }
@@ -72,8 +70,8 @@ export function paintWash(context, { area }, ranges, palette) {
 }
 
 /**
- * Paints a mark at each position that has room. One that has none leaves a dash, so a crowd of
- * them reads as a bar and no point goes unmarked.
+ * Paints a shape at each position that has room. One too near the last gets a dot, so a crowd reads
+ * as a shape with a trail, and no point goes unmarked.
  *
  * @param {CanvasRenderingContext2D} context
  * @param {{shape: Shape, colour: string, positions: number[], y: number}} marks
@@ -84,12 +82,12 @@ export function paintMarks(context, { shape, colour, positions, y }) {
 
   for (const x of positions) {
     if (x - previous < MARK_SPACING_PX) {
-      context.fillRect(x - 1, y + LANE_PX / 2 - 2, 2, 1.5);
+      context.fillRect(x - 1, y - 1, 2, 2);
     } else {
       context.translate(x, y);
       context.fill(SHAPES[shape]);
       context.translate(-x, -y);
-      previous = x;
     }
+    previous = x;
   }
 }

@@ -1,11 +1,11 @@
-// One tag's scalars, with its runs overlaid. It asks for about a bucket per pixel, and again on zoom.
+// One tag's scalars, runs overlaid. It asks for about a bucket per pixel, and again on zoom.
 
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { formatInteger, formatSteps } from "../../model/format.js";
 import { describeBucket, readTraces, toTraces } from "../../model/traces.js";
-import { Name, slotColour, Swatch } from "../../ui/runs/RunLabels.jsx";
+import { RunName, slotColour, Swatch } from "../../ui/runs/RunLabels.jsx";
 import { Blank, Crosshair, Tooltip } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { scalarScene } from "./scene.js";
@@ -49,7 +49,7 @@ function Readout({ traces, frame, pointer }) {
             return (
               <div key={run.name} class="tooltip-row">
                 <Swatch slot={run.slot} />
-                <Name text={run.name} />
+                <RunName name={run.name} />
                 <strong>
                   {value} <span class="bad">{bad}</span>
                 </strong>

@@ -2,10 +2,11 @@
 
 import { layOut } from "../../model/frame.js";
 import { slotStyle } from "../../model/selection.js";
-import { measureTraces, NONFINITE_LANES, stretches } from "../../model/traces.js";
+import { measureTraces, NONFINITE_LANES, stretches, tracesWith } from "../../model/traces.js";
 import { clipToArea, paintLaneLabels, paintMarks, paintWash } from "../plot/marks.js";
 
 /** @import { Range } from "../../api/types.js" */
+/** @import { Palette } from "../../hooks/palette.js" */
 /** @import { Frame, Size } from "../../model/frame.js" */
 /** @import { Bucket, Trace } from "../../model/traces.js" */
 /** @import { Scene } from "../plot/Canvas.jsx" */
@@ -100,16 +101,21 @@ function nonfiniteRanges({ x }, { buckets }) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
- * @param {Bucket[]} buckets
- * @param {string} colour
+ * @param {Trace[]} traces
+ * @param {Palette} palette
  */
-function paintNonfinite(context, frame, buckets, colour) {
+function paintNonfinite(context, frame, traces, palette) {
   for (const { kind, label } of NONFINITE_LANES) {
-    const y = frame.lanes.get(label);
-    if (y !== undefined) {
-      const positions = buckets.filter((b) => b.nonfinite[kind]).map((b) => frame.x.place(b.step));
-      paintMarks(context, { shape: kind, colour, positions, y });
-    }
+    const rows = frame.lanes.get(label) ?? [];
+
+    tracesWith(traces, kind).forEach(({ run, buckets }, i) => {
+      paintMarks(context, {
+        shape: kind,
+        colour: palette.runs[slotStyle(run.slot).colour],
+        positions: buckets.filter((b) => b.nonfinite[kind] > 0).map((b) => frame.x.place(b.step)),
+        y: rows[i % rows.length],
+      });
+    });
   }
 }
 
@@ -153,10 +159,8 @@ export function scalarScene(traces, size, zoom) {
     over(context, palette) {
       paintLaneLabels(context, frame, palette);
       clipToArea(context, frame);
-      for (const { buckets, parts, colour } of drawn) {
-        paintDots(context, parts, palette.runs[colour]);
-        paintNonfinite(context, frame, buckets, palette.runs[colour]);
-      }
+      drawn.forEach(({ parts, colour }) => paintDots(context, parts, palette.runs[colour]));
+      paintNonfinite(context, frame, traces, palette);
     },
   };
 }

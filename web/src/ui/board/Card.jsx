@@ -5,7 +5,7 @@ import { useRef } from "preact/hooks";
 import { useNearScreen, useSize } from "../../hooks/element.js";
 import { useZoom } from "../../hooks/services.js";
 import { formatSteps } from "../../model/format.js";
-import { Name, Swatch } from "../runs/RunLabels.jsx";
+import { RunName, Swatch, TagName } from "../runs/RunLabels.jsx";
 
 /** @import { FunctionComponent } from "preact" */
 /** @import { Range } from "../../api/types.js" */
@@ -56,12 +56,12 @@ export function Card({ chart, Body, perRun }) {
     <figure class="card" ref={ref} aria-label={perRun ? `${chart.tag} in ${run.name}` : chart.tag}>
       <figcaption>
         <h4>
-          <Name text={chart.tag} />
+          <TagName tag={chart.tag} />
         </h4>
         {perRun && (
           <span class="card-run">
             <Swatch slot={run.slot} />
-            <Name text={run.name} />
+            <RunName name={run.name} />
           </span>
         )}
       </figcaption>

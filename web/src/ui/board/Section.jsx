@@ -1,5 +1,4 @@
-// One kind of chart, in groups that fold. Small groups share a row, so that a lone chart does not
-// leave the rest of one blank.
+// One kind of chart, in groups that fold. Small groups share a row, and stretch to fill it.
 
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
@@ -9,15 +8,19 @@ import { Card } from "./Card.jsx";
 /** @import { ChartBody } from "./Card.jsx" */
 
 const MIN_CARD_PX = 340;
-const MIN_COLUMNS_WHEN_FEW = 2;
 
-/** @param {{title: string, groups: Group[], Body: ChartBody, perRun: boolean, width: number}} props */
+/**
+ * @param {object} props
+ * @param {string} props.title
+ * @param {Group[]} props.groups
+ * @param {ChartBody} props.Body
+ * @param {boolean} props.perRun Whether each card shows a single run, and so names it.
+ * @param {number} props.width
+ */
 export function Section({ title, groups, Body, perRun, width }) {
   const [{ closed }, updateView] = useView();
 
-  const total = groups.reduce((sum, group) => sum + group.charts.length, 0);
-  const fitting = Math.max(Math.floor(width / MIN_CARD_PX), 1);
-  const columns = Math.min(fitting, Math.max(total, MIN_COLUMNS_WHEN_FEW));
+  const columns = Math.max(Math.floor(width / MIN_CARD_PX), 1);
 
   /** @param {string} id */
   function toggle(id) {
@@ -32,13 +35,13 @@ export function Section({ title, groups, Body, perRun, width }) {
         <h2>{title}</h2>
         <span class="muted">Drag across a chart to zoom</span>
       </header>
-      <div class="grid" style={{ "--columns": String(columns) }}>
+      <div class="groups" style={{ "--columns": String(columns) }}>
         {groups.map(({ id, prefix, charts }) => {
           const open = !closed.includes(id);
           const span = Math.min(charts.length, columns);
 
           return (
-            <div key={id} class="group" style={{ "--columns": String(span) }}>
+            <div key={id} class="group" style={{ "--span": String(span) }}>
               <h3>
                 <button aria-expanded={open} onClick={() => toggle(id)}>
                   <span class="clip">{prefix || "no prefix"}</span>
@@ -46,7 +49,7 @@ export function Section({ title, groups, Body, perRun, width }) {
                 </button>
               </h3>
               {open && (
-                <div class="grid">
+                <div class="cards">
                   {charts.map((chart) => (
                     <Card key={chart.key} chart={chart} Body={Body} perRun={perRun} />
                   ))}

@@ -3,7 +3,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { formatCount, formatInteger } from "../../model/format.js";
 import { foldFindings } from "../../model/verdict.js";
-import { Name, Progress, StateBadge, Swatch } from "../runs/RunLabels.jsx";
+import { Progress, RunName, StateBadge, Swatch } from "../runs/RunLabels.jsx";
 
 /** @import { Finding, Run } from "../../api/types.js" */
 /** @import { Moment } from "../../model/verdict.js" */
@@ -15,8 +15,8 @@ const NAMED_OTHERS = 2;
 function describeOthers(others) {
   const named = others.flatMap((finding) => finding.tag ?? []).slice(0, NAMED_OTHERS);
   const rest = others.length - named.length;
-  const more = rest > 0 ? `${formatInteger(rest)} more` : "";
-  return `with ${[named.join(", "), more].filter(Boolean).join(" and ")}`;
+  const more = rest > 0 ? ` and ${formatInteger(rest)} more` : "";
+  return named.length > 0 ? `same step: ${named.join(", ")}${more}` : more;
 }
 
 /** @param {{moment: Moment}} props */
@@ -55,7 +55,7 @@ export function Report({ run, slot }) {
       <header>
         <h3>
           {slot >= 0 && <Swatch slot={slot} />}
-          <Name text={run.name} />
+          <RunName name={run.name} />
         </h3>
         <StateBadge state={run.state} />
         <Progress run={run} />

@@ -1,13 +1,16 @@
 // The small pieces by which a run is known everywhere: its line, its state and its progress.
 
 import { useNow } from "../../hooks/clock.js";
+import { useServices } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
+import { runLabel } from "../../model/names.js";
 import { slotStyle } from "../../model/selection.js";
 import { describeActivity, STATE_MEANINGS } from "../../model/verdict.js";
 
 /** @import { Run, RunState } from "../../api/types.js" */
 
-const NAME_TAIL = 9;
+/** How many characters at the end of a name are never cut. */
+const TAIL = { run: 9, tag: 16 };
 
 /** Shapes differ as well as colours. */
 const STATE_GLYPHS = {
@@ -64,11 +67,11 @@ export function Progress({ run }) {
 /**
  * A name that loses its middle when it is too long, since runs and tags differ at either end.
  *
- * @param {{text: string}} props
+ * @param {{text: string, tail: number}} props
  */
-export function Name({ text }) {
+function Name({ text, tail }) {
   const characters = [...text];
-  const cut = Math.max(characters.length - NAME_TAIL, 0);
+  const cut = Math.max(characters.length - tail, 0);
 
   return (
     <span class="name" title={text}>
@@ -76,4 +79,15 @@ export function Name({ text }) {
       <span>{characters.slice(cut).join("")}</span>
     </span>
   );
+}
+
+/** @param {{name: string}} props */
+export function RunName({ name }) {
+  const { status } = useServices().feed.get();
+  return <Name text={runLabel(name, status?.logdirs ?? [])} tail={TAIL.run} />;
+}
+
+/** @param {{tag: string}} props */
+export function TagName({ tag }) {
+  return <Name text={tag} tail={TAIL.tag} />;
 }

@@ -4,7 +4,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { keep, MAX_SHOWN, show } from "../../model/selection.js";
-import { Name, Progress, slotColour, StateBadge, Swatch } from "./RunLabels.jsx";
+import { Progress, RunName, slotColour, StateBadge, Swatch } from "./RunLabels.jsx";
 import { VirtualList } from "./VirtualList.jsx";
 
 /** @import { Run } from "../../api/types.js" */
@@ -32,7 +32,7 @@ function RunRow({ run, slots, onChange }) {
           onChange={toggle}
           style={{ "--colour": shown ? slotColour(slot) : "" }}
         />
-        <Name text={run.name} />
+        <RunName name={run.name} />
         <StateBadge state={run.state} />
         {shown && <Swatch slot={slot} />}
         <Progress run={run} />
