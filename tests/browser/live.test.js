@@ -1,0 +1,97 @@
+// The page while logs grow, and while the server is away.
+
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { startServer, tempFolder, until } from "../support/server.js";
+import { findChart, pageTest, scalarLog, settlesTo, showsText, textOf } from "./harness.js";
+
+pageTest("an empty folder fills, diverges and empties, with no reload", async (t, open) => {
+  const logs = tempFolder(t);
+  const { page } = await open(logs, { expectedErrors: /status of 404/ });
+  const main = page.getByRole("main");
+
+  await showsText(main, /^No event files yet/);
+  assert.ok((await textOf(main)).includes(logs));
+
+  const log = scalarLog(join(logs, "run"));
+  log({ loss: [4, 3, 2] });
+  await showsText(main, /^No non-finite values seen active/);
+  const chart = await findChart(page, "loss");
+
+  log({ loss: [1, NaN] });
+  await showsText(main, /^The run diverged/);
+  await until(async () => (await chart.drawnAt(3, 1)) && chart.drawnAt(4, "NaN"));
+
+  rmSync(join(logs, "run"), { recursive: true });
+  await showsText(main, /^No event files yet/);
+});
+
+pageTest("updates move neither the scroll, the zoom nor the tooltip", async (t, open) => {
+  const logs = tempFolder(t);
+  const log = scalarLog(join(logs, "run"));
+  const everyTag = (values) =>
+    Object.fromEntries([...Array(40).keys()].map((i) => [`t${i}`, values]));
+  log(everyTag([...Array(50).keys()]));
+  const { page } = await open(logs);
+
+  const zoomed = await findChart(page, "t21");
+  await zoomed.drag(10, 20);
+  await until(async () => !(await zoomed.labels("x")).includes("0"));
+
+  const hovered = await findChart(page, "t20");
+  await hovered.hover(30);
+  await showsText(hovered.tooltip, /^step 30 run 30$/);
+
+  const corner = (locator) => locator.boundingBox().then(({ x, y }) => ({ x, y }));
+  const observe = async () => ({
+    card: await corner(hovered.card),
+    zoom: await zoomed.labels("x"),
+    tooltip: [await corner(hovered.tooltip), await textOf(hovered.tooltip)],
+  });
+  const before = await observe();
+
+  // This also puts a report above the charts.
+  log(everyTag([...Array(50).fill(7), NaN, NaN, NaN]));
+  await page.getByText("The run diverged").waitFor();
+  await until(async () => (await hovered.labels("y")).includes("NaN"));
+
+  assert.deepEqual(await observe(), before);
+});
+
+pageTest("a lost connection shows, and the page catches up when it is back", async (t, open) => {
+  const logs = tempFolder(t);
+  const log = scalarLog(logs);
+  log({ loss: [1, 2] });
+  const { page, server } = await open(logs, { expectedErrors: /net::ERR_/ });
+  const connection = () => textOf(page.getByRole("status"));
+  const chart = await findChart(page, "loss");
+  await settlesTo(connection, "Live");
+
+  await server.stop();
+  await settlesTo(connection, "Connection lost, retrying");
+  assert.ok(await chart.drawnAt(1, 2), "what was drawn stays");
+
+  log({ loss: [5] });
+  await startServer(t, [logs, "--port", new URL(server.url).port]);
+  await settlesTo(connection, "Live");
+  await until(() => chart.drawnAt(2, 5));
+});
+
+pageTest("no verdict is given while the logs are loading", async (t, open) => {
+  const logs = tempFolder(t);
+  scalarLog(logs)({ loss: [1, 2] });
+  const { page, server } = await open(logs);
+
+  // A real load is over too soon to be caught reliably.
+  const status = await server.json("api/status");
+  const json = { ...status, loading: true, bytes_read: 40, bytes_total: 100 };
+  await page.route("**/api/status*", (route) => route.fulfill({ json }));
+  await page.reload();
+
+  await showsText(page.getByRole("status"), /^Loading 40%$/);
+  await showsText(page.getByRole("main"), /^Reading the logs/);
+
+  await page.unrouteAll({ behavior: "wait" });
+  await showsText(page.getByRole("main"), /^No non-finite values seen/);
+});
