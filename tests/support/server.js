@@ -1,5 +1,6 @@
 // Runs the real binary for a test: temporary folders, a server on a free port, and polling.
 
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -11,6 +12,7 @@ import { fileURLToPath } from "node:url";
 
 const POLL_INTERVAL_MS = 20;
 const PATIENCE_MS = 20_000;
+const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -53,9 +55,28 @@ export async function until(probe, patienceMs = PATIENCE_MS) {
   }
 }
 
+const serversOf = new WeakMap();
+
+/** One hook stops all of a test's servers, since the hooks after a failed one do not run. */
+function expectCleanExit(t, server) {
+  if (!serversOf.has(t)) {
+    serversOf.set(t, []);
+    t.after(async () => {
+      const servers = serversOf.get(t);
+      const statuses = await Promise.all(servers.map(({ stop }) => stop()));
+
+      servers.forEach(({ log }, index) => {
+        assert.doesNotMatch(log(), SANITIZER_REPORT, log());
+        assert.equal(statuses[index], 0, `the server exited with ${statuses[index]}: ${log()}`);
+      });
+    });
+  }
+  serversOf.get(t).push(server);
+}
+
 /**
  * Starts `tailboard ARGS…`, on a free port unless `args` names one, and waits until it listens.
- * It is stopped when the test `t` ends.
+ * It is stopped when the test `t` ends, which fails unless it exits with 0 and no sanitizer report.
  */
 export async function startServer(t, args, { env = {} } = {}) {
   const child = spawn(binary, args.includes("--port") ? args : [...args, "--port", "0"], {
@@ -69,11 +90,13 @@ export async function startServer(t, args, { env = {} } = {}) {
 
   /** Resolves to the exit status, or to null if a signal ended the process. */
   async function stop(signal = "SIGTERM") {
+    const watchdog = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
     child.kill(signal);
     const [status] = await closed;
+    clearTimeout(watchdog);
     return status;
   }
-  t.after(() => stop());
+  expectCleanExit(t, { stop, log: () => log });
 
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), closed]);
   const url = /^tailboard: serving (\S+)$/.exec(line)?.[1];

@@ -1,0 +1,106 @@
+// Lays out log folders, serves them, and checks what the API says of them.
+
+import assert from "node:assert/strict";
+import { basename, dirname, join } from "node:path";
+import { eventFile } from "./events.js";
+import { startServer, tempFolder, until } from "./server.js";
+
+/** Options that put the poll out of reach, so that only inotify can bring a change. */
+export const NO_POLL = ["--poll", "1h"];
+
+const DATA_ROUTES = [
+  "runs",
+  "health",
+  "tags",
+  "series",
+  "scalars",
+  "scalars?split=true&superseded=true",
+  "scalars?buckets=7&x=relative&smooth=0.5",
+  "histograms",
+  "texts",
+  "images",
+  "nonfinite",
+];
+
+/**
+ * Appends to event files below `root`. A key of `logs` is a file's path if it has "tfevents" in it,
+ * and otherwise a run's folder. Its value is a Buffer or a list of them.
+ */
+export function writeLogs(root, logs) {
+  for (const [name, records] of Object.entries(logs)) {
+    const path = join(root, name);
+    const isFile = basename(name).includes("tfevents");
+    const file = isFile ? eventFile(dirname(path), basename(path)) : eventFile(path);
+    file.append(Buffer.concat([records].flat()));
+  }
+  return root;
+}
+
+/** Starts a server and waits for its first load, so that what the test then writes is news. */
+export async function serve(t, args) {
+  const server = await startServer(t, args);
+
+  /** The body of `/api/ROUTE`, which must have this status and be valid UTF-8. */
+  async function text(route, status = 200) {
+    const response = await server.request(`api/${route}`);
+    const body = new TextDecoder("utf-8", { fatal: true }).decode(await response.arrayBuffer());
+    assert.equal(response.status, status, `${route}: status ${response.status}: ${body}`);
+    return body;
+  }
+
+  const get = async (route, status) => JSON.parse(await text(route, status));
+
+  /** The list in a reply: its series, runs or tags. */
+  const list = async (route) => Object.values(await get(route)).find(Array.isArray);
+
+  /** The entry of a list that must have just one. */
+  async function one(route) {
+    const entries = await list(route);
+    assert.equal(entries.length, 1, `${route} lists ${entries.length} entries`);
+    return entries[0];
+  }
+
+  /** Each run's scalar values, by its name. */
+  async function values() {
+    const entries = (await list("runs")).map(({ name }) => [name, []]);
+    const byRun = Object.fromEntries(entries);
+    for (const { run, points } of await list("scalars")) {
+      (byRun[run] ??= []).push(...points.value);
+    }
+    return byRun;
+  }
+
+  await text("tags");
+  return { ...server, args, text, get, list, one, values };
+}
+
+/** Serves a temporary folder, `root`, that holds `logs`. `write` adds to it, like `writeLogs`. */
+export async function serveLogs(t, logs, options = []) {
+  const root = writeLogs(tempFolder(t), logs);
+  const server = await serve(t, [root, ...options]);
+  return { ...server, root, write: (more) => writeLogs(root, more) };
+}
+
+/** Waits until `probe` gives `expected`. */
+export function eventually(probe, expected) {
+  return until(async () => {
+    assert.deepEqual(await probe(), expected);
+    return true;
+  });
+}
+
+async function allAnswers(server) {
+  const { runs, series, points, bytes_read, bytes_total } = await server.get("status");
+  const answers = { status: { runs, series, points, bytes_read, bytes_total } };
+
+  for (const route of DATA_ROUTES) {
+    answers[route] = await server.get(route);
+  }
+  return answers;
+}
+
+/** Waits until a server that has followed changes answers just as one that starts now. */
+export async function assertLikeFresh(t, live) {
+  const fresh = await serve(t, live.args);
+  await eventually(() => allAnswers(live), await allAnswers(fresh));
+}

@@ -1,0 +1,81 @@
+// The rarer summary values, and runs of records. Like events.js, every function returns a Buffer.
+
+import { DTYPE, field, packed, scalar, summaryRecord, tensor } from "./events.js";
+
+/** A time long past, so that a run logged then is quiet. */
+export const T0 = 1_700_000_000;
+
+/** Records for one tag: a summary value for each of `values`, a step and a second apart. */
+export function curve(tag, values, { step = 0, time = T0 + step, as = scalar } = {}) {
+  return Buffer.concat(
+    values.map((value, index) => summaryRecord(step + index, [as(tag, value)], time + index)),
+  );
+}
+
+/** A record: summary values at one step, with the time that `curve` gives that step. */
+export function atStep(step, ...values) {
+  return summaryRecord(step, values, T0 + step);
+}
+
+/** The metadata by which a plugin claims a value. */
+export function claim(plugin, content = "") {
+  return field.bytes(9, field.bytes(1, field.bytes(1, plugin), field.bytes(2, content)));
+}
+
+/** A tensor whose `data` is a list of encoded TensorProto fields, such as a value list. */
+export function tensorOf(tag, { dtype, shape = [], data = [], plugin }) {
+  const dimensions = shape.map((size) => field.bytes(2, field.int(1, size)));
+  return Buffer.concat([
+    field.bytes(1, tag),
+    ...(plugin ? [claim(plugin)] : []),
+    field.bytes(8, field.int(1, dtype), field.bytes(2, ...dimensions), ...data),
+  ]);
+}
+
+/** A scalar that keeps all of a double's digits. */
+export function double(tag, value) {
+  return tensor(tag, { dtype: DTYPE.float64, content: Float64Array.of(value), shape: [] });
+}
+
+/** A float32 tensor that no plugin claims. */
+export function floats(tag, values) {
+  return tensor(tag, { dtype: DTYPE.float32, content: Float32Array.from(values) });
+}
+
+/** A histogram as TensorFlow 2 writes it: a row of left edge, right edge and count per bucket. */
+export function histogramRows(tag, rows, { plugin = "histograms" } = {}) {
+  const data = [field.bytes(4, packed(Float64Array.from(rows.flat())))];
+  return tensorOf(tag, { dtype: DTYPE.float64, shape: [rows.length, 3], data, plugin });
+}
+
+/** A tensor of strings or Buffers. */
+export function strings(tag, items, { shape = [items.length], plugin } = {}) {
+  const data = items.map((item) => field.bytes(8, item));
+  return tensorOf(tag, { dtype: DTYPE.string, shape, data, plugin });
+}
+
+export function text(tag, string) {
+  return strings(tag, [string], { shape: [], plugin: "text" });
+}
+
+/** An image of 4 by 3 pixels, as PyTorch writes it. */
+export function image(tag, bytes) {
+  const proto = field.bytes(4, field.int(1, 3), field.int(2, 4), field.bytes(4, bytes));
+  return Buffer.concat([field.bytes(1, tag), proto]);
+}
+
+/** The value by which the hparams plugin starts a session. */
+export function hparams(settings) {
+  const encoders = {
+    number: (value) => field.double(2, value),
+    string: (value) => field.bytes(3, value),
+    boolean: (value) => field.int(4, Number(value)),
+  };
+  const entries = Object.entries(settings).map(([name, value]) =>
+    field.bytes(1, field.bytes(1, name), field.bytes(2, encoders[typeof value](value))),
+  );
+  return Buffer.concat([
+    field.bytes(1, "_hparams_/session_start_info"),
+    claim("hparams", field.bytes(3, ...entries)),
+  ]);
+}
