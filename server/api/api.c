@@ -24,7 +24,7 @@ static const route routes[] = {
     {"/api/health", route_health, LISTS | TAKES_FAIL, ALL_KINDS},
     {"/api/runs", route_runs, LISTS, ALL_KINDS},
     {"/api/tags", route_tags, LISTS, ALL_KINDS},
-    {"/api/series", route_series, LISTS, ALL_KINDS},
+    {"/api/series", route_series, POINTS, ALL_KINDS},
     {"/api/nonfinite", route_nonfinite, POINTS, ALL_KINDS},
     {"/api/scalars", route_scalars, POINTS | TAKES_CURVES, KIND_BIT(KIND_SCALAR)},
     {"/api/histograms", route_histograms, POINTS | TAKES_STEPS | TAKES_BINS, DISTRIBUTIONS},

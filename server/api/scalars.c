@@ -131,7 +131,7 @@ static number bucket_field(const grid *on, const bucket *of, size_t column) {
     case MAX:
         return summary_has_finite(sum) ? sum->max.value : number_from_double(NAN);
     case MEAN:
-        return number_from_double(summary_mean(sum));
+        return summary_mean(sum);
     case NANS:
         return number_from_int((int64_t)sum->nan);
     case POS_INF:

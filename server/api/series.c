@@ -4,15 +4,11 @@
 #include "api/routes.h"
 #include "store/backscan.h"
 
-static uint64_t stored_points(const series_view *view) {
-    uint64_t count = 0;
+static uint64_t count_superseded(listing *self) {
+    point_filter filter = self->options.filter;
 
-    for (size_t i = 0; i < view->segment_count; i++) {
-        const segment_view *part = &view->segments[i];
-        count += (uint64_t)(part->chunk_count - 1) * CHUNK_POINTS +
-                 chunk_count(part->chunks[part->chunk_count - 1]);
-    }
-    return count;
+    filter.superseded = true;
+    return scan_summarize(self->walk, self->view, &filter).count;
 }
 
 static void add_ends(cJSON *entry, listing *self, const summary *sum) {
@@ -42,16 +38,17 @@ static void add_ends(cJSON *entry, listing *self, const summary *sum) {
 static bool write_statistics(listing *self, buffer *out) {
     summary sum = scan_summarize(self->walk, self->view, &self->options.filter);
     bool has_finite = summary_has_finite(&sum);
+    number mean = summary_mean(&sum);
     cJSON *entry = cJSON_CreateObject();
 
     json_add_count(entry, "count", sum.count);
-    json_add_count(entry, "superseded", stored_points(self->view) - sum.count);
+    json_add_count(entry, "superseded", count_superseded(self));
     add_ends(entry, self, &sum);
     json_add_optional(entry, "min", has_finite, sum.min.value);
     json_add_optional(entry, "step_of_min", has_finite, number_from_int(sum.min.step));
     json_add_optional(entry, "max", has_finite, sum.max.value);
     json_add_optional(entry, "step_of_max", has_finite, number_from_int(sum.max.step));
-    json_add_figure(entry, "mean", summary_mean(&sum));
+    json_add_optional(entry, "mean", !isnan(number_to_double(mean)), mean);
     json_add_count(entry, "nonfinite", sum.nonfinite);
     json_add_figure(entry, "nan", sum.nan);
     json_add_figure(entry, "pos_inf", sum.pos_inf);

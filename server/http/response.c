@@ -86,9 +86,10 @@ static response *respond_with_asset(const asset *file, const http_request *asked
     reply answer = {.status = is_cached ? STATUS_NOT_MODIFIED : STATUS_OK,
                     .content_type = file->content_type};
 
-    if (!is_cached && is_gzipped)
+    /* A 304 sends no body, but must state the length that the body has. */
+    if (is_gzipped)
         buffer_append(&answer.body, file->gzipped.data, file->gzipped.size);
-    else if (!is_cached)
+    else
         gzip_unpack(file->gzipped, &answer.body);
 
     response *out = response_from_reply(answer);

@@ -92,11 +92,11 @@ void summary_merge(summary *sum, const summary *later) {
     widen_ranges(sum, later->low_step, later->high_step, later->low_time, later->high_time);
 }
 
-double summary_mean(const summary *sum) {
+number summary_mean(const summary *sum) {
     double mean = total_mean(&sum->finite);
-    if (isnan(mean))
-        return NAN;
 
-    /* Rounding must not lift the mean of a constant series above its max. */
-    return fmin(fmax(mean, number_to_double(sum->min.value)), number_to_double(sum->max.value));
+    /* Neither rounding nor printing may lift the mean of a constant series above its max. */
+    if (mean <= number_to_double(sum->min.value))
+        return sum->min.value;
+    return mean >= number_to_double(sum->max.value) ? sum->max.value : number_from_double(mean);
 }

@@ -31,7 +31,7 @@ void summary_add(summary *sum, const point *points, const payload *payloads, siz
 void summary_merge(summary *sum, const summary *later);
 
 /* NaN if there is no finite value, or if a writer left it unknown. */
-double summary_mean(const summary *sum);
+number summary_mean(const summary *sum);
 
 static inline bool summary_has_finite(const summary *sum) {
     return sum->finite.weight > 0;

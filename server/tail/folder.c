@@ -150,18 +150,42 @@ void folder_list(folder *place, const follow_tools *tools) {
     place->entries = fresh;
 }
 
-void folder_check_files(folder *place, const follow_tools *tools, bool only_links) {
-    for (size_t i = 0; i < place->entries.count; i++) {
-        folder_entry *entry = &place->entries.items[i];
-        if (!entry->may_be_file || (only_links && !entry->is_link))
-            continue;
+/* Whether the link is a second name, such as "latest", for a file that the folder reads anyway. */
+static bool is_alias(const folder *place, const folder_entry *link, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
 
-        /* A link's folder hears nothing of writes to its target. */
-        char *path = path_join(place->path, entry->name);
-        if (entry->is_link)
-            watcher_add(tools->changes, path);
+    for (size_t i = 0; i < place->entries.count; i++) {
+        const folder_entry *other = &place->entries.items[i];
+        if (other->file.task && (!other->is_link || other < link) &&
+            identity_equal(other->file.seen.id, stamp_of(&status).id))
+            return true;
+    }
+    return false;
+}
+
+static void check_entry(folder *place, folder_entry *entry, const follow_tools *tools) {
+    char *path = path_join(place->path, entry->name);
+
+    /* A link's folder hears nothing of writes to its target. */
+    if (entry->is_link)
+        watcher_add(tools->changes, path);
+
+    if (entry->is_link && is_alias(place, entry, path))
+        followed_file_drop(&entry->file, tools);
+    else
         followed_file_check(&entry->file, tools, path, place->run_name);
-        free(path);
+    free(path);
+}
+
+void folder_check_files(folder *place, const follow_tools *tools, bool only_links) {
+    for (int links = only_links; links <= 1; links++) {
+        for (size_t i = 0; i < place->entries.count; i++) {
+            folder_entry *entry = &place->entries.items[i];
+            if (entry->may_be_file && entry->is_link == links)
+                check_entry(place, entry, tools);
+        }
     }
 }
 

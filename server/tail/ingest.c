@@ -22,24 +22,30 @@ typedef struct tag_state {
     bool is_hparams;
     char *foreign_detail; /* names the plugin, if that is PLUGIN_FOREIGN */
     label *name;
-    size_t size;
-    uint8_t bytes[];
+    size_t name_size;
+    bool has_nul; /* then the name is not the bytes of any tag that cleans to it */
 } tag_state;
 
-static span bytes_of(const tag_state *tag) {
-    return (span){tag->bytes, tag->size};
+static span name_of(const tag_state *tag) {
+    return (span){(const uint8_t *)tag->name->text, tag->name_size};
 }
 
-static tag_state *add_tag(ingest *state, span bytes) {
-    tag_state *tag = must_zalloc(1, sizeof *tag + bytes.size);
-    char *name = text_clean(bytes);
+/* Tags are known by their clean names, so two that would look the same are one. */
+static tag_state *look_up_tag(ingest *state, span bytes) {
+    tag_state *tag = map_get(&state->tags, bytes);
+    if (tag && !tag->has_nul)
+        return tag;
 
-    tag->name = label_new(name);
-    tag->is_hparams = hparams_owns_tag(bytes);
-    tag->size = bytes.size;
-    if (bytes.size)
-        memcpy(tag->bytes, bytes.data, bytes.size);
-    map_put(&state->tags, bytes_of(tag), tag);
+    char *name = text_clean(bytes);
+    tag = map_get(&state->tags, span_of(name));
+    if (!tag) {
+        tag = must_zalloc(1, sizeof *tag);
+        tag->name = label_new(name);
+        tag->name_size = strlen(name);
+        tag->has_nul = strstr(name, TEXT_NUL) != NULL;
+        tag->is_hparams = hparams_owns_tag(bytes);
+        map_put(&state->tags, name_of(tag), tag);
+    }
     free(name);
     return tag;
 }
@@ -47,11 +53,9 @@ static tag_state *add_tag(ingest *state, span bytes) {
 static inline tag_state *find_tag(ingest *state, span bytes) {
     tag_state *last = state->last_tag, *tag = last ? last->successor : NULL;
 
-    if (!tag || !span_equal(bytes_of(tag), bytes)) {
-        tag = map_get(&state->tags, bytes);
-        if (!tag)
-            tag = add_tag(state, bytes);
-        if (last)
+    if (!tag || !span_equal(name_of(tag), bytes)) {
+        tag = look_up_tag(state, bytes);
+        if (last && !tag->has_nul)
             last->successor = tag;
     }
     state->last_tag = tag;

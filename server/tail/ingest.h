@@ -15,7 +15,7 @@ typedef struct {
     int64_t step_before_disorder, step_of_disorder;
     uint64_t disorder_offset;
 
-    map tags;                   /* by their bytes in the file */
+    map tags;                   /* by name */
     struct tag_state *last_tag; /* of the previous value */
     uint64_t value_count;
 } ingest;

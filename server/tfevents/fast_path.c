@@ -104,7 +104,7 @@ static inline bool decode_tensor(wire in, number *scalar) {
         return false;
 
     *scalar = code == DT_FLOAT ? (number){load_u32(data.at), NUMBER_FLOAT32}
-                                : (number){load_u64(data.at), NUMBER_FLOAT64};
+                               : (number){load_u64(data.at), NUMBER_FLOAT64};
     return is_empty(in);
 }
 

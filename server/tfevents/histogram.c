@@ -147,6 +147,23 @@ bool histogram_from_tensor(const tensor *values, const tally *figures, histogram
     return true;
 }
 
+static void use_limits_for_lost_edges(histogram *built) {
+    if (!isfinite(built->edges[0]))
+        built->edges[0] = built->lowest_limit;
+    if (!isfinite(built->edges[built->bins]))
+        built->edges[built->bins] = built->highest_limit;
+}
+
+void histogram_widen_range(histogram *built, double *low, double *high) {
+    use_limits_for_lost_edges(built);
+    for (size_t i = 0; built->bins && i <= built->bins; i++) {
+        if (isfinite(built->edges[i])) {
+            *low = fmin(*low, built->edges[i]);
+            *high = fmax(*high, built->edges[i]);
+        }
+    }
+}
+
 /* Adds `count` values that lie evenly between `left` and `right`. */
 static void spread(histogram *into, double left, double right, double count) {
     double low = into->edges[0], high = into->edges[into->bins];
@@ -174,11 +191,7 @@ bool histogram_rebin(histogram *changed, double low, double high, size_t bins) {
         return false;
     }
 
-    if (!isfinite(old.edges[0]))
-        old.edges[0] = old.lowest_limit;
-    if (!isfinite(old.edges[old.bins]))
-        old.edges[old.bins] = old.highest_limit;
-
+    use_limits_for_lost_edges(&old);
     set_equal_edges(changed, low, high);
     for (size_t i = 0; i < old.bins; i++) {
         if (old.counts[i] != 0)

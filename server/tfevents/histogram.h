@@ -28,6 +28,9 @@ bool histogram_from_proto(const Tf__Histogram *message, histogram *built);
 bool histogram_from_rows(const tensor *rows, histogram *built);
 bool histogram_from_tensor(const tensor *values, const tally *figures, histogram *built);
 
+/* Widens a range, whose ends may be NaN, to the finite edges. It may change the outer ones. */
+void histogram_widen_range(histogram *built, double *low, double *high);
+
 /* Replaces the buckets by `bins` equal ones, sharing each count out by overlap. The total stays. */
 bool histogram_rebin(histogram *changed, double low, double high, size_t bins);
 

@@ -66,12 +66,12 @@ static void expect_bucket(const raw_series *raw, int exponent, const bucket *got
     }
 
     const summary *sum = &got->figures;
+    double mean = number_to_double(summary_mean(sum));
     assert_true(count > 0 && (double)sum->count == count);
     assert_true(sum->nan == nan && sum->pos_inf == pos_inf && sum->neg_inf == neg_inf);
     assert_true(sum->low_step == low_step && sum->high_step == high_step);
     assert_true(number_to_double(sum->min.value) == min && number_to_double(sum->max.value) == max);
-    assert_true(finite > 0 ? fabs(summary_mean(sum) / scale - scaled_sum / finite) < 1e-12
-                       : isnan(summary_mean(sum)));
+    assert_true(finite > 0 ? fabs(mean / scale - scaled_sum / finite) < 1e-12 : isnan(mean));
 }
 
 static void check_series(dice *from, scan *walk, raw_series raw, const series_view_list *views) {
@@ -137,7 +137,7 @@ static void the_mean_of_the_largest_doubles_is_finite(void **state) {
 
     (void)state;
     summary_add(&sum, points, NULL, COUNT_OF(points));
-    assert_true(fabs(summary_mean(&sum) / DBL_MAX - 0.5) < 1e-15);
+    assert_true(fabs(number_to_double(summary_mean(&sum)) / DBL_MAX - 0.5) < 1e-15);
 }
 
 int buckets_tests(void) {

@@ -71,7 +71,8 @@ static void expect_same_as_cold(const loaded *live, char *const *paths, size_t c
  * damaged.
  */
 static void feed_in_pieces(const char *folder, const char *fixture_name, int flips, dice *from) {
-    char *pattern = must_format("tests/fixtures/%s/*tfevents*", fixture_name), *paths[MAX_FILES] = {NULL};
+    char *pattern = must_format("tests/fixtures/%s/*tfevents*", fixture_name),
+         *paths[MAX_FILES] = {NULL};
     buffer whole[MAX_FILES] = {{0}};
     size_t fed[MAX_FILES] = {0}, left = 0;
     glob_t found;
