@@ -51,6 +51,25 @@ test("last= and smoothing run across a resume, and pass over superseded points",
   assertClose(points.smoothed, [16 / 1.5, 30 / 1.75, 38 / 1.875]);
 });
 
+test("a series' figures can be had for a range, a segment, or the superseded points", async (t) => {
+  const server = await serveLogs(t, RESUMED);
+  const figures = {
+    "from=1&to=2": { count: 2, superseded: 1, first_step: 1, last_step: 2, last: 22, mean: 16.5 },
+    "x=relative&from=100": { count: 2, superseded: 0, min: 22, step_of_min: 2 },
+    "last=3": { count: 3, first_step: 1, min: 11, last: 23 },
+    "from=50": { count: 0, first_step: null, last: null, last_finite: null, mean: null },
+    "superseded=true": { count: 3, max: 999, nan: 1, last: 14, last_finite: 14 },
+  };
+
+  for (const [query, expected] of Object.entries(figures)) {
+    assertHas(await server.one(`series?${query}`), expected);
+  }
+
+  const [older, newer] = await server.list("series?split=true");
+  assertHas(older, { segment: 0, count: 2, superseded: 3, last: 11 });
+  assertHas(newer, { segment: 1, count: 2, superseded: 0, last: 23 });
+});
+
 test("split=true gives an entry per segment, oldest first whatever the files' names", async (t) => {
   const server = await serveLogs(t, {
     "tfevents.a": RESUMED["tfevents.2"],

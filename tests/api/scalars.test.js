@@ -77,6 +77,13 @@ test("integer values are exact to 64 bits", async (t) => {
   assert.ok(figures.includes(`"min":${integers[1]},`), figures);
 });
 
+test("the mean of a constant prints as the constant does", async (t) => {
+  const server = await serveLogs(t, { ".": curve("lr", Array(7).fill(0.1)) });
+
+  assertHas(await server.one("series"), { min: 0.1, mean: 0.1, max: 0.1 });
+  assertHas((await server.one("scalars?buckets=2")).buckets, { mean: [0.1, 0.1] });
+});
+
 test("the mean of huge values does not overflow", async (t) => {
   const server = await serveLogs(t, { ".": curve("x", [1.7e308, 1.5e308], { as: double }) });
 

@@ -157,6 +157,17 @@ test("new links are followed, and so are writes behind them", async (t) => {
   await server.shows({ a: [1, 2, 3, 4] });
 });
 
+test("a link to an event file in the same folder adds nothing", async (t) => {
+  const server = await follow(t);
+
+  // One link sorts before its target, and one after.
+  fs.symlinkSync("tfevents", server.at("a/latest.tfevents"));
+  fs.symlinkSync("tfevents", server.at("a/tfevents.latest"));
+  server.write({ "a/tfevents": point(3), b: point(4) });
+  await server.shows({ a: [1, 2, 3], b: [4] });
+  await assertLikeFresh(t, server);
+});
+
 test("a root that is a link follows it to its next target", async (t) => {
   const parent = writeLogs(tempFolder(t), { monday: point(1), tuesday: point(2) });
   const latest = join(parent, "latest");

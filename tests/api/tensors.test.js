@@ -107,12 +107,19 @@ test("a tensor's values each land in the bin whose edges hold them", async (t) =
   const below = (edge) => values.filter((value) => value < edge).length;
   const totals = [...edges.slice(0, -1).map(below), values.length];
 
-  assert.deepEqual([edges[0], edges.at(-1)], [0, values.at(-1)]);
+  assert.deepEqual([edges[0], Math.fround(edges.at(-1))], [0, values.at(-1)]);
   assert.deepEqual(
     counts,
     counts.map((_, bin) => totals[bin + 1] - totals[bin]),
   );
   assertHas(await server.one("series"), { kind: "tensor", mean: sum(values) / values.length });
+});
+
+test("a tensor's outer edges print as its min and max do", async (t) => {
+  const server = await serveLogs(t, { ".": atStep(0, floats("w", [0.1, 0.7])) });
+  const { min, max, edges } = await firstHistogram(server, "w");
+
+  assert.deepEqual([min, edges[0], max, edges.at(-1)], [0.1, 0.1, 0.7, 0.7]);
 });
 
 test("complex numbers count by magnitude, and one alone is no scalar", async (t) => {
