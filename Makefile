@@ -77,11 +77,13 @@ $(BUILD)/generated/%.pb-c.c: proto/%.proto | build-packages
 	@mkdir -p $(@D)
 	@protoc-c --proto_path=proto --c_out=$(@D) $<
 
-$(BUILD)/generated/assets.c: $(PAGE_SOURCES) server/http/embed.sh web/node_modules/.installed
+$(BUILD)/generated/assets.c: $(PAGE_SOURCES) server/api/openapi.json server/api/embed.sh \
+		web/node_modules/.installed
 	@echo "bundle  web"
 	@rm -rf $(BUILD)/page && mkdir -p $(BUILD)/page $(@D)
 	@node web/build.js $(BUILD)/page
-	@server/http/embed.sh $(BUILD)/page >$@
+	@cp server/api/openapi.json $(BUILD)/page
+	@server/api/embed.sh $(BUILD)/page >$@
 
 %/node_modules/.installed: %/package-lock.json | build-packages
 	@echo "npm ci  $*"

@@ -11,40 +11,61 @@ enum {
     DISTRIBUTIONS = KIND_BIT(KIND_HISTOGRAM) | KIND_BIT(KIND_TENSOR),
 };
 
+/* What a route's answer depends on. */
+typedef enum {
+    READS_NOTHING,
+    READS_COUNTERS, /* of everything, as they stand: it never waits */
+    READS_GAUGES,   /* whole runs, once they are loaded: it never waits */
+    READS_RUNS,     /* whole runs, since any tag can show a restart */
+    READS_SERIES,   /* the chosen series alone */
+} route_reads;
+
 typedef struct {
     const char *path;
     route_handler *handle;
     unsigned takes;
-    unsigned kinds; /* of the series that it serves; 0 if it serves none, and so never waits */
+    unsigned kinds; /* of the series that it serves */
+    route_reads reads;
 } route;
 
 static const route routes[] = {
-    {"/api/status", route_status, TAKES_PARTIAL, 0},
-    {"/api/events", route_events, TAKES_PARTIAL, 0},
-    {"/api/health", route_health, LISTS | TAKES_FAIL, ALL_KINDS},
-    {"/api/runs", route_runs, LISTS, ALL_KINDS},
-    {"/api/tags", route_tags, LISTS, ALL_KINDS},
-    {"/api/series", route_series, POINTS, ALL_KINDS},
-    {"/api/nonfinite", route_nonfinite, POINTS, ALL_KINDS},
-    {"/api/scalars", route_scalars, POINTS | TAKES_CURVES, KIND_BIT(KIND_SCALAR)},
-    {"/api/histograms", route_histograms, POINTS | TAKES_STEPS | TAKES_BINS, DISTRIBUTIONS},
-    {"/api/texts", route_texts, POINTS | TAKES_STEPS, KIND_BIT(KIND_TEXT)},
-    {"/api/images", route_images, POINTS | TAKES_STEPS, KIND_BIT(KIND_IMAGE)},
-    {"/api/image", route_image, TAKES_PARTIAL | TAKES_NAMES | TAKES_ID, KIND_BIT(KIND_IMAGE)},
+    {"/api/openapi.json", route_openapi, TAKES_PARTIAL, 0, READS_NOTHING},
+    {"/api/events", route_events, TAKES_PARTIAL, 0, READS_NOTHING},
+    {"/api/status", route_status, TAKES_PARTIAL, 0, READS_COUNTERS},
+    {"/metrics", route_metrics, LISTS, ALL_KINDS, READS_GAUGES},
+    {"/api/health", route_health, LISTS | TAKES_FAIL, ALL_KINDS, READS_RUNS},
+    {"/api/runs", route_runs, LISTS, ALL_KINDS, READS_RUNS},
+    {"/api/tags", route_tags, LISTS, ALL_KINDS, READS_SERIES},
+    {"/api/series", route_series, POINTS, ALL_KINDS, READS_SERIES},
+    {"/api/nonfinite", route_nonfinite, POINTS, ALL_KINDS, READS_SERIES},
+    {"/api/scalars", route_scalars, POINTS | TAKES_CURVES, KIND_BIT(KIND_SCALAR), READS_SERIES},
+    {"/api/histograms", route_histograms, POINTS | TAKES_STEPS | TAKES_BINS, DISTRIBUTIONS,
+     READS_SERIES},
+    {"/api/texts", route_texts, POINTS | TAKES_STEPS, KIND_BIT(KIND_TEXT), READS_SERIES},
+    {"/api/images", route_images, POINTS | TAKES_STEPS, KIND_BIT(KIND_IMAGE), READS_SERIES},
+    {"/api/image", route_image, TAKES_PARTIAL | TAKES_NAMES | TAKES_ID, KIND_BIT(KIND_IMAGE),
+     READS_SERIES},
 };
 
-void request_add_parameter(request *asked, span name, span value) {
-    /* A stray "&" is no parameter. */
-    if (name.size || value.size)
-        *list_add(&asked->parameters) = (parameter){text_clean(name), text_clean(value)};
+static const route *find_route(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        if (strcmp(routes[i].path, path) == 0)
+            return &routes[i];
+    }
+    return NULL;
 }
 
-void request_free(request *asked) {
-    for (size_t i = 0; i < asked->parameters.count; i++) {
-        free(asked->parameters.items[i].name);
-        free(asked->parameters.items[i].value);
-    }
-    list_free(&asked->parameters);
+bool api_needs_logs(const request *asked, selection *needed) {
+    const route *chosen = find_route(asked->path);
+    buffer problem = {0};
+    query parsed = {0};
+    bool is_valid = chosen && query_parse(&parsed, asked, chosen->takes, &problem);
+
+    *needed = parsed.which;
+    if (is_valid && chosen->reads != READS_SERIES)
+        name_filter_free(&needed->tags);
+    buffer_free(&problem);
+    return is_valid && chosen->reads != READS_NOTHING;
 }
 
 static reply no_such_route(const char *path) {
@@ -69,13 +90,16 @@ static reply answer_route(const api *from, const route *chosen, const request *a
     query parsed;
     reply answer;
     bool is_valid = query_parse(&parsed, asked, chosen->takes, &problem);
+    bool waits = chosen->reads >= READS_RUNS && !parsed.partial;
+    bool knows_names = chosen->reads >= READS_RUNS ||
+                       (chosen->reads == READS_GAUGES && !store_read_status(from->data).loading);
 
     parsed.which.kinds = chosen->kinds;
     if (!is_valid)
         answer = reply_error(STATUS_BAD_REQUEST, "%s", buffer_text(&problem));
-    else if (chosen->kinds && !parsed.partial && !store_wait_loaded(from->data))
+    else if (waits && !store_wait_loaded(from->data, INFINITY))
         answer = reply_error(STATUS_UNAVAILABLE, "the server is stopping");
-    else if (!names_check(from->data, &parsed.which, &problem))
+    else if (knows_names && !names_check(from->data, &parsed.which, &problem))
         answer = reply_error(STATUS_NOT_FOUND, "%s", buffer_text(&problem));
     else
         answer = chosen->handle(from, &parsed);
@@ -86,9 +110,6 @@ static reply answer_route(const api *from, const route *chosen, const request *a
 }
 
 reply api_answer(const api *from, const request *asked) {
-    for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        if (strcmp(routes[i].path, asked->path) == 0)
-            return answer_route(from, &routes[i], asked);
-    }
-    return no_such_route(asked->path);
+    const route *chosen = find_route(asked->path);
+    return chosen ? answer_route(from, chosen, asked) : no_such_route(asked->path);
 }

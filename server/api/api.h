@@ -3,27 +3,24 @@
 #define API_API_H
 
 #include "api/reply.h"
-#include "health/health.h"
+#include "api/request.h"
+#include "health/monitor.h"
 
 /* What the routes answer from. All borrowed, and used from many threads at once. */
 typedef struct {
     store *data;
-    const health_options *health;
+    monitor *verdicts;
     const string_list *logdirs;
+
+    /* Set if the logs were loaded once, for a single request. */
+    bool is_snapshot;
+    uint64_t fingerprint; /* stands in for the revision then */
 } api;
 
-typedef struct {
-    char *name, *value; /* clean text; owned */
-} parameter;
-
-typedef struct {
-    const char *path; /* decoded, from its leading slash */
-    LIST(parameter) parameters;
-} request;
-
-/* Takes the name and the value as they are once decoded. */
-void request_add_parameter(request *asked, span name, span value);
-void request_free(request *asked);
+/* Whether the answer depends on the logs. If so, `needed` has the runs and tags that must be loaded
+ * for it, borrowed from the request. Free the selection either way.
+ */
+bool api_needs_logs(const request *asked, selection *needed);
 
 /* Blocks while the first load runs, unless the route or the request says not to. */
 reply api_answer(const api *from, const request *asked);

@@ -1,5 +1,4 @@
 /* /api/images lists images without reading them, and /api/image gives one's bytes. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "api/gallery.h"
@@ -16,27 +15,13 @@ static void put_id_prefix(buffer *out, const point *at, const payload *place) {
                   load_u64(&at->time), place->offset, place->index);
 }
 
-static void put_url_escaped(buffer *out, const char *text) {
-    buffer bytes = {0};
-
-    text_append_with_nul(&bytes, text, (span){(const uint8_t *)"", 1});
-    for (size_t i = 0; i < bytes.size; i++) {
-        uint8_t byte = (uint8_t)bytes.data[i];
-        if (isalnum(byte) || (byte && strchr("-._~/", byte)))
-            buffer_putc(out, (char)byte);
-        else
-            buffer_printf(out, "%%%02X", byte);
-    }
-    buffer_free(&bytes);
-}
-
 static void add_url(cJSON *item, const gallery *self, uint64_t index) {
     buffer url = {0};
 
     buffer_puts(&url, "api/image?run=");
-    put_url_escaped(&url, self->list.view->run->text);
+    text_append_url_escaped(&url, self->list.view->run->text);
     buffer_puts(&url, "&tag=");
-    put_url_escaped(&url, self->list.view->tag->text);
+    text_append_url_escaped(&url, self->list.view->tag->text);
     buffer_puts(&url, "&id=");
     put_id_prefix(&url, self->at, self->place);
     buffer_printf(&url, "%" PRIu64, index);

@@ -1,4 +1,5 @@
-/* /api/status and /api/tags. */
+/* /api/status, /api/tags and /api/openapi.json. */
+#include "api/assets.h"
 #include "api/json.h"
 #include "api/routes.h"
 #include "base/text.h"
@@ -16,7 +17,9 @@ reply route_status(const api *from, const query *asked) {
     json_add_count(tree, "points", status.points);
     json_add_count(tree, "bytes_read", status.bytes_read);
     json_add_count(tree, "bytes_total", status.bytes_total);
-    json_add_count(tree, "revision", status.revision);
+    /* JavaScript keeps 53 bits of a number. */
+    json_add_count(tree, "revision", from->is_snapshot ? from->fingerprint >> 11 : status.revision);
+    json_add_bool(tree, "live", !from->is_snapshot);
 
     cJSON *logdirs = json_add(tree, "logdirs", cJSON_CreateArray());
     for (size_t i = 0; i < from->logdirs->count; i++) {
@@ -39,4 +42,13 @@ reply route_tags(const api *from, const query *asked) {
     }
     tag_views_free(&tags);
     return reply_json(STATUS_OK, tree);
+}
+
+reply route_openapi(const api *from, const query *asked) {
+    reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON};
+
+    (void)from;
+    (void)asked;
+    asset_unpack(asset_find("openapi.json"), &answer.body);
+    return answer;
 }

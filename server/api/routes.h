@@ -6,8 +6,8 @@
 
 typedef reply route_handler(const api *from, const query *asked);
 
-route_handler route_status, route_tags; /* overview.c */
-route_handler route_runs, route_health; /* runs.c */
+route_handler route_status, route_tags, route_openapi; /* overview.c */
+route_handler route_runs, route_health;                /* runs.c */
 route_handler route_series;
 route_handler route_scalars;
 route_handler route_histograms;
@@ -15,5 +15,6 @@ route_handler route_texts;
 route_handler route_images, route_image; /* images.c */
 route_handler route_nonfinite;           /* spans.c */
 route_handler route_events;
+route_handler route_metrics;
 
 #endif

@@ -1,39 +1,35 @@
 /* /api/runs and /api/health. A sweep has thousands of runs, so each is printed as it is built. */
 #include "api/json.h"
 #include "api/routes.h"
-#include "base/clock.h"
 
 typedef void run_describer(cJSON *entry, const run_view *view, const verdict *judged);
 
 /* Appends the array of runs, and returns whether none of them has diverged. */
 static bool print_runs(buffer *out, const api *from, const selection *which, const selection *page,
                        run_describer *describe) {
-    double now = clock_wall_s();
-    run_view_list views = view_runs(from->data, which, now);
-    scan *walk = scan_new();
+    report_list reports = monitor_report(from->verdicts, which);
     size_t seen = 0, printed = 0;
     bool is_ok = true;
 
     buffer_putc(out, '[');
-    for (size_t i = 0; i < views.count; i++) {
-        verdict judged = health_judge(walk, &views.items[i], from->health, now);
-        is_ok = is_ok && judged.state != STATE_DIVERGED;
+    for (size_t i = 0; i < reports.count; i++) {
+        const run_view *view = &reports.items[i].view;
+        const verdict *judged = reports.items[i].judged;
+        is_ok = is_ok && judged->state != STATE_DIVERGED;
 
         if (!page || selection_on_page(page, &seen)) {
             cJSON *entry = cJSON_CreateObject();
-            json_add_text(entry, "name", views.items[i].name->text);
-            json_add_text(entry, "state", run_state_name(judged.state));
-            json_add_bool(entry, "active", judged.is_active);
-            describe(entry, &views.items[i], &judged);
+            json_add_text(entry, "name", view->name->text);
+            json_add_text(entry, "state", run_state_name(judged->state));
+            json_add_bool(entry, "active", judged->is_active);
+            describe(entry, view, judged);
             buffer_puts(out, printed++ ? "," : "");
             json_print(out, entry);
         }
-        verdict_free(&judged);
     }
     buffer_putc(out, ']');
 
-    free(walk);
-    run_views_free(&views);
+    reports_free(&reports);
     return is_ok;
 }
 
@@ -92,7 +88,7 @@ static cJSON *finding_to_json(const finding *found) {
     cJSON *item = cJSON_CreateObject();
     json_add_text(item, "kind", finding_kind_name(found->kind));
     json_add_text(item, "severity", found->is_error ? "error" : "warning");
-    json_add_text(item, "tag", found->tag);
+    json_add_text(item, "tag", found->tag ? found->tag->text : NULL);
     json_add_optional(item, "step", found->tag != NULL, number_from_int(found->step));
     json_add_figure(item, "time", found->time);
     json_add_optional(item, "value", found->has_value, found->value);

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 
 #include <errno.h>
-#include <time.h>
+#include <math.h>
 
 static double read_clock(clockid_t clock) {
     struct timespec now;
@@ -32,6 +32,19 @@ void clock_sleep(double duration_s) {
     nanosleep(&duration, NULL);
 }
 
+void clock_put_duration(buffer *out, double seconds) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"years", 365.25 * 86400}, {"days", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}};
+    size_t unit = 0;
+
+    /* From two of a unit on, rounding down misleads by a third at most. */
+    while (units[unit].seconds > 1 && seconds < 2 * units[unit].seconds)
+        unit++;
+    buffer_printf(out, "%.0f %s", floor(fmax(seconds, 0) / units[unit].seconds), units[unit].name);
+}
+
 void clock_cond_init(pthread_cond_t *condition) {
     pthread_condattr_t attributes;
 
@@ -42,6 +55,9 @@ void clock_cond_init(pthread_cond_t *condition) {
 }
 
 bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s) {
+    if (isinf(deadline_s))
+        return pthread_cond_wait(condition, mutex) == 0;
+
     struct timespec deadline = clock_timespec(deadline_s);
     return pthread_cond_timedwait(condition, mutex, &deadline) != ETIMEDOUT;
 }

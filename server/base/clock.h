@@ -6,16 +6,21 @@
 #include <stdbool.h>
 #include <time.h>
 
+#include "base/buffer.h"
+
 double clock_wall_s(void);
 double clock_monotonic_s(void);
 double clock_thread_cpu_s(void);
 void clock_sleep(double duration_s);
 struct timespec clock_timespec(double seconds);
 
+/* Appends a duration as a person would say it: "8 s", "12 min", "5 h" or "3 days". */
+void clock_put_duration(buffer *out, double seconds);
+
 /* Prepares a condition for clock_wait_until, which a change of the date must not disturb. */
 void clock_cond_init(pthread_cond_t *condition);
 
-/* Returns false once the monotonic clock has passed the deadline. */
+/* Returns false once the monotonic clock has passed the deadline, which may be infinite. */
 bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 enum { MIN_CAPACITY = 4 };
@@ -13,20 +14,8 @@ struct map_slot {
     uint32_t key_size, hash;
 };
 
-static uint64_t mix(uint64_t state, uint64_t word) {
-    state = (state ^ word) * 0x9e3779b97f4a7c15U;
-    return state ^ state >> 32;
-}
-
 static uint32_t hash_of(span key) {
-    uint64_t state = key.size, rest = 0;
-    size_t at = 0;
-
-    for (; at + 8 <= key.size; at += 8)
-        state = mix(state, load_u64(key.data + at));
-    for (; at < key.size; at++)
-        rest = rest << 8 | key.data[at];
-    return (uint32_t)mix(mix(state, rest), 0);
+    return (uint32_t)hash_bytes(0, key);
 }
 
 /* The slot that holds the key, or the empty one where it belongs. */

@@ -87,6 +87,10 @@ void number_print(buffer *out, number value) {
     out->size += (size_t)(end - start);
 }
 
+const char *number_nonfinite_name(double real) {
+    return isnan(real) ? "NaN" : real > 0 ? "+Inf" : "-Inf";
+}
+
 bool number_parse_int(const char *text, int64_t *integer) {
     char *end;
 

@@ -50,6 +50,9 @@ static inline bool number_is_below(number a, number b) {
  */
 void number_print(buffer *out, number value);
 
+/* "NaN", "+Inf" or "-Inf", as people and Prometheus read them. */
+const char *number_nonfinite_name(double real);
+
 /* Reads a whole string as one decimal number. These refuse spaces, trailing text and NaN. */
 bool number_parse_int(const char *text, int64_t *integer);
 bool number_parse_double(const char *text, double *real);

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <ctype.h>
+
 enum { DELETE = 0x7f, FIRST_PRINTABLE_LATIN1 = 0xa0, LAST_CODE_POINT = 0x10ffff };
 
 /* The length of the valid UTF-8 character that starts `bytes`, or 0 if there is none. */
@@ -81,4 +83,18 @@ void text_append_with_nul(buffer *out, const char *text, span nul) {
         buffer_append(out, nul.data, nul.size);
     }
     buffer_puts(out, text);
+}
+
+void text_append_url_escaped(buffer *out, const char *text) {
+    buffer bytes = {0};
+
+    text_append_with_nul(&bytes, text, (span){(const uint8_t *)"", 1});
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = (uint8_t)bytes.data[i];
+        if (isalnum(byte) || (byte && strchr("-._~/", byte)))
+            buffer_putc(out, (char)byte);
+        else
+            buffer_printf(out, "%%%02X", byte);
+    }
+    buffer_free(&bytes);
 }

@@ -23,4 +23,7 @@ void text_append_printable(buffer *out, const char *text);
 /* Appends clean text with every occurrence of TEXT_NUL replaced by `nul`. */
 void text_append_with_nul(buffer *out, const char *text, span nul);
 
+/* Appends clean text as a part of a URL. */
+void text_append_url_escaped(buffer *out, const char *text);
+
 #endif

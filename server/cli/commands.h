@@ -4,10 +4,24 @@
 
 #include "cli/options.h"
 
-/* Runs until SIGINT, SIGTERM or SIGHUP. */
-int command_serve(const options *chosen);
+enum {
+    EXIT_FOUND = 1, /* `check` found an error, or `get` got one. Job scripts cancel on this. */
+    EXIT_USAGE = 2, /* also when nothing could be read, or written */
+    EXIT_QUIET = 3,
+};
 
+/* Ends a message about logs that are not there, in a command that goes on. */
+#define WAITING " yet; waiting"
+
+/* These two run until SIGINT, SIGTERM or SIGHUP. */
+int command_serve(const options *chosen);
 int command_demo(const options *chosen);
-int command_help(void);
+
+int command_status(const options *chosen);
+int command_check(const options *chosen);
+int command_get(const options *chosen);
+int command_help(const options *chosen);
+int command_version(const options *chosen);
+int command_cgi(void);
 
 #endif

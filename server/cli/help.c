@@ -1,39 +1,69 @@
-/* `tailboard --help`. */
+/* `tailboard --help` and `--version`. */
 #include <stdio.h>
 
+#include "base/version.h"
 #include "cli/commands.h"
 
 static const char HELP[] =
     "tailboard follows TensorBoard logs, keeps every point, and says what broke first.\n"
     "\n"
     "Usage:\n"
-    "  tailboard [serve] DIR... [OPTION]...   serve the page and the API for these logs\n"
-    "  tailboard demo [OPTION]...             train a few tiny networks, and serve them\n"
+    "  tailboard [serve] DIR...     serve the page and the API\n"
+    "  tailboard demo               train a few tiny networks, and serve them\n"
+    "  tailboard check DIR...       say what went wrong first\n"
+    "  tailboard status DIR...      print a table of the runs\n"
+    "  tailboard get DIR... ROUTE   print a route of the API, with no server\n"
     "\n"
-    "DIR is a folder with runs anywhere below it, or one event file. It need not exist yet.\n"
+    "DIR is a folder with runs anywhere below it, or one event file.\n"
     "\n"
-    "Options:\n"
-    "  --port N          default: 6006 or the next free port; 0 picks any\n"
-    "  --host ADDRESS    a loopback address; default: 127.0.0.1\n"
-    "  --logdir DIR      the same as DIR\n"
-    "  --exclude GLOB    skip folders with this name or run name; may repeat\n"
-    "  --ignore GLOB     leave these tags out of the health verdict; may repeat\n"
-    "  --quiet-after T   call a run quiet after this long with no write; default: 10m,\n"
-    "                    or three times its longest pause\n"
-    "  --poll T          how often to look for changes that inotify misses, as on NFS;\n"
-    "                    default: 1s, or more for thousands of runs\n"
-    "  -h, --help        print this help\n"
-    "  -V, --version     print the version\n"
+    "Options for every command:\n"
+    "  --logdir DIR        the same as DIR\n"
+    "  --exclude GLOB      skip folders with this name or run name; may repeat\n"
+    "  --ignore GLOB       leave these tags out of the verdict; may repeat\n"
+    "  --quiet-after T     call a run quiet after this long with no write;\n"
+    "                      default: 10m, or three times its longest pause\n"
+    "  --poll T            how often to look for changes that inotify misses, as on\n"
+    "                      NFS; default: 1s, or more for thousands of runs\n"
+    "  -h, --help          print this help\n"
+    "  -V, --version       print the version\n"
+    "\n"
+    "For serve and demo:\n"
+    "  --port N            default: 6006 or the next free port; 0 picks any\n"
+    "  --host ADDRESS      a loopback address; default: 127.0.0.1\n"
+    "  --on-alert COMMAND  run this shell command, with the alert as JSON on its\n"
+    "                      input, when a run diverges, goes quiet or recovers\n"
+    "  --alert-timeout T   kill that command after this long; default: 10s\n"
+    "\n"
+    "For check:\n"
+    "  --strict            fail on warnings too\n"
+    "  --max-age T         fail if nothing was written this recently\n"
+    "  --follow            wait until new points diverge (status 1) or all runs go\n"
+    "                      quiet (status 3); takes --on-alert too\n"
+    "  --json              print /api/health\n"
+    "\n"
+    "For status:\n"
+    "  --watch             keep the table up to date\n"
+    "  --json              print /api/runs and /api/series as one object\n"
     "\n"
     "A duration T reads as 90, 90s, 10m or 2h.\n"
+    "Exit status: 0 fine; 1 check found an error, or get got one; 2 bad usage, or\n"
+    "nothing could be read.\n"
     "\n"
     "Examples:\n"
     "  tailboard runs\n"
     "  tailboard sweep/lr-* --exclude checkpoints --port 7000\n"
-    "  curl localhost:6006/api/health\n"
-    "  curl 'localhost:6006/api/scalars?tag=loss&format=csv' > loss.csv\n";
+    "  tailboard check runs --max-age 30m\n"
+    "  tailboard get runs '/api/scalars?tag=loss&format=csv' > loss.csv\n"
+    "  curl localhost:6006/api/health\n";
 
-int command_help(void) {
+int command_help(const options *chosen) {
+    (void)chosen;
     fputs(HELP, stdout);
+    return EXIT_SUCCESS;
+}
+
+int command_version(const options *chosen) {
+    (void)chosen;
+    puts("tailboard " TAILBOARD_VERSION);
     return EXIT_SUCCESS;
 }

@@ -1,30 +1,36 @@
+#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 
-#include "base/version.h"
+#include "base/log.h"
 #include "cli/commands.h"
 
-static int run(const options *chosen) {
-    switch (chosen->action) {
-    case COMMAND_DEMO:
-        return command_demo(chosen);
-    case COMMAND_HELP:
-        return command_help();
-    case COMMAND_VERSION:
-        puts("tailboard " TAILBOARD_VERSION);
-        return EXIT_SUCCESS;
-    default:
-        return command_serve(chosen);
-    }
+static int run(int count, char **arguments) {
+    static int (*const commands[COMMAND_COUNT])(const options *) = {
+        [COMMAND_SERVE] = command_serve,    [COMMAND_DEMO] = command_demo,
+        [COMMAND_STATUS] = command_status,  [COMMAND_CHECK] = command_check,
+        [COMMAND_GET] = command_get,        [COMMAND_HELP] = command_help,
+        [COMMAND_VERSION] = command_version};
+
+    /* A web server may pass a query's words as arguments, so a CGI program must not read them. */
+    if (getenv("GATEWAY_INTERFACE"))
+        return command_cgi();
+
+    options chosen;
+    int status =
+        options_parse(&chosen, count, arguments) ? commands[chosen.action](&chosen) : EXIT_USAGE;
+    options_free(&chosen);
+    return status;
 }
 
 int main(int count, char **arguments) {
-    /* Names are UTF-8 whatever the locale, so `?` in a pattern must match a whole character. */
+    /* Names are UTF-8 whatever the locale: for `?` in a pattern, and for widths in a table. */
     setlocale(LC_CTYPE, "C.UTF-8");
 
-    options chosen;
-    int status = options_parse(&chosen, count, arguments) ? run(&chosen) : EXIT_USAGE;
-
-    options_free(&chosen);
+    int status = run(count, arguments);
+    if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
+        log_message("cannot write the output: %s", strerror(errno));
+        return EXIT_USAGE;
+    }
     return status;
 }

@@ -3,153 +3,111 @@
 #include "api/names.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "cli/option_table.h"
 #include "http/listener.h"
 
-enum { MAX_PORT = 65535 };
+enum { DEFAULT_ALERT_TIMEOUT_S = 10 };
 
-static bool parse_duration(const char *text, double *seconds) {
-    static const struct {
-        const char *suffix;
-        double seconds;
-    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
-    size_t digits = strspn(text, "0123456789.");
-    char *amount = must_format("%.*s", (int)digits, text);
-    bool is_number = number_parse_double(amount, seconds);
+static const char *const COMMAND_NAMES[] = {"serve", "demo", "status", "check", "get"};
 
-    free(amount);
-    for (size_t i = 0; is_number && i < COUNT_OF(units); i++) {
-        if (strcmp(text + digits, units[i].suffix) == 0) {
-            *seconds *= units[i].seconds;
-            return *seconds > 0 && isfinite(*seconds);
-        }
-    }
-    return false;
+static bool is_taken(const option *which, const options *parsed) {
+    return which->commands & 1U << parsed->action;
 }
 
-static bool set_host(options *parsed, const char *value) {
-    parsed->host = value;
-    return true;
-}
-
-static bool set_port(options *parsed, const char *value) {
-    int64_t port;
-    if (!number_parse_int(value, &port) || port < 0 || port > MAX_PORT)
-        return false;
-
-    parsed->port = (int)port;
-    return true;
-}
-
-static bool add_logdir(options *parsed, const char *value) {
-    *list_add(&parsed->tail.paths) = value;
-    return value[0] != '\0';
-}
-
-static bool set_poll(options *parsed, const char *value) {
-    return parse_duration(value, &parsed->tail.poll_s);
-}
-
-static bool add_exclude(options *parsed, const char *value) {
-    *list_add(&parsed->tail.excludes) = value;
-    return true;
-}
-
-static bool add_ignore(options *parsed, const char *value) {
-    *list_add(&parsed->health.ignored) = value;
-    return true;
-}
-
-static bool set_quiet_after(options *parsed, const char *value) {
-    return parse_duration(value, &parsed->health.quiet_after_s);
-}
-
-#define DURATION "a duration such as 90, 90s, 10m or 2h"
-
-typedef struct {
-    const char *name;
-    bool (*set)(options *parsed, const char *value);
-    const char *expected;
-} option;
-
-static const option known[] = {
-    {"--host", set_host, "an address"},           {"--port", set_port, "a number from 0 to 65535"},
-    {"--logdir", add_logdir, "a folder"},         {"--poll", set_poll, DURATION},
-    {"--exclude", add_exclude, "a pattern"},      {"--ignore", add_ignore, "a pattern"},
-    {"--quiet-after", set_quiet_after, DURATION},
-};
-
-static void report_unknown(const char *name) {
+static void report_unknown(const options *parsed, const char *name) {
     string_list names = {0};
     buffer nearest = {0};
 
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        *list_add(&names) = known[i].name;
+    for (const option *each = option_table; each->name; each++) {
+        if (is_taken(each, parsed))
+            *list_add(&names) = each->name;
+    }
     names_suggest(&nearest, name, &names);
     log_message("unknown option %s%s; see tailboard --help", name, buffer_text(&nearest));
     list_free(&names);
     buffer_free(&nearest);
 }
 
+static const option *find_option(const options *parsed, const char *argument) {
+    char *name = must_format("%.*s", (int)strcspn(argument, "="), argument);
+    const option *found = option_table;
+
+    while (found->name && strcmp(found->name, name) != 0)
+        found++;
+    if (!found->name)
+        report_unknown(parsed, name);
+    else if (!is_taken(found, parsed))
+        log_message("%s does not take %s; see tailboard --help", COMMAND_NAMES[parsed->action],
+                    name);
+    free(name);
+    return is_taken(found, parsed) ? found : NULL;
+}
+
 /* Takes `--name=value`, or `--name` and the argument after it. `*rest` moves past what was used. */
 static bool parse_option(options *parsed, char ***rest) {
-    const char *argument = *(*rest)++;
-    char *name = must_format("%.*s", (int)strcspn(argument, "="), argument);
-    const char *equals = strchr(argument, '=');
-    const option *found = NULL;
-
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (strcmp(known[i].name, name) == 0)
-            found = &known[i];
-    }
-    if (!found)
-        report_unknown(name);
-    free(name);
+    const char *argument = *(*rest)++, *equals = strchr(argument, '=');
+    const option *found = find_option(parsed, argument);
     if (!found)
         return false;
 
-    const char *value = equals ? equals + 1 : **rest ? *(*rest)++ : NULL;
-    if (value && found->set(parsed, value))
-        return true;
-
-    if (value)
-        log_message("%s needs %s, not \"%s\"", found->name, found->expected, value);
-    else
-        log_message("%s needs %s", found->name, found->expected);
-    return false;
+    bool takes_next = !equals && found->type != FLAG && **rest;
+    return option_set(found, parsed, equals ? equals + 1 : takes_next ? *(*rest)++ : NULL);
 }
 
 static bool is_one_of(const char *argument, const char *one, const char *other) {
     return strcmp(argument, one) == 0 || strcmp(argument, other) == 0;
 }
 
-static bool check_paths(const options *parsed) {
-    size_t count = parsed->tail.paths.count;
+static const char *find_fault(const options *parsed) {
+    const string_list *paths = &parsed->tail.paths;
 
-    if (parsed->action == COMMAND_DEMO && count) {
-        log_message("demo makes its own logs, and takes no folder");
-        return false;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!paths->items[i][0])
+            return "a folder's name is empty; is a shell variable unset?";
     }
-    if (parsed->action == COMMAND_SERVE && !count) {
-        log_message("which logs? Try `tailboard DIR`, `tailboard demo` or `tailboard --help`");
-        return false;
-    }
-    return true;
+    if (parsed->action == COMMAND_DEMO)
+        return paths->count ? "demo makes its own logs, and takes no folder" : NULL;
+    if (parsed->action == COMMAND_GET && (!paths->count || !parsed->route))
+        return "get needs logs and then a route, as in `tailboard get logs /api/health`";
+    if (!paths->count)
+        return "which logs? Try `tailboard DIR`, `tailboard demo` or `tailboard --help`";
+
+    if (parsed->action == COMMAND_CHECK && parsed->follows &&
+        (parsed->is_strict || parsed->max_age_s > 0))
+        return "--follow exits with 1 only for a divergence, so it takes no --strict or --max-age; "
+               "--quiet-after says when it gives up";
+    if (parsed->action == COMMAND_CHECK && !parsed->follows && parsed->on_alert)
+        return "check has alerts only with --follow, so --on-alert needs that";
+    return NULL;
+}
+
+/* For `get`, the last word is the route. */
+static void add_word(options *parsed, const char *word) {
+    const char *path = parsed->action == COMMAND_GET ? parsed->route : word;
+
+    if (path)
+        *list_add(&parsed->tail.paths) = path;
+    if (parsed->action == COMMAND_GET)
+        parsed->route = word;
 }
 
 bool options_parse(options *parsed, int count, char **arguments) {
     char **rest = arguments + (count > 0);
     bool options_ended = false;
 
-    *parsed = (options){.host = "127.0.0.1", .port = PORT_UNSET};
-    if (*rest && is_one_of(*rest, "serve", "demo"))
-        parsed->action = strcmp(*rest++, "demo") == 0 ? COMMAND_DEMO : COMMAND_SERVE;
+    *parsed = (options){
+        .host = "127.0.0.1", .port = PORT_UNSET, .alert_timeout_s = DEFAULT_ALERT_TIMEOUT_S};
+    for (size_t i = 0; *rest && i < COUNT_OF(COMMAND_NAMES); i++) {
+        if (strcmp(*rest, COMMAND_NAMES[i]) == 0) {
+            parsed->action = (command)i;
+            rest++;
+            break;
+        }
+    }
 
     while (*rest) {
         if (options_ended || (*rest)[0] != '-') {
-            if (!add_logdir(parsed, *rest++)) {
-                log_message("a folder's name is empty; is a shell variable unset?");
-                return false;
-            }
+            add_word(parsed, *rest++);
         } else if (strcmp(*rest, "--") == 0) {
             options_ended = true;
             rest++;
@@ -160,7 +118,11 @@ bool options_parse(options *parsed, int count, char **arguments) {
             return false;
         }
     }
-    return check_paths(parsed);
+
+    const char *fault = find_fault(parsed);
+    if (fault)
+        log_message("%s", fault);
+    return !fault;
 }
 
 void options_free(options *parsed) {

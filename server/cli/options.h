@@ -5,20 +5,36 @@
 #include "health/health.h"
 #include "tail/tail.h"
 
-enum { EXIT_USAGE = 2 };
-
-typedef enum { COMMAND_SERVE, COMMAND_DEMO, COMMAND_HELP, COMMAND_VERSION } command;
+typedef enum {
+    COMMAND_SERVE,
+    COMMAND_DEMO,
+    COMMAND_STATUS,
+    COMMAND_CHECK,
+    COMMAND_GET,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+    COMMAND_COUNT
+} command;
 
 /* Borrows its strings from the arguments. */
 typedef struct {
     command action;
-    const char *host;
-    int port;
     tail_options tail;
     health_options health;
+
+    const char *host;
+    int port;
+    const char *on_alert;
+    double alert_timeout_s;
+
+    bool as_json, is_strict;
+    bool follows; /* --follow, or --watch */
+    double max_age_s;
+    const char *route;
 } options;
 
-/* Returns false, with the reason logged. Free the options either way. */
+/* `arguments` ends with NULL. Returns false, with the reason logged. Free the options either way.
+ */
 bool options_parse(options *parsed, int count, char **arguments);
 void options_free(options *parsed);
 

@@ -5,25 +5,22 @@
 #include "http/listener.h"
 
 bool service_start(service *running, const options *chosen) {
-    *running = (service){.answers = {store_new(), &chosen->health, &chosen->tail.paths}};
-
     listener socket = listener_open(chosen->host, chosen->port);
-    if (socket.fd >= 0)
-        running->http = server_start(&running->answers, socket.fd);
-    if (running->http)
-        running->follower = tail_start(running->answers.data, &chosen->tail);
 
-    if (running->follower) {
+    logs_open(&running->followed, chosen);
+    running->http = socket.fd >= 0 ? server_start(&running->followed.answers, socket.fd) : NULL;
+    bool is_started = running->http && logs_follow_with_alerts(&running->followed, chosen, false);
+
+    if (is_started) {
         printf("tailboard: serving %s\n", socket.url);
         fflush(stdout);
     }
     free(socket.url);
-    return running->follower != NULL;
+    return is_started;
 }
 
 void service_stop(service *running) {
-    store_close(running->answers.data);
+    store_close(running->followed.answers.data);
     server_stop(running->http);
-    tail_stop(running->follower);
-    store_free(running->answers.data);
+    logs_close(&running->followed, false);
 }

@@ -1,13 +1,12 @@
-/* A running server: the store, the tail that feeds it, and HTTP on top. */
+/* A running server: followed logs, with HTTP on top. */
 #ifndef CLI_SERVICE_H
 #define CLI_SERVICE_H
 
-#include "cli/options.h"
+#include "cli/logs.h"
 #include "http/server.h"
 
 typedef struct {
-    api answers;
-    tail *follower;
+    logs followed;
     server *http;
 } service;
 

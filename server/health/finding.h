@@ -4,24 +4,42 @@
 
 #include "store/view.h"
 
-typedef enum { FINDING_NONFINITE, FINDING_DAMAGED } finding_kind;
+typedef enum { FINDING_NONFINITE, FINDING_EXPLODING, FINDING_DAMAGED } finding_kind;
 
-/* Borrows its names from the run_view that it was found in. */
+/* Mixed precision overflows for a step or two by design. This many in a row is no blip. */
+enum { MIN_LASTING = 3 };
+
+/* The non-finite points that a series ends in, with no finite one among them. */
+typedef struct {
+    uint64_t count;
+    double last_time;
+
+    /* If there are MIN_LASTING or more: the times of the third, and of the third from the end. */
+    double became_lasting, lasting_from;
+} stretch;
+
+/* Owns its labels and its message. */
 typedef struct {
     finding_kind kind;
     bool is_error;
-    const char *tag; /* NULL, and no step, if it is about a file */
+    label *tag; /* NULL, and no step, if it is about a file */
     int64_t step;
     double time; /* NaN if unknown */
     bool has_value, has_previous;
     number value, previous; /* a scalar's, and its last finite one before */
-    char *message;          /* owned */
+    stretch ending;         /* of an error */
+    char *message;
+    size_t brief_size; /* this much of the message says what happened at the step */
 
     /* Its place in file order, for findings of the same time. */
-    const char *file;
+    label *file;
     uint64_t order;
 } finding;
 
 typedef LIST(finding) finding_list;
+
+static inline bool tag_is_loss(const char *tag) {
+    return strcasestr(tag, "loss") != NULL;
+}
 
 #endif

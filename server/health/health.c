@@ -1,69 +1,112 @@
 #include "health/health.h"
 
 #include "base/memory.h"
+#include "health/exploding.h"
 #include "health/nonfinite.h"
 
 enum { MIN_QUIET_S = 10 * 60, MAX_QUIET_S = 24 * 60 * 60, PAUSES_UNTIL_QUIET = 3 };
 
-static bool is_active(const timeline *times, const health_options *options, double now) {
-    double usual_s =
-        fmin(fmax(PAUSES_UNTIL_QUIET * times->longest_pause_s, MIN_QUIET_S), MAX_QUIET_S);
-    double window_s = options->quiet_after_s > 0 ? options->quiet_after_s : usual_s;
+static double quiet_after_s(const timeline *times, const health_options *options) {
+    if (options->quiet_after_s > 0)
+        return options->quiet_after_s;
+    return fmin(fmax(PAUSES_UNTIL_QUIET * times->longest_pause_s, MIN_QUIET_S), MAX_QUIET_S);
+}
 
-    /* One event with a wrong date must not hide the right ones that follow it. */
-    double newest = times->last > now + CLOCK_TOLERANCE_S ? times->latest : times->last;
-    return newest > 0 && newest <= now + CLOCK_TOLERANCE_S && now - newest <= window_s;
+double health_newest_time(const timeline *times, double now) {
+    return times->last > now + CLOCK_TOLERANCE_S ? times->latest : times->last;
+}
+
+bool health_is_active(const timeline *times, const health_options *options, double now) {
+    double newest = health_newest_time(times, now);
+
+    return newest > 0 && newest <= now + CLOCK_TOLERANCE_S &&
+           now - newest <= quiet_after_s(times, options);
+}
+
+double health_next_change(const timeline *times, const health_options *options, double now) {
+    const double moments[] = {health_newest_time(times, now) + quiet_after_s(times, options),
+                              times->latest - CLOCK_TOLERANCE_S, times->last - CLOCK_TOLERANCE_S};
+    double next = INFINITY;
+
+    for (size_t i = 0; i < COUNT_OF(moments); i++)
+        next = moments[i] >= now ? fmin(next, moments[i]) : next;
+    return next;
 }
 
 static finding damage_finding(const notice *damage) {
     return (finding){.kind = FINDING_DAMAGED,
                      .time = damage->time > 0 ? damage->time : NAN,
                      .message = must_strdup(damage->message),
-                     .file = damage->file,
+                     .brief_size = strlen(damage->message),
+                     .file = label_new(damage->file),
                      .order = damage->offset};
 }
 
+/* Only non-finite points know their place in the file. Among findings of one time, they come first.
+ * Damage is dated by the event before it, so it comes last.
+ */
 static int compare_findings(const void *left, const void *right) {
     const finding *a = left, *b = right;
     int order = COMPARE(time_key(a->time), time_key(b->time));
 
-    /* Damage is dated by the event before it, so it comes after that event's findings. */
     if (!order)
-        order = COMPARE(a->kind == FINDING_DAMAGED, b->kind == FINDING_DAMAGED);
+        order = COMPARE(a->kind, b->kind);
     if (!order)
-        order = strcmp(a->file, b->file);
-    return order ? order : COMPARE(a->order, b->order);
+        order = strcmp(a->file->text, b->file->text);
+    if (!order)
+        order = COMPARE(a->order, b->order);
+    return order || !a->tag ? order : strcmp(a->tag->text, b->tag->text);
 }
 
-verdict health_judge(scan *walk, const run_view *view, const health_options *options, double now) {
-    verdict judged = {.is_active = is_active(&view->times, options, now)};
+verdict *health_judge(scan *walk, const run_view *view, const health_options *options, double now) {
+    verdict *judged = must_zalloc(1, sizeof *judged);
+    finding_list *findings = &judged->findings;
 
-    for (size_t i = 0; i < view->suspects.count; i++) {
-        const series_view *suspect = &view->suspects.items[i];
+    atomic_init(&judged->references, 1);
+    judged->is_active = health_is_active(&view->times, options, now);
+
+    for (size_t i = 0; i < view->series.count; i++) {
+        const series_view *each = &view->series.items[i];
         finding found;
-        if (!globs_match(&options->ignored, suspect->tag->text) &&
-            nonfinite_judge(walk, view, suspect, judged.is_active, &found))
-            *list_add(&judged.findings) = found;
+        if (globs_match(&options->ignored, each->tag->text))
+            continue;
+        if (nonfinite_judge(walk, view, each, judged->is_active, &found))
+            *list_add(findings) = found;
+        if (each->kind == KIND_SCALAR && exploding_judge(each, &found))
+            *list_add(findings) = found;
     }
     for (size_t i = 0; i < view->notices.count; i++) {
         const notice *each = &view->notices.items[i];
         if (each->kind == NOTICE_DAMAGED || each->kind == NOTICE_UNREADABLE)
-            *list_add(&judged.findings) = damage_finding(each);
+            *list_add(findings) = damage_finding(each);
     }
-    list_sort(&judged.findings, compare_findings);
+    list_sort(findings, compare_findings);
 
-    for (size_t i = 0; i < judged.findings.count && !judged.first; i++) {
-        if (judged.findings.items[i].is_error)
-            judged.first = &judged.findings.items[i];
+    for (size_t i = 0; i < findings->count && !judged->first; i++) {
+        if (findings->items[i].is_error)
+            judged->first = &findings->items[i];
     }
-    judged.state = judged.first ? STATE_DIVERGED : judged.findings.count ? STATE_WARNING : STATE_OK;
+    judged->state = judged->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
     return judged;
 }
 
-void verdict_free(verdict *judged) {
-    for (size_t i = 0; i < judged->findings.count; i++)
-        free(judged->findings.items[i].message);
-    list_free(&judged->findings);
+verdict *verdict_retain(verdict *shared) {
+    atomic_fetch_add_explicit(&shared->references, 1, memory_order_relaxed);
+    return shared;
+}
+
+void verdict_release(verdict *shared) {
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
+        return;
+
+    for (size_t i = 0; i < shared->findings.count; i++) {
+        finding *each = &shared->findings.items[i];
+        label_release(each->tag);
+        label_release(each->file);
+        free(each->message);
+    }
+    list_free(&shared->findings);
+    free(shared);
 }
 
 const char *run_state_name(run_state state) {
@@ -72,6 +115,6 @@ const char *run_state_name(run_state state) {
 }
 
 const char *finding_kind_name(finding_kind kind) {
-    static const char *const names[] = {"nonfinite", "damaged"};
+    static const char *const names[] = {"nonfinite", "exploding", "damaged"};
     return names[kind];
 }

@@ -12,16 +12,28 @@ typedef struct {
 
 typedef enum { STATE_OK, STATE_WARNING, STATE_DIVERGED } run_state;
 
+/* Immutable, and shared between threads by its reference count. */
 typedef struct {
+    atomic_uint references;
     run_state state;
     bool is_active;
     finding_list findings; /* in time order, then file order */
     const finding *first;  /* the earliest error, or NULL */
 } verdict;
 
-/* The verdict borrows from the view. `now` is a wall time. */
-verdict health_judge(scan *walk, const run_view *view, const health_options *options, double now);
-void verdict_free(verdict *judged);
+/* The view must have its series. `now`, here and below, is a wall time. */
+verdict *health_judge(scan *walk, const run_view *view, const health_options *options, double now);
+
+verdict *verdict_retain(verdict *shared);
+void verdict_release(verdict *shared); /* accepts NULL */
+
+bool health_is_active(const timeline *times, const health_options *options, double now);
+
+/* When the clock alone can next change what is said of a run, or infinity. */
+double health_next_change(const timeline *times, const health_options *options, double now);
+
+/* The time of a run's newest event, passing over one with a date in the future if it can. */
+double health_newest_time(const timeline *times, double now);
 
 const char *run_state_name(run_state state);
 const char *finding_kind_name(finding_kind kind);

@@ -4,12 +4,8 @@
 
 #include "store/backscan.h"
 
-enum {
-    /* Gradients overflow, look finite for a few steps, and overflow again. That is one trouble. */
-    MAX_LULL = 10,
-    /* Mixed precision overflows for a step or two by design. */
-    MIN_LASTING = 3,
-};
+/* Gradients overflow, look finite for a few steps, and overflow again. That is one trouble. */
+enum { MAX_LULL = 10 };
 
 /* A non-finite point, with the point before it. */
 typedef struct {
@@ -21,16 +17,27 @@ typedef struct {
 /* The trouble that a series ends in. */
 typedef struct {
     onset began;
-    uint64_t unbroken;     /* how many of its last points are non-finite */
-    int64_t unbroken_from; /* the step of the first of those */
-    double last_time;
+    int64_t unbroken_from; /* the step from which every point is non-finite */
+    stretch unbroken;
 } ending;
+
+/* Takes the points of the stretch from the last to the first. `recent` is scratch. */
+static void lengthen(stretch *unbroken, double time, double recent[MIN_LASTING]) {
+    recent[unbroken->count++ % MIN_LASTING] = time;
+    if (unbroken->count == 1)
+        unbroken->last_time = time;
+    if (unbroken->count == MIN_LASTING)
+        unbroken->lasting_from = time;
+    if (unbroken->count >= MIN_LASTING)
+        unbroken->became_lasting = recent[unbroken->count % MIN_LASTING];
+}
 
 /* Returns false if the series ends in a finite point. */
 static bool trace_ending(const series_view *view, ending *end) {
     point_filter all = filter_all();
     located_point each;
     backscan walk;
+    double recent[MIN_LASTING];
     int lull = 0;
     bool had_lull = false;
 
@@ -40,13 +47,11 @@ static bool trace_ending(const series_view *view, ending *end) {
         if (point_is_nonfinite(&each.at)) {
             end->began = (onset){.bad = each};
             lull = 0;
-            if (!end->unbroken)
-                end->last_time = each.at.time;
             if (!had_lull) {
-                end->unbroken++;
+                lengthen(&end->unbroken, each.at.time, recent);
                 end->unbroken_from = each.at.step;
             }
-        } else if (!end->unbroken) {
+        } else if (!end->unbroken.count) {
             break;
         } else if (lull++ == 0) {
             end->began.before = each.at;
@@ -54,14 +59,14 @@ static bool trace_ending(const series_view *view, ending *end) {
         }
     }
     backscan_free(&walk);
-    return end->unbroken > 0;
+    return end->unbroken.count > 0;
 }
 
 /* A resumed run may not have logged this tag again yet, but it has left the trouble behind. */
 static const moment *restart_before(const run_view *owner, const ending *end) {
     for (size_t i = 0; i < owner->restarts.count; i++) {
         const moment *restart = &owner->restarts.items[i];
-        if (restart->time > end->last_time && restart->step <= end->began.bad.at.step)
+        if (restart->time > end->unbroken.last_time && restart->step <= end->began.bad.at.step)
             return restart;
     }
     return NULL;
@@ -70,7 +75,7 @@ static const moment *restart_before(const run_view *owner, const ending *end) {
 static void describe_scalar(buffer *out, const onset *where) {
     double value = number_to_double(point_value(&where->bad.at));
 
-    buffer_puts(out, isnan(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf");
+    buffer_puts(out, number_nonfinite_name(value));
     if (where->has_before)
         buffer_printf(out, " (was %.4g)", number_to_double(point_value(&where->before)));
 }
@@ -99,19 +104,20 @@ static void locate(finding *found, buffer *message, const series_view *view, con
     bool is_scalar = view->kind == KIND_SCALAR;
 
     *found = (finding){.kind = FINDING_NONFINITE,
-                       .tag = view->tag->text,
+                       .tag = label_retain(view->tag),
                        .step = where->bad.at.step,
                        .time = where->bad.at.time,
                        .has_value = is_scalar,
                        .value = point_value(&where->bad.at),
                        .has_previous = is_scalar && where->has_before,
                        .previous = point_value(&where->before),
-                       .file = view->segments[where->bad.segment_index].path->text,
+                       .file = label_retain(view->segments[where->bad.segment_index].path),
                        .order = point_order(&where->bad.at)};
     if (is_scalar)
         describe_scalar(message, where);
     else
         describe_values(message, &where->bad.figures);
+    found->brief_size = message->size;
 }
 
 static void explain_warning(buffer *message, const summary *sum, const ending *end,
@@ -121,8 +127,9 @@ static void explain_warning(buffer *message, const summary *sum, const ending *e
     else if (sum->nonfinite == sum->count)
         buffer_puts(message, "; never finite");
     else
-        buffer_printf(message, "; %" PRIu64 " of %" PRIu64 " points non-finite, %s", sum->nonfinite,
-                      sum->count, end->unbroken ? "the latest among them" : "finite again now");
+        buffer_printf(message, "; %s (%" PRIu64 " bad of %" PRIu64 " points)",
+                      end->unbroken.count ? "may yet recover" : "recovered", sum->nonfinite,
+                      sum->count);
 }
 
 bool nonfinite_judge(scan *walk, const run_view *owner, const series_view *view, bool is_active,
@@ -135,13 +142,15 @@ bool nonfinite_judge(scan *walk, const run_view *owner, const series_view *view,
     ending end;
     bool ends_badly = trace_ending(view, &end);
     const moment *restart = ends_badly ? restart_before(owner, &end) : NULL;
-    bool is_loss = strcasestr(view->tag->text, "loss") != NULL;
-    bool has_lasted = sum.nonfinite < sum.count && (end.unbroken >= MIN_LASTING || !is_active);
+    bool is_loss = tag_is_loss(view->tag->text);
+    bool has_lasted =
+        sum.nonfinite < sum.count && (end.unbroken.count >= MIN_LASTING || !is_active);
     buffer message = {0};
 
     if (ends_badly && !restart && (is_loss || has_lasted)) {
         locate(found, &message, view, &end.began);
         found->is_error = true;
+        found->ending = end.unbroken;
         if (end.unbroken_from != found->step)
             buffer_printf(&message, "; non-finite for good from step %" PRId64, end.unbroken_from);
     } else {

@@ -11,7 +11,6 @@ enum {
     GZIP_WINDOW_BITS = MAX_WBITS + 16,
     MEMORY_LEVEL = 8,
     STEP_BYTES = 32 * 1024,
-    SIZE_FIELD_BYTES = 4, /* a gzip file ends with its unpacked size */
 };
 
 struct gzip {
@@ -56,18 +55,4 @@ void gzip_free(gzip *compressor) {
     if (compressor)
         deflateEnd(&compressor->zlib);
     free(compressor);
-}
-
-void gzip_unpack(span packed, buffer *out) {
-    uint32_t size = load_u32(packed.data + packed.size - SIZE_FIELD_BYTES);
-    z_stream zlib = {.next_in = packed.data,
-                     .avail_in = (uInt)packed.size,
-                     .next_out = (Bytef *)buffer_reserve(out, size),
-                     .avail_out = size};
-
-    if (inflateInit2(&zlib, GZIP_WINDOW_BITS) != Z_OK)
-        return;
-    inflate(&zlib, Z_FINISH);
-    out->size += zlib.total_out;
-    inflateEnd(&zlib);
 }

@@ -1,4 +1,4 @@
-/* zlib, for replies and for the embedded page. */
+/* Compresses replies as they stream. */
 #ifndef HTTP_GZIP_H
 #define HTTP_GZIP_H
 
@@ -16,8 +16,5 @@ gzip *gzip_new(void);
 void gzip_add(gzip *compressor, span bytes, bool is_last, buffer *out);
 
 void gzip_free(gzip *compressor); /* accepts NULL */
-
-/* Appends the contents of one whole gzip file that we made ourselves. */
-void gzip_unpack(span packed, buffer *out);
 
 #endif

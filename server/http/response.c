@@ -1,11 +1,11 @@
 #include "http/response.h"
 
+#include "api/assets.h"
 #include "base/memory.h"
-#include "http/assets.h"
 
 enum { PIECE_BYTES = 64 * 1024, MIN_GZIP_BYTES = 1024 };
 
-static void add_header(response *out, const char *name, const char *value) {
+void response_add_header(response *out, const char *name, const char *value) {
     *list_add(&out->headers) = (header){name, value};
 }
 
@@ -13,13 +13,13 @@ static response *response_start(reply answer) {
     response *out = must_zalloc(1, sizeof *out);
 
     out->answer = answer;
-    add_header(out, "Content-Type", answer.content_type);
-    add_header(out, "Cache-Control", "no-cache");
-    add_header(out, "Vary", "Accept-Encoding");
-    add_header(out, "X-Content-Type-Options", "nosniff");
-    add_header(out, "Content-Security-Policy",
-               "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
-               "form-action 'none'");
+    response_add_header(out, "Content-Type", answer.content_type);
+    response_add_header(out, "Cache-Control", "no-cache");
+    response_add_header(out, "Vary", "Accept-Encoding");
+    response_add_header(out, "X-Content-Type-Options", "nosniff");
+    response_add_header(out, "Content-Security-Policy",
+                        "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
+                        "form-action 'none'");
     return out;
 }
 
@@ -57,7 +57,7 @@ static response *respond_from_api(const api *from, const http_request *asked) {
     response *out = response_start(api_answer(from, &asked->target));
 
     if (response_is_live(out)) {
-        add_header(out, "X-Accel-Buffering", "no"); /* or nginx holds the events back */
+        response_add_header(out, "X-Accel-Buffering", "no"); /* or nginx holds the events back */
     } else {
         reply_pull(&out->answer, PIECE_BYTES);
         if (is_worth_compressing(&out->answer) && gzip_is_accepted(asked->accept_encoding))
@@ -65,19 +65,13 @@ static response *respond_from_api(const api *from, const http_request *asked) {
     }
 
     if (out->compressor)
-        add_header(out, "Content-Encoding", "gzip");
+        response_add_header(out, "Content-Encoding", "gzip");
     encode_body(out);
     return out;
 }
 
 static const asset *find_asset(const char *path) {
-    const char *name = strcmp(path, "/") == 0 ? "index.html" : path + (path[0] == '/');
-
-    for (const asset *each = assets; each->name; each++) {
-        if (strcmp(each->name, name) == 0)
-            return each;
-    }
-    return NULL;
+    return asset_find(strcmp(path, "/") == 0 ? "index.html" : path + (path[0] == '/'));
 }
 
 static response *respond_with_asset(const asset *file, const http_request *asked) {
@@ -90,20 +84,24 @@ static response *respond_with_asset(const asset *file, const http_request *asked
     if (is_gzipped)
         buffer_append(&answer.body, file->gzipped.data, file->gzipped.size);
     else
-        gzip_unpack(file->gzipped, &answer.body);
+        asset_unpack(file, &answer.body);
 
     response *out = response_from_reply(answer);
-    add_header(out, "ETag", file->etag);
+    response_add_header(out, "ETag", file->etag);
     if (is_gzipped)
-        add_header(out, "Content-Encoding", "gzip");
+        response_add_header(out, "Content-Encoding", "gzip");
     return out;
 }
 
+bool http_method_is_allowed(const char *method) {
+    return strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+}
+
 response *response_new(const api *from, const http_request *asked) {
-    if (strcmp(asked->method, "GET") != 0 && strcmp(asked->method, "HEAD") != 0) {
+    if (!http_method_is_allowed(asked->method)) {
         response *out = response_from_reply(
             reply_error(STATUS_METHOD_NOT_ALLOWED, "only GET and HEAD are allowed"));
-        add_header(out, "Allow", "GET, HEAD");
+        response_add_header(out, "Allow", "GET, HEAD");
         return out;
     }
 

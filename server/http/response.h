@@ -13,7 +13,7 @@ typedef struct {
 } http_request;
 
 typedef struct {
-    const char *name, *value; /* static */
+    const char *name, *value; /* borrowed */
 } header;
 
 typedef struct {
@@ -24,11 +24,15 @@ typedef struct {
     size_t sent;
 } response;
 
+bool http_method_is_allowed(const char *method);
+
 /* May block, as api_answer does. A small body is whole in `ready` afterwards. */
 response *response_new(const api *from, const http_request *asked);
 
 /* A response that sends the reply, which it takes over, as it is. */
 response *response_from_reply(reply answer);
+
+void response_add_header(response *out, const char *name, const char *value);
 
 /* Whether more follows what is in `ready`, so that the length is not known. */
 bool response_is_streamed(const response *out);

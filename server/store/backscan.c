@@ -111,6 +111,18 @@ void backscan_free(backscan *walk) {
     free(walk->lanes);
 }
 
+bool backscan_newest(const series_view *view, point *newest) {
+    point_filter all = filter_all();
+    located_point found = {0};
+    backscan walk;
+
+    backscan_start(&walk, view, &all);
+    bool is_found = backscan_next(&walk, &found);
+    backscan_free(&walk);
+    *newest = found.at;
+    return is_found;
+}
+
 void backscan_keep_newest(series_view *view, const point_filter *filter, uint64_t count) {
     uint64_t *skips = must_alloc(view->segment_count * sizeof *skips);
     located_point found;

@@ -23,6 +23,9 @@ bool backscan_next(backscan *walk, located_point *found);
 
 void backscan_free(backscan *walk);
 
+/* The newest point that counts. Returns false if there is none. */
+bool backscan_newest(const series_view *view, point *newest);
+
 /* Narrows a view to the newest `count` points that pass the filter. */
 void backscan_keep_newest(series_view *view, const point_filter *filter, uint64_t count);
 

@@ -50,12 +50,14 @@ typedef struct {
     LIST(source *) sources; /* oldest first, once settled */
     LIST(series *) series;  /* by tag, then kind */
     uint64_t revision;
+    bool was_in_first_load;
+    double first_load_time; /* of its newest event then */
 
     /* Derived by run_settle. */
     uint64_t settled_revision;
     moment_list restarts;
     timeline times;
-    bool has_last_step;
+    bool has_last_step, has_many_steps;
     int64_t last_step;
 } run;
 
@@ -67,22 +69,24 @@ struct source {
     uint64_t points;
 };
 
-/* Enough that a listener misses no name unless hundreds of runs go between two of its updates. */
-enum { REMEMBERED_REMOVALS = 256 };
+/* What listeners are told of beyond the runs that are there: a ring of the latest few thousand. */
+enum { REMEMBERED_NEWS = 8192 };
 
 typedef struct {
-    label *name;
+    label *text; /* a removed run's name, or an announcement */
+    bool is_announcement;
     uint64_t revision;
-} removal;
+} news_item;
 
 struct store {
     pthread_mutex_t lock;
-    pthread_cond_t changed;
-    LIST(run *) runs; /* by name */
+    pthread_cond_t changed; /* at every revision */
+    pthread_cond_t settled; /* when the first load ends, and when it is closed */
+    LIST(run *) runs;       /* by name */
     store_status status;
     bool closed;
-    removal removals[REMEMBERED_REMOVALS]; /* a ring */
-    size_t removal_count;
+    news_item news[REMEMBERED_NEWS];
+    size_t news_count;
 };
 
 #endif

@@ -6,6 +6,13 @@ selection selection_all(void) {
     return (selection){.kinds = ALL_KINDS, .limit = SIZE_MAX};
 }
 
+selection selection_of_run(const char **name) {
+    selection one = selection_all();
+
+    one.runs.names = (string_list){name, 1, 1};
+    return one;
+}
+
 selection selection_unpaged(const selection *which) {
     selection whole = *which;
 

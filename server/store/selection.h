@@ -23,6 +23,9 @@ typedef struct {
 
 selection selection_all(void);
 
+/* Everything of one run. It borrows `*name`, and is not freed. */
+selection selection_of_run(const char **name);
+
 /* The same choice without its offset and limit. It borrows the filters. */
 selection selection_unpaged(const selection *which);
 

@@ -191,10 +191,14 @@ static void set_last_step(run *owner) {
 
     owner->has_last_step = owner->series.count > 0;
     owner->last_step = since.step;
+    owner->has_many_steps = false;
     for (size_t i = 0; i < owner->series.count; i++) {
         const segment_list *parts = &owner->series.items[i]->segments;
         for (size_t s = 0; s < parts->count; s++) {
             moment last = parts->items[s]->last;
+            int64_t some_step = owner->series.items[0]->segments.items[0]->first.step;
+            owner->has_many_steps |=
+                last.step != some_step || parts->items[s]->high_step != some_step;
             if (time_key(last.time) >= since.time && last.step > owner->last_step)
                 owner->last_step = last.step;
         }

@@ -10,6 +10,7 @@ store *store_new(void) {
 
     pthread_mutex_init(&data->lock, NULL);
     clock_cond_init(&data->changed);
+    clock_cond_init(&data->settled);
     data->status = (store_status){.loading = true, .revision = 1};
     return data;
 }
@@ -18,10 +19,11 @@ void store_free(store *data) {
     if (!data)
         return;
 
-    for (size_t i = 0; i < REMEMBERED_REMOVALS; i++)
-        label_release(data->removals[i].name);
+    for (size_t i = 0; i < REMEMBERED_NEWS; i++)
+        label_release(data->news[i].text);
     list_free(&data->runs);
     pthread_cond_destroy(&data->changed);
+    pthread_cond_destroy(&data->settled);
     pthread_mutex_destroy(&data->lock);
     free(data);
 }
@@ -57,6 +59,13 @@ static void source_free(source *file) {
 static uint64_t next_revision(store *data) {
     pthread_cond_broadcast(&data->changed);
     return ++data->status.revision;
+}
+
+static void add_news(store *data, news_item item) {
+    news_item *slot = &data->news[data->news_count++ % REMEMBERED_NEWS];
+
+    label_release(slot->text);
+    *slot = item;
 }
 
 static int compare_run_name(const void *name, const void *item) {
@@ -127,9 +136,7 @@ static void remove_run(store *data, run *empty) {
     list_remove(&data->runs, index);
     data->status.runs--;
 
-    removal *slot = &data->removals[data->removal_count++ % REMEMBERED_REMOVALS];
-    label_release(slot->name);
-    *slot = (removal){empty->name, empty->revision};
+    add_news(data, (news_item){empty->name, false, empty->revision});
 
     list_free(&empty->sources);
     list_free(&empty->series);
@@ -215,14 +222,29 @@ void store_remove(store *data, source *file) {
 
 void store_finish_loading(store *data) {
     pthread_mutex_lock(&data->lock);
+    for (size_t i = 0; i < data->runs.count; i++) {
+        run *each = data->runs.items[i];
+        each->was_in_first_load = true;
+        for (size_t s = 0; s < each->sources.count; s++)
+            each->first_load_time =
+                fmax(each->first_load_time, each->sources.items[s]->facts.times.latest);
+    }
     data->status.loading = false;
+    pthread_cond_broadcast(&data->settled);
     next_revision(data);
+    pthread_mutex_unlock(&data->lock);
+}
+
+void store_announce(store *data, const char *text) {
+    pthread_mutex_lock(&data->lock);
+    add_news(data, (news_item){label_new(text), true, next_revision(data)});
     pthread_mutex_unlock(&data->lock);
 }
 
 void store_close(store *data) {
     pthread_mutex_lock(&data->lock);
     data->closed = true;
+    pthread_cond_broadcast(&data->settled);
     pthread_cond_broadcast(&data->changed);
     pthread_mutex_unlock(&data->lock);
 }
@@ -234,32 +256,50 @@ store_status store_read_status(store *data) {
     return status;
 }
 
-bool store_wait_loaded(store *data) {
+bool store_wait_loaded(store *data, double timeout_s) {
+    double deadline_s = clock_monotonic_s() + timeout_s;
+
     pthread_mutex_lock(&data->lock);
-    while (data->status.loading && !data->closed)
-        pthread_cond_wait(&data->changed, &data->lock);
+    while (data->status.loading && !data->closed &&
+           clock_wait_until(&data->settled, &data->lock, deadline_s))
+        continue;
     bool loaded = !data->status.loading;
     pthread_mutex_unlock(&data->lock);
     return loaded;
 }
 
-static void list_changes(const store *data, uint64_t since, label_list *names) {
+void store_wait_closed(store *data, double timeout_s) {
+    double deadline_s = clock_monotonic_s() + timeout_s;
+
+    pthread_mutex_lock(&data->lock);
+    while (!data->closed && clock_wait_until(&data->settled, &data->lock, deadline_s))
+        continue;
+    pthread_mutex_unlock(&data->lock);
+}
+
+static void list_changes(const store *data, uint64_t since, store_changes *changes) {
     for (size_t i = 0; i < data->runs.count; i++) {
         if (data->runs.items[i]->revision > since)
-            *list_add(names) = label_retain(data->runs.items[i]->name);
+            *list_add(&changes->runs) = label_retain(data->runs.items[i]->name);
     }
 
-    for (size_t i = 0; since && i < REMEMBERED_REMOVALS; i++) {
-        const removal *gone = &data->removals[i];
-        size_t index;
-        if (gone->revision > since &&
-            !list_search(&data->runs, gone->name->text, compare_run_name, &index))
-            *list_add(names) = label_retain(gone->name);
+    /* A new listener is told how things stand, and nothing of what came before it. */
+    size_t first = data->news_count, index;
+    while (since && first && data->news_count - first < REMEMBERED_NEWS &&
+           data->news[(first - 1) % REMEMBERED_NEWS].revision > since)
+        first--;
+
+    for (size_t i = first; i < data->news_count; i++) {
+        const news_item *item = &data->news[i % REMEMBERED_NEWS];
+        if (item->is_announcement)
+            *list_add(&changes->announcements) = label_retain(item->text);
+        else if (!list_search(&data->runs, item->text->text, compare_run_name, &index))
+            *list_add(&changes->runs) = label_retain(item->text);
     }
 }
 
 wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
-                              label_list *names) {
+                              store_changes *changes) {
     double deadline_s = clock_monotonic_s() + timeout_s;
     wait_result result = WAIT_CHANGED;
 
@@ -271,11 +311,16 @@ wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
     if (data->closed)
         result = WAIT_CLOSED;
     if (result == WAIT_CHANGED) {
-        list_changes(data, *revision, names);
+        list_changes(data, *revision, changes);
         *revision = data->status.revision;
     }
     pthread_mutex_unlock(&data->lock);
     return result;
+}
+
+void store_changes_free(store_changes *changes) {
+    labels_free(&changes->runs);
+    labels_free(&changes->announcements);
 }
 
 void labels_free(label_list *names) {

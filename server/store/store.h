@@ -42,21 +42,34 @@ void store_remove(store *data, source *file);
 
 void store_finish_loading(store *data);
 
+/* Passes a text to whoever waits for changes, in order with those. */
+void store_announce(store *data, const char *text);
+
 /* Ends every wait, now and from now on, so that the server can stop. */
 void store_close(store *data);
 
 store_status store_read_status(store *data);
 
-/* Returns false if the store was closed first. */
-bool store_wait_loaded(store *data);
+/* Returns false if the store was closed first, or if the time, which may be infinite, ran out. */
+bool store_wait_loaded(store *data, double timeout_s);
+
+/* Sleeps, but no longer than the store stays open. */
+void store_wait_closed(store *data, double timeout_s);
 
 typedef enum { WAIT_CHANGED, WAIT_TIMED_OUT, WAIT_CLOSED } wait_result;
 
-/* Waits for a revision after `*revision`. Then moves `*revision` on, and adds to `names` the runs
- * that changed or went in between.
- */
-wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s, label_list *names);
+typedef struct {
+    label_list runs; /* that changed, appeared or went */
+    label_list announcements;
+} store_changes;
 
+/* Waits for a revision after `*revision`, which is 0 at first. Then moves `*revision` on, and adds
+ * what happened in between to `changes`.
+ */
+wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
+                              store_changes *changes);
+
+void store_changes_free(store_changes *changes);
 void labels_free(label_list *names);
 
 #endif

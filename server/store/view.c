@@ -149,6 +149,7 @@ void series_views_split(series_view_list *views) {
 static void add_file_facts(run_view *view, const source *file, double now) {
     const file_facts *facts = &file->facts;
 
+    view->is_loading |= facts->bytes_read < facts->bytes_total;
     hparams_merge(&view->hparams, &facts->hparams);
     notices_append(&view->notices, &facts->notices);
     if (facts->times.last > now + CLOCK_TOLERANCE_S)
@@ -158,11 +159,15 @@ static void add_file_facts(run_view *view, const source *file, double now) {
                                     "machine's is wrong"));
 }
 
-static run_view view_one_run(run *owner, const selection *which, double now) {
+static run_view view_one_run(run *owner, const selection *which, bool with_series, double now) {
     run_settle(owner);
 
     run_view view = {.name = label_retain(owner->name),
+                     .revision = owner->revision,
+                     .was_in_first_load = owner->was_in_first_load,
+                     .first_load_time = owner->first_load_time,
                      .times = owner->times,
+                     .has_many_steps = owner->has_many_steps,
                      .has_last_step = owner->has_last_step,
                      .last_step = owner->last_step};
     for (size_t i = 0; i < owner->restarts.count; i++)
@@ -171,14 +176,14 @@ static run_view view_one_run(run *owner, const selection *which, double now) {
         add_file_facts(&view, owner->sources.items[i], now);
 
     size_t index = 0;
-    for (const series *each; (each = next_series(owner, which, &index));) {
-        if (has_nonfinite(each))
-            *list_add(&view.suspects) = view_one_series(owner, each);
+    for (const series *each; with_series && (each = next_series(owner, which, &index));) {
+        if (each->kind == KIND_SCALAR || has_nonfinite(each))
+            *list_add(&view.series) = view_one_series(owner, each);
     }
     return view;
 }
 
-run_view_list view_runs(store *data, const selection *which, double now) {
+run_view_list view_runs(store *data, const selection *which, bool with_series, double now) {
     run_view_list views = {0};
     size_t seen = 0, run_index = 0;
 
@@ -187,21 +192,23 @@ run_view_list view_runs(store *data, const selection *which, double now) {
         size_t index = 0;
         bool wanted = name_filter_is_empty(&which->tags) || next_series(owner, which, &index);
         if (wanted && selection_on_page(which, &seen))
-            *list_add(&views) = view_one_run(owner, which, now);
+            *list_add(&views) = view_one_run(owner, which, with_series, now);
     }
     pthread_mutex_unlock(&data->lock);
     return views;
 }
 
+void run_view_free(run_view *view) {
+    label_release(view->name);
+    list_free(&view->restarts);
+    hparams_free(&view->hparams);
+    notices_free(&view->notices);
+    series_views_free(&view->series);
+}
+
 void run_views_free(run_view_list *views) {
-    for (size_t i = 0; i < views->count; i++) {
-        run_view *view = &views->items[i];
-        label_release(view->name);
-        list_free(&view->restarts);
-        hparams_free(&view->hparams);
-        notices_free(&view->notices);
-        series_views_free(&view->suspects);
-    }
+    for (size_t i = 0; i < views->count; i++)
+        run_view_free(&views->items[i]);
     list_free(views);
 }
 

@@ -40,13 +40,18 @@ typedef struct {
 
 typedef struct {
     label *name;
+    uint64_t revision;
+    bool is_loading; /* one of its files is still being read */
+    bool was_in_first_load;
+    double first_load_time; /* of its newest event when the first load ended */
     timeline times;
-    bool has_last_step;
+    bool has_last_step, has_many_steps;
     int64_t last_step;
     moment_list restarts;
     hparam_list hparams;
     notice_list notices;
-    series_view_list suspects; /* the selected series that have a non-finite point */
+    series_view_list
+        series; /* if asked for: the selected scalars, and others that are non-finite */
 } run_view;
 
 typedef LIST(run_view) run_view_list;
@@ -67,7 +72,8 @@ void series_views_free(series_view_list *views);
 void series_views_split(series_view_list *views);
 
 /* A tag filter keeps the runs that have such a tag. `now` is for the notice about wrong clocks. */
-run_view_list view_runs(store *data, const selection *which, double now);
+run_view_list view_runs(store *data, const selection *which, bool with_series, double now);
+void run_view_free(run_view *view);
 void run_views_free(run_view_list *views);
 
 tag_view_list view_tags(store *data, const selection *which);

@@ -5,12 +5,21 @@
 #include <fcntl.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "tail/roots.h"
 
 /* File times can be this coarse, so a second change this soon may leave the stamp as it was. */
 static const double STAMP_RESOLUTION_S = 2;
+
+static void add_to_fingerprint(const follow_tools *tools, const char *path, const char *run_name,
+                               const stamp *now) {
+    *tools->fingerprint = hash_bytes(*tools->fingerprint, span_of(path));
+    if (name_filter_passes(&tools->options->runs, run_name))
+        *tools->fingerprint =
+            hash_bytes(*tools->fingerprint, (span){(const uint8_t *)now, sizeof *now});
+}
 
 void followed_file_check(followed_file *file, const follow_tools *tools, const char *path,
                          const char *run_name) {
@@ -24,8 +33,11 @@ void followed_file_check(followed_file *file, const follow_tools *tools, const c
     }
 
     stamp now = failed ? (stamp){0} : stamp_of(&status);
-    if (!file->task)
-        file->task = pool_add(tools->workers, reader_new(tools->data, path, run_name, now.size));
+    if (tools->fingerprint)
+        add_to_fingerprint(tools, path, run_name, &now);
+    else if (!file->task)
+        file->task = pool_add(tools->workers,
+                              reader_new(tools->data, tools->options, path, run_name, now.size));
     else if (stamp_equal(&now, &file->seen))
         pool_retry(tools->workers, file->task);
     else

@@ -8,9 +8,11 @@
 
 /* What following a file takes. All borrowed. */
 typedef struct {
+    const tail_options *options;
     store *data;
     pool *workers;
     watcher *changes;
+    uint64_t *fingerprint; /* if set, files are only added to this, with no store or pool */
 } follow_tools;
 
 /* A path that is read for as long as a regular file is there. A zeroed one is not followed yet. */

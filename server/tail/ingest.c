@@ -19,7 +19,7 @@ typedef struct tag_state {
     struct tag_state *successor;
     track first_track;
     plugin_id plugin;
-    bool is_hparams;
+    bool is_hparams, is_wanted;
     char *foreign_detail; /* names the plugin, if that is PLUGIN_FOREIGN */
     label *name;
     size_t name_size;
@@ -44,6 +44,7 @@ static tag_state *look_up_tag(ingest *state, span bytes) {
         tag->name_size = strlen(name);
         tag->has_nul = strstr(name, TEXT_NUL) != NULL;
         tag->is_hparams = hparams_owns_tag(bytes);
+        tag->is_wanted = name_filter_passes(state->wanted, name);
         map_put(&state->tags, name_of(tag), tag);
     }
     free(name);
@@ -84,7 +85,8 @@ static inline track *find_track(tag_state *tag, sample_kind kind) {
     return found;
 }
 
-/* The segment that a point belongs to. `reason` is for KIND_OTHER. */
+/* The segment that a point belongs to, or NULL if it is not to be kept. `reason` is for KIND_OTHER.
+ */
 static inline segment *place_point(ingest *state, tag_state *tag, sample_kind kind,
                                    const char *reason, int64_t step, uint64_t offset) {
     track *open = find_track(tag, kind);
@@ -95,6 +97,8 @@ static inline segment *place_point(ingest *state, tag_state *tag, sample_kind ki
         open->part = segment_new(state->target, tag->name, kind, detail, epoch);
         open->kind = kind;
         open->epoch = epoch;
+    } else if (!tag->is_wanted) {
+        return NULL;
     } else if (step <= open->last_step && !state->disordered_tag) {
         state->disordered_tag = tag->name;
         state->step_before_disorder = open->last_step;
@@ -116,7 +120,8 @@ static inline void add_scalar(ingest *state, tag_state *tag, const event *decode
     segment *part = place_point(state, tag, KIND_SCALAR, NULL, decoded->step, offset);
     bool nonfinite = !isfinite(number_to_double(value));
 
-    batch_add(points, part, make_point(state, decoded, value, nonfinite), NULL);
+    if (part)
+        batch_add(points, part, make_point(state, decoded, value, nonfinite), NULL);
 }
 
 static void add_any_value(ingest *state, tag_state *tag, const event *decoded, size_t index,
@@ -131,7 +136,9 @@ static void add_any_value(ingest *state, tag_state *tag, const event *decoded, s
 
     segment *part = place_point(state, tag, meaning.kind, meaning.reason, decoded->step, offset);
     payload place = {offset, index, meaning.width, meaning.height, meaning.figures};
-    batch_add(points, part, make_point(state, decoded, meaning.value, meaning.nonfinite), &place);
+    if (part)
+        batch_add(points, part, make_point(state, decoded, meaning.value, meaning.nonfinite),
+                  &place);
 }
 
 void ingest_event(ingest *state, const event *decoded, uint64_t offset, arena *memory,

@@ -4,11 +4,12 @@
 
 #include "base/map.h"
 #include "store/batch.h"
+#include "store/selection.h"
 
-/* Set `target` in a zeroed one. */
 typedef struct {
-    source *target;   /* borrowed */
-    file_facts facts; /* the notices and the byte counts are left to the caller */
+    source *target;            /* borrowed */
+    const name_filter *wanted; /* borrowed: see tail_options */
+    file_facts facts;          /* the notices and the byte counts are left to the caller */
 
     /* The first place where a tag's steps repeat or go back. */
     label *disordered_tag;
@@ -19,6 +20,10 @@ typedef struct {
     struct tag_state *last_tag; /* of the previous value */
     uint64_t value_count;
 } ingest;
+
+static inline ingest ingest_start(source *target, const name_filter *wanted) {
+    return (ingest){.target = target, .wanted = wanted};
+}
 
 /* `memory` is that of the decoder which yielded the event. */
 void ingest_event(ingest *state, const event *decoded, uint64_t offset, arena *memory,

@@ -71,11 +71,10 @@ static job *wait_for_job(pool *workers, workbench *bench) {
     double deadline_s = clock_monotonic_s() + KEEP_SCRATCH_S;
 
     while (!workers->head && !workers->is_stopping) {
-        if (clock_wait_until(&workers->has_work, &workers->lock, deadline_s))
-            continue;
-        workbench_free(bench);
-        while (!workers->head && !workers->is_stopping)
-            pthread_cond_wait(&workers->has_work, &workers->lock);
+        if (!clock_wait_until(&workers->has_work, &workers->lock, deadline_s)) {
+            workbench_free(bench);
+            deadline_s = INFINITY;
+        }
     }
     if (workers->is_stopping)
         return NULL;

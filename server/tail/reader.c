@@ -40,6 +40,7 @@ typedef struct {
 
 struct reader {
     store *data;
+    const tail_options *options;
     char *path, *run_name;
     source *shown; /* differs from the ingest's target while a replacement loads */
     progress read;
@@ -47,14 +48,17 @@ struct reader {
     obstacle stopped_by;
 };
 
-reader *reader_new(store *data, const char *path, const char *run_name, uint64_t size) {
+reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
+                   uint64_t size) {
     reader *file = must_zalloc(1, sizeof *file);
     batch nothing = {0};
 
     file->data = data;
+    file->options = options;
     file->path = must_strdup(path);
     file->run_name = must_strdup(run_name);
-    file->shown = file->read.events.target = source_new(path);
+    file->read.events = ingest_start(source_new(path), &options->tags);
+    file->shown = file->read.events.target;
     file->read.events.facts.bytes_total = size;
     store_commit(data, file->shown, &nothing, &file->read.events.facts);
     store_attach(data, file->shown, run_name, NULL);
@@ -71,7 +75,7 @@ static void forget_progress(reader *file) {
 
 static void start_over(reader *file) {
     forget_progress(file);
-    file->read.events.target = source_new(file->path);
+    file->read.events = ingest_start(source_new(file->path), &file->options->tags);
 }
 
 void reader_free(reader *file) {
@@ -103,8 +107,9 @@ static loss loss_until(const reader *file, uint64_t end, const char *cause) {
     return (loss){file->read.offset, end, file->read.events.facts.times.latest, cause};
 }
 
-static void log_notice(notice made) {
-    log_message("%s", made.message);
+static void log_notice(const reader *file, notice made) {
+    if (!file->options->is_silent)
+        log_message("%s", made.message);
     notice_free(&made);
 }
 
@@ -113,7 +118,7 @@ static void lose(reader *file, uint64_t end, const char *cause) {
     loss lost = loss_until(file, end, cause);
 
     if (losses_add(&file->read.losses, lost))
-        log_notice(loss_notice(&lost, file->path));
+        log_notice(file, loss_notice(&lost, file->path));
     file->read.offset = end;
 }
 
@@ -229,7 +234,7 @@ static bool note_obstacle(reader *file, obstacle stop) {
 
     file->stopped_by = stop;
     if (differs && is_stuck(file))
-        log_notice(obstacle_notice(file));
+        log_notice(file, obstacle_notice(file));
     return differs;
 }
 
@@ -249,6 +254,9 @@ static reader_result fail_to_open(reader *file, workbench *bench, int error) {
 }
 
 reader_result reader_advance(reader *file, workbench *bench) {
+    if (!name_filter_passes(&file->options->runs, file->run_name))
+        return READER_CAUGHT_UP;
+
     struct stat status;
     int fd = record_open_file(file->path, &status);
     if (fd < 0)

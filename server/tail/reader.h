@@ -8,6 +8,7 @@
 #define TAIL_READER_H
 
 #include "store/batch.h"
+#include "tail/tail.h"
 #include "tfevents/record.h"
 
 typedef struct reader reader;
@@ -25,8 +26,10 @@ typedef enum {
     READER_STUCK,     /* at damage or an error, which may clear with no visible change */
 } reader_result;
 
-/* The run shows at once. `size` is for the progress figures until the file is first read. */
-reader *reader_new(store *data, const char *path, const char *run_name, uint64_t size);
+/* Borrows the options. The run shows at once. `size` is for the progress figures until the file is
+ * first read. */
+reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
+                   uint64_t size);
 
 reader_result reader_advance(reader *file, workbench *bench);
 

@@ -43,12 +43,12 @@ static void *follow(void *argument) {
     double next_poll_s = poll_tree(follower);
 
     pool_end_first_load(follower->workers);
-    for (;;) {
+    while (!follower->options->is_once) {
         double wait_s = fmin(fmax(next_poll_s - clock_monotonic_s(), 0), MAX_POLL_S);
         if (poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000)) < 0)
             continue;
         if (waits[0].revents)
-            return NULL;
+            break;
 
         if (waits[1].revents) {
             tree_handle_events(follower->logs);
@@ -57,6 +57,7 @@ static void *follow(void *argument) {
         if (clock_monotonic_s() >= next_poll_s)
             next_poll_s = poll_tree(follower);
     }
+    return NULL;
 }
 
 static void tail_free(tail *follower) {
@@ -77,8 +78,8 @@ tail *tail_start(store *data, const tail_options *options) {
     tail *follower = must_zalloc(1, sizeof *follower);
     follower->options = options;
     follower->workers = workers;
-    follower->changes = watcher_open();
-    follower->logs = tree_new(options, (follow_tools){data, workers, &follower->changes});
+    follower->changes = options->is_once ? NO_WATCHER : watcher_open();
+    follower->logs = tree_new((follow_tools){options, data, workers, &follower->changes, NULL});
     follower->stop_fd = eventfd(0, EFD_CLOEXEC);
 
     if (follower->stop_fd < 0)
@@ -96,4 +97,14 @@ void tail_stop(tail *follower) {
     eventfd_write(follower->stop_fd, 1);
     pthread_join(follower->thread, NULL);
     tail_free(follower);
+}
+
+uint64_t tail_fingerprint(const tail_options *options) {
+    uint64_t fingerprint = 0;
+    watcher none = NO_WATCHER;
+    tree *logs = tree_new((follow_tools){options, NULL, NULL, &none, &fingerprint});
+
+    tree_poll(logs);
+    tree_free(logs);
+    return fingerprint;
 }

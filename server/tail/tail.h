@@ -2,12 +2,20 @@
 #ifndef TAIL_TAIL_H
 #define TAIL_TAIL_H
 
+#include "store/selection.h"
 #include "store/store.h"
 
 typedef struct {
     string_list paths;    /* folders or event files, which need not exist yet */
     string_list excludes; /* patterns for a folder's name, or for its run's */
     double poll_s;        /* 0 to choose by what a poll costs */
+    bool is_once;         /* load what is there, and follow nothing */
+    bool is_silent;       /* damage leaves its notice, but is not logged */
+
+    /* For answering one request cheaply. Every name is still learnt, so that a wrong one gets its
+     * suggestions: other runs show with no points, and other tags with one point a segment.
+     */
+    name_filter runs, tags;
 } tail_options;
 
 typedef struct tail tail;
@@ -19,5 +27,10 @@ tail *tail_start(store *data, const tail_options *options);
 
 /* Leaves the store empty. Accepts NULL. */
 void tail_stop(tail *follower);
+
+/* A number that changes whenever loading would give another result. It opens no file, and goes by
+ * names, sizes and times.
+ */
+uint64_t tail_fingerprint(const tail_options *options);
 
 #endif

@@ -14,7 +14,6 @@ typedef struct {
 } root;
 
 struct tree {
-    const tail_options *options;
     follow_tools tools;
     root *roots;
     map by_path, by_watch; /* the folders */
@@ -46,11 +45,11 @@ static span identity_key(const identity *id) {
     return (span){(const uint8_t *)id, sizeof *id};
 }
 
-tree *tree_new(const tail_options *options, follow_tools tools) {
+tree *tree_new(follow_tools tools) {
+    const tail_options *options = tools.options;
     tree *logs = must_zalloc(1, sizeof *logs);
     char **names = roots_run_names(options->paths.items, options->paths.count);
 
-    logs->options = options;
     logs->tools = tools;
     logs->roots = must_zalloc(options->paths.count, sizeof *logs->roots);
     for (size_t i = 0; i < options->paths.count; i++)
@@ -97,7 +96,7 @@ static void drop_unvisited(tree *logs) {
 void tree_free(tree *logs) {
     logs->walk_number++;
     drop_unvisited(logs);
-    for (size_t i = 0; i < logs->options->paths.count; i++) {
+    for (size_t i = 0; i < logs->tools.options->paths.count; i++) {
         followed_file_drop(&logs->roots[i].file, &logs->tools);
         free(logs->roots[i].run_name);
     }
@@ -108,7 +107,7 @@ void tree_free(tree *logs) {
 }
 
 static bool is_excluded(const tree *logs, const char *run_name) {
-    const string_list *globs = &logs->options->excludes;
+    const string_list *globs = &logs->tools.options->excludes;
     return globs_match(globs, run_name) || globs_match(globs, path_last_name(run_name));
 }
 
@@ -206,7 +205,7 @@ static bool is_folder_at(const char *path, struct stat *status) {
 static bool wants_file_root(const tree *logs, const walk *round, size_t index) {
     const root *start = &logs->roots[index];
     const char *name = path_last_name(start->path);
-    if (logs->options->paths.count == 1)
+    if (logs->tools.options->paths.count == 1)
         return true;
     if (!is_event_file_name(name))
         return false;
@@ -225,11 +224,11 @@ static bool wants_file_root(const tree *logs, const walk *round, size_t index) {
 }
 
 static void add_roots(tree *logs, walk *round) {
-    for (size_t i = 0; i < logs->options->paths.count; i++) {
+    for (size_t i = 0; i < logs->tools.options->paths.count; i++) {
         root *start = &logs->roots[i];
         struct stat status;
 
-        if (!is_folder_at(start->path, &status))
+        if (!is_folder_at(start->path, &status) && logs->tools.changes->fd >= 0)
             watch_above(logs, start->path);
         start->is_folder = is_folder_at(start->path, &status); /* again, now that it is watched */
         if (!start->is_folder)
@@ -251,7 +250,7 @@ static void walk_tree(tree *logs, bool is_poll) {
               direct < round.direct.count ? round.direct.items[direct++]
                                           : round.linked.items[linked++]);
 
-    for (size_t i = 0; i < logs->options->paths.count; i++) {
+    for (size_t i = 0; i < logs->tools.options->paths.count; i++) {
         root *start = &logs->roots[i];
         if (!start->is_folder && wants_file_root(logs, &round, i))
             followed_file_check(&start->file, &logs->tools, start->path, start->run_name);
@@ -287,7 +286,7 @@ static void check_outside(tree *logs) {
 
     for (folder *place; (place = map_next(&logs->by_path, &position));)
         folder_check_files(place, &logs->tools, true);
-    for (size_t i = 0; i < logs->options->paths.count; i++)
+    for (size_t i = 0; i < logs->tools.options->paths.count; i++)
         logs->needs_walk |= !logs->roots[i].is_folder;
 }
 

@@ -8,12 +8,10 @@
 #define TAIL_TREE_H
 
 #include "tail/folder.h"
-#include "tail/tail.h"
 
 typedef struct tree tree;
 
-/* Borrows the options' strings and the tools' objects. */
-tree *tree_new(const tail_options *options, follow_tools tools);
+tree *tree_new(follow_tools tools);
 
 /* Drops every job. */
 void tree_free(tree *logs);

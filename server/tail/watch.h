@@ -13,6 +13,8 @@ typedef struct {
     bool has_warned;
 } watcher;
 
+#define NO_WATCHER ((watcher){.fd = -1})
+
 typedef enum {
     WATCH_WRITTEN,  /* the named file's contents or permissions changed */
     WATCH_ADDED,    /* the name was created, or moved in */

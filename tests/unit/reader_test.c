@@ -8,8 +8,12 @@
 
 enum { MAX_FILES = 2 };
 
+static const tail_options EVERYTHING = {.is_silent = true};
+static const health_options USUAL = {0};
+
 typedef struct {
     store *data;
+    monitor *verdicts;
     reader *files[MAX_FILES];
     workbench *bench;
 } loaded;
@@ -25,7 +29,8 @@ static loaded load(char *const *paths, size_t count) {
     loaded logs = {.data = store_new(), .bench = must_zalloc(1, sizeof *logs.bench)};
 
     for (size_t i = 0; i < count; i++)
-        logs.files[i] = reader_new(logs.data, paths[i], "run", 0);
+        logs.files[i] = reader_new(logs.data, &EVERYTHING, paths[i], "run", 0);
+    logs.verdicts = monitor_new(logs.data, &USUAL);
     catch_up(&logs);
     store_finish_loading(logs.data);
     return logs;
@@ -36,6 +41,7 @@ static void unload(loaded *logs) {
         reader_free(logs->files[i]);
     workbench_free(logs->bench);
     free(logs->bench);
+    monitor_free(logs->verdicts);
     store_free(logs->data);
 }
 
@@ -43,7 +49,7 @@ static char *answers(const loaded *logs) {
     static const char *const routes[] = {"/api/runs",    "/api/health",     "/api/series",
                                          "/api/scalars", "/api/histograms", "/api/texts",
                                          "/api/images",  "/api/nonfinite"};
-    api from = {logs->data, &(health_options){0}, &(string_list){0}};
+    api from = {.data = logs->data, .verdicts = logs->verdicts};
     buffer all = {0};
 
     for (size_t i = 0; i < COUNT_OF(routes); i++) {

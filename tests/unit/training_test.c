@@ -17,10 +17,10 @@ static void only_the_highest_learning_rate_diverges_and_the_others_learn(void **
     tail_options options = {.paths = {&logdir, 1, 1}};
     store *data = store_new();
     tail *follower = tail_start(data, &options);
-    assert_true(store_wait_loaded(data));
+    assert_true(store_wait_loaded(data, INFINITY));
 
     selection which = selection_all();
-    run_view_list runs = view_runs(data, &which, 0);
+    run_view_list runs = view_runs(data, &which, true, 0);
     name_filter_add_name(&which.tags, "loss/validation");
     series_view_list losses = view_series(data, &which);
     point_filter every = filter_all();
@@ -29,11 +29,11 @@ static void only_the_highest_learning_rate_diverges_and_the_others_learn(void **
     assert_int_equal(runs.count, 3);
     for (size_t i = 0; i < runs.count; i++) {
         bool is_too_fast = strcmp(runs.items[i].name->text, "lr-1") == 0;
-        verdict judged = health_judge(walk, &runs.items[i], &(health_options){0}, 0);
+        verdict *judged = health_judge(walk, &runs.items[i], &(health_options){0}, 0);
         summary loss = scan_summarize(walk, &losses.items[i], &every);
-        assert_int_equal(judged.state, is_too_fast ? STATE_DIVERGED : STATE_OK);
+        assert_int_equal(judged->state, is_too_fast ? STATE_DIVERGED : STATE_OK);
         assert_true(is_too_fast || loss.min.step > STEPS / 2);
-        verdict_free(&judged);
+        verdict_release(judged);
     }
 
     free(walk);

@@ -7,8 +7,10 @@
 /** @typedef {typeof httpApi} Api */
 /** @typedef {Record<string, string | number | string[] | undefined>} Query */
 /** @typedef {{run: string | string[], tag: string, range?: Range}} Points */
+/** @typedef {{onUpdate: (runs: string[]) => void, onLost: () => void}} Listener */
 
 const RECONNECT_MS = 2000;
+const POLL_MS = 5000;
 
 /**
  * @param {string} route
@@ -135,20 +137,55 @@ export const httpApi = {
   /**
    * Reports the runs that change: every run at first, and again after each reconnection.
    *
-   * @param {{onUpdate: (runs: string[]) => void, onLost: () => void}} listener
+   * @param {Listener} listener
    */
-  watch({ onUpdate, onLost }) {
-    const connect = () => {
-      const stream = new EventSource("api/events");
-      stream.addEventListener("update", (event) => onUpdate(JSON.parse(event.data).runs));
-
-      // EventSource gives up for good on an error status, as from a proxy whose server is down.
-      stream.addEventListener("error", () => {
-        stream.close();
-        onLost();
-        setTimeout(connect, RECONNECT_MS);
-      });
-    };
-    connect();
+  watch(listener) {
+    follow(listener);
   },
 };
+
+/**
+ * Streams the changes if the server can. Under CGI it cannot, so this polls: the browser asks with
+ * the last reply's ETag, and while nothing has changed the server reads no log.
+ *
+ * @param {Listener} listener
+ * @param {number} [revision] The last that a poll reported.
+ */
+async function follow(listener, revision) {
+  const lose = () => {
+    listener.onLost();
+    setTimeout(follow, RECONNECT_MS, listener);
+  };
+
+  try {
+    const status = await httpApi.status();
+    if (status.live) {
+      stream(listener, lose);
+      return;
+    }
+
+    if (status.revision !== revision) {
+      /** @type {RunInfo[]} */
+      const runs = await list("runs", "runs", {});
+      listener.onUpdate(runs.map((run) => run.name));
+    }
+    setTimeout(follow, POLL_MS, listener, status.revision);
+  } catch {
+    lose();
+  }
+}
+
+/**
+ * @param {Listener} listener
+ * @param {() => void} onEnd
+ */
+function stream(listener, onEnd) {
+  const events = new EventSource("api/events");
+  events.addEventListener("update", (event) => listener.onUpdate(JSON.parse(event.data).runs));
+
+  // EventSource gives up for good on an error status, as from a proxy whose server is down.
+  events.addEventListener("error", () => {
+    events.close();
+    onEnd();
+  });
+}

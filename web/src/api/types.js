@@ -12,6 +12,8 @@
  * @property {number} points
  * @property {number} bytes_read
  * @property {number} bytes_total
+ * @property {number} revision
+ * @property {boolean} live Whether there is an event stream.
  * @property {string[]} logdirs
  */
 

@@ -7,6 +7,7 @@ content_type() {
     *.html) echo "text/html; charset=utf-8" ;;
     *.js) echo "text/javascript; charset=utf-8" ;;
     *.css) echo "text/css; charset=utf-8" ;;
+    *.json) echo "application/json" ;;
     *.svg) echo "image/svg+xml" ;;
     *)
         echo "embed.sh: no content type is known for $1" >&2
@@ -15,7 +16,7 @@ content_type() {
     esac
 }
 
-echo '#include "http/assets.h"'
+echo '#include "api/assets.h"'
 number=0
 entries=
 for file in "$1"/*; do

@@ -1,0 +1,22 @@
+/* The page's files and the API's description, which embed.sh compresses into the binary. */
+#ifndef API_ASSETS_H
+#define API_ASSETS_H
+
+#include "base/buffer.h"
+
+typedef struct {
+    const char *name;
+    const char *content_type;
+    const char *etag;
+    span gzipped;
+} asset;
+
+/* Ends with an entry that has no name. */
+extern const asset assets[];
+
+/* NULL if there is none of that name. */
+const asset *asset_find(const char *name);
+
+void asset_unpack(const asset *file, buffer *out);
+
+#endif

@@ -1,0 +1,181 @@
+/* /metrics, in Prometheus's text format. */
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "api/routes.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "store/backscan.h"
+
+static void put_heading(buffer *out, const char *name, const char *type, const char *help) {
+    buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void put_label(buffer *out, const char *opening, const char *value) {
+    buffer text = {0};
+
+    text_append_with_nul(&text, value, span_of("␀"));
+    buffer_puts(out, opening);
+    for (size_t i = 0; i < text.size; i++) {
+        char byte = text.data[i];
+        if (byte == '\\' || byte == '"' || byte == '\n')
+            buffer_putc(out, '\\');
+        buffer_putc(out, (char)(byte == '\n' ? 'n' : byte));
+    }
+    buffer_putc(out, '"');
+    buffer_free(&text);
+}
+
+/* `run` and `tag` may be NULL. */
+static void put_sample(buffer *out, const char *name, const label *run, const label *tag,
+                       number value) {
+    double real = number_to_double(value);
+
+    buffer_puts(out, name);
+    if (run)
+        put_label(out, "{run=\"", run->text);
+    if (tag)
+        put_label(out, ",tag=\"", tag->text);
+    buffer_puts(out, run ? "} " : " ");
+
+    if (isfinite(real))
+        number_print(out, value);
+    else
+        buffer_puts(out, number_nonfinite_name(real));
+    buffer_putc(out, '\n');
+}
+
+static void put_gauge(buffer *out, const char *name, const char *help, uint64_t value) {
+    put_heading(out, name, "gauge", help);
+    put_sample(out, name, NULL, NULL, (number){value, NUMBER_UINT64});
+}
+
+static uint64_t resident_bytes(void) {
+    FILE *statm = fopen("/proc/self/statm", "re");
+    char line[128];
+    const char *second = statm && fgets(line, sizeof line, statm) ? strchr(line, ' ') : NULL;
+
+    if (statm)
+        fclose(statm);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+static void put_process(buffer *out) {
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    double cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                   (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    put_heading(out, "process_cpu_seconds_total", "counter", "Processor time used.");
+    put_sample(out, "process_cpu_seconds_total", NULL, NULL, number_from_double(cpu_s));
+    put_gauge(out, "process_resident_memory_bytes", "Memory in use.", resident_bytes());
+}
+
+static void put_server(buffer *out, const store_status *status) {
+    put_heading(out, "tailboard_build_info", "gauge", "Always 1, with the version as a label.");
+    buffer_puts(out, "tailboard_build_info{version=\"" TAILBOARD_VERSION "\"} 1\n");
+    put_gauge(out, "tailboard_loading", "1 until the first load ends.", status->loading);
+    put_gauge(out, "tailboard_runs", "Runs found.", status->runs);
+    put_gauge(out, "tailboard_series", "Series held.", status->series);
+    put_gauge(out, "tailboard_points", "Points held, of every kind.", status->points);
+    put_gauge(out, "tailboard_read_bytes", "Bytes of the event files that are read.",
+              status->bytes_read);
+    put_gauge(out, "tailboard_log_bytes", "Size of the event files.", status->bytes_total);
+}
+
+/* The format wants each metric's samples together, so each has a buffer of its own. */
+typedef enum { DIVERGED, ACTIVE, LAST_WRITE, STEP, SCALAR, NONFINITE, FAMILY_COUNT } family;
+
+static const struct {
+    const char *name, *help;
+} families[FAMILY_COUNT] = {
+    {"tailboard_run_diverged", "1 if the run has diverged."},
+    {"tailboard_run_active", "1 if the run's newest event is recent, 0 if it is quiet."},
+    {"tailboard_run_last_write_timestamp_seconds", "Wall time of the run's newest event."},
+    {"tailboard_run_step", "The step that the run has reached."},
+    {"tailboard_scalar", "The newest value of a scalar."},
+    {"tailboard_nonfinite_points", "Points that are or hold NaN or an infinity."},
+};
+
+static void add(buffer *samples, family which, const label *run, const label *tag, number value) {
+    put_sample(&samples[which], families[which].name, run, tag, value);
+}
+
+static void add_run(buffer *samples, const report *each) {
+    const run_view *view = &each->view;
+
+    add(samples, DIVERGED, view->name, NULL,
+        number_from_int(each->judged->state == STATE_DIVERGED));
+    add(samples, ACTIVE, view->name, NULL, number_from_int(each->judged->is_active));
+    if (view->times.last > 0)
+        add(samples, LAST_WRITE, view->name, NULL, number_from_double(view->times.last));
+    if (view->has_last_step)
+        add(samples, STEP, view->name, NULL, number_from_int(view->last_step));
+}
+
+/* A tag that was logged as two kinds has one set of labels, so its counts are added. */
+static void add_tags(buffer *samples, scan *walk, const series_view_list *views) {
+    point_filter all = filter_all();
+    uint64_t nonfinite = 0;
+
+    for (size_t i = 0; i < views->count; i++) {
+        const series_view *view = &views->items[i];
+        point newest;
+        if (view->kind == KIND_SCALAR && backscan_newest(view, &newest))
+            add(samples, SCALAR, view->run, view->tag, point_value(&newest));
+
+        nonfinite += scan_summarize(walk, view, &all).nonfinite;
+        if (i + 1 == views->count || strcmp(view[1].tag->text, view->tag->text) != 0) {
+            add(samples, NONFINITE, view->run, view->tag, (number){nonfinite, NUMBER_UINT64});
+            nonfinite = 0;
+        }
+    }
+}
+
+static void put_runs(buffer *out, const api *from, const selection *which) {
+    /* A tag filter narrows the per-tag metrics alone. It must not silence a run's alert. */
+    selection runs = *which;
+    runs.tags = (name_filter){0};
+
+    report_list reports = monitor_report(from->verdicts, &runs);
+    buffer samples[FAMILY_COUNT] = {{0}};
+    scan *walk = scan_new();
+
+    for (size_t i = 0; i < reports.count; i++) {
+        add_run(samples, &reports.items[i]);
+        if (!reports.items[i].judged->is_active && name_filter_is_empty(&which->runs))
+            continue;
+
+        const char *name = reports.items[i].view.name->text;
+        selection numeric = selection_of_run(&name);
+        numeric.tags = which->tags;
+        numeric.kinds = KIND_BIT(KIND_SCALAR) | KIND_BIT(KIND_HISTOGRAM) | KIND_BIT(KIND_TENSOR);
+        series_view_list views = view_series(from->data, &numeric);
+        add_tags(samples, walk, &views);
+        series_views_free(&views);
+    }
+
+    for (family each = 0; each < FAMILY_COUNT; each++) {
+        put_heading(out, families[each].name, "gauge", families[each].help);
+        buffer_append(out, samples[each].data, samples[each].size);
+        buffer_free(&samples[each]);
+    }
+    free(walk);
+    reports_free(&reports);
+}
+
+reply route_metrics(const api *from, const query *asked) {
+    reply answer = {.status = STATUS_OK,
+                    .content_type = "text/plain; version=0.0.4; charset=utf-8"};
+    store_status status = store_read_status(from->data);
+
+    put_server(&answer.body, &status);
+    if (!from->is_snapshot)
+        put_process(&answer.body);
+
+    /* Half a run could show a NaN from before its resume, and set off an alert. */
+    if (!status.loading)
+        put_runs(&answer.body, from, &asked->which);
+    return answer;
+}

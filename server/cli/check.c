@@ -1,0 +1,103 @@
+/* `tailboard check`: the verdict as a story and as an exit status. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/logs.h"
+#include "terminal/story.h"
+
+static const double FOLLOW_TICK_S = 0.05;
+
+static report_list report_all(logs *opened) {
+    selection all = selection_all();
+    return monitor_report(opened->answers.verdicts, &all);
+}
+
+static void print_verdicts(logs *opened, const options *chosen, report_list *reports) {
+    if (chosen->as_json) {
+        logs_print_route(opened, &(request){.path = "/api/health"});
+        return;
+    }
+
+    screen out = screen_open();
+    story_tell(&out, reports, opened->dot_run, chosen->health.ignored.count > 0);
+    screen_close(&out);
+}
+
+static bool is_fresh(const report_list *reports, double max_age_s) {
+    double now = clock_wall_s(), newest = 0;
+
+    for (size_t i = 0; i < reports->count; i++) {
+        double time = health_newest_time(&reports->items[i].view.times, now);
+        newest = time <= now + CLOCK_TOLERANCE_S ? fmax(newest, time) : newest;
+    }
+    if (now - newest <= max_age_s)
+        return true;
+
+    buffer limit = {0};
+    clock_put_duration(&limit, max_age_s);
+    log_message("nothing was written in the last %s, which --max-age asks for",
+                buffer_text(&limit));
+    buffer_free(&limit);
+    return false;
+}
+
+static int exit_status(const options *chosen, const report_list *reports, bool is_all_there) {
+    run_state worst = STATE_OK;
+    bool has_events = false;
+
+    for (size_t i = 0; i < reports->count; i++) {
+        const report *run = &reports->items[i];
+        worst = run->judged->state > worst ? run->judged->state : worst;
+        has_events |= run->view.has_last_step || run->view.times.last > 0;
+    }
+
+    if (!has_events) {
+        log_message("no event could be read");
+        return EXIT_USAGE;
+    }
+    if (worst == STATE_DIVERGED || (chosen->is_strict && worst == STATE_WARNING))
+        return EXIT_FOUND;
+    if (chosen->max_age_s > 0 && !is_fresh(reports, chosen->max_age_s))
+        return EXIT_FOUND;
+    return is_all_there ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+static int check_once(logs *opened, const options *chosen) {
+    opened->reading.is_silent = true; /* the story tells of damage */
+    if (!logs_load_once(opened, NULL, true))
+        return EXIT_USAGE;
+
+    bool is_all_there = logs_report_absences(opened, "");
+    report_list reports = report_all(opened);
+    int status = EXIT_USAGE;
+    if (reports.count) {
+        print_verdicts(opened, chosen, &reports);
+        status = exit_status(chosen, &reports, is_all_there);
+    }
+    reports_free(&reports);
+    return status;
+}
+
+static int follow(logs *opened, const options *chosen) {
+    if (!logs_follow_with_alerts(opened, chosen, true) || !logs_wait_loaded(opened))
+        return EXIT_USAGE;
+
+    logs_report_absences(opened, WAITING);
+    while (!atomic_load(&opened->has_diverged) && !sentry_saw_it_all_go_quiet(opened->watcher))
+        clock_sleep(FOLLOW_TICK_S);
+    int status = atomic_load(&opened->has_diverged) ? EXIT_FOUND : EXIT_QUIET;
+
+    report_list reports = report_all(opened);
+    print_verdicts(opened, chosen, &reports);
+    reports_free(&reports);
+    return status;
+}
+
+int command_check(const options *chosen) {
+    logs opened;
+
+    logs_open(&opened, chosen);
+    int status = chosen->follows ? follow(&opened, chosen) : check_once(&opened, chosen);
+    logs_close(&opened, true);
+    return status;
+}

@@ -1,0 +1,143 @@
+#include "cli/logs.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "api/alert_json.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/signals.h"
+
+enum { PRINT_BYTES = 64 * 1024 };
+
+/* Progress starts once a load has taken a while. A file gets a line now and then. */
+static const double PROGRESS_AFTER_S = 0.5, PROGRESS_TICK_S = 0.1, PROGRESS_LINE_S = 5;
+
+void logs_open(logs *opened, const options *chosen) {
+    const string_list *paths = &chosen->tail.paths;
+    store *data = store_new();
+
+    *opened = (logs){.answers = {data, monitor_new(data, &chosen->health), paths},
+                     .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
+                     .reading = chosen->tail};
+}
+
+bool logs_follow(logs *opened) {
+    opened->follower = tail_start(opened->answers.data, &opened->reading);
+    return opened->follower != NULL;
+}
+
+static void deliver(void *context, const alert *raised) {
+    logs *opened = context;
+    char *json = alert_to_json(raised);
+
+    log_message("alert: %s", raised->message);
+    store_announce(opened->answers.data, json);
+    if (opened->on_alert)
+        hook_submit(opened->on_alert, json);
+    if (raised->kind == ALERT_DIVERGED)
+        atomic_store(&opened->has_diverged, true);
+    free(json);
+}
+
+bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points) {
+    alert_rules rules = {only_new_points, clock_wall_s(), opened->dot_run, deliver, opened};
+
+    if (chosen->on_alert) {
+        opened->on_alert = hook_start(chosen->on_alert, chosen->alert_timeout_s);
+        if (!opened->on_alert)
+            return false;
+    }
+    opened->watcher = sentry_start(opened->answers.data, opened->answers.verdicts, rules);
+    return opened->watcher && logs_follow(opened);
+}
+
+bool logs_load_once(logs *opened, const selection *needed, bool shows_progress) {
+    opened->answers.is_snapshot = opened->reading.is_once = true;
+    if (needed) {
+        opened->reading.runs = needed->runs;
+        opened->reading.tags = needed->tags;
+    }
+
+    return logs_follow(opened) &&
+           (shows_progress ? logs_wait_loaded(opened)
+                           : store_wait_loaded(opened->answers.data, INFINITY));
+}
+
+static void show_progress(store *data, bool is_terminal) {
+    store_status status = store_read_status(data);
+    double read = (double)status.bytes_read, all = fmax((double)status.bytes_total, 1);
+
+    /* The cursor goes back to the line's start, so that any other message overwrites this one. */
+    fprintf(stderr, "tailboard: loading, %.0f%% of %.0f MB%s", floor(100 * read / all), all / 1e6,
+            is_terminal ? "\x1b[K\r" : "\n");
+}
+
+bool logs_wait_loaded(logs *opened) {
+    double next_s = clock_monotonic_s() + PROGRESS_AFTER_S;
+    bool is_terminal = isatty(STDERR_FILENO), has_shown = false, is_interrupted = false;
+
+    while (!is_interrupted && !store_wait_loaded(opened->answers.data, PROGRESS_TICK_S)) {
+        is_interrupted = signals_wait(0);
+        if (clock_monotonic_s() < next_s)
+            continue;
+        show_progress(opened->answers.data, is_terminal);
+        has_shown = true;
+        next_s += is_terminal ? 0 : PROGRESS_LINE_S;
+    }
+
+    if (has_shown && is_terminal)
+        fputs("\x1b[K", stderr);
+    return !is_interrupted;
+}
+
+bool logs_report_absences(logs *opened, const char *outlook) {
+    const string_list *paths = &opened->reading.paths;
+    bool has_runs = store_read_status(opened->answers.data).runs > 0;
+    size_t missing = 0;
+
+    for (size_t i = 0; i < paths->count; i++) {
+        struct stat status;
+        if (stat(paths->items[i], &status) == 0)
+            continue;
+
+        missing++;
+        if (errno == ENOENT)
+            log_message("%s does not exist%s", paths->items[i], outlook);
+        else
+            log_message("%s cannot be reached (%s)%s", paths->items[i], strerror(errno), outlook);
+    }
+
+    if (!has_runs && missing < paths->count)
+        log_message("no event files in %s%s%s", paths->items[0],
+                    paths->count > 1 ? " or the other paths" : "", outlook);
+    return has_runs && !missing;
+}
+
+int logs_print_route(logs *opened, const request *asked) {
+    reply answer = api_answer(&opened->answers, asked);
+    int status = answer.status;
+
+    do {
+        reply_pull(&answer, PRINT_BYTES);
+        if (answer.body.size)
+            fwrite(answer.body.data, 1, answer.body.size, stdout);
+        answer.body.size = 0;
+    } while (answer.rest && !ferror(stdout));
+    reply_free(&answer);
+    return status;
+}
+
+void logs_close(logs *opened, bool finish_hook) {
+    store_close(opened->answers.data);
+    sentry_stop(opened->watcher);
+    hook_stop(opened->on_alert, finish_hook);
+    tail_stop(opened->follower);
+    monitor_free(opened->answers.verdicts);
+    store_free(opened->answers.data);
+    free(opened->dot_run);
+}

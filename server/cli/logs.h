@@ -1,0 +1,48 @@
+/* What every command stands on: a store, the tail that feeds it, and the verdicts over it. */
+#ifndef CLI_LOGS_H
+#define CLI_LOGS_H
+
+#include "api/api.h"
+#include "cli/options.h"
+#include "health/hook.h"
+#include "health/sentry.h"
+
+typedef struct {
+    api answers;
+    char *dot_run; /* what people are told is the name of the run "." */
+    tail_options reading;
+    tail *follower;
+    sentry *watcher;
+    hook *on_alert;
+    atomic_bool has_diverged; /* an alert has said so */
+} logs;
+
+/* Borrows the options until logs_close. The store is empty until one of the next three. */
+void logs_open(logs *opened, const options *chosen);
+
+/* These return false, with the reason logged. */
+
+/* Returns at once, and keeps the store up to date. */
+bool logs_follow(logs *opened);
+
+/* The same, and sends alerts to the log, the event stream and the hook. */
+bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points);
+
+/* Loads what is there now, of the runs and tags that `needed` has, if it is not NULL. */
+bool logs_load_once(logs *opened, const selection *needed, bool shows_progress);
+
+/* Shows the progress of a long load on standard error. Returns false if a signal came first. */
+bool logs_wait_loaded(logs *opened);
+
+/* Logs the paths that are not there, and that there are no event files, if so. `outlook` ends each
+ * message. Returns whether all is there.
+ */
+bool logs_report_absences(logs *opened, const char *outlook);
+
+/* Prints the body that a route gives, and returns its HTTP status. */
+int logs_print_route(logs *opened, const request *asked);
+
+/* With `finish_hook`, alerts that are queued still reach the hook. */
+void logs_close(logs *opened, bool finish_hook);
+
+#endif

@@ -1,0 +1,98 @@
+#include "cli/option_table.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+
+enum {
+    SERVERS = 1 << COMMAND_SERVE | 1 << COMMAND_DEMO,
+    STATUS = 1 << COMMAND_STATUS,
+    CHECK = 1 << COMMAND_CHECK,
+    READERS = SERVERS | STATUS | CHECK | 1 << COMMAND_GET,
+    MAX_PORT = 65535,
+};
+
+#define FIELD(name) offsetof(options, name)
+
+const option option_table[] = {
+    {"--logdir", READERS, TEXTS, FIELD(tail.paths)},
+    {"--exclude", READERS, TEXTS, FIELD(tail.excludes)},
+    {"--poll", READERS, DURATION, FIELD(tail.poll_s)},
+    {"--ignore", READERS, TEXTS, FIELD(health.ignored)},
+    {"--quiet-after", READERS, DURATION, FIELD(health.quiet_after_s)},
+    {"--host", SERVERS, TEXT, FIELD(host)},
+    {"--port", SERVERS, PORT, FIELD(port)},
+    {"--on-alert", SERVERS | CHECK, TEXT, FIELD(on_alert)},
+    {"--alert-timeout", SERVERS | CHECK, DURATION, FIELD(alert_timeout_s)},
+    {"--json", STATUS | CHECK, FLAG, FIELD(as_json)},
+    {"--watch", STATUS, FLAG, FIELD(follows)},
+    {"--follow", CHECK, FLAG, FIELD(follows)},
+    {"--strict", CHECK, FLAG, FIELD(is_strict)},
+    {"--max-age", CHECK, DURATION, FIELD(max_age_s)},
+    {0},
+};
+
+static bool parse_duration(const char *text, double *seconds) {
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    static const double longest_s = 1e10; /* centuries, and still safe to add to a clock */
+    size_t digits = strspn(text, "0123456789.");
+    char *amount = must_format("%.*s", (int)digits, text);
+    bool is_number = number_parse_double(amount, seconds);
+
+    free(amount);
+    for (size_t i = 0; is_number && i < COUNT_OF(units); i++) {
+        if (strcmp(text + digits, units[i].suffix) == 0) {
+            *seconds = fmin(*seconds * units[i].seconds, longest_s);
+            return *seconds > 0;
+        }
+    }
+    return false;
+}
+
+static bool parse_port(const char *text, int *port) {
+    int64_t value;
+    if (!number_parse_int(text, &value) || value < 0 || value > MAX_PORT)
+        return false;
+
+    *port = (int)value;
+    return true;
+}
+
+static bool parse_value(option_type type, void *field, const char *value) {
+    switch (type) {
+    case TEXT:
+        *(const char **)field = value;
+        return value[0] != '\0';
+    case TEXTS:
+        *list_add((string_list *)field) = value;
+        return value[0] != '\0';
+    case DURATION:
+        return parse_duration(value, field);
+    case PORT:
+        return parse_port(value, field);
+    default:
+        return false;
+    }
+}
+
+bool option_set(const option *which, options *parsed, const char *value) {
+    static const char *const expected[] = {[FLAG] = "no value",
+                                           [TEXT] = "a value",
+                                           [TEXTS] = "a value",
+                                           [DURATION] = "a duration such as 90, 90s, 10m or 2h",
+                                           [PORT] = "a number from 0 to 65535"};
+    void *field = (char *)parsed + which->offset;
+
+    if (which->type == FLAG && !value)
+        return *(bool *)field = true;
+    if (value && parse_value(which->type, field, value))
+        return true;
+
+    if (value)
+        log_message("%s needs %s, not \"%s\"", which->name, expected[which->type], value);
+    else
+        log_message("%s needs %s", which->name, expected[which->type]);
+    return false;
+}

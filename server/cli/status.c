@@ -1,0 +1,98 @@
+/* `tailboard status`: a table of runs, once or kept up to date. */
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/logs.h"
+#include "terminal/table.h"
+
+static const double REDRAW_S = 1;
+
+/* Appends a route's JSON object, without its braces and its line end. */
+static void put_members(buffer *out, logs *opened, const char *path) {
+    reply answer = api_answer(&opened->answers, &(request){.path = path});
+
+    reply_pull(&answer, SIZE_MAX);
+    buffer_append(out, answer.body.data + 1, answer.body.size - strlen("{}\n"));
+    reply_free(&answer);
+}
+
+static void put_json(buffer *out, logs *opened) {
+    buffer_putc(out, '{');
+    put_members(out, opened, "/api/runs");
+    buffer_putc(out, ',');
+    put_members(out, opened, "/api/series");
+    buffer_puts(out, "}\n");
+}
+
+static void put_table(screen *out, logs *opened) {
+    selection all = selection_all();
+    report_list reports = monitor_report(opened->answers.verdicts, &all);
+
+    if (reports.count) {
+        table_draw(out, opened->answers.data, &reports, opened->dot_run);
+    } else {
+        screen_printf(out, PLAIN, "no event files in %s" WAITING, opened->reading.paths.items[0]);
+        screen_end_line(out);
+    }
+    reports_free(&reports);
+}
+
+/* Draws over the last table line by line, since clearing the screen first would flicker. */
+static void redraw_in_place(screen *out) {
+    buffer lines = out->text;
+
+    out->text = (buffer){0};
+    buffer_puts(&out->text, "\x1b[H");
+    for (const char *line = buffer_text(&lines); *line; line += strcspn(line, "\n") + 1)
+        buffer_printf(&out->text, "\x1b[2K%.*s\n", (int)strcspn(line, "\n"), line);
+    buffer_puts(&out->text, "\x1b[J");
+    buffer_free(&lines);
+}
+
+/* Returns whether it drew in place. */
+static bool show(logs *opened, const options *chosen) {
+    screen out = screen_open();
+    bool is_in_place = chosen->follows && out.is_terminal && !chosen->as_json;
+
+    if (chosen->as_json)
+        put_json(&out.text, opened);
+    else
+        put_table(&out, opened);
+
+    if (is_in_place)
+        redraw_in_place(&out);
+    else if (chosen->follows && !chosen->as_json)
+        screen_end_line(&out);
+    screen_close(&out);
+    return is_in_place;
+}
+
+/* A terminal is redrawn every second, as ages change. A pipe gets more only when the logs do. */
+static void watch(logs *opened, const options *chosen) {
+    while (!ferror(stdout)) {
+        uint64_t revision = store_read_status(opened->answers.data).revision;
+        bool is_in_place = show(opened, chosen);
+        do
+            clock_sleep(REDRAW_S);
+        while (!is_in_place && store_read_status(opened->answers.data).revision == revision);
+    }
+}
+
+int command_status(const options *chosen) {
+    int status = EXIT_USAGE;
+    logs opened;
+
+    logs_open(&opened, chosen);
+    if (chosen->follows) {
+        opened.reading.is_silent = true; /* a message would break up the table */
+        if (logs_follow(&opened) && logs_wait_loaded(&opened))
+            watch(&opened, chosen);
+    } else if (logs_load_once(&opened, NULL, true)) {
+        status = logs_report_absences(&opened, "") ? EXIT_SUCCESS : EXIT_USAGE;
+        if (store_read_status(opened.answers.data).runs)
+            show(&opened, chosen);
+    }
+    logs_close(&opened, false);
+    return status;
+}

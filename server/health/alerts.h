@@ -1,0 +1,47 @@
+/* Decides when a run's changing verdict is worth telling someone. It reads no clock and does no
+ * I/O: sentry.h drives it. docs/headless.md has the rules.
+ */
+#ifndef HEALTH_ALERTS_H
+#define HEALTH_ALERTS_H
+
+#include "health/monitor.h"
+
+typedef enum { ALERT_DIVERGED, ALERT_QUIET, ALERT_RECOVERED } alert_kind;
+
+/* Everything is borrowed for the call that hands it over. */
+typedef struct {
+    alert_kind kind;
+    const char *run;
+    const char *tag; /* NULL unless it diverged */
+    bool has_step;
+    int64_t step;
+    const char *message; /* a sentence that stands alone */
+} alert;
+
+typedef struct {
+    /* For cancelling a job: only points that were written while we watched can make a divergence.
+     * Otherwise any change of the verdict can, such as a run going quiet on a NaN.
+     */
+    bool only_new_points;
+    double began;        /* the wall time at which watching did */
+    const char *dot_run; /* what messages call the run named "." */
+    void (*deliver)(void *context, const alert *raised);
+    void *context;
+} alert_rules;
+
+/* What has been said of one run. A zeroed one has not seen the run yet. */
+typedef struct {
+    bool is_known;
+    double old_until;     /* events up to this time were there before we watched */
+    bool has_old_trouble; /* it had diverged by then, and has not recovered since */
+    bool is_announced;    /* as diverged */
+    bool is_active, has_new_events;
+    double suspect_since; /* when it was first seen diverged, while that has not held; or 0 */
+    double due;           /* when to look again even if no file changes, or infinity */
+} run_alerts;
+
+void alerts_update(run_alerts *said, const report *latest, const alert_rules *rules, double now);
+
+const char *alert_kind_name(alert_kind kind);
+
+#endif

@@ -1,0 +1,89 @@
+#include "http/cgi.h"
+
+#include <inttypes.h>
+#include <microhttpd.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/version.h"
+
+enum { SEND_BYTES = 32 * 1024 };
+
+/* Stands for infinity in an ETag. */
+static const double FAR_FUTURE = 1e15;
+
+static const char *variable(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+http_request cgi_read_request(void) {
+    http_request asked = {.method = variable("REQUEST_METHOD", "GET"),
+                          .target.path = variable("PATH_INFO", ""),
+                          .accept_encoding = getenv("HTTP_ACCEPT_ENCODING"),
+                          .if_none_match = getenv("HTTP_IF_NONE_MATCH")};
+
+    request_add_query(&asked.target, variable("QUERY_STRING", ""));
+    return asked;
+}
+
+uint64_t cgi_version_id(uint64_t fingerprint) {
+    static const char *const inputs[] = {"PATH_INFO", "QUERY_STRING", "TAILBOARD_OPTIONS"};
+    uint64_t id = hash_bytes(fingerprint, span_of(TAILBOARD_VERSION));
+
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        id = hash_bytes(id, span_of(variable(inputs[i], "")));
+    return id;
+}
+
+bool cgi_client_has(const http_request *asked, cgi_version *version) {
+    char *start = must_format("\"%016" PRIx64 "-", version->id);
+    const char *found = asked->if_none_match ? strstr(asked->if_none_match, start) : NULL;
+
+    version->valid_until = found ? (double)strtoull(found + strlen(start), NULL, 10) : 0;
+    free(start);
+    return clock_wall_s() < version->valid_until;
+}
+
+void cgi_send(response *out, const cgi_version *version) {
+    int status = out->answer.status;
+    bool has_body = status != STATUS_NOT_MODIFIED;
+    char piece[SEND_BYTES];
+
+    /* busybox takes the status only from the first line. */
+    printf("Status: %d %s\r\n", status, MHD_get_reason_phrase_for((unsigned)status));
+    for (size_t i = 0; i < out->headers.count; i++)
+        printf("%s: %s\r\n", out->headers.items[i].name, out->headers.items[i].value);
+    if (version && status < STATUS_BAD_REQUEST)
+        printf("ETag: W/\"%016" PRIx64 "-%.0f\"\r\n", version->id,
+               floor(fmin(version->valid_until, FAR_FUTURE)));
+    if (has_body && !response_is_streamed(out))
+        printf("Content-Length: %zu\r\n", out->ready.size);
+    fputs("\r\n", stdout);
+
+    has_body = has_body && strcmp(variable("REQUEST_METHOD", ""), "HEAD") != 0;
+    for (size_t size; has_body && (size = response_read(out, piece, sizeof piece));)
+        has_body = fwrite(piece, 1, size, stdout) == size;
+    response_free(out);
+}
+
+void cgi_send_error(const char *message) {
+    cgi_send(response_from_reply(reply_error(STATUS_SERVER_ERROR, "%s", message)), NULL);
+}
+
+void cgi_send_to_folder(void) {
+    const char *script = variable("SCRIPT_NAME", ""), *slash = strrchr(script, '/');
+    response *out = response_from_reply((reply){STATUS_FOUND, "text/plain", {0}, NULL});
+    buffer location = {0};
+
+    /* Relative, so that it holds behind a proxy too. */
+    buffer_puts(&location, "./");
+    text_append_url_escaped(&location, slash ? slash + 1 : script);
+    buffer_puts(&location, "/");
+    response_add_header(out, "Location", buffer_text(&location));
+    cgi_send(out, NULL);
+    buffer_free(&location);
+}

@@ -1,0 +1,44 @@
+#include "terminal/ranking.h"
+
+static int compare_reports(const void *left, const void *right) {
+    const report *a = left, *b = right;
+    const verdict *first = a->judged, *second = b->judged;
+    int order = COMPARE(second->state == STATE_DIVERGED, first->state == STATE_DIVERGED);
+
+    if (!order)
+        order = COMPARE(second->is_active, first->is_active);
+    if (!order)
+        order = COMPARE(second->state, first->state);
+    if (!order && !first->is_active)
+        order = COMPARE(floor(b->view.times.last / 60), floor(a->view.times.last / 60));
+    return order ? order : strverscmp(a->view.name->text, b->view.name->text);
+}
+
+void ranking_sort(report_list *reports) {
+    list_sort(reports, compare_reports);
+}
+
+void ranking_put_totals(screen *out, const report_list *reports) {
+    size_t in_state[STATE_DIVERGED + 1] = {0}, active = 0;
+
+    for (size_t i = 0; i < reports->count; i++) {
+        in_state[reports->items[i].judged->state]++;
+        active += reports->items[i].judged->is_active;
+    }
+
+    screen_printf(out, PLAIN, "%zu run%s: ", reports->count, reports->count == 1 ? "" : "s");
+    screen_printf(out, in_state[STATE_DIVERGED] ? RED : PLAIN, "%zu diverged",
+                  in_state[STATE_DIVERGED]);
+    if (in_state[STATE_WARNING])
+        screen_printf(out, PLAIN, ", %zu with warnings", in_state[STATE_WARNING]);
+    screen_printf(out, PLAIN, "; %zu active, %zu quiet", active, reports->count - active);
+    screen_end_line(out);
+}
+
+style ranking_style(run_state state) {
+    return state == STATE_DIVERGED ? RED : state == STATE_WARNING ? YELLOW : GREEN;
+}
+
+const char *ranking_name(const report *of, const char *dot_run) {
+    return strcmp(of->view.name->text, ".") == 0 ? dot_run : of->view.name->text;
+}

@@ -1,0 +1,15 @@
+/* A whole scalar series in a few characters. */
+#ifndef TERMINAL_SPARKLINE_H
+#define TERMINAL_SPARKLINE_H
+
+#include "store/scan.h"
+#include "terminal/screen.h"
+
+enum { SPARKLINE_MAX_CELLS = 32 };
+
+/* Each cell shows the highest value of its steps, so no spike is lost, or "!" if one of them is not
+ * finite. A short series takes fewer cells.
+ */
+void sparkline_put(screen *out, scan *walk, series_view *view, size_t cells);
+
+#endif
