@@ -57,7 +57,7 @@ test("bad usage is status 2, with a line that says what is wrong", () => {
     [["logs", "--port=-1"], /--port needs .*"-1"/],
     [["logs", "--poll", "0"], /--poll needs a duration/],
     [["logs", "--quiet-after", "10x"], /--quiet-after needs a duration.*"10x"/],
-    [["--logdir="], /--logdir needs a folder/],
+    [["--logdir="], /--logdir needs a value/],
   ];
 
   for (const [args, message] of mistakes) {

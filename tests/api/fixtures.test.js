@@ -84,7 +84,7 @@ for (const { name } of folders) {
 test("a real divergence is traced to the gradient that overflowed before the loss", async (t) => {
   const server = await serve(t, [fixture("torch-diverges")]);
   const { first, findings } = await server.one("health");
-  const finding = (tag) => findings.find((each) => each.tag === tag);
+  const finding = (tag) => findings.find((each) => each.tag === tag && each.kind === "nonfinite");
 
   assertHas(first, { tag: "grad_norm/head", step: 64, value: "Infinity" });
   assert.equal(first.message, "+Inf (was 189.7); non-finite for good from step 68");

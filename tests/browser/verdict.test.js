@@ -17,7 +17,8 @@ pageTest("a diverged run says what broke first, and what followed", async (t, op
     await textOf(findings.first()),
     /^step 64 grad_norm\/head first \+Inf \(was 189\.7\)/,
   );
-  assert.match(await textOf(findings.nth(1)), /^step 68 .*loss\/train/);
+  assert.match(await textOf(findings.nth(1)), /^step 67 loss\/train exploding/);
+  assert.match(await textOf(findings.nth(2)), /^step 68 .*loss\/train/);
 });
 
 pageTest("a run with nothing wrong is ok and quiet, and no more is claimed", async (t, open) => {
