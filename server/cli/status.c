@@ -33,7 +33,7 @@ static void put_table(screen *out, logs *opened) {
         table_draw(out, opened->answers.data, &reports, opened->dot_run);
     } else {
         screen_printf(out, PLAIN, "no event files in %s" WAITING, opened->reading.paths.items[0]);
-        screen_end_line(out);
+        screen_end_paragraph(out, 0);
     }
     reports_free(&reports);
 }

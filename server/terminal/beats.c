@@ -94,12 +94,24 @@ static void choose(beat_list *beats, bool (*is_of_sort)(const finding *), size_t
     }
 }
 
+/* What went bad in the same step as the first error may be its cause, even if it then recovered. */
+static void choose_company(beat_list *beats, const finding *first, size_t *room) {
+    for (size_t i = 0; first && i < beats->count && *room; i++) {
+        beat *each = &beats->items[i];
+        if (each->named[0]->kind != FINDING_NONFINITE || each->named[0]->step != first->step)
+            continue;
+        *room -= !each->is_chosen;
+        each->is_chosen = true;
+    }
+}
+
 beat_list beats_choose(const verdict *judged, size_t *left_out) {
     beat_list beats = group(judged);
     size_t room = MAX_BEATS, kept = 0;
 
     choose(&beats, is_error, MAX_ERRORS, &room);
     choose(&beats, is_loss_error, 1, &room);
+    choose_company(&beats, judged->first, &room);
     choose(&beats, is_exploding, MAX_EXPLODING, &room);
     choose(&beats, is_damage, 1, &room);
     choose(&beats, is_anything, SIZE_MAX, &room);

@@ -32,11 +32,13 @@ void ranking_put_totals(screen *out, const report_list *reports) {
     if (in_state[STATE_WARNING])
         screen_printf(out, PLAIN, ", %zu with warnings", in_state[STATE_WARNING]);
     screen_printf(out, PLAIN, "; %zu active, %zu quiet", active, reports->count - active);
-    screen_end_line(out);
+    screen_end_paragraph(out, 0);
 }
 
-style ranking_style(run_state state) {
-    return state == STATE_DIVERGED ? RED : state == STATE_WARNING ? YELLOW : GREEN;
+style ranking_style(const verdict *judged) {
+    if (judged->state == STATE_OK)
+        return judged->is_active ? GREEN : PLAIN;
+    return judged->state == STATE_DIVERGED ? RED : YELLOW;
 }
 
 const char *ranking_name(const report *of, const char *dot_run) {

@@ -13,7 +13,8 @@ void ranking_sort(report_list *reports);
 /* One line, such as "9 runs: 2 diverged, 1 with warnings; 3 active, 6 quiet". */
 void ranking_put_totals(screen *out, const report_list *reports);
 
-style ranking_style(run_state state);
+/* A quiet run is never green: it may have died before it could log a NaN. */
+style ranking_style(const verdict *judged);
 
 /* The run named "." goes by `dot_run`. */
 const char *ranking_name(const report *of, const char *dot_run);

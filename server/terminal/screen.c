@@ -6,9 +6,10 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 
-enum { DEFAULT_COLUMNS = 80 };
+enum { DEFAULT_COLUMNS = 80, MIN_PROSE_COLUMNS = 36, NARROW_INDENT = 4 };
 
 screen screen_open(void) {
     const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
@@ -20,7 +21,8 @@ screen screen_open(void) {
         out.is_terminal && !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
     if (out.is_terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col) {
         out.columns = size.ws_col;
-        out.rows = size.ws_row;
+        out.rows = size.ws_row ? size.ws_row : SIZE_MAX;
+        out.wraps = true;
     }
     return out;
 }
@@ -121,4 +123,54 @@ void screen_end_line(screen *out) {
     while (out->text.size && out->text.data[out->text.size - 1] == ' ')
         out->text.size--;
     buffer_putc(&out->text, '\n');
+}
+
+/* Where to end a line that has `room` columns: after a clause if that fills half of them, else
+ * after a word, else where the room ends. An arrow stays with what follows it.
+ */
+static const char *find_break(const char *text, size_t room) {
+    const char *at = text + strspn(text, " "), *word_end = NULL, *clause_end = NULL;
+    size_t used = (size_t)(at - text);
+
+    for (char previous = ' '; *at;) {
+        const char *here = at;
+        if (*at == '\x1b') {
+            at += strcspn(at, "m") + 1;
+            continue;
+        }
+
+        if (*at == ' ' && !strchr(" -", previous)) {
+            word_end = at;
+            clause_end = strchr(",;", previous) && used >= room / 2 ? at : clause_end;
+        }
+        previous = *at;
+        used += step_over(&at);
+        if (used > room && here > text)
+            return clause_end ? clause_end : word_end ? word_end : here;
+    }
+    return at;
+}
+
+void screen_end_paragraph(screen *out, size_t indent) {
+    if (!out->wraps || out->columns <= NARROW_INDENT) {
+        screen_end_line(out);
+        return;
+    }
+
+    const char *all = buffer_text(&out->text), *last_end = strrchr(all, '\n');
+    out->text.size = last_end ? (size_t)(last_end - all) + 1 : 0;
+    char *line = must_strdup(all + out->text.size);
+    const char *rest = line;
+
+    if (indent > NARROW_INDENT && indent + MIN_PROSE_COLUMNS > out->columns)
+        indent = NARROW_INDENT;
+    do {
+        size_t margin = rest == line ? 0 : indent;
+        const char *end = find_break(rest, out->columns - margin);
+        screen_pad(out, margin);
+        buffer_append(&out->text, rest, (size_t)(end - rest));
+        screen_end_line(out);
+        rest = end + strspn(end, " ");
+    } while (*rest);
+    free(line);
 }

@@ -6,9 +6,13 @@
 
 typedef enum { PLAIN, BOLD, FAINT, RED, YELLOW, GREEN } style;
 
+/* With fewer columns, as on a phone, lining things up costs more room than it is worth. */
+enum { SCREEN_NARROW_BELOW = 64 };
+
 typedef struct {
     buffer text; /* gathered, so that a whole screenful appears at once */
     bool is_terminal, has_colour;
+    bool wraps;           /* only where the width is known: a pipe's lines stay whole for grep */
     size_t columns, rows; /* 80 and no limit, unless it is a terminal */
 } screen;
 
@@ -30,6 +34,11 @@ void screen_pad(screen *out, size_t columns);
 
 /* Ends the line, without its trailing spaces. */
 void screen_end_line(screen *out);
+
+/* The same for prose, which is broken between words if it is too long. What is carried over stands
+ * `indent` columns in, or fewer on a narrow screen.
+ */
+void screen_end_paragraph(screen *out, size_t indent);
 
 /* How many columns screen_put gives the text. */
 size_t screen_width(const char *text);

@@ -9,8 +9,11 @@
 enum {
     MAX_FULL_STORIES = 5, /* after these, a diverged run gets only its first line */
     MAX_RUNS_PER_STATE = 12,
+    MAX_BYSTANDERS = 2, /* per state, so that they do not scroll a divergence off the screen */
     MAX_ALIGNED_TAG = 32,
     MAX_COMPANY_COLUMNS = 56,
+    CARRY_INDENT = 4,
+    BEAT_MARGINS = 12, /* what stands before a beat's message, besides its step and its tag */
 };
 
 typedef struct {
@@ -58,16 +61,16 @@ static void put_headline(const teller *tell, const report *run) {
     screen_put(tell->out, BOLD, ranking_name(run, tell->dot_run));
     screen_put(tell->out, PLAIN, ": ");
     if (state != STATE_OK)
-        screen_put(tell->out, ranking_style(state), run_state_name(state));
+        screen_put(tell->out, ranking_style(run->judged), run_state_name(state));
     else if (!run->view.has_last_step)
         screen_put(tell->out, PLAIN, "no values logged");
     else
-        screen_printf(tell->out, GREEN, "no non-finite values%s",
+        screen_printf(tell->out, ranking_style(run->judged), "no non-finite values%s",
                       tell->has_ignored ? " outside the ignored tags" : "");
 
     put_activity(&activity, run, tell->now);
     screen_put(tell->out, PLAIN, buffer_text(&activity));
-    screen_end_line(tell->out);
+    screen_end_paragraph(tell->out, CARRY_INDENT);
     buffer_free(&activity);
 }
 
@@ -95,7 +98,7 @@ static void put_beat(screen *out, const beat *told, const finding *first, int st
     const finding *lead = told->named[0];
     if (!lead->tag) {
         screen_printf(out, YELLOW, "  damaged: %s", lead->message);
-        screen_end_line(out);
+        screen_end_paragraph(out, CARRY_INDENT);
         return;
     }
 
@@ -109,21 +112,24 @@ static void put_beat(screen *out, const beat *told, const finding *first, int st
     screen_pad(out, tag_width < tag_columns ? tag_columns - tag_width : 0);
     screen_printf(out, PLAIN, "   %.*s", (int)size, lead->message);
     put_company(out, told);
-    if (lead == first)
-        screen_put(out, BOLD, "   <- first");
-    screen_end_line(out);
+    if (lead == first) {
+        screen_put(out, PLAIN, "   ");
+        screen_put(out, BOLD, "<- first");
+    }
+    screen_end_paragraph(out, BEAT_MARGINS + (size_t)step_columns + tag_columns);
 }
 
 static void put_beats(screen *out, const verdict *judged, bool only_first) {
     size_t left_out, tag_columns = 0;
     beat_list beats = beats_choose(judged, &left_out);
     int step_columns = 0;
+    bool is_aligned = !only_first && out->columns >= SCREEN_NARROW_BELOW;
 
     for (size_t i = 0; i < beats.count; i++) {
         const finding *lead = beats.items[i].named[0];
         size_t tag_width = lead->tag ? screen_width(lead->tag->text) : 0;
         int step_width = snprintf(NULL, 0, "%" PRId64, lead->step);
-        if (tag_width > tag_columns && tag_width <= MAX_ALIGNED_TAG && !only_first)
+        if (tag_width > tag_columns && tag_width <= MAX_ALIGNED_TAG && is_aligned)
             tag_columns = tag_width;
         step_columns = step_width > step_columns ? step_width : step_columns;
     }
@@ -135,7 +141,7 @@ static void put_beats(screen *out, const verdict *judged, bool only_first) {
     if (left_out && !only_first) {
         screen_printf(out, FAINT, "  and %zu more finding%s, which --json lists", left_out,
                       left_out == 1 ? "" : "s");
-        screen_end_line(out);
+        screen_end_paragraph(out, CARRY_INDENT);
     }
     list_free(&beats);
 }
@@ -143,21 +149,25 @@ static void put_beats(screen *out, const verdict *judged, bool only_first) {
 static void tell_state(const teller *tell, const report_list *reports, run_state state) {
     static const char *const others[] = {"with no non-finite values", "with warnings",
                                          "that diverged"};
+    bool is_beside_divergence =
+        state != STATE_DIVERGED && reports->count && reports->items[0].judged->first;
+    size_t most =
+        is_beside_divergence && tell->out->is_terminal ? MAX_BYSTANDERS : MAX_RUNS_PER_STATE;
     size_t count = 0;
 
     for (size_t i = 0; i < reports->count; i++) {
         const report *run = &reports->items[i];
-        if (run->judged->state != state || ++count > MAX_RUNS_PER_STATE)
+        if (run->judged->state != state || ++count > most)
             continue;
         put_headline(tell, run);
         put_beats(tell->out, run->judged, count > MAX_FULL_STORIES);
     }
 
-    if (count > MAX_RUNS_PER_STATE) {
-        count -= MAX_RUNS_PER_STATE;
+    if (count > most) {
+        count -= most;
         screen_printf(tell->out, FAINT, "and %zu more run%s %s", count, count == 1 ? "" : "s",
                       others[state]);
-        screen_end_line(tell->out);
+        screen_end_paragraph(tell->out, CARRY_INDENT);
     }
 }
 

@@ -11,7 +11,8 @@ enum {
     GAP = 2,
     MIN_TREND = 10,
     MIN_NAME = 6,
-    ROWS_AROUND = 4, /* the heading, a blank line, the totals and the prompt */
+    ROWS_AROUND = 4,         /* the heading, a blank line, the totals and the prompt */
+    STACKED_ROWS_AROUND = 6, /* the heading and the totals may take two */
     MAX_TAG_ROWS = 24,
 };
 
@@ -78,7 +79,7 @@ static void describe_run(row *into, const report *run, const char *dot_run, doub
         run->view.has_last_step ? must_format("%" PRId64, run->view.last_step) : NULL;
     into->cells[AGE] = buffer_take(&age);
     into->looks[RUN] = run->judged->is_active ? BOLD : PLAIN;
-    into->looks[STATE] = ranking_style(run->judged->state);
+    into->looks[STATE] = ranking_style(run->judged);
     into->looks[AGE] = run->judged->is_active ? PLAIN : FAINT;
 }
 
@@ -125,20 +126,30 @@ static void add_rows(row_list *rows, store *data, const report *run, size_t max_
     series_views_free(&views);
 }
 
-/* Returns the width of the sparklines. Names give way to those, the wider name first. */
-static size_t fit_columns(const row_list *rows, size_t available, size_t widths[TEXT_COLUMNS]) {
-    size_t taken = 0;
+static size_t widest_cell(const row_list *rows, column which) {
+    size_t widest = 0;
 
-    for (column c = 0; c < TEXT_COLUMNS; c++) {
-        widths[c] = 0;
-        for (size_t i = 0; i < rows->count; i++) {
-            size_t width = rows->items[i].cells[c] ? screen_width(rows->items[i].cells[c]) : 0;
-            widths[c] = width > widths[c] ? width : widths[c];
-        }
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *text = rows->items[i].cells[which];
+        size_t width = text ? screen_width(text) : 0;
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
+
+/* Fits the columns from `first` to before `end` on one line, and returns the room that is left for
+ * a sparkline. Names give way until that is `wanted`, the wider name first.
+ */
+static size_t fit_columns(const row_list *rows, column first, column end, size_t available,
+                          size_t wanted, size_t fitted[TEXT_COLUMNS]) {
+    size_t widths[TEXT_COLUMNS] = {0}, taken = 0;
+
+    for (column c = first; c < end; c++) {
+        widths[c] = widest_cell(rows, c);
         taken += widths[c] + GAP;
     }
 
-    for (; taken + MIN_TREND > available; taken--) {
+    for (; taken + wanted > available; taken--) {
         column wider = widths[RUN] > widths[TAG] + widths[TAG] / 2 ? RUN : TAG;
         if (widths[wider] <= MIN_NAME)
             wider = wider == RUN ? TAG : RUN;
@@ -147,12 +158,15 @@ static size_t fit_columns(const row_list *rows, size_t available, size_t widths[
         widths[wider]--;
     }
 
+    for (column c = first; c < end; c++)
+        fitted[c] = widths[c];
     size_t left = available > taken ? available - taken : 0;
     return left < SPARKLINE_MAX_CELLS ? left : SPARKLINE_MAX_CELLS;
 }
 
-static void put_cells(screen *out, const row *line, const size_t widths[TEXT_COLUMNS]) {
-    for (column c = 0; c < TEXT_COLUMNS; c++) {
+static void put_cells(screen *out, const row *line, column first, column end,
+                      const size_t widths[TEXT_COLUMNS]) {
+    for (column c = first; c < end; c++) {
         const char *text = line->cells[c] ? line->cells[c] : "";
         bool is_number = c == STEP || c == AGE || c == LAST;
         size_t indent = is_number ? widths[c] - screen_width(text) : 0;
@@ -163,13 +177,25 @@ static void put_cells(screen *out, const row *line, const size_t widths[TEXT_COL
     }
 }
 
-static void put_rows(screen *out, row_list *rows) {
-    size_t widths[TEXT_COLUMNS], trend = fit_columns(rows, out->columns, widths);
+/* When stacked, a run has a line to itself, and its tags stand indented below it. */
+static void put_rows(screen *out, row_list *rows, bool is_stacked) {
+    column split = is_stacked ? TAG : RUN;
+    size_t widths[TEXT_COLUMNS], indent = is_stacked ? GAP : 0;
+    size_t trend = fit_columns(rows, split, TEXT_COLUMNS, out->columns, MIN_TREND + indent, widths);
     scan *walk = scan_new();
+
+    trend -= trend > indent ? indent : trend;
+    fit_columns(rows, RUN, split, out->columns + GAP, 0, widths);
 
     for (size_t i = 0; i < rows->count; i++) {
         row *line = &rows->items[i];
-        put_cells(out, line, widths);
+        if (is_stacked && line->cells[RUN]) {
+            put_cells(out, line, RUN, split, widths);
+            screen_end_line(out);
+        }
+
+        screen_pad(out, indent);
+        put_cells(out, line, split, TEXT_COLUMNS, widths);
         if (!i && trend >= strlen("TREND"))
             screen_put(out, FAINT, "TREND");
         if (line->series.segment_count && trend)
@@ -185,9 +211,14 @@ static void put_rows(screen *out, row_list *rows) {
 }
 
 void table_draw(screen *out, store *data, report_list *reports, const char *dot_run) {
-    size_t room = out->rows > ROWS_AROUND + 1 ? out->rows - ROWS_AROUND : 1;
-    size_t shown = reports->count <= room ? reports->count : room - (room > 1);
-    size_t tag_rows = (room < MAX_TAG_ROWS ? room : MAX_TAG_ROWS) / (shown ? shown : 1);
+    bool is_stacked = out->columns < SCREEN_NARROW_BELOW;
+    size_t around = is_stacked ? STACKED_ROWS_AROUND : ROWS_AROUND, per_run = is_stacked ? 2 : 1;
+    size_t room = out->rows > around + per_run ? out->rows - around : per_run;
+    size_t shown = reports->count * per_run <= room ? reports->count
+                   : room > per_run                 ? (room - 1) / per_run
+                                                    : 1;
+    size_t rows_each = (room < MAX_TAG_ROWS ? room : MAX_TAG_ROWS) / (shown ? shown : 1);
+    size_t tag_rows = rows_each > per_run ? rows_each - is_stacked : 1;
     double now = clock_wall_s();
     row_list rows = {0};
 
@@ -200,14 +231,13 @@ void table_draw(screen *out, store *data, report_list *reports, const char *dot_
     ranking_sort(reports);
     for (size_t i = 0; i < shown; i++) {
         size_t first_row = rows.count;
-        add_rows(&rows, data, &reports->items[i], tag_rows ? tag_rows : 1);
+        add_rows(&rows, data, &reports->items[i], tag_rows);
         describe_run(&rows.items[first_row], &reports->items[i], dot_run, now);
     }
-    put_rows(out, &rows);
+    put_rows(out, &rows, is_stacked);
 
     if (shown < reports->count) {
-        screen_printf(out, FAINT, "and %zu more; piped to less, status lists them all",
-                      reports->count - shown);
+        screen_printf(out, FAINT, "and %zu more; a pipe gets them all", reports->count - shown);
         screen_end_line(out);
     }
     screen_end_line(out);
