@@ -41,15 +41,16 @@ static bool is_lasting(const finding *error) {
     return error->ending.count >= MIN_LASTING;
 }
 
-/* The run may have moved on since the first load, so its state then is read off the times. */
+/* The run may have moved on since the first load, so its state then is read off the times. One that
+ * turns up later may be a copy, in pieces or with a resume already on top, so only its dates tell.
+ */
 static void meet_run(run_alerts *said, const report *latest, const alert_rules *rules) {
     const run_view *view = &latest->view;
-    bool is_copy_of_old_log = rules->only_new_points && view->times.latest < rules->began;
 
     said->is_known = true;
-    said->old_until = view->was_in_first_load ? view->first_load_time
-                      : is_copy_of_old_log    ? view->times.latest
-                                              : -INFINITY;
+    said->old_until = view->was_in_first_load  ? view->first_load_time
+                      : rules->only_new_points ? rules->began
+                                               : -INFINITY;
 
     for (size_t i = 0; i < latest->judged->findings.count; i++) {
         const finding *each = &latest->judged->findings.items[i];
