@@ -10,7 +10,10 @@ static int compare_reals(const void *left, const void *right) {
 
 static double median(double *values, size_t count) {
     qsort(values, count, sizeof *values, compare_reals);
-    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
+
+    /* Between magnitudes, this can neither overflow nor round the smallest down to zero. */
+    double low = values[(count - 1) / 2], high = values[count / 2];
+    return low + (high - low) / 2;
 }
 
 static bool next_finite(backscan *walk, located_point *found) {
