@@ -46,6 +46,9 @@ find_missing() {
     test)
         need libcmocka-dev has_header cmocka.h
         need chromium has_chromium
+        need curl has curl
+        need jq has jq
+        need bsdutils has script
         ;;
     lint)
         need clang-format has clang-format

@@ -11,8 +11,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const POLL_INTERVAL_MS = 20;
-const PATIENCE_MS = 20_000;
-const SANITIZER_REPORT = /Sanitizer|runtime error:/;
+export const PATIENCE_MS = 20_000;
+export const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
 

@@ -12,6 +12,17 @@ export function curve(tag, values, { step = 0, time = T0 + step, as = scalar } =
   );
 }
 
+let newestTime = 0;
+
+/** Like `curve`, but logged just now: later than anything that this has made before. */
+export function justNow(tag, values, step = 0) {
+  const records = values.map((value, index) => {
+    newestTime = Math.max(Date.now() / 1000, newestTime + 1e-5);
+    return summaryRecord(step + index, [scalar(tag, value)], newestTime);
+  });
+  return Buffer.concat(records);
+}
+
 /** A record: summary values at one step, with the time that `curve` gives that step. */
 export function atStep(step, ...values) {
   return summaryRecord(step, values, T0 + step);

@@ -32,18 +32,19 @@ export async function converse(server, ...lines) {
   return (await buffer(socket)).toString();
 }
 
-/** Opens /api/events. `updates` grows as they arrive. */
+/** Opens /api/events. `updates` and `alerts` grow as they arrive. */
 export async function subscribe(server) {
   const response = await open(server, "api/events", { headers: { "accept-encoding": "gzip" } });
-  const updates = [];
+  const received = { update: [], alert: [] };
   let pending = "";
 
   response.setEncoding("utf8").on("data", (text) => {
     const blocks = (pending + text).split("\n\n");
     pending = blocks.pop();
-    for (const block of blocks.filter((each) => each.startsWith("event: update\n"))) {
-      updates.push(JSON.parse(/^data: (.*)$/m.exec(block)[1]));
+    for (const block of blocks.filter((each) => each.startsWith("event: "))) {
+      const [, name, data] = /^event: (\w+)\ndata: ([^\n]*)$/.exec(block);
+      received[name].push(JSON.parse(data));
     }
   });
-  return { response, updates };
+  return { response, updates: received.update, alerts: received.alert };
 }

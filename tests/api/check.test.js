@@ -1,0 +1,261 @@
+// `tailboard check`: the story that it tells, and its exit status. --follow has a file of its own.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assertHas, range } from "../support/checks.js";
+import { assertFits, linesOf, logFolder, onTerminal, run } from "../support/command.js";
+import { scalar } from "../support/events.js";
+import { serve } from "../support/logs.js";
+import { fixture, tempFolder } from "../support/server.js";
+import { atStep, curve, justNow } from "../support/values.js";
+
+const GARBAGE = Buffer.alloc(100, "not an event file");
+
+const ago = (seconds) => Date.now() / 1000 - seconds;
+const statusOf = async (...args) => (await run(["check", ...args])).status;
+
+/** The fixtures' age is not what is under test, so they count as quiet on any day. */
+async function checkFixture(name, ...options) {
+  const result = await run(["check", name, "--quiet-after", "1", ...options], { cwd: fixture() });
+  return { ...result, lines: linesOf(result.stdout.replace(/\d+ (s|min|h|days|years)\b/g, "AGE")) };
+}
+
+async function story(t, logs, ...options) {
+  return linesOf((await run(["check", logFolder(t, logs), ...options])).stdout);
+}
+
+test("the story says what broke first, what broke with it, and what was exploding", async () => {
+  assertHas(await checkFixture("torch-diverges"), {
+    status: 1,
+    lines: [
+      "torch-diverges: diverged, quiet for AGE",
+      "  step 64  grad_norm/head   +Inf (was 189.7); non-finite for good from step 68   <- first",
+      "  step 64  grads/head       2 of 48 values non-finite",
+      "  step 67  loss/train       exploding: 5320 (usually 1.05), with grad_norm/fc1, grad_norm/fc2 and grad_norm/head",
+      "  step 68  loss/train       NaN (was 5320), with grad_norm/fc1 and grad_norm/fc2",
+    ],
+  });
+});
+
+test("the story starts at an overflow that seemed to pass", async () => {
+  const { lines } = await checkFixture("torch-diverges-blip");
+
+  assert.match(lines[1], /^ {2}step {2}97 {2}grad_norm\/head .* from step 104 {3}<- first$/);
+});
+
+test("the story names the loss where TensorFlow 1 blamed the biases", async () => {
+  assertHas(await checkFixture("tf1-retrain-nan"), {
+    status: 1,
+    lines: [
+      "train: diverged, quiet for AGE",
+      "  step 39  cross_entropy   NaN (was 17.26)   <- first",
+      "validation: no non-finite values, quiet since 2026-12-25 04:15 (AGE ago), at step 30",
+      "",
+      "2 runs: 1 diverged; 0 active, 2 quiet",
+    ],
+  });
+});
+
+test("a run that died with no NaN on disk is not called healthy, and --max-age fails it", async () => {
+  const { status, stdout, lines } = await checkFixture("tf1-retrain-silent");
+
+  assert.equal(status, 0);
+  assert.match(lines[0], /^train: no non-finite values, quiet since 2026-12-25 04:15 .* step 30$/);
+  assert.doesNotMatch(stdout, /healthy|\bok\b|fine|crashed|done|finished/i);
+  assert.equal(await statusOf(fixture("tf1-retrain-silent"), "--max-age", "1m"), 1);
+});
+
+test("mixed-precision overflows are a warning, which fails only --strict", async () => {
+  assertHas(await checkFixture("torch-amp-like"), {
+    status: 0,
+    lines: [
+      "torch-amp-like: warning, quiet for AGE",
+      "  step 120  grad_norm   +Inf (was 0.4893); recovered (6 bad of 300 points)",
+    ],
+  });
+  assert.equal(await statusOf(fixture("torch-amp-like"), "--strict"), 1);
+});
+
+test("a metric that was never finite is a warning", async (t) => {
+  const { status, stdout } = await run(["check", logFolder(t, { a: curve("auc", [NaN, NaN]) })]);
+
+  assert.equal(status, 0);
+  assert.match(stdout, /^a: warning, .*\n {2}step 0 {2}auc {3}NaN; never finite\n$/);
+});
+
+test("sound logs from real writers pass even --strict", async () => {
+  const sound = ["keras-healthy", "keras-profile", "tensorboardx", "tf1-restart", "tf2-hparams"];
+  sound.push("torch-healthy", "torch-resume", "torch-resume-purge", "torch-sweep", "two-writers");
+
+  assert.equal(await statusOf(...sound.map((name) => fixture(name)), "--strict"), 0);
+});
+
+test("500 tags that go NaN at once are one line, which names the loss", async (t) => {
+  const tags = [...range(499).map((index) => `w/${index}`), "loss"];
+  const records = [2, NaN].map((value, step) =>
+    atStep(step, ...tags.map((tag) => scalar(tag, value))),
+  );
+
+  assert.deepEqual((await story(t, { a: records })).slice(1), [
+    "  step 1  w/0   NaN (was 2), with loss, w/1, w/2 and 496 more   <- first",
+  ]);
+});
+
+test("of 500 tags that go NaN one by one, the first few and the loss are told", async (t) => {
+  const tags = [...range(499).map((index) => `w/${index}`), "loss"];
+  const lines = await story(t, { a: tags.map((tag, step) => curve(tag, [2, NaN], { step })) });
+
+  assert.equal(lines[1], "  step   1  w/0    NaN (was 2)   <- first");
+  assert.deepEqual(lines.slice(7), [
+    "  step   7  w/6    NaN (was 2)",
+    "  step 500  loss   NaN (was 2)",
+    "  and 492 more findings, which --json lists",
+  ]);
+});
+
+test("earlier blips do not crowd out what went bad with the first error", async (t) => {
+  const blips = range(20).map((step) => curve(`blip${step}`, [Infinity, 1], { step }));
+  const trouble = [
+    curve("loss", [2, NaN], { step: 50 }),
+    curve("grad", [3, Infinity, 3], { step: 50 }),
+  ];
+  const lines = await story(t, { a: [...blips, ...trouble] });
+
+  assert.deepEqual(lines.slice(-3, -1), [
+    "  step 51  loss    NaN (was 2)   <- first",
+    "  step 51  grad    +Inf (was 3)",
+  ]);
+});
+
+test("among thousands of runs the diverged come first, and the rest are counted", async (t) => {
+  const losses = (index) => (index % 100 === 99 ? [1, NaN] : index % 10 ? [1, 1] : [NaN, 1]);
+  const root = logFolder(
+    t,
+    Object.fromEntries(range(2000).map((index) => [`r${index}`, curve("loss", losses(index))])),
+  );
+  const lines = linesOf((await run(["check", root])).stdout);
+
+  assert.match(lines[0], /^r99: diverged/);
+  assert.match(lines[2], /^r199: diverged/);
+  assert.deepEqual(
+    lines.filter((line) => /^(and|\d)/.test(line)),
+    [
+      "and 8 more runs that diverged",
+      "and 188 more runs with warnings",
+      "and 1768 more runs with no non-finite values",
+      "2000 runs: 20 diverged, 200 with warnings; 0 active, 2000 quiet",
+    ],
+  );
+  assert.ok(lines.length < 80, `${lines.length} lines`);
+});
+
+test("on a terminal, other runs do not scroll a divergence away", async (t) => {
+  const others = range(30).map((index) => [`r${index}`, curve("loss", [index % 2 ? NaN : 1, 1])]);
+  const root = logFolder(t, { ...Object.fromEntries(others), wreck: curve("loss", [1, NaN]) });
+  const screen = await onTerminal(t, ["check", root]);
+
+  assertFits(screen, 80, 24);
+  assert.match(linesOf(screen)[0], /^wreck: diverged/);
+});
+
+test("on a terminal, long lines break between words and lose nothing", async (t) => {
+  const root = logFolder(t, {
+    ["学习率".repeat(20)]: curve(`loss/${"x".repeat(200)}`, [1, NaN]),
+    damaged: GARBAGE,
+  });
+  const squeezed = (text) => linesOf(text).join("").replaceAll(" ", "");
+  const piped = (await run(["check", root])).stdout;
+
+  for (const columns of [80, 40, 9]) {
+    const screen = await onTerminal(t, ["check", root], { columns });
+    assertFits(screen, columns);
+    assert.equal(squeezed(screen), squeezed(piped));
+  }
+
+  const screen = await onTerminal(t, ["check", fixture("torch-diverges")]);
+  assert.deepEqual(linesOf(screen.slice(screen.indexOf("  step"))).slice(0, 2), [
+    "  step 64  grad_norm/head   +Inf (was 189.7);",
+    "                            non-finite for good from step 68   <- first",
+  ]);
+});
+
+test("control characters in names are spelled out", async (t) => {
+  const lines = await story(t, { "a\x1b[2J\nb": curve("loss\r\0\x9b", [1, NaN]) });
+
+  assert.match(lines[0], /^a\\x1b\[2J\\x0ab: diverged/);
+  assert.equal(lines[1], "  step 1  loss\\x0d\\x00\\x9b   NaN (was 1)   <- first");
+});
+
+test("an active run says so, with its step", async (t) => {
+  assert.deepEqual(await story(t, { a: justNow("loss", [2, 1], 7) }), [
+    "a: no non-finite values, active, at step 8",
+  ]);
+});
+
+test("with --ignore, the verdict says that it is partial", async (t) => {
+  const logs = { a: [curve("aux_loss", [NaN]), curve("loss", [1])] };
+  const [line] = await story(t, logs, "--ignore", "aux*");
+
+  assert.match(line, /^a: no non-finite values outside the ignored tags, quiet since 2023-11-14/);
+});
+
+test("damage is told once, as a warning", async (t) => {
+  const root = logFolder(t, { a: [curve("loss", [1]), GARBAGE, curve("loss", [1], { step: 1 })] });
+  const result = await run(["check", root]);
+
+  assertHas(result, { status: 0, stderr: "" });
+  assert.match(result.stdout, /^a: warning, .*\n {2}damaged: .*tfevents.*\n$/);
+  assert.equal(await statusOf(root, "--strict"), 1);
+});
+
+test("--max-age goes by the newest event, unless that is dated in the future", async (t) => {
+  const old = curve("loss", [1]);
+  const recent = logFolder(t, { old, recent: curve("loss", [1], { time: ago(1800) }) });
+  const ahead = logFolder(t, { old, ahead: curve("loss", [1], { time: ago(-7200) }) });
+  const stale = await run(["check", recent, "--max-age", "10m"]);
+
+  assert.equal(stale.status, 1);
+  assert.match(stale.stderr, /nothing was written in the last 10 min/);
+  assert.equal(await statusOf(recent, "--max-age", "1h"), 0);
+  assert.equal(await statusOf(ahead, "--max-age", "1h"), 1);
+});
+
+test("where nothing can be read, the status is 2 and there is no clean verdict", async (t) => {
+  const places = [
+    [join(tempFolder(t), "missing"), /does not exist/],
+    [tempFolder(t), /no event files/],
+    [logFolder(t, { a: [] }), /no event could be read/],
+    [logFolder(t, { a: GARBAGE }), /no event could be read/],
+  ];
+
+  for (const [place, reason] of places) {
+    const { status, stdout, stderr } = await run(["check", place]);
+    assert.equal(status, 2);
+    assert.match(stderr, reason);
+    assert.doesNotMatch(stdout, /no non-finite/);
+  }
+});
+
+test("a missing folder is status 2 beside sound logs, and hides no divergence", async (t) => {
+  const root = logFolder(t, { sound: curve("loss", [1]), wreck: curve("loss", [NaN]) });
+
+  assert.equal(await statusOf(join(root, "sound"), join(root, "typo")), 2);
+  assert.equal(await statusOf(join(root, "wreck"), join(root, "typo")), 1);
+});
+
+test("--json prints /api/health, with the same exit status", async (t) => {
+  const server = await serve(t, [fixture()]);
+
+  assertHas(await run(["check", fixture(), "--json"]), {
+    status: 1,
+    stdout: await server.text("health"),
+  });
+  assert.equal(await statusOf(fixture("torch-healthy"), "--json"), 0);
+});
+
+test("options that do not go together are bad usage", async () => {
+  for (const options of [["--follow", "--strict"], ["--on-alert", "true"], ["--watch"]]) {
+    assertHas(await run(["check", fixture(), ...options]), { status: 2, stdout: "" });
+  }
+});

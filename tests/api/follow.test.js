@@ -1,0 +1,179 @@
+// `tailboard check --follow`, whose status 1 makes a job script cancel its job.
+
+import assert from "node:assert/strict";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { assertHas } from "../support/checks.js";
+import { logFolder, shellQuote, start } from "../support/command.js";
+import { startRecord } from "../support/events.js";
+import { writeLogs } from "../support/logs.js";
+import { tempFolder, until } from "../support/server.js";
+import { T0, curve, justNow } from "../support/values.js";
+
+const WRECK = [2, 1, NaN, NaN, NaN, NaN];
+
+/** Lets a state be seen before the next replaces it. Too short a pause fails no test. */
+const GLANCE_MS = 150;
+
+/**
+ * Follows the folders "job" and "other", and waits for the first load: it ends with a message about
+ * "other", which is not there yet.
+ */
+async function follow(t, logs, options = []) {
+  const root = logFolder(t, logs);
+  const folders = ["job", "other"].map((name) => join(root, name));
+  const started = start(t, ["check", ...folders, "--follow", "--poll", "0.05", ...options]);
+
+  await until(() => /other does not exist.*waiting/.test(started.output.stderr));
+  return { ...started, root, write: (more) => writeLogs(root, more) };
+}
+
+/** Plays `scenes` while a run dated just ahead keeps the job active, then lets all go quiet. */
+async function play(t, before, scenes) {
+  const anchor = { "job/anchor": curve("x", [1], { time: Date.now() / 1000 + 50 }) };
+  const job = await follow(t, { ...before, ...anchor }, ["--quiet-after", "0.3"]);
+
+  for (const scene of [...scenes, () => ({ other: justNow("x", [1]) })]) {
+    job.write(scene());
+    await sleep(GLANCE_MS);
+  }
+  rmSync(join(job.root, "job/anchor"), { recursive: true });
+  return job.ended;
+}
+
+const oldWreck = () => ({ "job/tfevents.1": curve("val_loss", WRECK) });
+
+/** What is there at the start, and what is then written. */
+const HARMLESS = {
+  "a loss that is NaN for two steps": [
+    {},
+    [() => ({ job: justNow("loss", [1, NaN, NaN]) }), () => ({ job: justNow("loss", [1], 3) })],
+  ],
+  "gradients that overflow again and again": [
+    {},
+    [0, 3, 6].map((step) => () => ({ job: justNow("grad", [1, Infinity, Infinity], step) })),
+  ],
+  "a metric that is never finite": [{}, [() => ({ job: justNow("auc", [NaN, NaN, NaN, NaN]) })]],
+  "a NaN from before a resume": [
+    oldWreck(),
+    [
+      () => ({ "job/tfevents.2": [] }),
+      () => ({ "job/tfevents.2": justNow("lr", [1, 1, 1], 6) }),
+      () => ({ "job/tfevents.2": startRecord(1) }),
+    ],
+  ],
+  "a NaN from moments before it began": [
+    { job: justNow("loss", WRECK) },
+    [() => ({ job: justNow("lr", [1, 1, 1], 6) })],
+  ],
+  "one new NaN on top of old ones": [
+    oldWreck(),
+    [() => ({ "job/tfevents.2": justNow("val_loss", [NaN], 6) })],
+  ],
+  "an old log that is copied in": [{}, [oldWreck]],
+  "an old log that is copied in piece by piece": [
+    {},
+    [
+      () => ({ job: curve("loss", [1, 1]) }),
+      () => ({ job: curve("loss", WRECK, { step: 2, time: T0 + 2 }) }),
+    ],
+  ],
+  "an old log that arrives together with its resume": [
+    {},
+    [() => ({ job: [curve("val_loss", WRECK), justNow("lr", [1, 1], 6)] })],
+  ],
+};
+
+test("the status is 3, never 1, after", { concurrency: 4 }, async (suite) => {
+  const cases = Object.entries(HARMLESS).map(([name, [before, scenes]]) =>
+    suite.test(name, async (t) => {
+      const { status, stderr } = await play(t, before, scenes);
+      assert.doesNotMatch(stderr, /diverged/);
+      assert.equal(status, 3);
+    }),
+  );
+  await Promise.all(cases);
+});
+
+test("a log from minutes ago is old too, though it arrives in pieces and is active", async (t) => {
+  const time = Date.now() / 1000 - 120;
+  const job = await follow(t, {});
+
+  job.write({ job: curve("loss", [1, 1], { time }) });
+  await sleep(GLANCE_MS);
+  job.write({ job: curve("loss", WRECK, { step: 2, time: time + 2 }) });
+  await sleep(GLANCE_MS);
+  job.write({ other: justNow("loss", WRECK) });
+
+  assert.deepEqual((await job.ended).stderr.match(/alert: \w+/g), ["alert: other"]);
+});
+
+test("a new divergence is status 1, with the story", async (t) => {
+  const job = await follow(t, { job: justNow("loss", [3]) });
+  job.write({ job: justNow("loss", WRECK, 1) });
+  const { status, stdout, stderr } = await job.ended;
+
+  assert.equal(status, 1);
+  assert.match(stderr, /alert: job diverged at step 3: loss, NaN \(was 1\)\n/);
+  assert.match(stdout, /^job: diverged, active.*\n {2}step 3 {2}loss {3}NaN \(was 1\) {3}<- first/);
+});
+
+test("it waits for a folder that is not there yet", async (t) => {
+  const job = await follow(t, {}, ["--json"]);
+  job.write({ job: justNow("grad", WRECK) });
+  const { status, stdout } = await job.ended;
+
+  assert.equal(status, 1);
+  assertHas(JSON.parse(stdout).runs[0].first, { tag: "grad", step: 2 });
+});
+
+test("it waits beside quiet logs, and catches a resume that diverges again", async (t) => {
+  const job = await follow(t, oldWreck());
+  await sleep(GLANCE_MS);
+  job.write({ "job/tfevents.2": justNow("val_loss", WRECK, 1) });
+  const { status, stderr } = await job.ended;
+
+  assert.equal(status, 1);
+  assert.match(stderr, /job diverged at step 3/);
+});
+
+test("three more NaNs in a run that had diverged already are status 1", async (t) => {
+  const job = await follow(t, { job: justNow("loss", WRECK) });
+  job.write({ job: justNow("loss", [NaN, NaN, NaN], 6) });
+
+  assert.equal((await job.ended).status, 1);
+});
+
+test("a divergence is caught behind a half-written record", async (t) => {
+  const job = await follow(t, { job: [] });
+  job.write({ job: justNow("loss", WRECK).subarray(0, -5) });
+
+  assert.equal((await job.ended).status, 1);
+});
+
+test("the status is 3 once it has seen a write and all is quiet", async (t) => {
+  const job = await follow(t, { job: curve("loss", [3]) }, ["--quiet-after", "0.2"]);
+  job.write({ job: justNow("loss", [2, 1], 1) });
+  const { status, stdout } = await job.ended;
+
+  assert.equal(status, 3);
+  assert.match(stdout, /^job: no non-finite values, quiet since .*, at step 2\n$/);
+});
+
+test("the hook has finished by the time that it exits", async (t) => {
+  const record = join(tempFolder(t), "alerts");
+  const job = await follow(t, {}, ["--on-alert", `sleep 0.2; cat >>${shellQuote(record)}`]);
+  job.write({ job: justNow("loss", WRECK) });
+
+  assert.equal((await job.ended).status, 1);
+  assertHas(JSON.parse(readFileSync(record, "utf8")), { kind: "diverged", run: "job" });
+});
+
+test("a signal is not status 1", async (t) => {
+  const job = await follow(t, oldWreck());
+  job.child.kill("SIGINT");
+
+  assertHas(await job.ended, { status: null, signal: "SIGINT" });
+});
