@@ -59,7 +59,7 @@ lint:
 
 format: tests/node_modules/.installed
 	clang-format -i $(C_FILES)
-	$(NODE_TOOLS)/prettier --log-level warn --write web tests docs README.md
+	$(NODE_TOOLS)/prettier --log-level warn --write web tests docs README.md server/api/openapi.json
 
 clean:
 	rm -rf $(BUILD) web/node_modules tests/node_modules
@@ -151,7 +151,7 @@ TIDIED := $(patsubst %.c,$(BUILD)/tidied/%,$(filter %.c,$(C_FILES)))
 lint-all: $(TIDIED) web/node_modules/.installed tests/node_modules/.installed
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
-	$(NODE_TOOLS)/prettier --log-level warn --check web tests docs README.md
+	$(NODE_TOOLS)/prettier --log-level warn --check web tests docs README.md server/api/openapi.json
 	$(NODE_TOOLS)/eslint --max-warnings 0 -c tests/eslint.config.js web tests
 	$(NODE_TOOLS)/tsc -p web
 
