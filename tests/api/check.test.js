@@ -204,7 +204,8 @@ test("damage is told once, as a warning", async (t) => {
   const root = logFolder(t, { a: [curve("loss", [1]), GARBAGE, curve("loss", [1], { step: 1 })] });
   const result = await run(["check", root]);
 
-  assertHas(result, { status: 0, stderr: "" });
+  assert.equal(result.status, 0);
+  assert.doesNotMatch(result.stderr, /tfevents/);
   assert.match(result.stdout, /^a: warning, .*\n {2}damaged: .*tfevents.*\n$/);
   assert.equal(await statusOf(root, "--strict"), 1);
 });

@@ -30,12 +30,15 @@ async function follow(t, logs, options = []) {
   return { ...started, root, write: (more) => writeLogs(root, more) };
 }
 
-/** Plays `scenes` while a run dated just ahead keeps the job active, then lets all go quiet. */
+/**
+ * Plays `scenes` while a run dated just ahead keeps the job active, then lets all go quiet. The last
+ * write goes to a run that was there at the start, where it counts as new however late it is seen.
+ */
 async function play(t, before, scenes) {
   const anchor = { "job/anchor": curve("x", [1], { time: Date.now() / 1000 + 50 }) };
-  const job = await follow(t, { ...before, ...anchor }, ["--quiet-after", "0.3"]);
+  const job = await follow(t, { ...before, ...anchor, "job/steady": [] }, ["--quiet-after", "0.3"]);
 
-  for (const scene of [...scenes, () => ({ other: justNow("x", [1]) })]) {
+  for (const scene of [...scenes, () => ({ "job/steady": justNow("x", [1]) })]) {
     job.write(scene());
     await sleep(GLANCE_MS);
   }
