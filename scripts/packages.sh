@@ -84,6 +84,7 @@ if [ -n "$sudo" ] && ! has sudo >/dev/null; then
 fi
 
 echo "Installing what is missing: $install"
+# shellcheck disable=SC2086
 ${sudo}apt-get update -qq
 # shellcheck disable=SC2086
 ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
