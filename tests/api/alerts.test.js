@@ -18,9 +18,14 @@ const brief = (alerts) => alerts.map(({ kind, run }) => `${run} ${kind}`);
 
 /** A server whose `hook` runs in the folder `scratch`. */
 async function watch(t, logs, { hook = "cat >>alerts", options = [] } = {}) {
+  let server = null;
+
+  // The server stops before its folders go, or a hook could still be writing there.
+  t.after(() => server?.stop());
   const scratch = tempFolder(t);
-  const command = `cd ${shellQuote(scratch)}; ${hook}`;
-  const server = await serveLogs(t, logs, ["--on-alert", command, ...options]);
+  const command = `cd ${shellQuote(scratch)} || exit; ${hook}`;
+  server = await serveLogs(t, logs, ["--on-alert", command, ...options]);
+
   const { alerts, updates } = await subscribe(server);
   const read = (name) => readFileSync(join(scratch, name), "utf8");
 
