@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/logs.h"
@@ -11,21 +12,27 @@
 static bool read_options(options *chosen, const char *logdir, char **words) {
     const char *given = getenv("TAILBOARD_OPTIONS");
     LIST(char *) arguments = {0};
-    char *rest = *words = must_strdup(given ? given : "");
+    char *route = "/", *rest = *words = must_strdup(given ? given : "");
 
     *list_add(&arguments) = "tailboard";
     *list_add(&arguments) = "get";
+    *list_add(&arguments) = "--logdir";
+    *list_add(&arguments) = (char *)logdir;
+    *list_add(&arguments) = route;
     for (char *word; (word = strsep(&rest, " \t\n"));) {
         if (*word)
             *list_add(&arguments) = word;
     }
-    *list_add(&arguments) = "--";
-    *list_add(&arguments) = (char *)logdir;
-    *list_add(&arguments) = "/";
     *list_add(&arguments) = NULL;
 
     bool is_valid = options_parse(chosen, (int)arguments.count - 1, arguments.items);
     list_free(&arguments);
+
+    /* A word that is no option takes the route's place. */
+    if (is_valid && (chosen->action != COMMAND_GET || chosen->route != route)) {
+        log_message("TAILBOARD_OPTIONS takes only options for reading logs, such as --exclude");
+        return false;
+    }
     return is_valid;
 }
 
