@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
@@ -10,7 +11,7 @@
 #include "base/text.h"
 #include "base/version.h"
 
-enum { SEND_BYTES = 32 * 1024 };
+enum { SEND_BYTES = 32 * 1024, DATE_BYTES = 64 };
 
 /* Stands for infinity in an ETag. */
 static const double FAR_FUTURE = 1e15;
@@ -20,11 +21,16 @@ static const char *variable(const char *name, const char *otherwise) {
     return value ? value : otherwise;
 }
 
+static bool is_under_busybox(void) {
+    return span_starts_with(span_of(variable("SERVER_SOFTWARE", "")), span_of("busybox"));
+}
+
 http_request cgi_read_request(void) {
     http_request asked = {.method = variable("REQUEST_METHOD", "GET"),
                           .target.path = variable("PATH_INFO", ""),
                           .accept_encoding = getenv("HTTP_ACCEPT_ENCODING"),
-                          .if_none_match = getenv("HTTP_IF_NONE_MATCH")};
+                          .if_none_match =
+                              variable("HTTP_IF_NONE_MATCH", getenv("HTTP_IF_MODIFIED_SINCE"))};
 
     request_add_query(&asked.target, variable("QUERY_STRING", ""));
     return asked;
@@ -48,6 +54,29 @@ bool cgi_client_has(const http_request *asked, cgi_version *version) {
     return clock_wall_s() < version->valid_until;
 }
 
+/* busybox keeps If-None-Match from CGI programs, but passes If-Modified-Since, in which browsers
+ * return Last-Modified as they got it. So there the ETag rides behind a date too.
+ */
+static void put_header(const char *name, const char *value) {
+    printf("%s: %s\r\n", name, value);
+    if (strcmp(name, "ETag") != 0 || !is_under_busybox())
+        return;
+
+    time_t now = time(NULL);
+    struct tm parts;
+    char date[DATE_BYTES];
+    if (gmtime_r(&now, &parts) && strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S GMT", &parts))
+        printf("Last-Modified: %s; etag=%s\r\n", date, value);
+}
+
+static void put_version(const cgi_version *version) {
+    char *etag = must_format("W/\"%016" PRIx64 "-%.0f\"", version->id,
+                             floor(fmin(version->valid_until, FAR_FUTURE)));
+
+    put_header("ETag", etag);
+    free(etag);
+}
+
 void cgi_send(response *out, const cgi_version *version) {
     int status = out->answer.status;
     bool has_body = status != STATUS_NOT_MODIFIED;
@@ -56,10 +85,9 @@ void cgi_send(response *out, const cgi_version *version) {
     /* busybox takes the status only from the first line. */
     printf("Status: %d %s\r\n", status, MHD_get_reason_phrase_for((unsigned)status));
     for (size_t i = 0; i < out->headers.count; i++)
-        printf("%s: %s\r\n", out->headers.items[i].name, out->headers.items[i].value);
+        put_header(out->headers.items[i].name, out->headers.items[i].value);
     if (version && status < STATUS_BAD_REQUEST)
-        printf("ETag: W/\"%016" PRIx64 "-%.0f\"\r\n", version->id,
-               floor(fmin(version->valid_until, FAR_FUTURE)));
+        put_version(version);
     if (has_body && !response_is_streamed(out))
         printf("Content-Length: %zu\r\n", out->ready.size);
     fputs("\r\n", stdout);
@@ -82,7 +110,9 @@ void cgi_send_to_folder(void) {
     /* Relative, so that it holds behind a proxy too. */
     buffer_puts(&location, "./");
     text_append_url_escaped(&location, slash ? slash + 1 : script);
-    buffer_puts(&location, "/");
+
+    /* busybox 1.35 answers any URL that ends in a slash itself, with a 404. */
+    buffer_puts(&location, is_under_busybox() ? "/index.html" : "/");
     response_add_header(out, "Location", buffer_text(&location));
     cgi_send(out, NULL);
     buffer_free(&location);

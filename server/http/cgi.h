@@ -26,7 +26,7 @@ void cgi_send(response *out, const cgi_version *version);
 
 void cgi_send_error(const char *message);
 
-/* The page's URLs are relative, so its own must end in a slash. */
+/* The page's URLs are relative, so its own must lie below the program's. */
 void cgi_send_to_folder(void);
 
 #endif
