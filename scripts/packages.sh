@@ -44,6 +44,7 @@ find_missing() {
         need npm has npm
         ;;
     test)
+        need strace has strace
         need libcmocka-dev has_header cmocka.h
         need chromium has_chromium
         need curl has curl
