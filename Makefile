@@ -1,6 +1,7 @@
 # make                    builds build/tailboard; installs no system package
 # make run [LOGDIR=path]  installs what is missing, builds, and serves the demo or your logs
 # make test               installs what is missing, and runs the tests
+# make test-servers       tests under real lighttpd, busybox and Prometheus, unpacked in build/
 # make lint, make format  checks and applies the style
 # make bench              measures against TensorBoard; writes 3 GB of logs under build/
 # make clean
@@ -35,7 +36,7 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS
 
 export CC CPPFLAGS
 
-.PHONY: all run test bench lint format clean build-packages test-programs lint-all
+.PHONY: all run test test-servers bench lint format clean build-packages test-programs lint-all
 .DELETE_ON_ERROR:
 .SECONDARY: $(PROTO_SOURCES)
 
@@ -52,6 +53,11 @@ test:
 	@scripts/packages.sh install build test
 	@$(SUBMAKE) test-programs
 	@tests/run.sh $(BUILD)
+
+test-servers:
+	@scripts/packages.sh install build test
+	@$(SUBMAKE) all tests/node_modules/.installed $(BUILD)/servers/.installed
+	@tests/run.sh $(BUILD) servers
 
 lint:
 	@scripts/packages.sh install build test lint
@@ -121,6 +127,10 @@ $(BUILD)/sanitized/%.o: %.c $(PROTO_SOURCES)
 
 $(BUILD)/sanitized/generated/%.o: $(BUILD)/generated/%.c
 	$(call compile,$(SANITIZE))
+
+$(BUILD)/servers/.installed: scripts/unpack.sh
+	@$< $(@D) lighttpd busybox prometheus
+	@touch $@
 
 # The benchmark
 

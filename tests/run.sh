@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs every suite on the programs in the given build folder, and ends with one total.
+# run.sh BUILD [servers]
+# Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
 build=$1
@@ -34,10 +35,14 @@ run_node() {
         "$(awk '/^# (fail|cancelled) / { n += $3 } END { print n + 0 }' "$log")"
 }
 
-run_unit
-run_node web "$build/tailboard"
-run_node api "$build/sanitized/tailboard"
-run_node browser "$build/tailboard"
+if [ "${2:-}" = servers ]; then
+    run_node servers "$build/tailboard"
+else
+    run_unit
+    run_node web "$build/tailboard"
+    run_node api "$build/sanitized/tailboard"
+    run_node browser "$build/tailboard"
+fi
 
 echo "$passed passed, $failed failed"
 [ "$failed" = 0 ]
