@@ -1,13 +1,26 @@
 // The only module that talks to the server. The rest of the page is handed an `Api`, so another
 // source of the same replies can stand in for this one.
 
-/** @import { Histogram, Kind, Range, Run, RunHealth, RunInfo } from "./types.js" */
-/** @import { ScalarSeries, Span, Status, Tag, UnreadablePoint } from "./types.js" */
+import { inBatches } from "./batches.js";
+
+/** @import { Histogram, Kind, MediaPoint, Range, Run, RunHealth, RunInfo } from "./types.js" */
+/** @import { ScalarSeries, SpanSeries, Status, Summary, Tag } from "./types.js" */
+/** @import { UnreadablePoint, XAxis } from "./types.js" */
 
 /** @typedef {typeof httpApi} Api */
-/** @typedef {Record<string, string | number | string[] | undefined>} Query */
-/** @typedef {{run: string | string[], tag: string, range?: Range}} Points */
+/** @typedef {Record<string, string | number | boolean | string[] | undefined>} Query */
 /** @typedef {{onUpdate: (runs: string[]) => void, onLost: () => void}} Listener */
+
+/**
+ * @typedef {object} Points
+ * @property {string[]} runs As many as need be.
+ * @property {string} [tag] Every tag if left out.
+ * @property {XAxis} [x]
+ * @property {Range} [range] On `x`.
+ */
+
+/** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
+const EARLIEST = { step: undefined, relative: 0, time: 1 };
 
 const RECONNECT_MS = 2000;
 const POLL_MS = 5000;
@@ -15,29 +28,23 @@ const POLL_MS = 5000;
 /**
  * @param {string} route
  * @param {Query} query
- * @param {AbortSignal} [signal]
  */
-async function request(route, query, signal) {
+function urlOf(route, query) {
   const params = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) {
       params.append(name, String(value));
     }
   }
-
-  return fetch(`api/${route}?${params}`, { signal });
+  return `api/${route}?${params}`;
 }
 
-/**
- * @template T
- * @param {Response} response
- * @returns {Promise<T>}
- */
-async function parse(response) {
+/** @param {Response} response */
+function checked(response) {
   if (!response.ok) {
     throw new Error(`The server answered with status ${response.status}.`);
   }
-  return response.json();
+  return response;
 }
 
 /**
@@ -49,28 +56,56 @@ async function parse(response) {
  * @param {string} key
  * @param {Query} query
  * @param {AbortSignal} [signal]
- * @returns {Promise<T[]>}
+ * @returns {Promise<T[]>} Each entry has the reply's other fields too, such as `width`.
  */
 async function list(route, key, query, signal) {
-  const response = await request(route, { ...query, partial: "true" }, signal);
+  const response = await fetch(urlOf(route, { ...query, partial: true }), { signal });
   if (response.status === 404) {
     return [];
   }
 
-  /** @type {Record<string, T[]>} */
-  const body = await parse(response);
-  return body[key];
+  const { [key]: entries, ...shared } = await checked(response).json();
+  return entries.map((/** @type {T} */ entry) => ({ ...shared, ...entry }));
 }
 
-/** @param {Points} points */
-function pointsQuery({ run, tag, range }) {
-  return { run, tag, from: range?.[0], to: range?.[1] };
+/**
+ * A query for each batch of the runs.
+ *
+ * @param {Points} points
+ * @param {Query} more
+ * @returns {Query[]}
+ */
+function queriesFor({ runs, tag, x, range }, more) {
+  const from = range?.[0] ?? EARLIEST[x ?? "step"];
+  const batches = inBatches(runs);
+
+  // One batch of many may lack the tag, which is an error for a name but not for a pattern.
+  const which = batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "[$&]") } : { tag };
+  return batches.map((run) => ({ run, ...which, x, from, to: range?.[1], ...more }));
+}
+
+/**
+ * Batches go one after another, so that a sweep leaves connections for the other charts.
+ *
+ * @template T
+ * @param {string} route
+ * @param {Query[]} queries
+ * @param {AbortSignal} signal
+ * @returns {Promise<T[]>}
+ */
+async function listAll(route, queries, signal) {
+  /** @type {T[][]} */
+  const lists = [];
+  for (const query of queries) {
+    lists.push(await list(route, route === "tags" ? "tags" : "series", query, signal));
+  }
+  return lists.flat();
 }
 
 export const httpApi = {
   /** @returns {Promise<Status>} */
   async status() {
-    return parse(await request("status", {}));
+    return checked(await fetch("api/status")).json();
   },
 
   /**
@@ -94,25 +129,61 @@ export const httpApi = {
   },
 
   /**
-   * @param {string} run
+   * @param {string[]} runs
    * @param {AbortSignal} signal
-   * @returns {Promise<Tag[]>}
+   * @returns {Promise<Tag[]>} A tag may come more than once.
    */
-  tags(run, signal) {
-    return list("tags", "tags", { run }, signal);
+  tags(runs, signal) {
+    return listAll("tags", queriesFor({ runs }, {}), signal);
   },
 
   /**
-   * @param {Points & {buckets: number}} query
+   * @param {Points} query
+   * @param {AbortSignal} signal
+   * @returns {Promise<Summary[]>}
+   */
+  summaries(query, signal) {
+    return listAll("series", queriesFor(query, {}), signal);
+  },
+
+  /**
+   * Superseded points come as a series for each segment.
+   *
+   * @param {Points & {buckets: number, smooth?: number, superseded?: true}} query
    * @param {AbortSignal} signal
    * @returns {Promise<ScalarSeries[]>}
    */
   scalars(query, signal) {
-    return list("scalars", "series", { ...pointsQuery(query), buckets: query.buckets }, signal);
+    const { buckets, smooth, superseded } = query;
+    const shape = { buckets, smooth: smooth || undefined, superseded, split: superseded };
+    return listAll("scalars", queriesFor(query, shape), signal);
   },
 
   /**
-   * @param {Points & {kind: Kind, steps: number, bins: number, values?: Range}} query
+   * Where to download every point as CSV. One batch streams from the server; more are joined here.
+   *
+   * @param {Points & {smooth: number}} query
+   * @returns {Promise<string | Blob>}
+   */
+  async scalarsCsv(query) {
+    const shape = { format: "csv", smooth: query.smooth || undefined };
+    const urls = queriesFor(query, shape).map((batch) => urlOf("scalars", batch));
+    if (urls.length === 1) {
+      return urls[0];
+    }
+
+    const parts = [];
+    for (const url of urls) {
+      const text = await checked(await fetch(url)).text();
+      parts.push(parts.length === 0 ? text : text.slice(text.indexOf("\n") + 1));
+    }
+    return new Blob(parts, { type: "text/csv" });
+  },
+
+  /**
+   * Those of the first run that has any. With no `steps` and `bins`, all of them as logged.
+   *
+   * @param {Points & {kind: Kind, steps?: number, bins?: number, values?: Range}} query
    * @param {AbortSignal} signal
    */
   async histograms(query, signal) {
@@ -120,18 +191,31 @@ export const httpApi = {
     const shape = { steps, bins, low: values?.[0], high: values?.[1] };
 
     /** @type {{kind: Kind, histograms: (Histogram | UnreadablePoint)[]}[]} */
-    const found = await list("histograms", "series", { ...pointsQuery(query), ...shape }, signal);
+    const found = await listAll("histograms", queriesFor(query, shape), signal);
     return found.find((series) => series.kind === kind)?.histograms ?? [];
   },
 
   /**
-   * @param {Points & {kind: Kind}} query
+   * The texts or images of the first run that has any. An image's `url` is ready for an `img`.
+   *
+   * @param {Points & {kind: Kind, steps: number}} query
    * @param {AbortSignal} signal
    */
-  async nonfinite(query, signal) {
-    /** @type {{kind: Kind, spans: Span[]}[]} */
-    const found = await list("nonfinite", "series", pointsQuery(query), signal);
-    return found.find((series) => series.kind === query.kind)?.spans ?? [];
+  async media(query, signal) {
+    const route = query.kind === "text" ? "texts" : "images";
+
+    /** @type {Record<typeof route, MediaPoint[]>[]} */
+    const found = await listAll(route, queriesFor(query, { steps: query.steps }), signal);
+    return found[0]?.[route] ?? [];
+  },
+
+  /**
+   * @param {Points} query
+   * @param {AbortSignal} signal
+   * @returns {Promise<SpanSeries[]>}
+   */
+  nonfinite(query, signal) {
+    return listAll("nonfinite", queriesFor(query, {}), signal);
   },
 
   /**

@@ -4,6 +4,9 @@
 /** @typedef {"diverged" | "warning" | "ok"} RunState */
 /** @typedef {"scalar" | "histogram" | "tensor" | "text" | "image" | "other"} Kind */
 
+/** @typedef {"step" | "relative" | "time"} XAxis */
+/** @typedef {WireNumber | string | boolean | null} Hparam */
+
 /**
  * @typedef {object} Status
  * @property {string} version
@@ -25,6 +28,8 @@
  * @property {number | null} first_time
  * @property {number | null} last_time
  * @property {number | null} last_step
+ * @property {{step: number, time: WireNumber | null}[]} restarts
+ * @property {Record<string, Hparam>} hparams
  * @property {{kind: string, message: string}[]} notices
  */
 
@@ -50,6 +55,7 @@
 
 /**
  * @typedef {object} Buckets
+ * @property {number[]} start
  * @property {number[]} first_step
  * @property {number[]} last_step
  * @property {number[]} count
@@ -59,13 +65,26 @@
  * @property {number[]} nan
  * @property {number[]} pos_inf
  * @property {number[]} neg_inf
+ * @property {(WireNumber | null)[]} [smoothed]
  */
 
-/** @typedef {{run: string, buckets: Buckets}} ScalarSeries */
+/** @typedef {{run: string, tag: string, width: number, buckets: Buckets}} ScalarSeries */
+
+/**
+ * @typedef {object} Summary
+ * @property {string} run
+ * @property {string} tag
+ * @property {Kind} kind
+ * @property {WireNumber | null} last
+ * @property {number | null} min
+ * @property {number | null} max
+ * @property {string} [detail]
+ */
 
 /**
  * @typedef {object} Histogram
  * @property {number} step
+ * @property {WireNumber} time
  * @property {WireNumber | null} count
  * @property {WireNumber | null} min
  * @property {WireNumber | null} max
@@ -80,6 +99,9 @@
 
 /** @typedef {{step: number, error: string}} UnreadablePoint */
 /** @typedef {{first_step: number, last_step: number, count: number}} Span */
+/** @typedef {{run: string, tag: string, kind: Kind, spans: Span[]}} SpanSeries */
+
+/** @typedef {{step: number, text?: string, url?: string, error?: string}} MediaPoint */
 
 /** @typedef {[from: number, to: number]} Range */
 

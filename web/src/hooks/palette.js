@@ -2,6 +2,7 @@
 
 import { COLOURS } from "../model/selection.js";
 import { createStore } from "../state/store.js";
+import { theme } from "../state/theme.js";
 import { useStore } from "./services.js";
 
 /** @typedef {ReturnType<typeof readPalette>} Palette */
@@ -12,6 +13,7 @@ function readPalette() {
 
   return {
     font: `11px ${read("--font")}`,
+    text: read("--text"),
     label: read("--text-muted"),
     grid: read("--grid"),
     surface: read("--surface"),
@@ -22,9 +24,7 @@ function readPalette() {
 
 const palette = createStore(readPalette());
 
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-  palette.update(readPalette());
-});
+theme.subscribe(() => palette.update(readPalette()));
 
 export function usePalette() {
   return useStore(palette);

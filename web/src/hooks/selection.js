@@ -1,33 +1,64 @@
-// The runs that are drawn, and their tags.
+// The runs or groups that are drawn, and their tags.
 
 import { useMemo, useRef } from "preact/hooks";
 import { chooseRuns, keep } from "../model/selection.js";
+import { filterTrials, foldTrials, groupNamer, groupTrials } from "../model/trials.js";
 import { useQuery } from "./query.js";
 import { useServices, useView } from "./services.js";
 
+/** @import { Tag } from "../api/types.js" */
 /** @import { ShownRun, TaggedRun } from "../model/board.js" */
 /** @import { Slots } from "../model/selection.js" */
+/** @import { Entry, Trial } from "../model/trials.js" */
 /** @import { Feed } from "../state/feed.js" */
 
 /**
- * The user's choice of runs, or else the page's.
- *
- * @param {Feed} feed
+ * @typedef {object} Selection
+ * @property {Trial[]} trials All of them.
+ * @property {boolean} grouped
+ * @property {Entry[]} entries What there is to choose from: the trials, or their groups.
+ * @property {Entry[]} listed Those that pass the filter.
+ * @property {Slots} slots The user's choice, or else the page's.
+ * @property {ShownRun[]} shown
+ * @property {Map<string, number>} slotOf Each drawn trial's slot, or that of its group.
  */
-export function useSlots({ runs, status }) {
+
+/**
+ * @param {Feed} feed
+ * @returns {Selection}
+ */
+export function useSelection({ runs, status }) {
   const [view] = useView();
+  const loading = Boolean(status?.loading);
   const previous = useRef(/** @type {Slots} */ ([]));
+  const trials = useMemo(() => foldTrials([...runs.values()]), [runs]);
+
+  const lists = useMemo(() => {
+    const passing = filterTrials(trials, view.filter);
+    const nameOf = groupNamer(view.group);
+    const groups = nameOf && groupTrials(passing, nameOf);
+    return { grouped: groups !== null, entries: groups ?? trials, listed: groups ?? passing };
+  }, [trials, view.filter, view.group]);
 
   return useMemo(() => {
-    if (view.runs) {
-      return status?.loading ? view.runs : keep(view.runs, (name) => runs.has(name));
-    }
+    /** @type {Entry[]} */
+    const entries = lists.entries;
+    const names = new Set(entries.map((entry) => entry.name));
+    const slots = view.run
+      ? keep(view.run, (name) => loading || names.has(name))
+      : chooseRuns(previous.current, entries);
 
     // The order in which runs load is chance, and must not decide their colours.
-    const slots = chooseRuns(previous.current, [...runs.values()]);
-    previous.current = status?.loading ? [] : slots;
-    return slots;
-  }, [view.runs, runs, status]);
+    previous.current = loading ? [] : slots;
+
+    const shown = entries
+      .filter((entry) => slots.includes(entry.name))
+      .map((entry) => ({ ...entry, slot: slots.indexOf(entry.name) }));
+    const slotOf = new Map(
+      shown.flatMap((entry) => (entry.members ?? [entry]).map(({ name }) => [name, entry.slot])),
+    );
+    return { trials, ...lists, slots, shown, slotOf };
+  }, [view.run, lists, loading]);
 }
 
 /**
@@ -37,23 +68,24 @@ export function useSlots({ runs, status }) {
  */
 export function useTaggedRuns(runs) {
   const { api } = useServices();
-  const known = useRef(/** @type {TaggedRun[]} */ ([]));
+  const known = useRef(/** @type {Map<string, Tag[]>} */ (new Map()));
 
   /**
-   * @param {ShownRun} run
    * @param {AbortSignal} signal
+   * @returns {Promise<TaggedRun[]>}
    */
-  async function withTags(run, signal) {
-    const same = known.current.find(({ name, stamp }) => name === run.name && stamp === run.stamp);
-    return { ...run, tags: same?.tags ?? (await api.tags(run.name, signal)) };
+  async function load(signal) {
+    const keys = runs.map(({ stamp, folders }) => JSON.stringify([stamp, folders]));
+    const tags = await Promise.all(
+      runs.map((run, i) => known.current.get(keys[i]) ?? api.tags(run.folders, signal)),
+    );
+    known.current = new Map(keys.map((key, i) => [key, tags[i]]));
+    return runs.map((run, i) => ({ ...run, tags: tags[i] }));
   }
 
-  const result = useQuery(
-    (signal) => Promise.all(runs.map((run) => withTags(run, signal))),
-    runs.map(({ name, slot }) => [name, slot]),
-    runs.map((run) => run.stamp),
+  return useQuery(
+    load,
+    runs.map(({ name, slot, folders }) => [name, slot, folders]),
+    runs.map((run) => [run.stamp, run.state]),
   );
-  known.current = result.data ?? [];
-
-  return result;
 }

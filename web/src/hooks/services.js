@@ -4,7 +4,6 @@ import { createContext } from "preact";
 import { useContext, useLayoutEffect, useState } from "preact/hooks";
 
 /** @import { Api } from "../api/client.js" */
-/** @import { Range } from "../api/types.js" */
 /** @import { Feed } from "../state/feed.js" */
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
@@ -41,25 +40,4 @@ export function useStore(store) {
 export function useView() {
   const { view } = useServices();
   return [useStore(view), view.update];
-}
-
-/**
- * @param {string} chartId
- * @returns {[Range | undefined, (range: Range | undefined) => void]}
- */
-export function useZoom(chartId) {
-  const [view, updateView] = useView();
-
-  /** @param {Range | undefined} range */
-  function setZoom(range) {
-    const zooms = new Map(view.zooms);
-    if (range) {
-      zooms.set(chartId, range);
-    } else {
-      zooms.delete(chartId);
-    }
-    updateView({ zooms });
-  }
-
-  return [view.zooms.get(chartId), setZoom];
 }

@@ -1,9 +1,10 @@
 // Maps values to pixels and chooses round ticks, for any finite range. uPlot's own scales lose
 // their labels beyond about 1e17 and below 1e-17, and diverging runs visit both.
 
-import { formatExponent, formatRound, formatValue } from "./format.js";
+import { formatClock, formatElapsed, formatExponent, formatRound, formatValue } from "./format.js";
+import { clamp } from "./numbers.js";
 
-/** @import { Range } from "../api/types.js" */
+/** @import { Range, XAxis } from "../api/types.js" */
 
 /** @typedef {{at: number, label: string}} Tick */
 
@@ -15,14 +16,20 @@ import { formatExponent, formatRound, formatValue } from "./format.js";
  */
 
 const VALUE_TICK_PX = 26;
-const STEP_TICK_GAP_PX = 26;
-const MAX_STEP_TICKS = 12;
+const LOG_TICK_PX = 22;
+const X_TICK_GAP_PX = 26;
+const MAX_TICKS = 12;
 const PLAIN_FROM = 1e-3;
 const PLAIN_BELOW = 1e6;
 
 /** Narrower ranges are rounding noise, and are drawn as a constant. */
 const MIN_RELATIVE_SPAN = 1e-12;
 const MIN_SPAN = 1e-300;
+
+/** Round lengths of time in seconds, between those that are round in seconds and in days. */
+const CLOCK_INTERVALS = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200];
+const DAY_S = 86400;
+const MIN_TIME_TICK_S = 1e-3;
 
 /** The width of a digit in the axes' font, generously. */
 export const DIGIT_PX = 6.6;
@@ -90,7 +97,7 @@ export function valueAxis([low, high], pixels) {
   const scale = linear([low, high], pixels);
 
   // With five intervals or more to round up from, at least two ticks are left.
-  const intervals = Math.max(Math.abs(pixels[1] - pixels[0]) / VALUE_TICK_PX, 5);
+  const intervals = clamp(Math.abs(pixels[1] - pixels[0]) / VALUE_TICK_PX, [5, MAX_TICKS]);
   const { values, exponent } = roundValues([low, high], high / intervals - low / intervals);
 
   const size = Math.max(...values.map(Math.abs));
@@ -107,26 +114,86 @@ export function valueAxis([low, high], pixels) {
 }
 
 /**
- * An axis whose ticks are whole numbers, as many as have room for their labels.
+ * Values of zero or less lie far below it. Under a decade, round values make the better ticks.
  *
- * @param {Range} extent
+ * @param {Range} extent Above zero.
  * @param {Range} pixels
  * @returns {Axis}
  */
-export function stepAxis([first, last], pixels) {
-  const margin = first === last ? Math.max(1, Math.abs(first) * MIN_RELATIVE_SPAN) : 0;
+export function logAxis([low, high], pixels) {
+  const plain = valueAxis([low, high], pixels);
+  const [bottom, top] = [Math.log10(low), Math.log10(high)];
+  const scale = plain.ticks.length > 1 ? linear([bottom, top], pixels) : plain;
+  const place = (/** @type {number} */ v) => (v > 0 ? scale.place(Math.log10(v)) : Infinity);
+
+  const decadePx = Math.abs(pixels[1] - pixels[0]) / (top - bottom);
+  const stride = Math.ceil(LOG_TICK_PX / decadePx);
+  const factors =
+    decadePx > 3 * LOG_TICK_PX ? [1, 2, 5] : decadePx > 2 * LOG_TICK_PX ? [1, 3] : [1];
+
+  const ticks = [];
+  for (let power = Math.floor(bottom); power <= top; power++) {
+    const values = power % stride === 0 ? factors.map((f) => Number(`${f}e${power}`)) : [];
+    for (const value of values.filter((v) => v >= low && v <= high)) {
+      ticks.push({ at: place(value), label: formatValue(value) });
+    }
+  }
+
+  const rounds = plain.ticks.map(({ label }) => ({ at: place(Number(label)), label }));
+  return {
+    place,
+    valueAt: (pixel) => (scale === plain ? high : 10 ** scale.valueAt(pixel)),
+    ticks: top - bottom < 1 && ticks.length < 3 ? rounds : ticks,
+  };
+}
+
+/**
+ * Round values of an x axis that are `least` or more apart, with their labels.
+ *
+ * @param {XAxis} kind
+ * @param {Range} range
+ * @param {number} least
+ * @returns {[value: number, label: string][]}
+ */
+function xTicks(kind, [from, to], least) {
+  if (kind === "step") {
+    return roundValues([from, to], Math.max(least, 1)).values.map((v) => [v, formatRound(v)]);
+  }
+
+  const unit = least <= 10 ? 1 : (CLOCK_INTERVALS.find((length) => length >= least) ?? DAY_S);
+  const zone = kind === "time" ? 60 * (new Date(from * 1000).getTimezoneOffset() || 0) : 0;
+  const { values, exponent } = roundValues(
+    [(from - zone) / unit, (to - zone) / unit],
+    Math.max(least / unit, unit === 1 ? MIN_TIME_TICK_S : 1),
+  );
+
+  const format = kind === "time" ? formatClock : formatElapsed;
+  return values.map((v) => v * unit + zone).map((v) => [v, format(v, unit * 10 ** exponent)]);
+}
+
+/**
+ * An axis of steps or times, with as many ticks as have room for their labels.
+ *
+ * @param {Range} extent
+ * @param {Range} pixels
+ * @param {XAxis} [kind]
+ * @returns {Axis}
+ */
+export function xAxis([first, last], pixels, kind = "step") {
+  const margin =
+    last - first < MIN_TIME_TICK_S / 2 ? Math.max(1, Math.abs(first) * MIN_RELATIVE_SPAN) : 0;
 
   /** @type {Range} */
   const range = [first - margin, last + margin];
   const scale = linear(range, pixels);
   const length = pixels[1] - pixels[0];
 
-  for (let most = Math.min(Math.ceil(length / STEP_TICK_GAP_PX / 2), MAX_STEP_TICKS); ; most--) {
-    const { values } = roundValues(range, Math.max((range[1] - range[0]) / Math.max(most, 1), 1));
-    const ticks = values.map((v) => ({ at: scale.place(v), label: formatRound(v) }));
+  for (let most = Math.min(Math.ceil(length / X_TICK_GAP_PX / 2), MAX_TICKS); ; most--) {
+    const rounds = xTicks(kind, range, (range[1] - range[0]) / Math.max(most, 1));
+    const ticks = rounds.map(([value, label]) => ({ at: scale.place(value), label }));
 
     const labelPx = Math.max(...ticks.map((tick) => tick.label.length)) * DIGIT_PX;
-    if (most <= 1 || ticks.length < 2 || ticks[1].at - ticks[0].at >= labelPx + STEP_TICK_GAP_PX) {
+    if (most <= 1 || ticks.length < 2 || ticks[1].at - ticks[0].at >= labelPx + X_TICK_GAP_PX) {
       return { ...scale, ticks };
     }
   }

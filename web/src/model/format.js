@@ -32,17 +32,20 @@ export function formatExponent(value, digits) {
   return value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e");
 }
 
-/** @param {number} value */
-export function formatValue(value) {
+/**
+ * @param {number} value
+ * @param {number} [digits]
+ */
+export function formatValue(value, digits = VALUE_DIGITS) {
   if (!Number.isFinite(value)) {
     return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
   }
 
   const size = Math.abs(value);
   if (size !== 0 && (size < PLAIN_FROM || size >= PLAIN_BELOW)) {
-    return formatExponent(value, VALUE_DIGITS);
+    return formatExponent(value, digits);
   }
-  return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(VALUE_DIGITS)));
+  return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(digits)));
 }
 
 /** @param {number} value */
@@ -82,4 +85,48 @@ export function formatSteps(first, last) {
 export function formatDuration(seconds) {
   const [size, unit] = TIME_UNITS.find(([least]) => seconds >= least) ?? [1, "s"];
   return `${Math.max(0, Math.floor(seconds / size))} ${unit}`;
+}
+
+/**
+ * Time since a run began, exact to `resolution` seconds: 1h 30m.
+ *
+ * @param {number} seconds
+ * @param {number} resolution
+ */
+export function formatElapsed(seconds, resolution) {
+  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(resolution)), 0), 3);
+  const total = Number(Math.abs(seconds).toFixed(decimals));
+
+  const parts = [
+    `${Math.floor(total / 86400)}d`,
+    `${Math.floor(total / 3600) % 24}h`,
+    `${Math.floor(total / 60) % 60}m`,
+    `${Number((total % 60).toFixed(decimals))}s`,
+  ].filter((part) => parseFloat(part) !== 0);
+  return parts.length === 0 ? "0" : (seconds < 0 ? "-" : "") + parts.join(" ");
+}
+
+/**
+ * A local time, exact to `resolution` seconds. Midnight is given as its date.
+ *
+ * @param {number} seconds Unix time.
+ * @param {number} resolution
+ */
+export function formatClock(seconds, resolution) {
+  const date = new Date(Math.round(seconds * 1000));
+  const time = date.toTimeString().slice(0, 8);
+
+  if (resolution >= 86400 || (resolution >= 60 && time === "00:00:00")) {
+    return date.toLocaleDateString("en", { month: "short", day: "numeric" });
+  }
+  if (resolution < 1) {
+    return `${time}.${String(date.getMilliseconds()).padStart(3, "0")}`;
+  }
+  return resolution < 60 ? time : time.slice(0, 5);
+}
+
+/** @param {number} seconds Unix time. */
+export function formatDateTime(seconds) {
+  const day = new Date(seconds * 1000).toLocaleDateString("en", { dateStyle: "medium" });
+  return `${day} ${formatClock(seconds, 1)}`;
 }

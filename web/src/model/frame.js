@@ -1,9 +1,10 @@
 // Lays out a chart: the plot area, its axes, and the lanes that hold values no axis has a place
 // for. Everything is in CSS pixels from the chart's top left corner.
 
-import { DIGIT_PX, stepAxis, valueAxis } from "./axis.js";
+import { DIGIT_PX, logAxis, valueAxis, xAxis } from "./axis.js";
+import { clamp } from "./numbers.js";
 
-/** @import { Range } from "../api/types.js" */
+/** @import { Range, XAxis } from "../api/types.js" */
 /** @import { Axis } from "./axis.js" */
 
 /** @typedef {{width: number, height: number}} Size */
@@ -19,6 +20,9 @@ import { DIGIT_PX, stepAxis, valueAxis } from "./axis.js";
  * @typedef {object} Frame
  * @property {Size} size
  * @property {{left: number, top: number, right: number, bottom: number}} area
+ * @property {Range} between The top and bottom of what the lanes leave of the area.
+ * @property {Range} span What `x` covers.
+ * @property {XAxis} kind What `x` measures.
  * @property {Axis} x
  * @property {Axis} y
  * @property {Map<string, number[]>} lanes The middles of each lane's rows, by its label.
@@ -33,6 +37,9 @@ const GUTTER_PADDING_PX = 14;
 
 /** Keeps marks at the ends of the data from being cut in half. */
 const INSET_PX = 6;
+
+/** Canvases misdraw lines to points very far outside them. */
+const OVERSHOOT_PX = 20_000;
 
 /** Values that come this close to zero, as a share of their range, get it on their axis. */
 const NEAR_ZERO = 0.1;
@@ -71,10 +78,10 @@ function stack(lanes, edge, direction) {
 
 /**
  * @param {Size} size
- * @param {{steps: Range, values: Range | null, lanes: Lane[]}} content
+ * @param {{span: Range, values: Range | null, lanes: Lane[], kind?: XAxis, log?: boolean}} content
  * @returns {Frame}
  */
-export function layOut(size, { steps, values, lanes }) {
+export function layOut(size, { span, values, lanes, kind = "step", log }) {
   const top = MARGIN.top;
   const bottom = size.height - MARGIN.bottom;
   const right = size.width - MARGIN.right;
@@ -83,43 +90,28 @@ export function layOut(size, { steps, values, lanes }) {
   const above = stack(on("top"), top, 1);
   const below = stack(on("bottom"), bottom, -1);
 
-  const y = valueAxis(reachZero(values ?? [0, 1]), [below.end - INSET_PX, above.end + INSET_PX]);
+  /** @type {Range} */
+  const pixels = [below.end - INSET_PX, above.end + INSET_PX];
+  const y =
+    log && values ? logAxis(values, pixels) : valueAxis(reachZero(values ?? [0, 1]), pixels);
   const ticks = values ? y.ticks : [];
 
   const labels = [...ticks, ...lanes].map(({ label }) => label.length * DIGIT_PX);
   const left = Math.max(MIN_GUTTER_PX, Math.round(Math.max(...labels) + GUTTER_PADDING_PX));
 
+  const x = xAxis(span, [left + INSET_PX, right - INSET_PX], kind);
+  const fitting = x.ticks.filter(
+    ({ at, label }) => at + (label.length * DIGIT_PX) / 2 <= size.width,
+  );
+
   return {
     size,
     area: { left, top, right, bottom },
-    x: stepAxis(steps, [left + INSET_PX, right - INSET_PX]),
-    y: { ...y, ticks },
+    between: [above.end, below.end],
+    span,
+    kind,
+    x: { ...x, ticks: fitting },
+    y: { ...y, ticks, place: (value) => clamp(y.place(value), [-OVERSHOOT_PX, OVERSHOOT_PX]) },
     lanes: new Map([...above.rowsByLabel, ...below.rowsByLabel]),
   };
-}
-
-/**
- * The range that covers some numbers, or null if there are none.
- *
- * @param {number[]} numbers
- * @returns {Range | null}
- */
-export function extentOf(numbers) {
-  if (numbers.length === 0) {
-    return null;
-  }
-  return [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
-}
-
-/**
- * The whole steps that a drag between two pixels covers, or null if it cannot be narrowed so far.
- *
- * @param {Axis} x
- * @param {Range} pixels In either order.
- * @returns {Range | null}
- */
-export function draggedSteps(x, pixels) {
-  const from = Math.floor(x.valueAt(Math.min(...pixels)));
-  const to = Math.ceil(x.valueAt(Math.max(...pixels)));
-  return from < to ? [from, to] : null;
 }

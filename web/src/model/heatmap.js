@@ -1,38 +1,48 @@
 // Turns a series of histograms into the columns of a heat map, and puts its bad steps into words.
 
+import { fitValues } from "./clip.js";
 import { formatCount, formatInteger } from "./format.js";
-import { extentOf } from "./frame.js";
+import { clamp, extentOf } from "./numbers.js";
 import { NONFINITE_LANES } from "./traces.js";
 
 /** @import { Histogram, Range, Span, UnreadablePoint } from "../api/types.js" */
+/** @import { ClipMode } from "./clip.js" */
 
 /** @typedef {{low: number, high: number, count: number, heat: number}} Cell */
 
 /**
  * @typedef {object} Column
- * @property {number} step
+ * @property {number} x Its step.
  * @property {Range} reach The steps that it covers: halfway to each neighbour.
  * @property {Histogram} histogram
  * @property {Cell[]} cells The bins that hold anything; none at a bad step.
+ * @property {{min: number, max: number} | null} finite Null where there are no cells.
  */
 
+/** The median, then one and two standard deviations of a normal distribution, then the ends. */
+export const QUANTILES = [0, 0.025, 0.16, 0.5, 0.84, 0.975, 1];
+
+const MIN_BINS_USED = 0.8;
+
 /**
- * `heat` is relative to the column's fullest bin, through a square root so that tails show.
+ * `heat` is relative to the column's fullest bin, through a square root so that tails show. The
+ * server puts what lies outside its bins in the end ones, so those are spread out to the true ends.
  *
  * @param {Histogram} histogram
  * @returns {Cell[]}
  */
-function toCells({ edges, counts }) {
-  const bins = counts
-    .map((count, i) => ({
-      low: Number(edges[i]),
-      high: Number(edges[i + 1]),
-      count: Number(count),
-    }))
-    .filter(({ low, high, count }) => count > 0 && [low, high, count].every(Number.isFinite));
+function toCells({ edges, counts, min, max }) {
+  const peak = Math.max(...counts.map(Number));
 
-  const peak = Math.max(...bins.map((bin) => bin.count));
-  return bins.map((bin) => ({ ...bin, heat: Math.sqrt(bin.count / peak) }));
+  return counts
+    .map((wire, i) => {
+      const [from, to, count] = [edges[i], edges[i + 1], wire].map(Number);
+      const low = i === 0 ? Math.min(from, Number(min)) : from;
+      const high = i === counts.length - 1 ? Math.max(to, Number(max)) : to;
+      const thinning = high > low ? (to - from) / (high - low) : 1;
+      return { low, high, count, heat: Math.sqrt((count / peak) * thinning) };
+    })
+    .filter((cell) => cell.count > 0 && Object.values(cell).every(Number.isFinite));
 }
 
 /**
@@ -58,42 +68,70 @@ export function toColumns(points, [from, to] = [-Infinity, Infinity]) {
       const { step } = histogram;
       const before = i > 0 ? step - steps[i - 1] : undefined;
       const after = i + 1 < steps.length ? steps[i + 1] - step : undefined;
+      const cells = histogram.has_nonfinite ? [] : toCells(histogram);
 
       return {
-        step,
+        x: step,
         reach: [step - (before ?? after ?? 1) / 2, step + (after ?? before ?? 1) / 2],
         histogram,
-        cells: histogram.has_nonfinite ? [] : toCells(histogram),
+        cells,
+        finite:
+          cells.length > 0 ? { min: Number(histogram.min), max: Number(histogram.max) } : null,
       };
     });
 }
 
 /**
- * The steps that the columns cover, and the values that their finite steps do.
+ * The value axis, which goes by the finite steps alone.
  *
  * @param {Column[]} columns
+ * @param {ClipMode} mode
+ * @param {boolean} troubled
  */
-export function measureColumns(columns) {
-  return {
-    steps: extentOf(columns.flatMap((column) => column.reach)),
-    values: extentOf(columns.flatMap(({ cells }) => cells.flatMap(({ low, high }) => [low, high]))),
-  };
+export function fitColumns(columns, mode, troubled) {
+  const ranges = columns.flatMap((column) => column.finite ?? []);
+  const paths = [ranges.map(({ min }) => min), ranges.map(({ max }) => max)];
+  return fitValues(
+    paths.map((path) => ({ path, reach: path, troubled })),
+    mode,
+  );
 }
 
 /**
- * The server's bins also span the finite values within a bad tensor, which can be vast. If that
- * leaves the finite steps under half of them, this gives the range to bin on instead.
+ * The server's bins span every finite value, even those of a bad or clipped step, which can be
+ * vast. This says whether so many are wasted that the axis' range should be binned instead.
  *
- * @param {(Histogram | UnreadablePoint)[]} points On shared bins.
- * @returns {Range | null}
+ * @param {Column[]} columns On shared bins.
+ * @param {Range} values
  */
-export function tighterRange(points) {
-  const finite = points.flatMap((point) => ("error" in point || point.has_nonfinite ? [] : point));
-  const filled = finite.filter((histogram) => Number(histogram.count) > 0);
+export function wastesBins(columns, [low, high]) {
+  const edges = columns.find((column) => column.finite)?.histogram.edges ?? [];
+  const binned = extentOf(edges.map(Number));
+  return binned !== null && high - low < (binned[1] - binned[0]) * MIN_BINS_USED;
+}
 
-  const used = extentOf(filled.flatMap(({ min, max }) => [Number(min), Number(max)]));
-  const binned = extentOf(filled[0]?.edges.map(Number) ?? []);
-  return used && binned && used[1] - used[0] < (binned[1] - binned[0]) / 2 ? used : null;
+/**
+ * A column's values at `QUANTILES`, taking each bin's values to be spread evenly.
+ *
+ * @param {Column} column
+ * @returns {number[]} Empty at a bad step.
+ */
+export function columnQuantiles({ cells, finite }) {
+  if (!finite) {
+    return [];
+  }
+
+  const total = cells.reduce((sum, cell) => sum + cell.count, 0);
+  return QUANTILES.map((share) => {
+    let rest = share * total;
+    for (const { low, high, count } of share > 0 && share < 1 ? cells : []) {
+      if (rest <= count) {
+        return clamp(low + (high - low) * (rest / count), [finite.min, finite.max]);
+      }
+      rest -= count;
+    }
+    return share === 0 ? finite.min : finite.max;
+  });
 }
 
 /**
@@ -130,5 +168,5 @@ export function describeBadSteps(columns, spans) {
 
   const more = spans.reduce((total, span) => total + span.count, 0) - 1;
   const rest = more > 0 ? ` (+${formatCount(more, "step")})` : "";
-  return `Step ${formatInteger(first.step)}: ${describeBadValues(first.histogram)}${rest}`;
+  return `Step ${formatInteger(first.x)}: ${describeBadValues(first.histogram)}${rest}`;
 }

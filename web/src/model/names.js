@@ -1,4 +1,4 @@
-// The orders in which people expect names.
+// The orders in which people expect names, and how they search for them.
 
 /** Tags hold indexes: "layer1.2" comes before "layer1.10". */
 export const compareTags = new Intl.Collator("en", { numeric: true }).compare;
@@ -40,4 +40,29 @@ export function sortRuns(runs) {
 export function runLabel(name, logdirs) {
   const folder = logdirs.length === 1 ? logdirs[0].split("/").findLast(Boolean) : undefined;
   return name === "." && folder ? folder : name;
+}
+
+/**
+ * @param {string} source
+ * @param {string} [flags]
+ * @returns {RegExp | null} Null if it is malformed, as it often is while being typed.
+ */
+export function tryPattern(source, flags) {
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A name matches if it holds the text, in any case, or matches it as a regular expression.
+ *
+ * @param {string} search
+ */
+export function nameMatcher(search) {
+  const needle = search.trim().toLowerCase();
+  const pattern = tryPattern(search.trim(), "i");
+  return (/** @type {string} */ name) =>
+    name.toLowerCase().includes(needle) || Boolean(pattern?.test(name));
 }

@@ -72,7 +72,7 @@ export function chooseRuns(previous, runs) {
     runs.length <= MAX_SHOWN ? runs : [...runs].sort(byInterest).slice(0, COLOURS),
   );
 
-  // Subfolders, such as those of add_hparams, come last so that their parents get solid lines.
+  // Subfolders, such as those of add_scalars, come last so that their parents get solid lines.
   const names = runs
     .filter((run) => wanted.has(run))
     .map((run) => run.name)

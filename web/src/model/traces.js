@@ -1,22 +1,29 @@
 // Turns bucketed scalars into what a chart draws and what its tooltip says.
 
-import { formatInteger, formatValue } from "./format.js";
-import { extentOf } from "./frame.js";
+import { averageBuckets } from "./average.js";
+import { fitValues } from "./clip.js";
+import { formatCount, formatInteger, formatValue } from "./format.js";
+import { nearest } from "./numbers.js";
+import { seriesOf } from "./trials.js";
+import { isTroubled } from "./verdict.js";
 
-/** @import { Range, ScalarSeries } from "../api/types.js" */
+/** @import { Range, ScalarSeries, XAxis } from "../api/types.js" */
 /** @import { ShownRun } from "./board.js" */
+/** @import { ClipMode } from "./clip.js" */
 /** @import { Lane } from "./frame.js" */
 
 /** @typedef {"nan" | "pos_inf" | "neg_inf"} Nonfinite */
 
 /**
  * @typedef {object} Bucket
- * @property {number} step Where it is drawn.
- * @property {number} first
- * @property {number} last
+ * @property {number} x Where it is drawn.
+ * @property {Range} span What it covers of the x axis.
+ * @property {Range} steps
  * @property {number} count
- * @property {{min: number, mean: number, max: number} | null} finite
+ * @property {{min: number, mean: number, max: number, line: number} | null} finite `line` is the
+ *   smoothed value, or else the mean.
  * @property {Record<Nonfinite, number>} nonfinite
+ * @property {{runs: number, deviation: number}} [across] In a group's bucket.
  */
 
 /** @typedef {{run: ShownRun, buckets: Bucket[]}} Trace */
@@ -31,28 +38,48 @@ export const NONFINITE_LANES = [
 ];
 
 /**
- * @param {ScalarSeries["buckets"]} columns
+ * @param {ScalarSeries} series
+ * @param {XAxis} kind
  * @returns {Bucket[]}
  */
-function toBuckets(columns) {
+export function toBuckets({ buckets: columns, width }, kind) {
   return columns.count.map((count, i) => {
-    const first = Math.min(columns.first_step[i], columns.last_step[i]);
-    const last = Math.max(columns.first_step[i], columns.last_step[i]);
-    const [min, mean, max] = [columns.min[i], columns.mean[i], columns.max[i]];
+    const ends = [columns.first_step[i], columns.last_step[i]];
+    const steps = /** @type {Range} */ (ends.sort((a, b) => a - b));
 
-    return {
-      step: (first + last) / 2,
-      first,
-      last,
-      count,
-      // A sum of huge values can overflow, and one infinity would blank a whole uPlot chart.
-      finite:
-        min === null || max === null
-          ? null
-          : { min, max, mean: typeof mean === "number" ? mean : min / 2 + max / 2 },
-      nonfinite: { nan: columns.nan[i], pos_inf: columns.pos_inf[i], neg_inf: columns.neg_inf[i] },
+    /** @type {Range} */
+    const span = kind === "step" ? steps : [columns.start[i], columns.start[i]];
+    const [min, max] = [columns.min[i], columns.max[i]];
+    let finite = null;
+
+    // A sum of huge values can overflow, and one infinity would blank a whole uPlot chart.
+    if (min !== null && max !== null) {
+      const [given, smoothed] = [columns.mean[i], columns.smoothed?.[i]];
+      const mean = typeof given === "number" ? given : min / 2 + max / 2;
+      finite = { min, max, mean, line: typeof smoothed === "number" ? smoothed : mean };
+    }
+    if (kind !== "step") {
+      span[1] += width;
+    }
+
+    const nonfinite = {
+      nan: columns.nan[i],
+      pos_inf: columns.pos_inf[i],
+      neg_inf: columns.neg_inf[i],
     };
+    return { x: (span[0] + span[1]) / 2, span, steps, count, finite, nonfinite };
   });
+}
+
+/**
+ * @param {ShownRun} run
+ * @param {Bucket[]} buckets
+ * @param {Range} [range]
+ * @returns {Trace[]} One, or none if nothing is in the range.
+ */
+function traceIn(run, buckets, [from, to] = [-Infinity, Infinity]) {
+  const inRange = buckets.filter(({ span }) => span[1] >= from && span[0] <= to);
+  return inRange.length > 0 ? [{ run, buckets: inRange }] : [];
 }
 
 /**
@@ -60,56 +87,67 @@ function toBuckets(columns) {
  *
  * @param {ScalarSeries[]} series
  * @param {ShownRun[]} runs
+ * @param {XAxis} kind
  * @param {Range} [range]
- * @returns {Trace[]}
  */
-export function toTraces(series, runs, [from, to] = [-Infinity, Infinity]) {
+export function toTraces(series, runs, kind, range) {
+  const byRun = new Map(series.map((entry) => [entry.run, entry]));
+
+  // Each batch of runs has its own grid, but any grid nests in a wider one.
+  const width = series.reduce((widest, entry) => Math.max(widest, entry.width), 0);
+
   return runs.flatMap((run) => {
-    const found = series.find((entry) => entry.run === run.name);
-    const buckets = found ? toBuckets(found.buckets) : [];
-    const inRange = buckets.filter(({ first, last }) => last >= from && first <= to);
-    return inRange.length > 0 ? [{ run, buckets: inRange }] : [];
+    const found = (run.members ?? [run]).flatMap((trial) => seriesOf(byRun, trial) ?? []);
+    const lists = found.map((entry) => toBuckets(entry, kind));
+    return traceIn(run, run.members ? averageBuckets(lists, width) : (lists[0] ?? []), range);
   });
 }
 
 /**
- * @param {Trace[]} traces
- * @param {Nonfinite} kind
+ * A trace for each segment that a restart left behind.
+ *
+ * @param {ScalarSeries[]} segments
+ * @param {ShownRun[]} runs
+ * @param {XAxis} kind
+ * @param {Range} [range]
  */
-export function tracesWith(traces, kind) {
-  return traces.filter(({ buckets }) => buckets.some((bucket) => bucket.nonfinite[kind] > 0));
+export function toSupersededTraces(segments, runs, kind, range) {
+  return runs.flatMap((run) =>
+    segments
+      .filter((segment) => segment.run === run.name)
+      .flatMap((segment) => traceIn(run, toBuckets(segment, kind), range)),
+  );
 }
 
 /**
- * The steps, finite values and lanes that a frame needs to hold the traces.
+ * A lane for each kind of non-finite value in the traces. A few runs get a row each. More share one
+ * row, and its label says how many they are.
  *
  * @param {Trace[]} traces
  */
-export function measureTraces(traces) {
-  const buckets = traces.flatMap((trace) => trace.buckets);
-  return {
-    steps: extentOf(buckets.flatMap(({ first, last }) => [first, last])),
-    values: extentOf(buckets.flatMap(({ finite }) => (finite ? [finite.min, finite.max] : []))),
-    lanes: NONFINITE_LANES.map((lane) => ({
-      ...lane,
-      rows: Math.min(tracesWith(traces, lane.kind).length, MAX_LANE_ROWS),
-    })).filter((lane) => lane.rows > 0),
-  };
+export function nonfiniteLanes(traces) {
+  return NONFINITE_LANES.flatMap((lane) => {
+    const found = traces.filter(({ buckets }) => buckets.some((b) => b.nonfinite[lane.kind] > 0));
+    const crowded = found.length > MAX_LANE_ROWS;
+    const label = crowded ? `${found.length}× ${lane.label}` : lane.label;
+    return found.length > 0 ? { ...lane, label, rows: crowded ? 1 : found.length, found } : [];
+  });
 }
 
 /**
- * The unbroken stretches of buckets that pass a test.
+ * The unbroken stretches of items that pass a test.
  *
- * @param {Bucket[]} buckets
- * @param {(bucket: Bucket) => boolean} test
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => boolean} test
  */
-export function stretches(buckets, test) {
-  /** @type {Bucket[][]} */
+export function stretches(items, test) {
+  /** @type {T[][]} */
   const found = [[]];
 
-  for (const bucket of buckets) {
-    if (test(bucket)) {
-      found[found.length - 1].push(bucket);
+  for (const item of items) {
+    if (test(item)) {
+      found[found.length - 1].push(item);
     } else {
       found.push([]);
     }
@@ -118,51 +156,68 @@ export function stretches(buckets, test) {
 }
 
 /**
- * @template {{step: number}} T
- * @param {T[]} items Not empty.
- * @param {number} step
- */
-export function nearest(items, step) {
-  return items.reduce((a, b) => (Math.abs(b.step - step) < Math.abs(a.step - step) ? b : a));
-}
-
-/**
- * Each run's bucket nearest to the logged step nearest to `step`, highest value first. A run that
- * ended before that step, or began after it, has none.
+ * Each trace's bucket nearest to the logged point nearest to `x`, highest value first. A trace that
+ * ended before that point, or began after it, has none.
  *
- * @param {Trace[]} traces Not empty.
- * @param {number} step
+ * @template {Trace} T
+ * @param {T[]} traces Not empty.
+ * @param {number} x
  */
-export function readTraces(traces, step) {
+export function readTraces(traces, x) {
   const focus = nearest(
-    traces.map((trace) => nearest(trace.buckets, step)),
-    step,
+    traces.map((trace) => nearest(trace.buckets, x)),
+    x,
   );
 
-  const rank = (/** @type {Bucket} */ bucket) => bucket.finite?.mean ?? Number.MAX_VALUE;
+  const rank = (/** @type {Bucket} */ bucket) => bucket.finite?.line ?? Number.MAX_VALUE;
   const rows = traces
-    .filter(({ buckets }) => buckets[0].first <= focus.last)
-    .filter(({ buckets }) => buckets[buckets.length - 1].last >= focus.first)
-    .map(({ run, buckets }) => ({ run, bucket: nearest(buckets, focus.step) }))
+    .filter(({ buckets }) => buckets[0].span[0] <= focus.span[1])
+    .filter(({ buckets }) => buckets[buckets.length - 1].span[1] >= focus.span[0])
+    .map((trace) => ({ trace, bucket: nearest(trace.buckets, focus.x) }))
     .sort((a, b) => rank(b.bucket) - rank(a.bucket));
 
   return { focus, rows };
 }
 
 /**
- * A bucket in words: its value, the range that a mean hides, and its non-finite points.
+ * A bucket in words: the value of its line, what that hides, and its non-finite points.
  *
  * @param {Bucket} bucket
  */
-export function describeBucket({ count, finite, nonfinite }) {
+export function describeBucket({ count, finite, nonfinite, across }) {
   const bad = NONFINITE_LANES.filter(({ kind }) => nonfinite[kind] > 0).map(({ kind, label }) =>
     count === 1 ? label : `${formatInteger(nonfinite[kind])} ${label}`,
   );
-  const spread = finite && finite.min < finite.max;
 
-  return {
-    value: finite ? formatValue(finite.mean) : "",
-    range: spread ? `${formatValue(finite.min)} to ${formatValue(finite.max)}` : "",
-    bad: bad.join(", "),
-  };
+  let detail = "";
+  if (finite && across) {
+    detail = `± ${formatValue(across.deviation, 2)} · ${formatCount(across.runs, "run")}`;
+  } else if (finite && finite.min < finite.max) {
+    detail = `${formatValue(finite.min)} to ${formatValue(finite.max)}`;
+  } else if (finite && formatValue(finite.line) !== formatValue(finite.mean)) {
+    detail = `raw ${formatValue(finite.mean)}`;
+  }
+
+  return { value: finite ? formatValue(finite.line) : "", detail, bad: bad.join(", ") };
+}
+
+/**
+ * The value axis for some traces. Superseded points have no say in what is usual, so that an
+ * explosion that a restart undid does not go on flattening the chart.
+ *
+ * @param {{traces: Trace[], superseded: Trace[]}} data
+ * @param {ClipMode} mode
+ * @param {boolean} log
+ */
+export function fitTraces({ traces, superseded }, mode, log) {
+  const courses = [...traces, ...superseded].map((trace) => {
+    const finite = trace.buckets.flatMap((bucket) => bucket.finite ?? []);
+    const counts = traces.length === 0 || traces.includes(trace);
+    return {
+      path: counts ? finite.map(({ mean }) => mean) : [],
+      reach: finite.flatMap(({ min, max, line }) => [min, max, line]),
+      troubled: isTroubled(trace.run),
+    };
+  });
+  return fitValues(courses, mode, log);
 }

@@ -1,6 +1,8 @@
 // Puts the server's health findings into few words, claiming no more than the files show.
 
 import { formatCount, formatDuration, formatInteger } from "./format.js";
+import { groupBy } from "./lists.js";
+import { runLabel } from "./names.js";
 
 /** @import { Finding, Run, RunState } from "../api/types.js" */
 
@@ -73,7 +75,7 @@ export function summarize(runs) {
  */
 export function troubledRuns(runs) {
   return runs
-    .filter((run) => run.state !== "ok")
+    .filter((run) => run.findings.length > 0)
     .sort(
       (a, b) =>
         Number(b.state === "diverged") - Number(a.state === "diverged") ||
@@ -82,33 +84,58 @@ export function troubledRuns(runs) {
 }
 
 /**
- * @typedef {object} Moment The findings that began at one step.
- * @property {Finding} lead
- * @property {Finding[]} others
- * @property {boolean} first Whether `lead` is what broke first.
+ * Whether a run's later values may be far out of its usual range.
+ *
+ * @param {Run} run
  */
+export function isTroubled({ state, findings }) {
+  return state === "diverged" || findings.some((finding) => finding.kind === "exploding");
+}
 
 /**
- * Folds findings into moments, as one NaN usually takes hundreds of tags with it in a step. The
- * moment that broke first leads, and the rest stay in time order.
+ * What to say first of a troubled run, and the tags that went wrong in the same step.
  *
  * @param {Pick<Run, "first" | "findings">} run
- * @returns {Moment[]}
  */
-export function foldFindings({ first, findings }) {
-  /** @type {Map<string, Moment>} */
-  const moments = new Map();
-  const isFirst = (/** @type {Finding} */ finding) =>
-    first !== null && finding.tag === first.tag && finding.message === first.message;
+export function leadFinding({ first, findings }) {
+  const same = (/** @type {Finding} */ f) => f.tag === first?.tag && f.message === first?.message;
+  const lead = findings.find(same) ?? findings[0];
+  const others = findings.filter((f) => f !== lead && f.kind === lead.kind && f.step === lead.step);
+  return { lead, others: others.flatMap((finding) => finding.tag ?? []) };
+}
 
-  for (const finding of [...findings.filter(isFirst), ...findings.filter((f) => !isFirst(f))]) {
-    const key = `${finding.kind} ${finding.step}`;
-    const moment = moments.get(key);
-    if (moment) {
-      moment.others.push(finding);
-    } else {
-      moments.set(key, { lead: finding, others: [], first: isFirst(finding) });
-    }
-  }
-  return [...moments.values()];
+/**
+ * Up to `limit` findings, in their order. One NaN usually takes hundreds of tags with it, so the
+ * first finding of each step goes in before a second of any, and errors before warnings.
+ *
+ * @param {Finding[]} findings
+ * @param {number} limit
+ */
+export function pickFindings(findings, limit) {
+  const moments = groupBy(findings, ({ kind, step }) => `${kind} ${step}`);
+  const ranked = [...moments.values()]
+    .flatMap((moment) => moment.map((finding, place) => ({ finding, place })))
+    .sort(
+      (a, b) =>
+        Number(b.finding.severity === "error") - Number(a.finding.severity === "error") ||
+        a.place - b.place,
+    );
+
+  const picked = new Set(ranked.slice(0, limit).map(({ finding }) => finding));
+  return findings.filter((finding) => picked.has(finding));
+}
+
+/**
+ * What the browser tab says before the page's name, if anything.
+ *
+ * @param {Pick<Run, "name">[]} diverged
+ * @param {boolean} lost
+ * @param {string[]} logdirs
+ */
+export function describeTab(diverged, lost, logdirs) {
+  const who =
+    diverged.length === 1
+      ? runLabel(diverged[0].name, logdirs)
+      : formatCount(diverged.length, "run");
+  return [diverged.length > 0 && `Diverged: ${who}`, lost && "Offline"].filter(Boolean).join(" · ");
 }

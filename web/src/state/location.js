@@ -3,15 +3,46 @@
 import { createStore } from "./store.js";
 import { formatView, parseView } from "./view.js";
 
+/** Safari throws after 100 changes of the URL in 30 s, which one pinch or slider could make. */
+const WINDOW_MS = 1000;
+const WRITES_PER_WINDOW = 2;
+
 export function startView() {
   const view = createStore(parseView(location.hash));
+  let written = view.get();
+  let writes = 0;
+
+  function write() {
+    const next = view.get();
+    const url = new URL(location.href);
+    url.hash = formatView(next);
+
+    // Back undoes a change of tab, and closes an enlarged chart.
+    const moved = next.tab !== written.tab || (next.open !== "" && next.open !== written.open);
+    history[moved ? "pushState" : "replaceState"](null, "", url);
+    written = next;
+  }
+
+  function endWindow() {
+    writes = 0;
+    if (written !== view.get()) {
+      write();
+    }
+  }
 
   view.subscribe(() => {
-    const url = new URL(location.href);
-    url.hash = formatView(view.get());
-    history.replaceState(null, "", url);
+    if (writes === 0) {
+      setTimeout(endWindow, WINDOW_MS);
+    }
+    if (++writes <= WRITES_PER_WINDOW) {
+      write();
+    }
   });
-  addEventListener("hashchange", () => view.update(parseView(location.hash)));
+
+  addEventListener("hashchange", () => {
+    written = parseView(location.hash);
+    view.update(written);
+  });
 
   return view;
 }

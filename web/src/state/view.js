@@ -2,65 +2,156 @@
 
 import { MAX_SHOWN } from "../model/selection.js";
 
-/** @import { Range } from "../api/types.js" */
+/** @import { Range, XAxis } from "../api/types.js" */
+/** @import { ClipMode } from "../model/clip.js" */
 /** @import { Slots } from "../model/selection.js" */
 
 /**
+ * Each property is the URL parameter of the same name. docs/dashboard.md lists them.
+ *
  * @typedef {object} View
- * @property {Slots | null} runs Null leaves the choice to the page.
- * @property {string} runFilter
- * @property {string[]} closed The ids of folded groups.
- * @property {Map<string, Range>} zooms By chart id.
+ * @property {"charts" | "compare"} tab
+ * @property {Slots | null} run The runs or groups drawn. Null leaves the choice to the page.
+ * @property {string} filter On runs.
+ * @property {string} group
+ * @property {string} search On tags.
+ * @property {XAxis} x
+ * @property {"linear" | "log"} y
+ * @property {ClipMode} clip
+ * @property {number} smooth
+ * @property {"heat" | "bands"} histograms
+ * @property {string} sort
+ * @property {string[]} pin Chart ids.
+ * @property {string[]} closed The ids of folded groups of charts.
+ * @property {string[]} report The runs whose reports the user has opened or closed.
+ * @property {Map<string, Range>} zoom By chart id.
+ * @property {Map<string, number>} step Where sliders stand, by chart id.
+ * @property {string} open The id of the enlarged chart.
+ * @property {string} of The one run that it shows.
+ * @property {number | null} at The step that it points out.
  */
 
-const ZOOM = /^(-?\d+)\.\.(-?\d+):(.+)$/s;
+/**
+ * @template T
+ * @typedef {{read: (texts: string[]) => T, write: (value: T) => string[]}} Parameter
+ */
+
+export const MAX_SMOOTH = 0.999;
+
+/** @type {Parameter<string>} */
+const text = { read: ([first]) => first ?? "", write: (value) => (value ? [value] : []) };
+
+/** @type {Parameter<string[]>} */
+const texts = { read: (all) => [...new Set(all)], write: (all) => all };
+
+/**
+ * @template {string} T
+ * @param {T[]} options The default first.
+ * @returns {Parameter<T>}
+ */
+function choice(...options) {
+  return {
+    read: ([first]) => options.find((option) => option === first) ?? options[0],
+    write: (value) => (value === options[0] ? [] : [value]),
+  };
+}
+
+/**
+ * @param {string | undefined} written
+ * @returns {number | null}
+ */
+function finiteNumber(written) {
+  return written && Number.isFinite(Number(written)) ? Number(written) : null;
+}
+
+/**
+ * Entries are written as VALUE:ID.
+ *
+ * @template T
+ * @param {(written: string) => T | null} readValue
+ * @param {(value: T) => string} writeValue
+ * @returns {Parameter<Map<string, T>>}
+ */
+function perChart(readValue, writeValue) {
+  return {
+    read(all) {
+      const map = new Map();
+      for (const [, written, id] of all.map((entry) => /^([^:]+):(.+)$/s.exec(entry) ?? [])) {
+        const value = written ? readValue(written) : null;
+        if (value !== null) {
+          map.set(id, value);
+        }
+      }
+      return map;
+    },
+    write: (map) => [...map].map(([id, value]) => `${writeValue(value)}:${id}`),
+  };
+}
+
+/**
+ * @param {string} written
+ * @returns {Range | null}
+ */
+function readRange(written) {
+  const [from, to] = written.split("..").map((end) => finiteNumber(end) ?? NaN);
+  return from < to && Number.isFinite(to - from) ? [from, to] : null;
+}
+
+/** @type {{[Name in keyof View]: Parameter<View[Name]>}} */
+const PARAMETERS = {
+  tab: choice("charts", "compare"),
+
+  // An empty name holds a free slot, so the runs after it keep their colours.
+  run: {
+    read: (names) =>
+      names.length === 0
+        ? null
+        : names.slice(0, MAX_SHOWN).map((n, slot) => (n && names.indexOf(n) === slot ? n : null)),
+    write: (slots) => (slots?.length === 0 ? [""] : (slots ?? []).map((name) => name ?? "")),
+  },
+  filter: text,
+  group: text,
+  search: text,
+  x: choice("step", "relative", "time"),
+  y: choice("linear", "log"),
+  clip: choice("extremes", "outliers", "off"),
+  smooth: {
+    read: ([first]) => Math.min(Math.max(finiteNumber(first) ?? 0, 0), MAX_SMOOTH),
+    write: (weight) => (weight > 0 ? [String(weight)] : []),
+  },
+  histograms: choice("heat", "bands"),
+  sort: text,
+  pin: texts,
+  closed: texts,
+  report: texts,
+  zoom: perChart(readRange, (range) => range.join("..")),
+  step: perChart(finiteNumber, String),
+  open: text,
+  of: text,
+  at: {
+    read: ([first]) => finiteNumber(first),
+    write: (step) => (step === null ? [] : [String(step)]),
+  },
+};
+
+const NAMES = /** @type {(keyof View)[]} */ (Object.keys(PARAMETERS));
 
 /**
  * Anything malformed is left out: URLs get cut short and edited.
  *
  * @param {string} fragment
- * @returns {View}
  */
 export function parseView(fragment) {
   const params = new URLSearchParams(fragment.replace(/^#/, ""));
-
-  /** @type {View["zooms"]} */
-  const zooms = new Map();
-  for (const text of params.getAll("zoom")) {
-    const [, from, to, id] = ZOOM.exec(text) ?? [];
-    if (Number(from) < Number(to) && Number.isFinite(Number(to) - Number(from))) {
-      zooms.set(id, [Number(from), Number(to)]);
-    }
-  }
-
-  const names = params.getAll("run").slice(0, MAX_SHOWN);
-  const slots = names.map((name, slot) => (name && names.indexOf(name) === slot ? name : null));
-
-  return {
-    runs: slots.length > 0 ? slots : null,
-    runFilter: params.get("filter") ?? "",
-    closed: params.getAll("closed"),
-    zooms,
-  };
+  const entries = NAMES.map((name) => [name, PARAMETERS[name].read(params.getAll(name))]);
+  return /** @type {View} */ (Object.fromEntries(entries));
 }
 
 /** @param {View} view */
-export function formatView({ runs, runFilter, closed, zooms }) {
-  const params = new URLSearchParams();
+export function formatView(view) {
+  /** @type {<Name extends keyof View>(name: Name) => string[][]} */
+  const pairs = (name) => PARAMETERS[name].write(view[name]).map((value) => [name, value]);
 
-  // An empty name holds a free slot, so the runs after it keep their colours.
-  for (const name of runs?.length === 0 ? [null] : (runs ?? [])) {
-    params.append("run", name ?? "");
-  }
-  if (runFilter) {
-    params.set("filter", runFilter);
-  }
-  for (const id of closed) {
-    params.append("closed", id);
-  }
-  for (const [id, [from, to]] of zooms) {
-    params.append("zoom", `${from}..${to}:${id}`);
-  }
-
+  const params = new URLSearchParams(NAMES.flatMap(pairs));
   return params.toString().replaceAll("%2F", "/").replaceAll("%3A", ":");
 }

@@ -1,110 +1,86 @@
-// One run's histograms of one tag, as a heat map over steps.
+// One run's histograms of one tag over steps, as a heat map or as quantile bands.
 
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
-import { useServices } from "../../hooks/services.js";
-import { formatCount, formatSteps, formatValue } from "../../model/format.js";
-import {
-  describeBadSteps,
-  describeBadValues,
-  tighterRange,
-  toColumns,
-} from "../../model/heatmap.js";
-import { nearest } from "../../model/traces.js";
-import { Blank, Crosshair, Tooltip } from "../plot/Overlays.jsx";
+import { useServices, useView } from "../../hooks/services.js";
+import { describeClip } from "../../model/clip.js";
+import { describeBadSteps, fitColumns, toColumns, wastesBins } from "../../model/heatmap.js";
+import { isTroubled } from "../../model/verdict.js";
+import { aboveNotes, Blank, Notes } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
+import { Readout } from "./Readout.jsx";
 import { histogramScene } from "./scene.js";
 
-/** @import { Api, Points } from "../../api/client.js" */
-/** @import { Kind } from "../../api/types.js" */
-/** @import { Frame } from "../../model/frame.js" */
-/** @import { Column } from "../../model/heatmap.js" */
-/** @import { ChartProps } from "../../ui/board/Card.jsx" */
-/** @import { Pointer } from "../plot/Plot.jsx" */
+/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
 
 /** The server reads each histogram from disk, so they are asked for more sparingly than scalars. */
-const MAX_COLUMNS = 100;
-const BINS = 48;
+const COLUMN_PX = 3;
+const BIN_PX = 4;
 
-/** The height of the line on bad steps. */
-const NOTE_PX = 20;
-
-/**
- * @param {Api} api
- * @param {Points & {kind: Kind}} question
- * @param {AbortSignal} signal
- */
-async function loadHistograms(api, question, signal) {
-  const query = { ...question, steps: MAX_COLUMNS, bins: BINS };
-  const points = await api.histograms(query, signal);
-  const values = tighterRange(points);
-  return values ? api.histograms({ ...query, values }, signal) : points;
-}
-
-/** @param {{columns: Column[], frame: Frame, pointer: Pointer}} props */
-function Readout({ columns, frame, pointer }) {
-  const { step, histogram, cells } = nearest(columns, pointer.step);
-  const cell = cells.find(({ low, high }) => low <= pointer.value && pointer.value <= high);
-  const count = Number(histogram.count);
-  const [min, max] = [histogram.min, histogram.max].map((value) => formatValue(Number(value)));
-
-  return (
-    <>
-      <Crosshair frame={frame} step={step} />
-      <Tooltip pointer={pointer} title={formatSteps(step, step)}>
-        {histogram.has_nonfinite ? (
-          <strong class="bad">{describeBadValues(histogram)}</strong>
-        ) : (
-          <div>
-            {formatCount(count, "value")}
-            {count > 0 && ` from ${min} to ${max}`}
-          </div>
-        )}
-        {cell && (
-          <div class="muted">
-            about {Number(((100 * cell.count) / count).toPrecision(2))}% from{" "}
-            {formatValue(cell.low)} to {formatValue(cell.high)}
-          </div>
-        )}
-      </Tooltip>
-    </>
-  );
-}
+/** Counts are multiples of this, so that resizing does not ask again at every pixel. */
+const MULTIPLE = 16;
 
 /** @param {ChartProps} props */
-export function HistogramChart({ chart: { tag, kind, runs }, size, zoom, onZoom }) {
+export function HistogramChart(props) {
+  const { chart, size, zoom } = props;
   const { api } = useServices();
-  const [{ name, slot, stamp }] = runs;
+  const [{ clip, histograms }] = useView();
+  const [run] = chart.runs;
+  const troubled = isTroubled(run);
+  const bands = histograms === "bands";
 
-  const question = { run: name, tag, kind, range: zoom };
-  const query = useQuery(
-    (signal) =>
-      Promise.all([loadHistograms(api, question, signal), api.nonfinite(question, signal)]),
-    question,
-    stamp,
-  );
+  const points = { runs: run.folders, tag: chart.tag, range: zoom };
+  const question = {
+    ...points,
+    kind: chart.kind,
+    steps: Math.ceil(size.width / COLUMN_PX / MULTIPLE) * MULTIPLE,
+    bins: Math.ceil(size.height / BIN_PX / MULTIPLE) * MULTIPLE * (bands ? 2 : 1),
+  };
 
-  const { columns, note, scene } = useMemo(() => {
-    const [points, spans] = query.data ?? [[], []];
-    const series = { columns: toColumns(points, zoom), spans, slot };
-    const text = describeBadSteps(series.columns, spans);
-    const room = { width: size.width, height: size.height - (text ? NOTE_PX : 0) };
-    return { ...series, note: text, scene: histogramScene(series, room, zoom) };
-  }, [query.data, slot, size, zoom]);
+  /** @param {AbortSignal} signal */
+  async function load(signal) {
+    const [found, bad] = await Promise.all([
+      api.histograms(question, signal),
+      api.nonfinite(points, signal),
+    ]);
 
-  if (!scene) {
+    const columns = toColumns(found);
+    const fit = fitColumns(columns, clip, troubled);
+    const values = fit.values && wastesBins(columns, fit.values) ? fit.values : undefined;
+    return {
+      found: values ? await api.histograms({ ...question, values }, signal) : found,
+      spans: bad.find(({ kind }) => kind === chart.kind)?.spans ?? [],
+      fit,
+    };
+  }
+  const query = useQuery(load, [question, clip], [run.stamp, troubled]);
+
+  const drawing = useMemo(() => {
+    if (!query.data) {
+      return null;
+    }
+
+    const { found, spans, fit } = query.data;
+    const columns = toColumns(found, zoom);
+    const notes = { bad: describeBadSteps(columns, spans), clipped: describeClip(fit) };
+    const room = aboveNotes(size, Object.values(notes));
+    const scene = histogramScene({ columns, spans, run, fit }, room, { zoom, bands });
+    return scene && { columns, notes, scene };
+  }, [query.data, run.slot, size, zoom, bands]);
+
+  if (!drawing) {
     return <Blank query={query} zoomed={zoom !== undefined} />;
   }
+
+  const { columns, notes, scene } = drawing;
   return (
     <>
-      <Plot scene={scene} onZoom={onZoom}>
-        {(pointer) => <Readout columns={columns} frame={scene.frame} pointer={pointer} />}
+      <Plot {...props} scene={scene}>
+        {(pointer) => (
+          <Readout chart={chart} columns={columns} frame={scene.frame} pointer={pointer} />
+        )}
       </Plot>
-      {note && (
-        <p class="plot-note clip" style={{ height: NOTE_PX }} title={note}>
-          {note}
-        </p>
-      )}
+      <Notes {...notes} />
     </>
   );
 }

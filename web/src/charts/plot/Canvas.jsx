@@ -9,6 +9,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { usePalette } from "../../hooks/palette.js";
 import { slotStyle } from "../../model/selection.js";
+import { clipToValues } from "./marks.js";
 
 /** @import { Palette } from "../../hooks/palette.js" */
 /** @import { Frame } from "../../model/frame.js" */
@@ -20,6 +21,7 @@ import { slotStyle } from "../../model/selection.js";
  * @typedef {object} Scene
  * @property {Frame} frame
  * @property {Line[]} lines
+ * @property {number[]} stops The x values that have something to read, ascending.
  * @property {Painter} under Paints between the grid and the lines.
  * @property {Painter} over
  */
@@ -48,6 +50,20 @@ function paint({ ctx }, painter, palette) {
   ctx.setLineDash([]);
   painter(ctx, palette);
   ctx.restore();
+}
+
+/**
+ * Keeps uPlot's lines out of the lanes, until the context is restored.
+ *
+ * @param {uPlot} plot
+ * @param {Frame} frame
+ */
+function fence({ ctx }, frame) {
+  const transform = ctx.getTransform();
+  ctx.save();
+  ctx.scale(uPlot.pxRatio, uPlot.pxRatio);
+  clipToValues(ctx, frame);
+  ctx.setTransform(transform);
 }
 
 /**
@@ -105,8 +121,11 @@ function plotOptions(scene, slots, palette) {
       })),
     ],
     hooks: {
-      drawAxes: [(plot) => paint(plot, scene().under, palette)],
-      draw: [(plot) => paint(plot, scene().over, palette)],
+      drawAxes: [
+        (plot) => paint(plot, scene().under, palette),
+        (plot) => fence(plot, scene().frame),
+      ],
+      draw: [({ ctx }) => ctx.restore(), (plot) => paint(plot, scene().over, palette)],
     },
   };
 }

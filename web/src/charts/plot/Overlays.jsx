@@ -1,17 +1,20 @@
-// What goes on top of a chart: the crosshair, the tooltip, and a message in place of data.
+// What goes on top of a chart: the crosshair, the tooltip, notes, and a message in place of data.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useServices } from "../../hooks/services.js";
+import { clamp } from "../../model/numbers.js";
 
 /** @import { ComponentChildren } from "preact" */
-/** @import { Frame } from "../../model/frame.js" */
+/** @import { Frame, Size } from "../../model/frame.js" */
 /** @import { Pointer } from "./Plot.jsx" */
 
 const POINTER_GAP_PX = 14;
 const SCREEN_MARGIN_PX = 6;
+const NOTE_PX = 18;
 
-/** @param {{frame: Frame, step: number}} props */
-export function Crosshair({ frame: { area, x }, step }) {
-  const left = Math.min(Math.max(x.place(step), area.left), area.right);
+/** @param {{frame: Frame, at: number}} props */
+export function Crosshair({ frame: { area, x }, at }) {
+  const left = clamp(x.place(at), [area.left, area.right]);
   return (
     <div class="plot-crosshair" style={{ left, top: area.top, height: area.bottom - area.top }} />
   );
@@ -36,14 +39,14 @@ export function Tooltip({ pointer, title, children }) {
 
   useLayoutEffect(() => {
     const box = ref.current;
-    const plot = box?.parentElement?.getBoundingClientRect();
+    const plot = box?.offsetParent?.getBoundingClientRect();
     if (box && plot) {
       const { clientWidth, clientHeight } = document.documentElement;
-      const x = besidePointer(plot.left + pointer.x, box.offsetWidth, clientWidth) - plot.left;
-      const y = besidePointer(plot.top + pointer.y, box.offsetHeight, clientHeight) - plot.top;
+      const x = besidePointer(plot.left + pointer.left, box.offsetWidth, clientWidth) - plot.left;
+      const y = besidePointer(plot.top + pointer.top, box.offsetHeight, clientHeight) - plot.top;
       Object.assign(box.style, { left: `${x}px`, top: `${y}px` });
     }
-  }, [pointer]);
+  }, [pointer.left, pointer.top, title]);
 
   return (
     <div class="tooltip" role="tooltip" ref={ref}>
@@ -62,4 +65,43 @@ export function Blank({ query, zoomed }) {
     return <p class="plot-blank">{zoomed ? "No points in this range" : "No points"}</p>;
   }
   return <p class="plot-blank pending">Loading</p>;
+}
+
+/**
+ * What is left for a plot above its notes.
+ *
+ * @param {Size} size
+ * @param {string[]} notes
+ */
+export function aboveNotes({ width, height }, notes) {
+  return { width, height: height - notes.filter(Boolean).length * NOTE_PX };
+}
+
+/**
+ * The lines under a plot that say what it cannot draw.
+ *
+ * @param {{bad?: string, clipped: string, log?: boolean}} props
+ */
+export function Notes({ bad, clipped, log }) {
+  const { view } = useServices();
+
+  return (
+    <>
+      {bad && (
+        <p class="plot-note bad" style={{ height: NOTE_PX }}>
+          <span class="clip" title={bad}>
+            {bad}
+          </span>
+        </p>
+      )}
+      {clipped && (
+        <p class="plot-note muted" style={{ height: NOTE_PX }}>
+          <span class="clip">{clipped}</span>
+          <button class="link" onClick={() => view.update(log ? { y: "linear" } : { clip: "off" })}>
+            {log ? "linear axis" : "show all"}
+          </button>
+        </p>
+      )}
+    </>
+  );
 }

@@ -1,92 +1,131 @@
-// A drawn scene that answers to the pointer, mouse or finger alike: hover to read, drag to zoom.
+// A drawn scene that answers to the mouse, fingers and keys, and shows the other charts' cursor.
 
-import { useState } from "preact/hooks";
-import { draggedSteps } from "../../model/frame.js";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useStore } from "../../hooks/services.js";
+import { clamp } from "../../model/numbers.js";
+import { limitRange, scaleRange, snapRange } from "../../model/zoom.js";
+import { createStore } from "../../state/store.js";
 import { Canvas } from "./Canvas.jsx";
+import { useGestures } from "./gestures.js";
+import { Crosshair } from "./Overlays.jsx";
 
 /** @import { ComponentChild } from "preact" */
-/** @import { Range } from "../../api/types.js" */
+/** @import { Range, XAxis } from "../../api/types.js" */
+/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
 /** @import { Scene } from "./Canvas.jsx" */
 
 /**
- * Where the pointer last moved to. The step and value are kept along with the pixels, so that a
+ * Where the pointer last moved to. Its value on the x axis is kept along with the pixels, so that a
  * tooltip goes on saying the same thing while new data stretches the axes beneath it.
  *
- * @typedef {{x: number, y: number, step: number, value: number}} Pointer
+ * @typedef {{left: number, top: number, x: number}} Pointer
  */
 
-/** Anything shorter is a click. */
-const MIN_DRAG_PX = 6;
+const KEY_ZOOM = 0.5;
+const LONG_STRIDE = 10;
+
+const sharedCursor = createStore({ at: /** @type {{kind: XAxis, x: number} | null} */ (null) });
 
 /**
- * @param {object} props
- * @param {Scene} props.scene
- * @param {(range: Range | undefined) => void} props.onZoom
- * @param {(pointer: Pointer) => ComponentChild} props.children What to show at the pointer.
+ * The stop that a key leads to, or undefined if it is no key for moving.
+ *
+ * @param {KeyboardEvent} event
+ * @param {number[]} stops
+ * @param {number | undefined} from
  */
-export function Plot({ scene, onZoom, children }) {
+function stopAfterKey({ key, shiftKey }, stops, from) {
+  const last = stops.length - 1;
+  const stride = shiftKey ? LONG_STRIDE : 1;
+  const after = from === undefined ? 0 : stops.findLastIndex((x) => x <= from) + stride;
+  const before = from === undefined ? last : stops.findLastIndex((x) => x < from) + 1 - stride;
+
+  const index = { ArrowRight: after, ArrowLeft: before, Home: 0, End: last }[key];
+  return index === undefined ? undefined : stops[clamp(index, [0, last])];
+}
+
+/**
+ * @param {Pick<ChartProps, "chart" | "zoom" | "onZoom" | "at"> & {
+ *   scene: Scene,
+ *   children: (pointer: Pointer) => ComponentChild,
+ * }} props `children` gives what to show at the pointer.
+ */
+export function Plot({ chart, scene, zoom, onZoom, at, children }) {
+  const { frame, stops } = scene;
+  const { top, bottom } = frame.area;
   const [pointer, setPointer] = useState(/** @type {Pointer | null} */ (null));
-  const [dragStart, setDragStart] = useState(/** @type {number | null} */ (null));
-  const { frame } = scene;
-  const { left, top, right, bottom } = frame.area;
+  const shared = useStore(sharedCursor).at;
 
-  /** @param {PointerEvent & {currentTarget: HTMLElement}} event */
-  function track(event) {
-    const box = event.currentTarget.getBoundingClientRect();
-    const x = Math.min(Math.max(event.clientX - box.left, left), right);
-    const y = Math.min(Math.max(event.clientY - box.top, top), bottom);
-    setPointer({ x, y, step: frame.x.valueAt(x), value: frame.y.valueAt(y) });
-    return x;
+  const whole = useRef(/** @type {Range | undefined} */ (undefined));
+  if (!zoom) {
+    whole.current = frame.span;
   }
 
-  /** @param {PointerEvent & {currentTarget: HTMLElement}} event */
-  function press(event) {
-    if (event.button === 0) {
-      event.currentTarget.setPointerCapture(event.pointerId);
-      setDragStart(track(event));
+  useLayoutEffect(() => {
+    if (!pointer) {
+      return undefined;
     }
-  }
+    const own = { kind: frame.kind, x: pointer.x };
+    sharedCursor.update({ at: own });
+    return () => sharedCursor.get().at === own && sharedCursor.update({ at: null });
+  }, [pointer]);
 
-  /** @param {PointerEvent & {currentTarget: HTMLElement}} event */
-  function release(event) {
-    const end = track(event);
-    setDragStart(null);
+  /** @param {number} x */
+  const pointerAt = (x) => ({ x, left: frame.x.place(x), top: (top + bottom) / 2 });
 
-    if (dragStart !== null && Math.abs(end - dragStart) >= MIN_DRAG_PX) {
+  /** @param {number} x */
+  const inView = (x) => x >= frame.span[0] && x <= frame.span[1];
+
+  /** @param {Range} range */
+  const zoomTo = (range) => onZoom(limitRange(snapRange(range, frame.kind), whole.current));
+
+  const { selection, handlers } = useGestures(frame, setPointer, zoomTo);
+  const reading = pointer ?? (at !== null && !selection && inView(at) ? pointerAt(at) : null);
+
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    const stop = stopAfterKey(event, stops, reading?.x);
+    const factor = { "+": KEY_ZOOM, "=": KEY_ZOOM, "-": 1 / KEY_ZOOM }[event.key];
+
+    if (event.ctrlKey || event.metaKey || event.altKey) {
+      return;
+    } else if (stop !== undefined) {
+      setPointer(pointerAt(stop));
+    } else if (factor) {
+      zoomTo(scaleRange(frame.span, reading?.x ?? (frame.span[0] + frame.span[1]) / 2, factor));
+    } else if (event.key === "0") {
+      onZoom(undefined);
+    } else if (event.key === "Escape" && pointer) {
       setPointer(null);
-      onZoom(draggedSteps(frame.x, [dragStart, end]) ?? undefined);
+    } else {
+      return;
     }
+    event.preventDefault();
   }
 
-  function clear() {
-    setPointer(null);
-    setDragStart(null);
-  }
-
-  const drag = pointer && dragStart !== null ? pointer.x - dragStart : 0;
-  const dragging = Math.abs(drag) >= MIN_DRAG_PX;
-
-  // A finger leaves as soon as it lifts, so its tooltip stays until the focus moves on.
   return (
     <div
       class="plot"
-      tabIndex={-1}
-      onPointerMove={track}
-      onPointerDown={press}
-      onPointerUp={release}
-      onPointerLeave={(event) => event.pointerType !== "touch" && clear()}
-      onPointerCancel={clear}
-      onBlur={clear}
+      tabIndex={0}
+      role="application"
+      aria-roledescription="chart"
+      aria-label={`${chart.tag}. Arrow keys read it, plus and minus zoom.`}
+      {...handlers}
+      onKeyDown={onKeyDown}
+      onBlur={() => setPointer(null)}
       onDblClick={() => onZoom(undefined)}
     >
       <Canvas scene={scene} />
-      {pointer && !dragging && children(pointer)}
-      {pointer && dragging && (
+      {!reading && shared?.kind === frame.kind && inView(shared.x) && (
+        <Crosshair frame={frame} at={shared.x} />
+      )}
+      {pointer && at !== null && inView(at) && <Crosshair frame={frame} at={at} />}
+      <div aria-live="polite">{reading && children(reading)}</div>
+      {selection && (
         <div
           class="plot-selection"
           style={{
-            left: Math.min(pointer.x, pointer.x - drag),
-            width: Math.abs(drag),
+            left: Math.min(...selection),
+            width: Math.abs(selection[1] - selection[0]),
             top,
             height: bottom - top,
           }}

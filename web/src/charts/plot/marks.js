@@ -1,24 +1,28 @@
-// Paints the marks for non-finite points: a shape for each kind, in labelled lanes.
+// Paints what is not a value on the axis: non-finite and clipped points in labelled lanes, restarts.
 
-/** @import { Range } from "../../api/types.js" */
+import { clipLanes } from "../../model/clip.js";
+import { slotStyle } from "../../model/selection.js";
+import { SHAPES } from "./shapes.js";
+
+/** @import { Range, XAxis } from "../../api/types.js" */
 /** @import { Palette } from "../../hooks/palette.js" */
+/** @import { ShownRun } from "../../model/board.js" */
+/** @import { Fit } from "../../model/clip.js" */
 /** @import { Frame } from "../../model/frame.js" */
-
-/** @typedef {keyof typeof SHAPES} Shape */
-
-const SHAPES = {
-  nan: new Path2D(
-    "M-2.4-3.6L0-1.2 2.4-3.6 3.6-2.4 1.2 0 3.6 2.4 2.4 3.6 0 1.2-2.4 3.6-3.6 2.4-1.2 0-3.6-2.4z",
-  ),
-  pos_inf: new Path2D("M0-4L4 3.5H-4z"),
-  neg_inf: new Path2D("M0 4L4-3.5H-4z"),
-  unknown: new Path2D("M0-4.2L4.2 0 0 4.2-4.2 0z"),
-};
 
 const MARK_SPACING_PX = 9;
 const LABEL_GAP_PX = 6;
 const WASH_ALPHA = 0.1;
 const MIN_WASH_PX = 2;
+const RESTART_LABEL_PX = 44;
+
+/**
+ * @param {Palette} palette
+ * @param {{slot: number}} run
+ */
+export function colourOf(palette, { slot }) {
+  return palette.runs[slotStyle(slot).colour];
+}
 
 /**
  * Keeps further painting inside the plot area.
@@ -33,17 +37,29 @@ export function clipToArea(context, { area: { left, top, right, bottom } }) {
 }
 
 /**
+ * Keeps further painting out of the lanes too, where values off the axis would stray.
+ *
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+export function clipToValues(context, frame) {
+  const [top, bottom] = frame.between;
+  clipToArea(context, { ...frame, area: { ...frame.area, top, bottom } });
+}
+
+/**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  * @param {Palette} palette
  */
 export function paintLaneLabels(context, { area, lanes }, palette) {
-  context.font = `600 ${palette.font}`;
-  context.fillStyle = palette.bad;
   context.textAlign = "right";
   context.textBaseline = "middle";
 
   for (const [label, [y]] of lanes) {
+    const clipped = label in SHAPES;
+    context.font = `${clipped ? 400 : 600} ${palette.font}`;
+    context.fillStyle = clipped ? palette.label : palette.bad;
     context.fillText(label, area.left - LABEL_GAP_PX, y);
   }
 }
@@ -74,10 +90,11 @@ export function paintWash(context, { area }, ranges, palette) {
  * as a shape with a trail, and no point goes unmarked.
  *
  * @param {CanvasRenderingContext2D} context
- * @param {{shape: Shape, colour: string, positions: number[], y: number}} marks
+ * @param {{shape: keyof typeof SHAPES, colour: string, positions: number[], y: number}} marks
  */
 export function paintMarks(context, { shape, colour, positions, y }) {
   context.fillStyle = colour;
+  const path = new Path2D(SHAPES[shape]);
   let previous = -Infinity;
 
   for (const x of positions) {
@@ -85,9 +102,81 @@ export function paintMarks(context, { shape, colour, positions, y }) {
       context.fillRect(x - 1, y - 1, 2, 2);
     } else {
       context.translate(x, y);
-      context.fill(SHAPES[shape]);
+      context.fill(path);
       context.translate(-x, -y);
     }
     previous = x;
   }
+}
+
+/**
+ * Marks where a run's values leave the axis.
+ *
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {Fit} fit
+ * @param {{x: number, finite: {min: number, max: number} | null}[]} points
+ * @param {string} colour
+ */
+export function paintClipped(context, frame, fit, points, colour) {
+  for (const { end, label, holds } of clipLanes(fit)) {
+    const positions = points.flatMap(({ x, finite }) =>
+      finite && holds(finite) ? frame.x.place(x) : [],
+    );
+    paintMarks(context, { shape: end, colour, positions, y: frame.lanes.get(label)?.[0] ?? 0 });
+  }
+}
+
+/**
+ * @param {ShownRun} run
+ * @param {XAxis} kind
+ */
+function restartsOn({ restarts, first_time }, kind) {
+  const origin = kind === "relative" ? (first_time ?? 0) : 0;
+  return restarts.map(({ step, time }) => (kind === "step" ? step : Number(time) - origin));
+}
+
+/**
+ * A dashed line at each restart, named where there is room.
+ *
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {ShownRun[]} runs
+ * @param {Palette} palette
+ */
+export function paintRestarts(context, { area, x, kind }, runs, palette) {
+  const restarts = runs
+    .flatMap((run) => restartsOn(run, kind).map((value) => ({ run, at: x.place(value) })))
+    .filter(({ at }) => at >= area.left && at <= area.right)
+    .sort((a, b) => a.at - b.at);
+
+  context.save();
+  Object.assign(context, { font: palette.font, fillStyle: palette.label, lineWidth: 1 });
+  Object.assign(context, { textAlign: "left", textBaseline: "top" });
+  context.setLineDash([3, 3]);
+
+  restarts.forEach(({ run, at }, i) => {
+    context.strokeStyle = colourOf(palette, run);
+    context.beginPath();
+    context.moveTo(Math.round(at) + 0.5, area.top);
+    context.lineTo(Math.round(at) + 0.5, area.bottom);
+    context.stroke();
+
+    if ((restarts[i + 1]?.at ?? area.right) - at > RESTART_LABEL_PX) {
+      context.fillText("restart", at + LABEL_GAP_PX, area.top + 1);
+    }
+  });
+  context.restore();
+}
+
+/**
+ * Adds to the path the outline of the area between two edges.
+ *
+ * @param {CanvasRenderingContext2D} context
+ * @param {{x: number, low: number, high: number}[]} points In pixels. Not empty.
+ */
+export function traceBand(context, points) {
+  context.moveTo(points[0].x, points[0].low);
+  points.forEach(({ x, high }) => context.lineTo(x, high));
+  [...points].reverse().forEach(({ x, low }) => context.lineTo(x, low));
 }

@@ -2,93 +2,81 @@
 
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
-import { useServices } from "../../hooks/services.js";
-import { formatInteger, formatSteps } from "../../model/format.js";
-import { describeBucket, readTraces, toTraces } from "../../model/traces.js";
-import { RunName, slotColour, Swatch } from "../../ui/runs/RunLabels.jsx";
-import { Blank, Crosshair, Tooltip } from "../plot/Overlays.jsx";
+import { useServices, useView } from "../../hooks/services.js";
+import { describeClip } from "../../model/clip.js";
+import { clamp } from "../../model/numbers.js";
+import { fitTraces, toSupersededTraces, toTraces } from "../../model/traces.js";
+import { aboveNotes, Blank, Notes } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
+import { Readout } from "./Readout.jsx";
 import { scalarScene } from "./scene.js";
 
-/** @import { Frame } from "../../model/frame.js" */
-/** @import { Trace } from "../../model/traces.js" */
-/** @import { ChartProps } from "../../ui/board/Card.jsx" */
-/** @import { Pointer } from "../plot/Plot.jsx" */
+/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
 
 /** Bucket counts are multiples of this, so that resizing does not ask again at every pixel. */
 const BUCKET_MULTIPLE = 64;
 
-/** @param {{traces: Trace[], frame: Frame, pointer: Pointer}} props */
-function Readout({ traces, frame, pointer }) {
-  const { focus, rows } = readTraces(traces, pointer.step);
-  const title = formatSteps(focus.first, focus.last) + (focus.count > 1 ? " · mean, range" : "");
-
-  return (
-    <>
-      <Crosshair frame={frame} step={focus.step} />
-      {rows.map(
-        ({ run, bucket: { step, finite } }) =>
-          finite && (
-            <div
-              key={run.name}
-              class="plot-dot"
-              style={{
-                left: frame.x.place(step),
-                top: frame.y.place(finite.mean),
-                background: slotColour(run.slot),
-              }}
-            />
-          ),
-      )}
-      <Tooltip pointer={pointer} title={title}>
-        <div class="tooltip-rows">
-          {rows.map(({ run, bucket }) => {
-            const { value, range, bad } = describeBucket(bucket);
-            const elsewhere = bucket.last < focus.first || bucket.first > focus.last;
-
-            return (
-              <div key={run.name} class="tooltip-row">
-                <Swatch slot={run.slot} />
-                <RunName name={run.name} />
-                <strong>
-                  {value} <span class="bad">{bad}</span>
-                </strong>
-                <span class="muted">
-                  {range} {elsewhere && `at ${formatInteger(bucket.step)}`}
-                </span>
-              </div>
-            );
-          })}
-        </div>
-      </Tooltip>
-    </>
-  );
-}
+/** The groups of a sweep hold thousands of runs, which then get fewer buckets each. */
+const MAX_BUCKETS_IN_ALL = 50_000;
+const MIN_BUCKETS = 16;
 
 /** @param {ChartProps} props */
-export function ScalarChart({ chart: { tag, runs }, size, zoom, onZoom }) {
+export function ScalarChart(props) {
+  const { chart, size, zoom } = props;
   const { api } = useServices();
+  const [{ x, y, clip, smooth }] = useView();
 
-  const question = {
-    tag,
-    run: runs.map((run) => run.name),
-    range: zoom,
-    buckets: Math.ceil(size.width / BUCKET_MULTIPLE) * BUCKET_MULTIPLE,
-  };
-  const stamps = runs.map((run) => run.stamp);
-  const query = useQuery((signal) => api.scalars(question, signal), question, stamps);
+  const folders = chart.runs.flatMap((run) => run.folders);
+  const resumed = chart.runs.filter((run) => run.restarts.length > 0).flatMap((run) => run.folders);
+  const buckets = clamp(Math.floor(MAX_BUCKETS_IN_ALL / folders.length), [
+    MIN_BUCKETS,
+    Math.ceil(size.width / BUCKET_MULTIPLE) * BUCKET_MULTIPLE,
+  ]);
+  const question = { tag: chart.tag, x, range: zoom, buckets };
 
-  // `runs` is new whenever any run changes, but only who is in which slot matters here.
-  const seating = JSON.stringify(runs.map(({ name, slot }) => [name, slot]));
-  const traces = useMemo(() => toTraces(query.data ?? [], runs, zoom), [query.data, seating, zoom]);
-  const scene = useMemo(() => scalarScene(traces, size, zoom), [traces, size, zoom]);
+  const query = useQuery(
+    async (signal) => {
+      const [series, segments] = await Promise.all([
+        api.scalars({ ...question, runs: folders, smooth }, signal),
+        api.scalars({ ...question, runs: resumed, superseded: true }, signal),
+      ]);
+      return { series, segments, kind: x };
+    },
+    [question, folders, smooth],
+    chart.runs.map((run) => run.stamp),
+  );
 
+  // `chart.runs` is new whenever any run changes, and new points come with a new answer anyway.
+  const seating = JSON.stringify(chart.runs.map(({ name, slot, state }) => [name, slot, state]));
+
+  const drawing = useMemo(() => {
+    const { series = [], segments = [], kind = x } = query.data ?? {};
+    const log = y === "log";
+    const data = {
+      traces: toTraces(series, chart.runs, kind, zoom),
+      superseded: toSupersededTraces(segments, chart.runs, kind, zoom),
+    };
+
+    const fit = fitTraces(data, clip, log);
+    const clipped = describeClip(fit);
+    const options = { zoom, kind, log, smoothed: smooth > 0 };
+    return {
+      data,
+      notes: { clipped, log: log && fit.below !== null && fit.below <= 0 },
+      scene: scalarScene({ ...data, fit }, aboveNotes(size, [clipped]), options),
+    };
+  }, [query.data, seating, zoom, size, y, clip]);
+
+  const { data, notes, scene } = drawing;
   if (!scene) {
     return <Blank query={query} zoomed={zoom !== undefined} />;
   }
   return (
-    <Plot scene={scene} onZoom={onZoom}>
-      {(pointer) => <Readout traces={traces} frame={scene.frame} pointer={pointer} />}
-    </Plot>
+    <>
+      <Plot {...props} scene={scene} at={scene.frame.kind === "step" ? props.at : null}>
+        {(pointer) => <Readout {...data} frame={scene.frame} pointer={pointer} />}
+      </Plot>
+      <Notes {...notes} />
+    </>
   );
 }

@@ -1,18 +1,28 @@
-// What a scalar chart draws: each run's mean as a line, on a band from its minimum to its maximum.
+// What a scalar chart draws: each run's line on a band from its minimum to its maximum, or each
+// group's mean on its spread.
 
+import { clipLanes } from "../../model/clip.js";
 import { layOut } from "../../model/frame.js";
-import { slotStyle } from "../../model/selection.js";
-import { measureTraces, NONFINITE_LANES, stretches, tracesWith } from "../../model/traces.js";
-import { clipToArea, paintLaneLabels, paintMarks, paintWash } from "../plot/marks.js";
+import { groupBy } from "../../model/lists.js";
+import { extentOf } from "../../model/numbers.js";
+import { nonfiniteLanes, stretches } from "../../model/traces.js";
+import * as marks from "../plot/marks.js";
 
-/** @import { Range } from "../../api/types.js" */
+/** @import { Range, XAxis } from "../../api/types.js" */
 /** @import { Palette } from "../../hooks/palette.js" */
+/** @import { Fit } from "../../model/clip.js" */
 /** @import { Frame, Size } from "../../model/frame.js" */
 /** @import { Bucket, Trace } from "../../model/traces.js" */
 /** @import { Scene } from "../plot/Canvas.jsx" */
 
-const BAND_ALPHA = 0.16;
-const BAND_EDGE_ALPHA = 0.4;
+/** How strongly a band is filled and outlined. */
+const BANDS = {
+  plain: { fill: 0.16, edge: 0.4 },
+  smoothed: { fill: 0.1, edge: 0.28 },
+  superseded: { fill: 0.06, edge: 0.3 },
+  spread: { fill: 0.17, edge: 0 },
+};
+
 const DOT_RADIUS_PX = 2.25;
 
 /** Points this far apart are each given a dot. */
@@ -27,14 +37,14 @@ const SPECK_PX = 3;
  * @param {Frame} frame
  * @param {Bucket[]} buckets
  */
-function finiteStretches({ x, y }, buckets) {
+function finiteStretches({ x: xAxis, y }, buckets) {
   return stretches(buckets, (bucket) => bucket.finite !== null).map((stretch) =>
-    stretch.flatMap(({ step, finite }) =>
+    stretch.flatMap(({ x, finite }) =>
       finite
         ? {
-            x: x.place(step),
+            x: xAxis.place(x),
             low: y.place(finite.min),
-            mid: y.place(finite.mean),
+            mid: y.place(finite.line),
             high: y.place(finite.max),
           }
         : [],
@@ -46,23 +56,22 @@ function finiteStretches({ x, y }, buckets) {
 
 /**
  * The band is outlined too: a spike is one bucket wide, and a fill alone would hardly show it.
+ * Where buckets hold single points, the outline is the raw line.
  *
  * @param {CanvasRenderingContext2D} context
  * @param {Stretches} parts
  * @param {string} colour
+ * @param {{fill: number, edge: number}} alpha
  */
-function paintBand(context, parts, colour) {
+function paintBand(context, parts, colour, { fill, edge }) {
   context.beginPath();
-  for (const points of parts.filter((part) => part.some(({ low, high }) => low !== high))) {
-    context.moveTo(points[0].x, points[0].low);
-    points.forEach(({ x, high }) => context.lineTo(x, high));
-    [...points].reverse().forEach(({ x, low }) => context.lineTo(x, low));
-  }
+  parts.forEach((points) => marks.traceBand(context, points));
 
   Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 1 });
-  context.globalAlpha = BAND_ALPHA;
+  context.lineJoin = "bevel";
+  context.globalAlpha = fill;
   context.fill();
-  context.globalAlpha = BAND_EDGE_ALPHA;
+  context.globalAlpha = edge;
   context.stroke();
   context.globalAlpha = 1;
 }
@@ -94,73 +103,96 @@ function paintDots(context, parts, colour) {
  */
 function nonfiniteRanges({ x }, { buckets }) {
   return stretches(buckets, ({ nonfinite }) => Object.values(nonfinite).some(Boolean)).map(
-    (stretch) => [x.place(stretch[0].first), x.place(stretch[stretch.length - 1].last)],
+    (stretch) => [x.place(stretch[0].span[0]), x.place(stretch[stretch.length - 1].span[1])],
   );
 }
 
 /**
+ * Runs that share a row would hide each other, so there the marks are of all of them together.
+ *
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
- * @param {Trace[]} traces
+ * @param {ReturnType<typeof nonfiniteLanes>[number]} lane
  * @param {Palette} palette
  */
-function paintNonfinite(context, frame, traces, palette) {
-  for (const { kind, label } of NONFINITE_LANES) {
-    const rows = frame.lanes.get(label) ?? [];
+function paintLane(context, frame, { kind, label, found }, palette) {
+  const rows = frame.lanes.get(label) ?? [];
 
-    tracesWith(traces, kind).forEach(({ run, buckets }, i) => {
-      paintMarks(context, {
-        shape: kind,
-        colour: palette.runs[slotStyle(run.slot).colour],
-        positions: buckets.filter((b) => b.nonfinite[kind] > 0).map((b) => frame.x.place(b.step)),
-        y: rows[i % rows.length],
-      });
+  for (const [y, traces] of groupBy(found, (trace) => rows[found.indexOf(trace) % rows.length])) {
+    const bad = traces.flatMap(({ buckets }) => buckets.filter((b) => b.nonfinite[kind] > 0));
+    marks.paintMarks(context, {
+      shape: kind,
+      colour: traces.length > 1 ? palette.bad : marks.colourOf(palette, traces[0].run),
+      positions: bad.map(({ x }) => frame.x.place(x)).sort((a, b) => a - b),
+      y,
     });
   }
 }
 
 /**
- * @param {Trace[]} traces
+ * @param {{traces: Trace[], superseded: Trace[], fit: Fit}} data
  * @param {Size} size
- * @param {Range | undefined} zoom
+ * @param {{zoom: Range | undefined, kind: XAxis, log: boolean, smoothed: boolean}} options
  * @returns {Scene | null} Null if there is nothing to draw.
  */
-export function scalarScene(traces, size, zoom) {
-  const { steps, values, lanes } = measureTraces(traces);
-  if (!steps) {
+export function scalarScene({ traces, superseded, fit }, size, { zoom, kind, log, smoothed }) {
+  const all = [...traces, ...superseded].flatMap((trace) => trace.buckets);
+  const extent = extentOf(all.flatMap((bucket) => bucket.span));
+  if (!extent) {
     return null;
   }
 
-  const frame = layOut(size, { steps: zoom ?? steps, values, lanes });
-  const drawn = traces.map(({ run, buckets }) => ({
-    buckets,
-    slot: run.slot,
-    colour: slotStyle(run.slot).colour,
-    parts: finiteStretches(frame, buckets),
-  }));
+  const badLanes = nonfiniteLanes(traces);
+  const lanes = [...badLanes, ...clipLanes(fit)];
+  const frame = layOut(size, { span: zoom ?? extent, values: fit.values, lanes, kind, log });
+
+  const place = (/** @type {Trace} */ trace) => ({
+    ...trace,
+    parts: fit.values ? finiteStretches(frame, trace.buckets) : [],
+  });
+  const [drawn, faint] = [traces.map(place), superseded.map(place)];
+  const runs = traces.map((trace) => trace.run);
 
   return {
     frame,
+    stops: [...new Set(all.map(({ x }) => x))].sort((a, b) => a - b),
     lines: drawn
       .filter(({ parts }) => parts.length > 0)
-      .map(({ slot, buckets }) => ({
-        slot,
-        x: buckets.map(({ step }) => frame.x.place(step)),
-        y: buckets.map(({ finite }) => finite && frame.y.place(finite.mean)),
+      .map(({ run, buckets }) => ({
+        slot: run.slot,
+        x: buckets.map(({ x }) => frame.x.place(x)),
+        y: buckets.map(({ finite }) => finite && frame.y.place(finite.line)),
       })),
 
     under(context, palette) {
-      clipToArea(context, frame);
+      marks.clipToArea(context, frame);
       const ranges = traces.flatMap((trace) => nonfiniteRanges(frame, trace));
-      paintWash(context, frame, ranges, palette);
-      drawn.forEach(({ parts, colour }) => paintBand(context, parts, palette.runs[colour]));
+      marks.paintWash(context, frame, ranges, palette);
+      marks.paintRestarts(context, frame, runs, palette);
+      marks.clipToValues(context, frame);
+
+      for (const { run, parts } of faint) {
+        paintBand(context, parts, marks.colourOf(palette, run), BANDS.superseded);
+        context.globalAlpha = BANDS.superseded.edge;
+        paintDots(context, parts, marks.colourOf(palette, run));
+      }
+      for (const { run, parts } of drawn) {
+        const band = run.members ? BANDS.spread : smoothed ? BANDS.smoothed : BANDS.plain;
+        paintBand(context, parts, marks.colourOf(palette, run), band);
+      }
     },
 
     over(context, palette) {
-      paintLaneLabels(context, frame, palette);
-      clipToArea(context, frame);
-      drawn.forEach(({ parts, colour }) => paintDots(context, parts, palette.runs[colour]));
-      paintNonfinite(context, frame, traces, palette);
+      marks.paintLaneLabels(context, frame, palette);
+      marks.clipToArea(context, frame);
+
+      for (const { run, buckets } of drawn) {
+        marks.paintClipped(context, frame, fit, buckets, marks.colourOf(palette, run));
+      }
+      badLanes.forEach((lane) => paintLane(context, frame, lane, palette));
+
+      marks.clipToValues(context, frame);
+      drawn.forEach(({ run, parts }) => paintDots(context, parts, marks.colourOf(palette, run)));
     },
   };
 }

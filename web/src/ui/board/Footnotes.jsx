@@ -1,13 +1,15 @@
-// What the charts leave out: tags of other kinds, and the server's notices on the files.
+// What the charts leave out: series that cannot be drawn, and the server's notices on the files.
 
 import { useMemo } from "preact/hooks";
-import { collectTags } from "../../model/board.js";
-import { formatCount } from "../../model/format.js";
+import { useQuery } from "../../hooks/query.js";
+import { useServices } from "../../hooks/services.js";
+import { collectCharts } from "../../model/board.js";
+import { formatCount, formatInteger } from "../../model/format.js";
+import { RunName } from "../runs/RunLabels.jsx";
 
-/** @import { Run } from "../../api/types.js" */
 /** @import { TaggedRun } from "../../model/board.js" */
 
-/** @param {{summary: string, lines: [subject: string, text: string][]}} props */
+/** @param {{summary: string, lines: {run: string, text: string}[]}} props */
 function Footnote({ summary, lines }) {
   if (lines.length === 0) {
     return null;
@@ -17,9 +19,12 @@ function Footnote({ summary, lines }) {
     <details class="footnote">
       <summary>{summary}</summary>
       <ul>
-        {lines.map(([subject, text], i) => (
+        {lines.map(({ run, text }, i) => (
           <li key={i}>
-            <strong>{subject}</strong> {text}
+            <strong>
+              <RunName name={run} />
+            </strong>{" "}
+            <span>{text}</span>
           </li>
         ))}
       </ul>
@@ -27,21 +32,29 @@ function Footnote({ summary, lines }) {
   );
 }
 
-/** @param {{runs: Run[], tagged: TaggedRun[]}} props */
-export function Footnotes({ runs, tagged }) {
-  const undrawn = useMemo(() => collectTags(tagged, ["text", "image", "other"]), [tagged]);
-  const notices = runs.flatMap(({ name, notices: all }) => all.map((notice) => ({ name, notice })));
+/** @param {{runs: TaggedRun[]}} props */
+export function Footnotes({ runs }) {
+  const { api } = useServices();
+  const undrawn = useMemo(() => collectCharts(runs, ["other"]), [runs]);
+  const folders = [...new Set(undrawn.flatMap((chart) => chart.runs[0].folders))];
+
+  const { data = [] } = useQuery(
+    (signal) => api.summaries({ runs: folders }, signal),
+    folders,
+    undrawn.length,
+  );
+  const others = data.filter(({ kind }) => kind === "other");
+  const notices = runs.flatMap(({ name, notices: all }) =>
+    all.map(({ message }) => ({ run: name, text: message })),
+  );
 
   return (
     <div>
       <Footnote
-        summary={`${formatCount(undrawn.length, "tag")} of other kinds, not drawn here`}
-        lines={undrawn.map(({ tag, kind }) => [tag, kind])}
+        summary={`${formatInteger(others.length)} series that cannot be drawn`}
+        lines={others.map(({ run, tag, detail }) => ({ run, text: `${tag}: ${detail}` }))}
       />
-      <Footnote
-        summary={`${formatCount(notices.length, "notice")} on the files`}
-        lines={notices.map(({ name, notice }) => [name, notice.message])}
-      />
+      <Footnote summary={`${formatCount(notices.length, "notice")} on the files`} lines={notices} />
     </div>
   );
 }

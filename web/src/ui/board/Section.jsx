@@ -2,56 +2,50 @@
 
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
+import { toggled } from "../../model/lists.js";
 import { Card } from "./Card.jsx";
 
+/** @import { ComponentChildren } from "preact" */
 /** @import { Group } from "../../model/board.js" */
-/** @import { ChartBody } from "./Card.jsx" */
 
 const MIN_CARD_PX = 340;
 
-/**
- * @param {object} props
- * @param {string} props.title
- * @param {Group[]} props.groups
- * @param {ChartBody} props.Body
- * @param {boolean} props.perRun Whether each card shows a single run, and so names it.
- * @param {number} props.width
- */
-export function Section({ title, groups, Body, perRun, width }) {
+/** @param {{title: string, groups: Group[], width: number, children: ComponentChildren}} props */
+export function Section({ title, groups, width, children: aside }) {
   const [{ closed }, updateView] = useView();
-
   const columns = Math.max(Math.floor(width / MIN_CARD_PX), 1);
 
-  /** @param {string} id */
-  function toggle(id) {
-    updateView({
-      closed: closed.includes(id) ? closed.filter((other) => other !== id) : [...closed, id],
-    });
-  }
+  // With no prefix anywhere, the section's own title says it all.
+  const headed = groups.length > 1 || groups[0].prefix !== "";
 
   return (
     <section class="section" aria-label={title}>
       <header>
         <h2>{title}</h2>
-        <span class="muted">Drag across a chart to zoom</span>
+        {aside}
       </header>
       <div class="groups" style={{ "--columns": String(columns) }}>
         {groups.map(({ id, prefix, charts }) => {
-          const open = !closed.includes(id);
+          const open = !headed || !closed.includes(id);
           const span = Math.min(charts.length, columns);
 
           return (
             <div key={id} class="group" style={{ "--span": String(span) }}>
-              <h3>
-                <button aria-expanded={open} onClick={() => toggle(id)}>
-                  <span class="clip">{prefix || "no prefix"}</span>
-                  <span class="muted">{formatInteger(charts.length)}</span>
-                </button>
-              </h3>
+              {headed && (
+                <h3>
+                  <button
+                    aria-expanded={open}
+                    onClick={() => updateView({ closed: toggled(closed, id) })}
+                  >
+                    <span class="clip">{prefix || "general"}</span>
+                    <span class="muted">{formatInteger(charts.length)}</span>
+                  </button>
+                </h3>
+              )}
               {open && (
                 <div class="cards">
                   {charts.map((chart) => (
-                    <Card key={chart.key} chart={chart} Body={Body} perRun={perRun} />
+                    <Card key={chart.key} chart={chart} />
                   ))}
                 </div>
               )}

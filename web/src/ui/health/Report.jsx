@@ -1,75 +1,91 @@
-// One troubled run: a line for each step at which something went wrong, or every finding.
+// One troubled run: what went wrong first, and a timeline of what followed.
 
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { useView } from "../../hooks/services.js";
 import { formatCount, formatInteger } from "../../model/format.js";
-import { foldFindings } from "../../model/verdict.js";
+import { toggled } from "../../model/lists.js";
+import { leadFinding, pickFindings } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../runs/RunLabels.jsx";
+import { Timeline } from "./Timeline.jsx";
 
-/** @import { Finding, Run } from "../../api/types.js" */
-/** @import { Moment } from "../../model/verdict.js" */
+/** @import { Trial } from "../../model/trials.js" */
 
-const FOLDED_MOMENTS = 3;
+const FIRST_STRIPS = 6;
+const MORE_STRIPS = 25;
 const NAMED_OTHERS = 2;
 
-/** @param {Finding[]} others */
-function describeOthers(others) {
-  const named = others.flatMap((finding) => finding.tag ?? []).slice(0, NAMED_OTHERS);
-  const rest = others.length - named.length;
+/** @param {string[]} tags */
+function describeOthers(tags) {
+  const rest = tags.length - NAMED_OTHERS;
   const more = rest > 0 ? ` and ${formatInteger(rest)} more` : "";
-  return named.length > 0 ? `same step: ${named.join(", ")}${more}` : more;
+  return `same step: ${tags.slice(0, NAMED_OTHERS).join(", ")}${more}`;
 }
 
-/** @param {{moment: Moment}} props */
-function FindingRow({ moment: { lead, others, first } }) {
+/** @param {{run: Trial}} props */
+function Details({ run }) {
+  const [limit, setLimit] = useState(FIRST_STRIPS);
+  const { lead } = leadFinding(run);
+  const placed = run.findings.filter((finding) => typeof finding.step === "number");
+  const unplaced = run.findings.filter((f) => typeof f.step !== "number" && f !== lead);
+
   return (
-    <li class={`finding ${lead.severity}`}>
-      <span class="finding-step">
-        {typeof lead.step === "number" ? `step ${formatInteger(lead.step)}` : lead.kind}
-      </span>
-      <span class="finding-text">
-        {lead.tag && <strong>{lead.tag}</strong>} {first && <mark>first</mark>}{" "}
-        <span>{lead.message}</span>{" "}
-        {others.length > 0 && <span class="muted">{describeOthers(others)}</span>}
-      </span>
-    </li>
+    <>
+      {placed.length > 0 && (
+        <Timeline run={run} findings={pickFindings(placed, limit)}>
+          {placed.length > limit && (
+            <button class="link" onClick={() => setLimit(limit + MORE_STRIPS)}>
+              {formatCount(placed.length - limit, "more tag")}
+            </button>
+          )}
+        </Timeline>
+      )}
+      {unplaced.map(({ kind, message }, i) => (
+        <p key={i} class="finding warning">
+          <span class="finding-step">{kind}</span> <span>{message}</span>
+        </p>
+      ))}
+    </>
   );
 }
 
-/** @param {Moment} moment */
-function unfold({ lead, others, first }) {
-  return [lead, ...others].map((finding) => ({
-    lead: finding,
-    others: [],
-    first: first && finding === lead,
-  }));
-}
-
-/** @param {{run: Run, slot: number}} props `slot` is -1 for a run that is not drawn. */
-export function Report({ run, slot }) {
-  const [open, setOpen] = useState(false);
-  const moments = useMemo(() => foldFindings(run), [run]);
-  const rows = open ? moments.flatMap(unfold) : moments.slice(0, FOLDED_MOMENTS);
+/**
+ * @param {{run: Trial, slot: number | undefined, foremost: boolean}} props The foremost report is
+ *   open unless the user closes it, and the others the other way round.
+ */
+export function Report({ run, slot, foremost }) {
+  const [view, updateView] = useView();
+  const open = foremost !== view.report.includes(run.name);
+  const { lead, others } = leadFinding(run);
+  const placed = typeof lead.step === "number";
 
   return (
     <article class={`report ${run.state}`} aria-label={run.name}>
       <header>
         <h3>
-          {slot >= 0 && <Swatch slot={slot} />}
+          {slot !== undefined && <Swatch slot={slot} />}
           <RunName name={run.name} />
         </h3>
         <StateBadge state={run.state} />
         <Progress run={run} />
-        {(open || rows.length < run.findings.length) && (
-          <button class="link" aria-expanded={open} onClick={() => setOpen(!open)}>
-            {open ? "fewer" : `all ${formatCount(run.findings.length, "finding")}`}
+        {(placed || run.findings.length > 1) && (
+          <button
+            class="link disclosure"
+            aria-expanded={open}
+            onClick={() => updateView({ report: toggled(view.report, run.name) })}
+          >
+            {formatCount(run.findings.length, "finding")}
           </button>
         )}
       </header>
-      <ol tabIndex={open ? 0 : undefined}>
-        {rows.map((moment, i) => (
-          <FindingRow key={i} moment={moment} />
-        ))}
-      </ol>
+      <p class={`finding ${lead.severity}`}>
+        <span class="finding-step">
+          {run.first ? "First at " : placed && "At "}
+          {typeof lead.step === "number" ? `step ${formatInteger(lead.step)}` : lead.kind}
+        </span>{" "}
+        {lead.tag && <strong>{lead.tag}</strong>} <span>{lead.message}</span>{" "}
+        {others.length > 0 && <span class="muted">{describeOthers(others)}</span>}
+      </p>
+      {open && <Details run={run} />}
     </article>
   );
 }

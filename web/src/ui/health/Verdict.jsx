@@ -6,14 +6,13 @@ import { summarize, troubledRuns } from "../../model/verdict.js";
 import { StateIcon } from "../runs/RunLabels.jsx";
 import { Report } from "./Report.jsx";
 
-/** @import { Run } from "../../api/types.js" */
-/** @import { Slots } from "../../model/selection.js" */
+/** @import { Selection } from "../../hooks/selection.js" */
 
 const FIRST_REPORTS = 2;
 const MORE_REPORTS = 20;
 
-/** @param {{runs: Run[], slots: Slots, loading: boolean}} props */
-export function Verdict({ runs, slots, loading }) {
+/** @param {{selection: Selection, loading: boolean}} props */
+export function Verdict({ selection: { trials: runs, slotOf }, loading }) {
   const [limit, setLimit] = useState(FIRST_REPORTS);
   const { state, headline, detail } = useMemo(() => summarize(runs), [runs]);
   const troubled = useMemo(() => troubledRuns(runs), [runs]);
@@ -50,8 +49,13 @@ export function Verdict({ runs, slots, loading }) {
           )}
         </span>
       </div>
-      {troubled.slice(0, limit).map((run) => (
-        <Report key={run.name} run={run} slot={slots.indexOf(run.name)} />
+      {troubled.slice(0, limit).map((run, i) => (
+        <Report
+          key={run.name}
+          run={run}
+          slot={slotOf.get(run.name)}
+          foremost={i === 0 && run.state === "diverged"}
+        />
       ))}
     </section>
   );

@@ -2,18 +2,19 @@
 
 import { useNow } from "../../hooks/clock.js";
 import { useServices } from "../../hooks/services.js";
-import { formatInteger } from "../../model/format.js";
+import { formatCount, formatInteger } from "../../model/format.js";
 import { runLabel } from "../../model/names.js";
 import { slotStyle } from "../../model/selection.js";
 import { describeActivity, STATE_MEANINGS } from "../../model/verdict.js";
 
-/** @import { Run, RunState } from "../../api/types.js" */
+/** @import { RunState } from "../../api/types.js" */
+/** @import { Entry } from "../../model/trials.js" */
 
 /** How many characters at the end of a name are never cut. */
 const TAIL = { run: 9, tag: 16 };
 
 /** Shapes differ as well as colours. */
-const STATE_GLYPHS = {
+export const STATE_GLYPHS = {
   diverged: { outline: "M5 1h6l4 4v6l-4 4H5l-4-4V5z", sign: "M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6" },
   warning: { outline: "M8 1.5L15 14H1z", sign: "M8 6v3.2M8 11.8v.1" },
   ok: { outline: "M8 1a7 7 0 010 14A7 7 0 018 1z", sign: "M5 8.2l2.1 2.1L11 6" },
@@ -53,13 +54,15 @@ export function StateBadge({ state }) {
   );
 }
 
-/** @param {{run: Run}} props */
+/** @param {{run: Entry}} props */
 export function Progress({ run }) {
   const now = useNow();
   return (
     <span class="progress clip">
+      {run.members && `${formatCount(run.members.length, "run")} · `}
       {run.last_step !== null && `step ${formatInteger(run.last_step)} · `}
       <span class={run.active ? "active" : undefined}>{describeActivity(run, now)}</span>
+      {run.restarts.length > 0 && ` · ${formatCount(run.restarts.length, "restart")}`}
     </span>
   );
 }

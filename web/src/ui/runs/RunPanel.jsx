@@ -4,37 +4,29 @@ import { useMemo, useRef } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { keep, MAX_SHOWN, show } from "../../model/selection.js";
-import { Progress, RunName, slotColour, StateBadge, Swatch } from "./RunLabels.jsx";
+import { SearchBox } from "../controls/Controls.jsx";
+import { GroupBy } from "./GroupBy.jsx";
+import { RunCheckbox } from "./RunCheckbox.jsx";
+import { Progress, RunName, StateBadge, Swatch } from "./RunLabels.jsx";
 import { VirtualList } from "./VirtualList.jsx";
 
-/** @import { Run } from "../../api/types.js" */
+/** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Slots } from "../../model/selection.js" */
+/** @import { Entry } from "../../model/trials.js" */
 
 const ROW_PX = 46;
 
-/** @param {{run: Run, slots: Slots, onChange: (slots: Slots) => void}} props */
+/** @param {{run: Entry, slots: Slots, onChange: (slots: Slots) => void}} props */
 function RunRow({ run, slots, onChange }) {
   const slot = slots.indexOf(run.name);
-  const shown = slot >= 0;
-  const full = !shown && slots.length === MAX_SHOWN && !slots.includes(null);
-
-  const toggle = () =>
-    onChange(shown ? keep(slots, (name) => name !== run.name) : show(slots, [run.name]));
 
   return (
-    <div class={shown ? "run shown" : "run"}>
-      <label title={full ? `At most ${MAX_SHOWN} runs are drawn at once` : undefined}>
-        <input
-          type="checkbox"
-          aria-label={run.name}
-          checked={shown}
-          disabled={full}
-          onChange={toggle}
-          style={{ "--colour": shown ? slotColour(slot) : "" }}
-        />
+    <div class={slot >= 0 ? "run shown" : "run"}>
+      <label>
+        <RunCheckbox name={run.name} slots={slots} />
         <RunName name={run.name} />
         <StateBadge state={run.state} />
-        {shown && <Swatch slot={slot} />}
+        {slot >= 0 && <Swatch slot={slot} />}
         <Progress run={run} />
       </label>
       <button class="link" aria-label={`Only ${run.name}`} onClick={() => onChange([run.name])}>
@@ -44,25 +36,25 @@ function RunRow({ run, slots, onChange }) {
   );
 }
 
-/** @param {{runs: Run[], slots: Slots}} props */
-export function RunPanel({ runs, slots }) {
+/** @param {{selection: Selection}} props */
+export function RunPanel({ selection }) {
+  const { entries, slots, grouped, trials } = selection;
   const [view, updateView] = useView();
-  const choose = (/** @type {Slots | null} */ next) => updateView({ runs: next });
+  const choose = (/** @type {Slots | null} */ next) => updateView({ run: next });
 
   // Among many runs the drawn ones come first, or nobody would find them. The order is not redone
   // at each tick of a box, which would move the row from under the pointer.
   const leading = useRef(slots);
-  if (view.runs === null) {
+  if (view.run === null) {
     leading.current = slots;
   }
 
   const listed = useMemo(() => {
-    const needle = view.runFilter.toLowerCase();
-    const first = new Set(runs.length > MAX_SHOWN ? leading.current : []);
-    return runs
-      .filter((run) => run.name.toLowerCase().includes(needle))
-      .sort((a, b) => Number(first.has(b.name)) - Number(first.has(a.name)));
-  }, [runs, leading.current, view.runFilter]);
+    const first = new Set(entries.length > MAX_SHOWN ? leading.current : []);
+    return [...selection.listed].sort(
+      (a, b) => Number(first.has(b.name)) - Number(first.has(a.name)),
+    );
+  }, [selection.listed, leading.current]);
 
   function showListed() {
     const names = listed.slice(0, MAX_SHOWN).map((run) => run.name);
@@ -73,9 +65,9 @@ export function RunPanel({ runs, slots }) {
   return (
     <aside class="run-panel" aria-label="Runs">
       <div class="run-panel-head">
-        <h2>Runs</h2>
+        <h2>{grouped ? "Groups" : "Runs"}</h2>
         <span class="muted">
-          {slots.filter(Boolean).length} of {formatInteger(runs.length)}
+          {slots.filter(Boolean).length} of {formatInteger(entries.length)}
         </span>
         <button class="link" onClick={showListed} title="Draw the runs listed here">
           {listed.length > MAX_SHOWN ? `first ${MAX_SHOWN}` : "all"}
@@ -85,22 +77,26 @@ export function RunPanel({ runs, slots }) {
         </button>
         <button
           class="link"
-          disabled={view.runs === null}
+          disabled={view.run === null}
           onClick={() => choose(null)}
           title="Draw every run, or among many the active, diverged and newest ones"
         >
           auto
         </button>
       </div>
-      <input
-        type="search"
-        placeholder="Filter runs"
-        aria-label="Filter runs"
-        value={view.runFilter}
-        onInput={(event) => updateView({ runFilter: event.currentTarget.value })}
-      />
-      {listed.length === 0 && <p class="muted">No run has that in its name.</p>}
-      <VirtualList key={view.runFilter} items={listed} rowPx={ROW_PX}>
+      {(trials.length > 1 || view.filter || view.group) && (
+        <div class="run-panel-tools">
+          <SearchBox
+            label="Filter runs"
+            title="Parts of a name, or tests such as lr>0.01"
+            value={view.filter}
+            onText={(filter) => updateView({ filter })}
+          />
+          <GroupBy selection={selection} />
+        </div>
+      )}
+      {listed.length === 0 && <p class="muted">No run passes that filter.</p>}
+      <VirtualList key={view.filter} items={listed} rowPx={ROW_PX}>
         {(run) => <RunRow run={run} slots={slots} onChange={choose} />}
       </VirtualList>
     </aside>

@@ -1,9 +1,27 @@
-// What the page says until there is a run: where the server is looking.
+// What the page says until there is a run: where the server is looking, and how to log there.
 
 /** @import { Status } from "../../api/types.js" */
 
+/**
+ * @param {string} folder As a Python string.
+ * @returns {[framework: string, code: string][]}
+ */
+function examples(folder) {
+  return [
+    [
+      "PyTorch",
+      "from torch.utils.tensorboard import SummaryWriter\n\n" +
+        `writer = SummaryWriter(${folder}, flush_secs=5)\n` +
+        'writer.add_scalar("loss", loss, step)',
+    ],
+    ["Keras", `model.fit(x, y, callbacks=[keras.callbacks.TensorBoard(${folder})])`],
+  ];
+}
+
 /** @param {{status: Status}} props */
 export function NoRuns({ status }) {
+  const runFolder = `${(status.logdirs[0] ?? "logs").replace(/\/+$/, "")}/first-run`;
+
   return (
     <main class="no-runs">
       <h2>{status.loading ? "Looking for event files" : "No event files yet"}</h2>
@@ -18,6 +36,17 @@ export function NoRuns({ status }) {
           </li>
         ))}
       </ul>
+      {examples(JSON.stringify(runFolder)).map(([framework, code]) => (
+        <section key={framework}>
+          <h3>To log from {framework}</h3>
+          <pre>
+            <code>{code}</code>
+          </pre>
+        </section>
+      ))}
+      <p>
+        To look around first, run <code>tailboard demo</code>.
+      </p>
     </main>
   );
 }

@@ -1,6 +1,10 @@
 // The bar that stays in view: what is being followed, and whether the page is up to date.
 
+import { useStore } from "../../hooks/services.js";
 import { formatCount } from "../../model/format.js";
+import { switchTheme, theme } from "../../state/theme.js";
+import { IconButton } from "../controls/Controls.jsx";
+import { USUAL } from "./tab.js";
 
 /** @import { Status } from "../../api/types.js" */
 
@@ -29,10 +33,11 @@ function describeConnection({ status, lost }) {
 export function TopBar({ status, lost }) {
   const { state, text } = describeConnection({ status, lost });
   const folders = status?.logdirs.join(", ");
+  const otherTheme = useStore(theme).dark ? "light" : "dark";
 
   return (
     <header class={`top-bar ${state}`}>
-      <img src="icon.svg" alt="" width="20" height="20" />
+      <img src={USUAL.icon} alt="" width="20" height="20" />
       <h1>tailboard</h1>
       <span class="top-bar-folders clip" title={folders}>
         {folders}
@@ -41,6 +46,7 @@ export function TopBar({ status, lost }) {
       <span class="connection" role="status">
         {text}
       </span>
+      <IconButton icon={otherTheme} label={`Use the ${otherTheme} theme`} onClick={switchTheme} />
       {status?.loading && (
         <div class="top-bar-progress" style={{ width: `${percentLoaded(status)}%` }} />
       )}

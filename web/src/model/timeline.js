@@ -1,0 +1,93 @@
+// Lays out a troubled run's timeline: which steps it shows, and the marks on each tag's strip.
+
+import { extentOf } from "./numbers.js";
+import { NONFINITE_LANES, stretches, toBuckets } from "./traces.js";
+
+/** @import { Finding, Kind, Range, Run, ScalarSeries, SpanSeries } from "../api/types.js" */
+/** @import { Nonfinite } from "./traces.js" */
+
+/** @typedef {Nonfinite | "unknown" | "exploding"} MarkKind */
+/** @typedef {{kind: MarkKind, x: number, last: number}} Mark From step `x` to step `last`. */
+/** @typedef {{kind: Kind, marks: Mark[]}} Strip */
+
+/** The calm before the trouble gets this share of the trouble's own length, and some steps anyway. */
+const LEAD_IN = 0.5;
+const MIN_LEAD_IN_STEPS = 5;
+
+/** Closer marks than this share of the strip are joined. */
+const RESOLUTION = 1 / 200;
+
+/** The steps shown on each side of one that was clicked. */
+const CONTEXT_STEPS = 100;
+
+/**
+ * From a little before the first finding or restart to the run's end, so that the order in which
+ * tags broke shows even at the end of a long run.
+ *
+ * @param {Pick<Run, "findings" | "restarts" | "last_step">} run
+ * @returns {Range}
+ */
+export function timelineRange({ findings, restarts, last_step }) {
+  const steps = [...findings, ...restarts].flatMap(({ step }) => step ?? []);
+  const [first, latest] = extentOf(steps) ?? [0, 0];
+  const last = Math.max(latest, last_step ?? latest);
+
+  const leadIn = Math.max(Math.ceil((last - first) * LEAD_IN), MIN_LEAD_IN_STEPS);
+  return [Math.max(first - leadIn, Math.min(first, 0)), last + 1];
+}
+
+/**
+ * A scalar's buckets tell NaN from infinity. Of other kinds only the bad stretches are known.
+ *
+ * @param {Finding} finding
+ * @param {{scalars: ScalarSeries[], spans: SpanSeries[]}} series Those of the finding's tag.
+ * @param {Range} range
+ * @returns {Strip}
+ */
+export function toStrip(finding, { scalars, spans }, [from, to]) {
+  const step = finding.step ?? from;
+  if (finding.kind === "exploding") {
+    return { kind: "scalar", marks: [{ kind: "exploding", x: step, last: step }] };
+  }
+
+  const [bad] = spans;
+  if (bad && bad.kind !== "scalar") {
+    /** @type {Mark[]} */
+    const marks = [];
+    for (const { first_step: x, last_step: last } of bad.spans) {
+      const before = marks.at(-1);
+      if (before && x >= before.x && x - before.last < (to - from) * RESOLUTION) {
+        before.last = Math.max(before.last, last);
+      } else {
+        marks.push({ kind: "unknown", x, last });
+      }
+    }
+    return { kind: bad.kind, marks };
+  }
+
+  const buckets = scalars.flatMap((series) => toBuckets(series, "step"));
+  const marks = NONFINITE_LANES.flatMap(({ kind }) =>
+    stretches(buckets, (bucket) => bucket.nonfinite[kind] > 0).map((stretch) => ({
+      kind,
+      x: stretch[0].steps[0],
+      last: stretch[stretch.length - 1].steps[1],
+    })),
+  );
+  return { kind: "scalar", marks };
+}
+
+/**
+ * The zoom that shows a step in its context, or undefined if the whole run does.
+ *
+ * @param {number} step
+ * @param {number | null} lastStep
+ * @param {Kind} kind Histograms are logged too seldom to fill so few steps.
+ * @returns {Range | undefined}
+ */
+export function rangeAround(step, lastStep, kind) {
+  const last = Math.max(lastStep ?? step, step);
+  const reach = Math.max(CONTEXT_STEPS, Math.round(last / (kind === "scalar" ? 100 : 10)));
+  return last > 2 * reach
+    ? [Math.max(step - reach, Math.min(step, 0)), Math.min(step + reach, last + 1)]
+    : undefined;
+}

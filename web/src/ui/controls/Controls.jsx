@@ -1,0 +1,95 @@
+// The page's buttons and switches.
+
+/** @import { JSX } from "preact" */
+
+/** Strokes on a 16-pixel square. */
+const ICONS = {
+  pin: "M6 2.5h4l-.5 4 2.5 2.5v1H4V9l2.5-2.5zM8 10v4",
+  enlarge: "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4",
+  close: "M3.5 3.5l9 9M12.5 3.5l-9 9",
+  dark: "M13.5 9.5a5.8 5.8 0 01-7-7 5.8 5.8 0 107 7z",
+  light:
+    "M8 5.2a2.8 2.8 0 100 5.6 2.8 2.8 0 000-5.6M8 1v1.5M8 13.5V15M1 8h1.5M13.5 8H15" +
+    "M3 3l1.1 1.1M11.9 11.9L13 13M3 13l1.1-1.1M11.9 4.1L13 3",
+};
+
+/** @param {{icon: keyof typeof ICONS, label: string} & JSX.IntrinsicElements["button"]} props */
+export function IconButton({ icon, label, ...rest }) {
+  return (
+    <button class="icon-button" aria-label={label} title={label} {...rest}>
+      <svg viewBox="0 0 16 16" aria-hidden="true">
+        <path d={ICONS[icon]} />
+      </svg>
+    </button>
+  );
+}
+
+/**
+ * @template {string} T
+ * @typedef {object} ChoiceProps
+ * @property {string} label
+ * @property {T} value
+ * @property {Record<T, string>} options Each value's text.
+ * @property {(value: T) => void} onChange
+ */
+
+/**
+ * A few options side by side.
+ *
+ * @template {string} T
+ * @param {ChoiceProps<T> & {look?: "segments" | "tabs"}} props
+ */
+export function Segments({ label, value, options, onChange, look = "segments" }) {
+  return (
+    <div class={look} role="group" aria-label={label}>
+      {
+        /** @type {T[]} */ (Object.keys(options)).map((option) => (
+          <button key={option} aria-pressed={option === value} onClick={() => onChange(option)}>
+            {options[option]}
+          </button>
+        ))
+      }
+    </div>
+  );
+}
+
+/**
+ * @template {string} T
+ * @param {ChoiceProps<T>} props
+ */
+export function Select({ label, value, options, onChange }) {
+  return (
+    <label class="control">
+      <span>{label}</span>
+      <select
+        aria-label={label}
+        value={value}
+        onChange={(event) => onChange(/** @type {T} */ (event.currentTarget.value))}
+      >
+        {Object.entries(options).map(([option, text]) => (
+          <option key={option} value={option}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+/**
+ * @param {{label: string, value: string, onText: (text: string) => void}
+ *   & JSX.IntrinsicElements["input"]} props
+ */
+export function SearchBox({ label, onText, ...rest }) {
+  return (
+    <input
+      type="search"
+      placeholder={label}
+      aria-label={label}
+      autocapitalize="off"
+      spellcheck={false}
+      onInput={(event) => onText(event.currentTarget.value)}
+      {...rest}
+    />
+  );
+}

@@ -1,0 +1,174 @@
+// A strip for each tag that went bad, in the order in which they did. A click opens its chart there.
+
+import { SHAPES } from "../../charts/plot/shapes.js";
+import { useQuery } from "../../hooks/query.js";
+import { useServices } from "../../hooks/services.js";
+import { xAxis } from "../../model/axis.js";
+import { formatInteger } from "../../model/format.js";
+import { withEntry } from "../../model/lists.js";
+import { clamp, nearest } from "../../model/numbers.js";
+import { rangeAround, timelineRange, toStrip } from "../../model/timeline.js";
+import { TagName } from "../runs/RunLabels.jsx";
+
+/** @import { ComponentChildren } from "preact" */
+/** @import { Api } from "../../api/client.js" */
+/** @import { Finding, Range } from "../../api/types.js" */
+/** @import { Mark, MarkKind, Strip } from "../../model/timeline.js" */
+/** @import { Trial } from "../../model/trials.js" */
+
+const BUCKETS = 200;
+
+/** The axis is laid out at this width, and then stretched to the strips' own. */
+const NOMINAL_PX = 340;
+
+/** @type {Record<MarkKind, {shape: string, label: string}>} */
+const MARKS = {
+  nan: { shape: SHAPES.nan, label: "NaN" },
+  pos_inf: { shape: SHAPES.pos_inf, label: "+Inf" },
+  neg_inf: { shape: SHAPES.neg_inf, label: "-Inf" },
+  unknown: { shape: SHAPES.unknown, label: "bad values" },
+  exploding: { shape: SHAPES.above, label: "exploding" },
+};
+
+/**
+ * @param {Api} api
+ * @param {{runs: string[], range: Range}} points
+ * @param {Finding} finding
+ * @param {AbortSignal} signal
+ */
+async function loadStrip(api, points, finding, signal) {
+  const query = { ...points, tag: finding.tag ?? "" };
+  const spans = finding.kind === "nonfinite" ? await api.nonfinite(query, signal) : [];
+  const scalar = spans[0]?.kind === "scalar";
+  const scalars = scalar ? await api.scalars({ ...query, buckets: BUCKETS }, signal) : [];
+  return toStrip(finding, { scalars, spans }, points.range);
+}
+
+/** @param {{kind: MarkKind}} props */
+function Glyph({ kind }) {
+  return (
+    <svg class={`glyph ${kind}`} viewBox="-5 -5 10 10" aria-hidden="true">
+      <path d={MARKS[kind].shape} />
+    </svg>
+  );
+}
+
+/** @param {{run: Trial, finding: Finding, range: Range, strip: Strip | undefined}} props */
+function Row({ run, finding, range: [from, to], strip }) {
+  const { view } = useServices();
+  const step = finding.step ?? from;
+  const percent = (/** @type {number} */ x) => (100 * (x - from)) / (to - from);
+
+  /** @param {MouseEvent} event */
+  function markedStep({ target, clientX }) {
+    const box = target instanceof Element && target.closest(".strip")?.getBoundingClientRect();
+    if (!box || !strip?.marks.length) {
+      return step;
+    }
+    const x = Math.round(from + ((clientX - box.left) / box.width) * (to - from));
+    return nearest(
+      strip.marks.map((mark) => ({ x: clamp(x, [mark.x, mark.last]) })),
+      x,
+    ).x;
+  }
+
+  /** @param {MouseEvent} event */
+  function openChart(event) {
+    const at = markedStep(event);
+    const kind = strip?.kind ?? "scalar";
+    const open = `${kind}:${finding.tag}`;
+
+    const { x, zoom } = view.get();
+    const zooms = withEntry(
+      x === "step" ? zoom : new Map(),
+      open,
+      rangeAround(at, run.last_step, kind),
+    );
+    view.update({ open, of: run.name, at, x: "step", zoom: zooms });
+  }
+
+  /** @param {Mark} mark */
+  const place = ({ x, last }) => ({
+    left: `${percent(x)}%`,
+    width: `${percent(Math.min(last, to)) - percent(x)}%`,
+  });
+
+  return (
+    <li>
+      <button class={`timeline-row ${finding.severity}`} disabled={!strip} onClick={openChart}>
+        <span class="timeline-step">{formatInteger(step)}</span>
+        <TagName tag={finding.tag ?? ""} />
+        <span class="strip">
+          {run.restarts.map((restart, i) => (
+            <span key={i} class="strip-restart" style={{ left: `${percent(restart.step)}%` }} />
+          ))}
+          {strip?.marks.map((mark) => (
+            <span key={mark.kind + mark.x} class={`strip-mark ${mark.kind}`} style={place(mark)}>
+              <Glyph kind={mark.kind} />
+            </span>
+          ))}
+        </span>
+        <span class="timeline-message clip" title={finding.message}>
+          {finding.message}
+        </span>
+      </button>
+    </li>
+  );
+}
+
+/**
+ * @param {{run: Trial, findings: Finding[], children: ComponentChildren}} props Each finding has a
+ *   tag and a step. `children` go below the tags.
+ */
+export function Timeline({ run, findings, children }) {
+  const { api } = useServices();
+  const range = timelineRange(run);
+  const keyOf = (/** @type {Finding} */ { kind, tag }) => `${kind}:${tag}`;
+
+  const { data: strips } = useQuery(
+    async (signal) => {
+      const points = { runs: run.folders, range };
+      const found = await Promise.all(findings.map((f) => loadStrip(api, points, f, signal)));
+      return new Map(findings.map((finding, i) => [keyOf(finding), found[i]]));
+    },
+    [run.folders, findings.map(keyOf)],
+    run.stamp,
+  );
+
+  const kinds = new Set([...(strips?.values() ?? [])].flatMap((s) => s.marks.map((m) => m.kind)));
+
+  return (
+    <div class="timeline">
+      <ol aria-label={`Timeline of ${run.name}`}>
+        {findings.map((finding, i) => (
+          <Row key={i} {...{ run, finding, range }} strip={strips?.get(keyOf(finding))} />
+        ))}
+      </ol>
+      <div class="timeline-row timeline-foot">
+        <span class="timeline-step" aria-hidden="true">
+          step
+        </span>
+        <span>{children}</span>
+        <span class="timeline-axis" aria-hidden="true">
+          {xAxis(range, [0, NOMINAL_PX]).ticks.map(({ at, label }) => (
+            <span key={label} style={{ left: `${(100 * at) / NOMINAL_PX}%` }}>
+              {label}
+            </span>
+          ))}
+        </span>
+        <span class="timeline-message timeline-key" aria-hidden="true">
+          {[...kinds].map((kind) => (
+            <span key={kind}>
+              <Glyph kind={kind} /> {MARKS[kind].label}
+            </span>
+          ))}
+          {run.restarts.length > 0 && (
+            <span>
+              <span class="strip-restart" /> restart
+            </span>
+          )}
+        </span>
+      </div>
+    </div>
+  );
+}
