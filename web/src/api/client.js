@@ -24,6 +24,7 @@ const EARLIEST = { step: undefined, relative: 0, time: 1 };
 
 const RECONNECT_MS = 2000;
 const POLL_MS = 5000;
+const HIDDEN_POLL_MS = 15_000;
 
 /**
  * @param {string} route
@@ -230,7 +231,8 @@ export const httpApi = {
 
 /**
  * Streams the changes if the server can. Under CGI it cannot, so this polls: the browser asks with
- * the last reply's ETag, and while nothing has changed the server reads no log.
+ * the last reply's ETag, and while nothing has changed the server reads no log. A hidden tab polls
+ * too, since a browser allows six connections to a host and each stream holds one.
  *
  * @param {Listener} listener
  * @param {number} [revision] The last that a poll reported.
@@ -243,7 +245,7 @@ async function follow(listener, revision) {
 
   try {
     const status = await httpApi.status();
-    if (status.live) {
+    if (status.live && !document.hidden) {
       stream(listener, lose);
       return;
     }
@@ -253,23 +255,49 @@ async function follow(listener, revision) {
       const runs = await list("runs", "runs", {});
       listener.onUpdate(runs.map((run) => run.name));
     }
-    setTimeout(follow, POLL_MS, listener, status.revision);
+    pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS, () => follow(listener, status.revision));
   } catch {
     lose();
   }
 }
 
 /**
- * @param {Listener} listener
- * @param {() => void} onEnd
+ * Waits, but not past the moment when the tab is shown or hidden.
+ *
+ * @param {number} ms
+ * @param {() => void} then
  */
-function stream(listener, onEnd) {
+function pause(ms, then) {
+  const timer = setTimeout(wake, ms);
+  document.addEventListener("visibilitychange", wake);
+
+  function wake() {
+    clearTimeout(timer);
+    document.removeEventListener("visibilitychange", wake);
+    then();
+  }
+}
+
+/**
+ * @param {Listener} listener
+ * @param {() => void} onError
+ */
+function stream(listener, onError) {
   const events = new EventSource("api/events");
   events.addEventListener("update", (event) => listener.onUpdate(JSON.parse(event.data).runs));
 
-  // EventSource gives up for good on an error status, as from a proxy whose server is down.
-  events.addEventListener("error", () => {
+  /** @param {Event} event */
+  function end({ type }) {
     events.close();
-    onEnd();
-  });
+    document.removeEventListener("visibilitychange", end);
+    if (type === "error") {
+      onError();
+    } else {
+      follow(listener);
+    }
+  }
+
+  // EventSource gives up for good on an error status, as from a proxy whose server is down.
+  events.addEventListener("error", end);
+  document.addEventListener("visibilitychange", end);
 }

@@ -1,5 +1,6 @@
 // Lays out a troubled run's timeline: which steps it shows, and the marks on each tag's strip.
 
+import { groupBy } from "./lists.js";
 import { extentOf } from "./numbers.js";
 import { NONFINITE_LANES, stretches, toBuckets } from "./traces.js";
 
@@ -37,19 +38,28 @@ export function timelineRange({ findings, restarts, last_step }) {
 }
 
 /**
+ * A finding for each tag that has a place in time. Of a tag that exploded and then went non-finite,
+ * it is the latter.
+ *
+ * @param {Finding[]} findings
+ */
+export function stripFindings(findings) {
+  const placed = findings.filter((finding) => typeof finding.step === "number");
+  const byTag = groupBy(placed, (finding) => finding.tag);
+  const chosen = new Set(
+    [...byTag.values()].map((own) => own.find(({ kind }) => kind === "nonfinite") ?? own[0]),
+  );
+  return placed.filter((finding) => chosen.has(finding));
+}
+
+/**
  * A scalar's buckets tell NaN from infinity. Of other kinds only the bad stretches are known.
  *
- * @param {Finding} finding
- * @param {{scalars: ScalarSeries[], spans: SpanSeries[]}} series Those of the finding's tag.
+ * @param {{findings: Finding[], scalars: ScalarSeries[], spans: SpanSeries[]}} series Of one tag.
  * @param {Range} range
  * @returns {Strip}
  */
-export function toStrip(finding, { scalars, spans }, [from, to]) {
-  const step = finding.step ?? from;
-  if (finding.kind === "exploding") {
-    return { kind: "scalar", marks: [{ kind: "exploding", x: step, last: step }] };
-  }
-
+export function toStrip({ findings, scalars, spans }, [from, to]) {
   const [bad] = spans;
   if (bad && bad.kind !== "scalar") {
     /** @type {Mark[]} */
@@ -73,7 +83,12 @@ export function toStrip(finding, { scalars, spans }, [from, to]) {
       last: stretch[stretch.length - 1].steps[1],
     })),
   );
-  return { kind: "scalar", marks };
+
+  /** @type {Mark[]} */
+  const explosions = findings.flatMap(({ kind, step }) =>
+    kind === "exploding" && typeof step === "number" ? { kind, x: step, last: step } : [],
+  );
+  return { kind: "scalar", marks: [...explosions, ...marks] };
 }
 
 /**

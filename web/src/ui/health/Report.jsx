@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatCount, formatInteger } from "../../model/format.js";
 import { toggled } from "../../model/lists.js";
+import { stripFindings } from "../../model/timeline.js";
 import { leadFinding, pickFindings } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../runs/RunLabels.jsx";
 import { Timeline } from "./Timeline.jsx";
@@ -25,7 +26,7 @@ function describeOthers(tags) {
 function Details({ run }) {
   const [limit, setLimit] = useState(FIRST_STRIPS);
   const { lead } = leadFinding(run);
-  const placed = run.findings.filter((finding) => typeof finding.step === "number");
+  const placed = stripFindings(run.findings);
   const unplaced = run.findings.filter((f) => typeof f.step !== "number" && f !== lead);
 
   return (
@@ -73,7 +74,7 @@ export function Report({ run, slot, foremost }) {
             aria-expanded={open}
             onClick={() => updateView({ report: toggled(view.report, run.name) })}
           >
-            {formatCount(run.findings.length, "finding")}
+            {placed ? "timeline" : formatCount(run.findings.length, "finding")}
           </button>
         )}
       </header>

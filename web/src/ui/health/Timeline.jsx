@@ -32,16 +32,16 @@ const MARKS = {
 
 /**
  * @param {Api} api
- * @param {{runs: string[], range: Range}} points
- * @param {Finding} finding
+ * @param {{run: Trial, tag: string, range: Range}} strip
  * @param {AbortSignal} signal
  */
-async function loadStrip(api, points, finding, signal) {
-  const query = { ...points, tag: finding.tag ?? "" };
-  const spans = finding.kind === "nonfinite" ? await api.nonfinite(query, signal) : [];
+async function loadStrip(api, { run, tag, range }, signal) {
+  const query = { runs: run.folders, tag, range };
+  const spans = await api.nonfinite(query, signal);
   const scalar = spans[0]?.kind === "scalar";
   const scalars = scalar ? await api.scalars({ ...query, buckets: BUCKETS }, signal) : [];
-  return toStrip(finding, { scalars, spans }, points.range);
+  const findings = run.findings.filter((finding) => finding.tag === tag);
+  return toStrip({ findings, scalars, spans }, range);
 }
 
 /** @param {{kind: MarkKind}} props */
@@ -123,15 +123,16 @@ function Row({ run, finding, range: [from, to], strip }) {
 export function Timeline({ run, findings, children }) {
   const { api } = useServices();
   const range = timelineRange(run);
-  const keyOf = (/** @type {Finding} */ { kind, tag }) => `${kind}:${tag}`;
+  const tags = findings.map((finding) => finding.tag ?? "");
 
   const { data: strips } = useQuery(
     async (signal) => {
-      const points = { runs: run.folders, range };
-      const found = await Promise.all(findings.map((f) => loadStrip(api, points, f, signal)));
-      return new Map(findings.map((finding, i) => [keyOf(finding), found[i]]));
+      const found = await Promise.all(
+        tags.map((tag) => loadStrip(api, { run, tag, range }, signal)),
+      );
+      return new Map(tags.map((tag, i) => [tag, found[i]]));
     },
-    [run.folders, findings.map(keyOf)],
+    [run.folders, tags],
     run.stamp,
   );
 
@@ -141,7 +142,7 @@ export function Timeline({ run, findings, children }) {
     <div class="timeline">
       <ol aria-label={`Timeline of ${run.name}`}>
         {findings.map((finding, i) => (
-          <Row key={i} {...{ run, finding, range }} strip={strips?.get(keyOf(finding))} />
+          <Row key={i} {...{ run, finding, range }} strip={strips?.get(tags[i])} />
         ))}
       </ol>
       <div class="timeline-row timeline-foot">
