@@ -1,9 +1,12 @@
 // Opens the page in Chromium for a test, and reads back what its canvases show.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer, get } from "node:http";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
 import { startServer, until } from "../support/server.js";
@@ -13,12 +16,33 @@ const BROWSER_FLAGS = ["--disable-gpu", "--disable-quic"];
 
 const DESKTOP = { width: 1280, height: 800 };
 
+export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+
+export const times = (length, value) => Array(length).fill(value);
+
 function findChromium() {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const paths = BROWSER_NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
   const path = process.env.CHROMIUM || paths.find(existsSync);
   assert.ok(path, "Chromium is not on PATH, and CHROMIUM does not name it");
   return path;
+}
+
+/** Serves `target` below a path such as "/a/b/", as a reverse proxy would, and gives that URL. */
+async function startProxy(t, target, prefix) {
+  const proxy = createServer(({ url, headers }, response) => {
+    if (!url.startsWith(prefix)) {
+      response.writeHead(404).end();
+      return;
+    }
+    get(target + url.slice(prefix.length), { headers }, (reply) => {
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers));
+    }).on("error", () => response.destroy());
+  });
+
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close().closeAllConnections());
+  return `http://127.0.0.1:${proxy.address().port}${prefix}`;
 }
 
 /** Runs in the page: keeps on each canvas the texts drawn since it was last cleared. */
@@ -52,7 +76,8 @@ function findInk(canvas, variable) {
 }
 
 /**
- * Declares a test whose `body(t, open)` can serve a log folder and open its page. It fails if the
+ * Declares a test whose `body(t, open)` can serve a log folder and open its page, through a
+ * proxy if given a `prefix`. It fails if the
  * page logs an error, unless `expectedErrors` matches that.
  */
 export function pageTest(name, body) {
@@ -60,8 +85,9 @@ export function pageTest(name, body) {
     const browser = await chromium.launch({ executablePath: findChromium(), args: BROWSER_FLAGS });
     const errors = [];
 
-    async function open(logs, { fragment = "", expectedErrors, ...options } = {}) {
+    async function open(logs, { fragment = "", prefix, expectedErrors, ...options } = {}) {
       const server = await startServer(t, [logs]);
+      const url = prefix ? await startProxy(t, server.url, prefix) : server.url;
       const page = await browser.newPage({ viewport: DESKTOP, ...options });
 
       const requests = [];
@@ -72,8 +98,8 @@ export function pageTest(name, body) {
 
       await page.addInitScript(recordCanvasText);
       await server.json("api/runs");
-      await page.goto(server.url + fragment);
-      return { page, server, requests };
+      await page.goto(url + fragment);
+      return { page, server, url, requests };
     }
 
     try {
@@ -106,6 +132,30 @@ export function settlesTo(probe, expected) {
   });
 }
 
+/** Loads the page afresh from its URL, once that has come to match. */
+export async function reloadAt(page, pattern) {
+  await page.waitForURL(pattern);
+  await page.reload();
+}
+
+/** Clicks a button that saves a file, and gives the file's name and bytes. */
+export async function saved(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+}
+
+/** Fails on any finding of axe-core that is serious or worse. */
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),
+    [],
+  );
+}
+
 /** Starts a run's event file. The function returned logs `{tag: [value, …]}` at the next steps. */
 export function scalarLog(folder) {
   const file = eventFile(folder);
@@ -120,7 +170,7 @@ export function scalarLog(folder) {
 
 /** Scrolls to a chart, and waits until it is drawn. Positions are pixels on its canvas. */
 export async function findChart(page, name) {
-  const card = page.getByRole("figure", { name, exact: true });
+  const card = page.getByRole("figure", { name, exact: true }).first();
   const canvas = card.locator("canvas");
   const texts = () => canvas.evaluate((element) => element.texts ?? []);
 
@@ -137,7 +187,7 @@ export async function findChart(page, name) {
   /** Where a number lies, going by the labels, as a reader would. */
   async function position(axis, value) {
     const numbers = (await axes())[axis]
-      .map((label) => [Number(label.text.replace(",", "").replace("k", "e3")), label[axis]])
+      .map((label) => [Number(label.text.replace(/,|s$/, "").replace("k", "e3")), label[axis]])
       .filter(([number]) => !Number.isNaN(number));
     const [[low, start], [high, end]] = [numbers[0], numbers.at(-1)];
     return value === low ? start : start + ((value - low) / (high - low)) * (end - start);
@@ -169,6 +219,11 @@ export async function findChart(page, name) {
     hover,
     labels: async (axis) => (await axes())[axis].map(({ text }) => text),
     drawnAt: async (step, value, slot) => (await inkAt(step, value, slot)).length > 0,
+    /** A card's buttons show only under the pointer. */
+    async button(label) {
+      await card.locator("figcaption").hover();
+      return card.getByRole("button", { name: label, exact: true });
+    },
     tooltip: card.getByRole("tooltip"),
     async drag(from, to) {
       await hover(from);

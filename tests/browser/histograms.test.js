@@ -1,23 +1,23 @@
 // What heat maps draw, and what they say about bad steps.
 
 import assert from "node:assert/strict";
-import { DTYPE, eventFile, summaryRecord, tensor } from "../support/events.js";
-import { fixture, tempFolder } from "../support/server.js";
-import { findChart, pageTest, showsText } from "./harness.js";
+import { eventFile } from "../support/events.js";
+import { fixture, tempFolder, until } from "../support/server.js";
+import { curve, floats } from "../support/values.js";
+import { assertAccessible, findChart, pageTest, saved, showsText } from "./harness.js";
+
+/** Logs a tensor `w` whose values at each of ten steps run from the step to the next, then `last`. */
+function climbingTensor(t, ...last) {
+  const logs = tempFolder(t);
+  const climb = (_, step) => Array.from({ length: 200 }, (__, i) => step + i / 200);
+  eventFile(logs).append(
+    curve("w", [...Array.from({ length: 10 }, climb), ...last], { as: floats }),
+  );
+  return logs;
+}
 
 pageTest("a heat map follows the values, on the scale of its finite steps", async (t, open) => {
-  const logs = tempFolder(t);
-  const file = eventFile(logs);
-  const log = (step, content) =>
-    file.append(summaryRecord(step, [tensor("w", { dtype: DTYPE.float32, content })]));
-
-  for (let step = 0; step < 10; step++) {
-    const values = Float32Array.from({ length: 200 }, (_, i) => step + i / 200);
-    log(step, values);
-  }
-  log(10, Float32Array.of(1e30, NaN, NaN, Infinity));
-
-  const { page } = await open(logs);
+  const { page } = await open(climbingTensor(t, [1e30, NaN, NaN, Infinity]));
   const chart = await findChart(page, "w in .");
 
   assert.ok(await chart.drawnAt(1, 1.5));
@@ -28,7 +28,9 @@ pageTest("a heat map follows the values, on the scale of its finite steps", asyn
   await chart.hover(10);
   await showsText(chart.tooltip, /^step 10 2 NaN, 1 \+Inf of 4 values$/);
   await chart.hover(3);
-  await showsText(chart.tooltip, /^step 3 200 values from 3 to 3\.995/);
+  await showsText(chart.tooltip, /^step 3 200 values 3 3\.995$/);
+  assert.equal((await chart.tooltip.locator("path").getAttribute("d")).split("M").length - 1, 36);
+  await showsText(chart.card, /^w tensor /);
 });
 
 pageTest("bad steps have a count only if their writer left one", async (t, open) => {
@@ -40,4 +42,39 @@ pageTest("bad steps have a count only if their writer left one", async (t, open)
   const tensorflow = await findChart(page, "h in tf2");
   await showsText(tensorflow.card, /count not recorded/);
   assert.ok((await tensorflow.ink(2)).length > 1000, "the finite steps are still drawn");
+});
+
+pageTest("an exploded step is clipped, in a heat map and in quantile bands", async (t, open) => {
+  const { page } = await open(climbingTensor(t, [0, 1e18]));
+  const chart = await findChart(page, "w in .");
+
+  await showsText(chart.card, /Clipped: values reach 1e18/);
+  assert.ok(await chart.drawnAt(10, "above"));
+  assert.ok((await chart.drawnAt(4, 4.5)) && !(await chart.drawnAt(4, 8)));
+  const shaded = (await chart.ink()).length;
+
+  await page.getByRole("button", { name: "Quantiles" }).click();
+  await until(async () => (await chart.ink()).length !== shaded);
+  assert.ok(await chart.drawnAt(4.5, 5), "the median runs between the steps");
+  assert.ok(!(await chart.drawnAt(4, 8)));
+  await assertAccessible(page);
+
+  const { bytes } = await saved(page, await chart.button("Save as CSV"));
+  const rows = String(bytes)
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(","));
+  assert.equal(
+    rows.reduce((total, row) => total + Number(row[6]), 0),
+    2002,
+  );
+});
+
+pageTest("a series that cannot be drawn is listed, with what it is", async (t, open) => {
+  const { page } = await open(fixture("tf2-raw-tensors"));
+
+  await page.getByText(/series that cannot be drawn/).click();
+  await page.getByText("resource: a resource handle").waitFor();
+  assert.ok(await page.getByText(/^variant: /).isVisible());
 });

@@ -4,7 +4,15 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { startServer, tempFolder, until } from "../support/server.js";
-import { findChart, pageTest, scalarLog, settlesTo, showsText, textOf } from "./harness.js";
+import {
+  assertAccessible,
+  findChart,
+  pageTest,
+  scalarLog,
+  settlesTo,
+  showsText,
+  textOf,
+} from "./harness.js";
 
 pageTest("an empty folder fills, diverges and empties, with no reload", async (t, open) => {
   const logs = tempFolder(t);
@@ -12,7 +20,8 @@ pageTest("an empty folder fills, diverges and empties, with no reload", async (t
   const main = page.getByRole("main");
 
   await showsText(main, /^No event files yet/);
-  assert.ok((await textOf(main)).includes(logs));
+  assert.ok((await textOf(main)).includes(`SummaryWriter("${logs}/first-run"`));
+  await assertAccessible(page);
 
   const log = scalarLog(join(logs, "run"));
   log({ loss: [4, 3, 2] });
@@ -94,4 +103,41 @@ pageTest("no verdict is given while the logs are loading", async (t, open) => {
 
   await page.unrouteAll({ behavior: "wait" });
   await showsText(page.getByRole("main"), /^No non-finite values seen/);
+});
+
+pageTest("a hidden tab drops its stream, and its title and icon still warn", async (t, open) => {
+  const logs = tempFolder(t);
+  const log = scalarLog(join(logs, "run"));
+  log({ loss: [1, 2] });
+  const { page, server, requests } = await open(logs);
+  const count = (route) => requests.filter((url) => url.pathname.endsWith(route)).length;
+  const icon = () => page.locator("link[rel=icon]").getAttribute("href");
+
+  // A headless tab is never hidden.
+  const setHidden = (hidden) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+
+  await findChart(page, "loss");
+  await until(() => count("events") === 1);
+  assert.equal(await page.title(), "tailboard");
+
+  await page.clock.install();
+  const dropped = page.waitForEvent("requestfailed", (request) => request.url().endsWith("events"));
+  await setHidden(true);
+  await dropped;
+
+  log({ loss: [NaN] });
+  await until(async () => !(await server.json("api/health")).ok);
+  await until(async () => {
+    await page.clock.fastForward(5000);
+    return (await page.title()) === "Diverged: run · tailboard";
+  });
+  assert.match(await icon(), /^data:image\/svg/);
+  assert.equal(count("events"), 1);
+
+  await setHidden(false);
+  await until(() => count("events") === 2);
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { tempFolder, until } from "../support/server.js";
-import { findChart, pageTest, scalarLog, settlesTo, showsText } from "./harness.js";
+import { findChart, pageTest, reloadAt, scalarLog, settlesTo, showsText } from "./harness.js";
 
 pageTest("runs overlay, and keep their colours as others come and go", async (t, open) => {
   const logs = tempFolder(t);
@@ -23,7 +23,7 @@ pageTest("runs overlay, and keep their colours as others come and go", async (t,
   await page.getByRole("checkbox", { name: "b", exact: true }).uncheck();
   await settlesTo(() => chart.ink(0), []);
 
-  await page.reload();
+  await reloadAt(page, /run=/);
   await until(() => chart.drawnAt(1, 2, 1));
   assert.ok(await chart.drawnAt(1, 3, 2));
   assert.deepEqual(await chart.ink(0), []);
@@ -41,7 +41,7 @@ pageTest("of 600 runs a few are drawn, and any can be found", async (t, open) =>
   assert.ok(await page.getByRole("checkbox", { name: "trial123" }).isChecked());
   assert.ok((await boxes.count()) < 40);
 
-  await page.getByRole("searchbox").fill("TRIAL42");
+  await page.getByRole("searchbox", { name: "Filter runs" }).fill("TRIAL42");
   await settlesTo(() => boxes.count(), 11);
   await page.getByRole("button", { name: "Only trial420" }).click();
 

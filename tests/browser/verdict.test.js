@@ -3,22 +3,60 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
+import { writeLogs } from "../support/logs.js";
 import { fixture, tempFolder } from "../support/server.js";
-import { findChart, pageTest, scalarLog, settlesTo, showsText, textOf } from "./harness.js";
+import { curve, T0 } from "../support/values.js";
+import { findChart, pageTest, scalarLog, settlesTo, showsText, times } from "./harness.js";
 
 const verdict = (page) => page.getByRole("region", { name: "Verdict" });
+const strips = (page) => verdict(page).getByRole("listitem");
+
+const marksOf = (strip) =>
+  strip.locator(".strip-mark").evaluateAll((all) => all.map((mark) => mark.classList[1]));
 
 pageTest("a diverged run says what broke first, and what followed", async (t, open) => {
   const { page } = await open(fixture("torch-diverges"));
-  const findings = verdict(page).getByRole("listitem");
 
   await showsText(verdict(page), /^The run diverged/);
-  assert.match(
-    await textOf(findings.first()),
-    /^step 64 grad_norm\/head first \+Inf \(was 189\.7\)/,
+  await showsText(verdict(page), /First at step 64 grad_norm\/head \+Inf \(was 189\.7\)/);
+  assert.equal(await page.title(), "Diverged: torch-diverges · tailboard");
+
+  const order = await strips(page).evaluateAll((all) =>
+    all.map(
+      (row) => `${row.querySelector("span").textContent} ${row.querySelector(".name").title}`,
+    ),
   );
-  assert.match(await textOf(findings.nth(1)), /^step 67 loss\/train exploding/);
-  assert.match(await textOf(findings.nth(2)), /^step 68 .*loss\/train/);
+  assert.deepEqual(order.slice(0, 3), ["64 grad_norm/head", "64 grads/head", "68 loss/train"]);
+  await settlesTo(() => marksOf(strips(page).first()), ["exploding", "nan", "pos_inf"]);
+});
+
+pageTest("a click on the timeline opens that chart at that step", async (t, open) => {
+  const { page } = await open(fixture("torch-diverges"));
+  const tooltip = page.getByRole("dialog").getByRole("tooltip");
+
+  await strips(page).first().locator(".pos_inf .glyph").click();
+  await showsText(tooltip, /^step 64 torch-diverges \+Inf$/);
+  await page.reload();
+  await showsText(tooltip, /^step 64 torch-diverges \+Inf$/);
+
+  await page.goBack();
+  await tooltip.waitFor({ state: "detached" });
+  await strips(page)
+    .getByRole("button", { name: /grads\/head/ })
+    .press("Enter");
+  await showsText(tooltip, /^step 64 2 of 48 values non-finite$/);
+});
+
+pageTest("a long run's timeline has its restart, and leads to the exact step", async (t, open) => {
+  const logs = writeLogs(tempFolder(t), {
+    "run/tfevents.1": curve("loss", times(9000, 1)),
+    "run/tfevents.2": curve("loss", [...times(1001, 1), NaN, NaN], { step: 8000, time: T0 + 1e4 }),
+  });
+  const { page } = await open(logs, { fragment: "#run=&x=time" });
+
+  await settlesTo(() => strips(page).locator(".strip-restart").count(), 1);
+  await strips(page).getByText("loss").click();
+  await showsText(page.getByRole("tooltip"), /^step 9,001 run NaN/);
 });
 
 pageTest("a run with nothing wrong is ok and quiet, and no more is claimed", async (t, open) => {
@@ -31,16 +69,14 @@ pageTest("a run with nothing wrong is ok and quiet, and no more is claimed", asy
   await showsText(page.getByRole("complementary"), /old ok step 1,200 · quiet for 2 h/);
 });
 
-pageTest("500 tags that go NaN at once take one line, which unfolds", async (t, open) => {
+pageTest("500 tags that go NaN at once take a few strips, and more on request", async (t, open) => {
   const logs = tempFolder(t);
   const tags = Array.from({ length: 500 }, (_, i) => [`grad/${i}`, [1, 1, NaN, NaN, NaN]]);
   scalarLog(logs)(Object.fromEntries(tags));
   const { page, requests } = await open(logs);
-  const findings = verdict(page).getByRole("listitem");
 
-  await showsText(findings, /^step 2 grad\/0 first .* and 497 more$/);
-  await page.getByRole("button", { name: "all 500 findings" }).click();
-  await settlesTo(() => findings.count(), 500);
+  await showsText(verdict(page), /First at step 2 grad\/0 .* and 497 more/);
+  assert.equal(await strips(page).count(), 6);
 
   await t.test("and only the charts near the screen are fetched or drawn", async () => {
     await findChart(page, "grad/0");
@@ -50,6 +86,9 @@ pageTest("500 tags that go NaN at once take one line, which unfolds", async (t, 
     assert.ok(fetched.size < 40, `${fetched.size} tags were fetched`);
     assert.ok((await page.locator("canvas").count()) < 20);
   });
+
+  await page.getByRole("button", { name: "494 more tags" }).click();
+  await settlesTo(() => strips(page).count(), 31);
 });
 
 pageTest("markup in tags and run names stays text", async (t, open) => {
@@ -65,5 +104,11 @@ pageTest("markup in tags and run names stays text", async (t, open) => {
 
   assert.ok((await chart.tooltip.textContent()).includes(run));
   assert.ok((await verdict(page).textContent()).includes(tag));
+  assert.ok((await page.title()).includes(run));
+
+  await page.getByRole("button", { name: "Compare" }).click();
+  await page.getByRole("button", { name: `last ${tag}` }).click();
+  await strips(page).click();
+  await showsText(page.getByRole("dialog").getByRole("tooltip"), /NaN$/);
   assert.equal(await page.locator("#injected").count(), 0);
 });

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { stepAxis, valueAxis } from "../../web/src/model/axis.js";
-import { draggedSteps, layOut } from "../../web/src/model/frame.js";
+import { logAxis, valueAxis, xAxis } from "../../web/src/model/axis.js";
+import { layOut } from "../../web/src/model/frame.js";
 
 const labels = (axis) => axis.ticks.map((tick) => tick.label);
 
@@ -41,14 +41,10 @@ test("a constant sits in the middle, labelled with its value", () => {
 });
 
 test("step ticks are whole numbers in their shortest exact form", () => {
-  assert.deepEqual(labels(stepAxis([0, 2], [0, 400])), ["0", "1", "2"]);
-  assert.deepEqual(labels(stepAxis([7, 7], [0, 400])), ["6", "7", "8"]);
-  assert.deepEqual(labels(stepAxis([0, 5e6], [0, 300])), ["0", "1M", "2M", "3M", "4M", "5M"]);
-  assert.deepEqual(labels(stepAxis([2499999, 2500004], [0, 300])), [
-    "2.5M",
-    "2,500,002",
-    "2,500,004",
-  ]);
+  assert.deepEqual(labels(xAxis([0, 2], [0, 400])), ["0", "1", "2"]);
+  assert.deepEqual(labels(xAxis([7, 7], [0, 400])), ["6", "7", "8"]);
+  assert.deepEqual(labels(xAxis([0, 5e6], [0, 300])), ["0", "1M", "2M", "3M", "4M", "5M"]);
+  assert.deepEqual(labels(xAxis([2499999, 2500004], [0, 300])), ["2.5M", "2,500,002", "2,500,004"]);
 });
 
 test("lanes lie outside the range of the values", () => {
@@ -56,7 +52,7 @@ test("lanes lie outside the range of the values", () => {
     { label: "NaN", side: "top", rows: 2 },
     { label: "-Inf", side: "bottom", rows: 1 },
   ];
-  const frame = layOut({ width: 400, height: 200 }, { steps: [0, 9], values: [1, 2], lanes });
+  const frame = layOut({ width: 400, height: 200 }, { span: [0, 9], values: [1, 2], lanes });
 
   const downward = [
     frame.area.top,
@@ -72,8 +68,35 @@ test("lanes lie outside the range of the values", () => {
   );
 });
 
-test("a drag in either direction covers whole steps", () => {
-  const axis = stepAxis([0, 100], [0, 1000]);
-  assert.deepEqual(draggedSteps(axis, [105, 195]), [10, 20]);
-  assert.deepEqual(draggedSteps(axis, [195, 105]), [10, 20]);
+test("a log axis has true ticks from 1e-40 to 1e38, and within a decade", () => {
+  const ranges = [
+    [1e-40, 1e38],
+    [5e-324, Number.MAX_VALUE],
+    [0.08, 1.1],
+    [0.91, 0.99],
+    [7, 7],
+  ];
+
+  for (const [low, high] of ranges) {
+    const axis = logAxis([low, high], [180, 0]);
+    const context = `${low} to ${high}: ${labels(axis)}`;
+
+    assert.ok(axis.ticks.length >= (low < high ? 2 : 1) && axis.ticks.length <= 9, context);
+    for (const { at, label } of axis.ticks) {
+      assert.ok(at > -1 && at < 181 && Math.abs(axis.place(Number(label)) - at) < 0.5, context);
+    }
+  }
+  assert.equal(logAxis([1, 100], [200, 0]).place(10), 100);
+  assert.equal(logAxis([1, 100], [200, 0]).place(0), Infinity);
+});
+
+test("time ticks are round on a clock", () => {
+  const relative = (seconds) => labels(xAxis([0, seconds], [0, 300], "relative"));
+  assert.deepEqual(relative(0.7), ["0", "0.2s", "0.4s", "0.6s"]);
+  assert.deepEqual(relative(5400), ["0", "30m", "1h", "1h 30m"]);
+  assert.deepEqual(relative(7 * 86400), ["0", "2d", "4d", "6d"]);
+
+  const evening = new Date(2024, 2, 1, 21, 30).getTime() / 1000;
+  const night = xAxis([evening, evening + 4 * 3600], [0, 300], "time");
+  assert.deepEqual(labels(night), ["22:00", "23:00", "Mar 2", "01:00"]);
 });

@@ -2,13 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { histogramGroups, scalarGroups } from "../../web/src/model/board.js";
+import { arrange, parseChartId } from "../../web/src/model/board.js";
 
 const run = (name, kind, tags) => ({ name, tags: tags.map((tag) => ({ tag, kind })) });
 
+const sections = (runs, search = "", pins = []) =>
+  arrange({ overlaid: runs, single: runs }, search, pins);
+
 test("tags are grouped by prefix, losses first and numbers in order", () => {
   const tags = ["acc", "grad/l10", "grad/l2", "lr", "train/acc", "train/Loss"];
-  const groups = scalarGroups([run("a", "scalar", tags)]);
+  const [{ groups }] = sections([run("a", "scalar", tags)]);
 
   assert.deepEqual(
     groups.map(({ prefix, charts }) => [prefix, ...charts.map((chart) => chart.tag)]),
@@ -27,8 +30,22 @@ test("scalars overlay their runs, while each run has a heat map of its own", () 
     run("e", "tensor", ["w"]),
     run("f", "text", ["w"]),
   ];
-  const names = ([{ charts }]) => charts.map((chart) => chart.runs.map(({ name }) => name));
+  const names = ({ groups }) => groups[0].charts.map((c) => c.runs.map(({ name }) => name));
 
-  assert.deepEqual(names(scalarGroups(runs)), [["a", "b"]]);
-  assert.deepEqual(names(histogramGroups(runs)), [["c"], ["d"], ["e"]]);
+  assert.deepEqual(sections(runs).map(names), [[["a", "b"]], [["c"], ["d"], ["e"]], [["f"]]]);
+});
+
+test("pinned charts come first, whatever the search", () => {
+  const runs = [run("a", "scalar", ["acc", "loss", "lr"])];
+  const tags = ({ title, groups }) => [title, ...groups[0].charts.map(({ tag }) => tag)];
+
+  assert.deepEqual(sections(runs, "^L", ["scalar:acc", "scalar:gone"]).map(tags), [
+    ["Pinned", "acc"],
+    ["Scalars", "loss", "lr"],
+  ]);
+});
+
+test("a chart's id gives back its kind and tag", () => {
+  assert.deepEqual(parseChartId("tensor:a:b"), { kind: "tensor", tag: "a:b" });
+  assert.equal(parseChartId("other:a"), null);
 });

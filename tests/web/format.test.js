@@ -7,7 +7,10 @@ import { formatCount, formatDuration, formatValue } from "../../web/src/model/fo
 test("values keep five digits, with an exponent only at the extremes", () => {
   const values = [0, 0.1, 1 / 3, 6360.422, 123456, 1e6, -1.5e-7, 1e-40, 3.4028235e38];
   const texts = ["0", "0.1", "0.33333", "6360.4", "123456", "1e6", "-1.5e-7", "1e-40", "3.4028e38"];
-  assert.deepEqual(values.map(formatValue), texts);
+  assert.deepEqual(
+    values.map((value) => formatValue(value)),
+    texts,
+  );
 });
 
 test("non-finite values have their own names", () => {

@@ -6,21 +6,40 @@ import * as heatmap from "../../web/src/model/heatmap.js";
 
 const UNKNOWN = { unbinned: null, nan: null, pos_inf: null, neg_inf: null };
 
-const good = (step) => ({ step, count: 48, edges: [-1, 0, 1], counts: [16, 32], ...UNKNOWN });
+const good = (step) => ({
+  step,
+  count: 48,
+  min: -1,
+  max: 1,
+  edges: [-1, 0, 1],
+  counts: [16, 32],
+  ...UNKNOWN,
+});
 const bad = (step, facts) => ({ ...good(step), has_nonfinite: true, ...facts });
 
 test("a heat map is scaled on its finite steps alone", () => {
   const points = [good(0), bad(10, { edges: [-1e20, 0, "NaN"] }), { step: 20, error: "gone" }];
-  const measured = heatmap.measureColumns(heatmap.toColumns(points));
-  assert.deepEqual(measured, { steps: [-5, 15], values: [-1, 1] });
+  assert.deepEqual(heatmap.fitColumns(heatmap.toColumns(points), "off", false).values, [-1, 1]);
 });
 
-test("bins that a bad step has stretched are asked for again on the finite range", () => {
-  const binnedOn = (edges) => [{ ...good(0), min: -1, max: 1, edges }, bad(1, { max: 1e30 })];
+test("bins that a bad step has stretched count as wasted", () => {
+  const binnedOn = (edges) => heatmap.toColumns([{ ...good(0), edges }, bad(1, { max: 1e30 })]);
 
-  assert.deepEqual(heatmap.tighterRange(binnedOn([-1, 5e29, 1e30])), [-1, 1]);
-  assert.equal(heatmap.tighterRange(binnedOn([-1, 0, 1])), null);
-  assert.equal(heatmap.tighterRange([bad(1)]), null);
+  assert.ok(heatmap.wastesBins(binnedOn([-1, 5e29, 1e30]), [-1, 1]));
+  assert.ok(!heatmap.wastesBins(binnedOn([-1, 0, 1]), [-1, 1]));
+});
+
+test("quantiles spread each bin evenly, and end at the true extremes", () => {
+  const [even, broken] = heatmap.toColumns([{ ...good(0), counts: [50, 50] }, bad(1)]);
+  const rounded = heatmap.columnQuantiles(even).map((value) => Number(value.toFixed(6)));
+
+  assert.deepEqual(rounded, [-1, -0.95, -0.68, 0, 0.68, 0.95, 1]);
+  assert.deepEqual(heatmap.columnQuantiles(broken), []);
+});
+
+test("values beyond the bins are not drawn as if they lay in the last one", () => {
+  const [{ cells }] = heatmap.toColumns([{ ...good(0), max: 10_000 }]);
+  assert.deepEqual([cells[1].high, cells[1].heat], [10_000, 0.01]);
 });
 
 test("columns are in step order, and a repeated step keeps its bad histogram", () => {

@@ -2,7 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { describeActivity, foldFindings, summarize } from "../../web/src/model/verdict.js";
+import {
+  describeActivity,
+  describeTab,
+  leadFinding,
+  pickFindings,
+  summarize,
+} from "../../web/src/model/verdict.js";
 
 const finding = (tag, step) => ({
   kind: "nonfinite",
@@ -29,20 +35,25 @@ test("a run is active or quiet, and nothing more is claimed", () => {
   assert.equal(describeActivity({ last_time: null, last_step: null }, 1000), "nothing logged");
 });
 
-test("tags that break at one step fold together, behind what broke first", () => {
-  const early = { ...finding("blip", 3), severity: "warning" };
-  const victims = Array.from({ length: 500 }, (_, i) => finding(`layer${i}`, 68));
-  const moments = foldFindings({
-    first: finding("head", 64),
-    findings: [early, finding("head", 64), ...victims],
-  });
+const early = { ...finding("blip", 3), severity: "warning" };
+const victims = Array.from({ length: 500 }, (_, i) => finding(`layer${i}`, 64));
+const findings = [early, finding("head", 64), ...victims, finding("loss", 68)];
 
+test("what broke first leads, with the tags of the same step", () => {
+  const { lead, others } = leadFinding({ first: finding("head", 64), findings });
+  assert.deepEqual([lead.tag, others.length], ["head", 500]);
+  assert.equal(leadFinding({ first: null, findings }).lead, early);
+});
+
+test("500 tags that break at once do not crowd out a later one", () => {
   assert.deepEqual(
-    moments.map(({ lead, others, first }) => [lead.tag, others.length, first]),
-    [
-      ["head", 0, true],
-      ["blip", 0, false],
-      ["layer0", 499, false],
-    ],
+    pickFindings(findings, 3).map(({ tag }) => tag),
+    ["head", "layer0", "loss"],
   );
+});
+
+test("the tab names one diverged run, and counts more", () => {
+  assert.equal(describeTab([], false, []), "");
+  assert.equal(describeTab([{ name: "." }], false, ["logs/a"]), "Diverged: a");
+  assert.equal(describeTab([{}, {}], true, []), "Diverged: 2 runs · Offline");
 });

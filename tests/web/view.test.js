@@ -10,22 +10,38 @@ test("the default view is an empty fragment", () => {
 
 test("a view survives a URL, whatever its names hold", () => {
   const view = {
-    runs: ["a&b=c #1", null, "<é>/100%2F+"],
-    runFilter: "lr=0.1",
+    tab: "compare",
+    run: ["a&b=c #1", null, "<é>/100%2F+"],
+    filter: "lr=0.1",
+    group: "name:(.+)_seed\\d",
+    search: "loss|acc",
+    x: "time",
+    y: "log",
+    clip: "off",
+    smooth: 0.95,
+    histograms: "bands",
+    sort: "-last:a/b",
+    pin: ["scalar:a"],
     closed: ["scalars:", "histograms:a/b"],
-    zooms: new Map([["scalar:x:1..2\ny", [-5, 1e9]]]),
+    report: ["."],
+    zoom: new Map([["scalar:x:1..2\ny", [-5, 1700000000.25]]]),
+    step: new Map([["image:a", 0]]),
+    open: "tensor:w",
+    of: "a",
+    at: 0,
   };
   assert.deepEqual(parseView(new URL(`http://localhost/#${formatView(view)}`).hash), view);
 });
 
 test("choosing no runs differs from making no choice", () => {
-  assert.equal(parseView("").runs, null);
-  assert.deepEqual(parseView(formatView({ ...parseView(""), runs: [] })).runs, [null]);
+  assert.equal(parseView("").run, null);
+  assert.deepEqual(parseView(formatView({ ...parseView(""), run: [] })).run, [null]);
 });
 
 test("malformed parts are left out", () => {
   const endless = "9".repeat(400);
   const view = parseView(`#zoom=9..1:a&zoom=x&zoom=1..${endless}:b&run=a&run=a&what=%`);
-  assert.equal(view.zooms.size, 0);
-  assert.deepEqual(view.runs, ["a", null]);
+  assert.equal(view.zoom.size, 0);
+  assert.deepEqual(view.run, ["a", null]);
+  assert.deepEqual(parseView("#x=y&smooth=-1&at=x&step=:a&tab=constructor"), parseView(""));
 });

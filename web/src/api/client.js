@@ -81,7 +81,7 @@ function queriesFor({ runs, tag, x, range }, more) {
   const batches = inBatches(runs);
 
   // One batch of many may lack the tag, which is an error for a name but not for a pattern.
-  const which = batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "[$&]") } : { tag };
+  const which = batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "\\$&") } : { tag };
   return batches.map((run) => ({ run, ...which, x, from, to: range?.[1], ...more }));
 }
 

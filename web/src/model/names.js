@@ -66,3 +66,22 @@ export function nameMatcher(search) {
   return (/** @type {string} */ name) =>
     name.toLowerCase().includes(needle) || Boolean(pattern?.test(name));
 }
+
+/**
+ * Where to cut a name so that its end, of at most `tail` characters, is whole words if it can be. A name
+ * that is not much longer is all start.
+ *
+ * @param {string} name
+ * @param {number} tail
+ */
+export function splitName(name, tail) {
+  const characters = [...name];
+  if (characters.length < 2 * tail) {
+    return [name, ""];
+  }
+
+  const earliest = characters.length - tail;
+  const boundary = characters.findIndex((c, i) => i >= earliest && "/_- ".includes(c));
+  const cut = boundary >= 0 && boundary <= earliest + tail / 2 ? boundary : earliest;
+  return [characters.slice(0, cut).join(""), characters.slice(cut).join("")];
+}

@@ -20,6 +20,7 @@ const RESOLUTION = 1 / 200;
 
 /** The steps shown on each side of one that was clicked. */
 const CONTEXT_STEPS = 100;
+const CONTEXT_SHARE = 0.1;
 
 /**
  * From a little before the first finding or restart to the run's end, so that the order in which
@@ -101,7 +102,7 @@ export function toStrip({ findings, scalars, spans }, [from, to]) {
  */
 export function rangeAround(step, lastStep, kind) {
   const last = Math.max(lastStep ?? step, step);
-  const reach = Math.max(CONTEXT_STEPS, Math.round(last / (kind === "scalar" ? 100 : 10)));
+  const reach = Math.max(CONTEXT_STEPS, kind === "scalar" ? 0 : Math.round(last * CONTEXT_SHARE));
   return last > 2 * reach
     ? [Math.max(step - reach, Math.min(step, 0)), Math.min(step + reach, last + 1)]
     : undefined;

@@ -27,7 +27,7 @@ export function Section({ title, groups, width, children: aside }) {
       <div class="groups" style={{ "--columns": String(columns) }}>
         {groups.map(({ id, prefix, charts }) => {
           const open = !headed || !closed.includes(id);
-          const span = Math.min(charts.length, columns);
+          const span = open ? Math.min(charts.length, columns) : columns;
 
           return (
             <div key={id} class="group" style={{ "--span": String(span) }}>

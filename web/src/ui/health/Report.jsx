@@ -77,15 +77,15 @@ export function Report({ run, slot, foremost }) {
             {placed ? "timeline" : formatCount(run.findings.length, "finding")}
           </button>
         )}
+        <p class={`finding ${lead.severity}`}>
+          <span class="finding-step">
+            {run.first ? "First at " : placed && "At "}
+            {typeof lead.step === "number" ? `step ${formatInteger(lead.step)}` : lead.kind}
+          </span>{" "}
+          {lead.tag && <strong>{lead.tag}</strong>} <span>{lead.message}</span>{" "}
+          {others.length > 0 && <span class="muted">{describeOthers(others)}</span>}
+        </p>
       </header>
-      <p class={`finding ${lead.severity}`}>
-        <span class="finding-step">
-          {run.first ? "First at " : placed && "At "}
-          {typeof lead.step === "number" ? `step ${formatInteger(lead.step)}` : lead.kind}
-        </span>{" "}
-        {lead.tag && <strong>{lead.tag}</strong>} <span>{lead.message}</span>{" "}
-        {others.length > 0 && <span class="muted">{describeOthers(others)}</span>}
-      </p>
       {open && <Details run={run} />}
     </article>
   );

@@ -3,15 +3,15 @@
 import { useNow } from "../../hooks/clock.js";
 import { useServices } from "../../hooks/services.js";
 import { formatCount, formatInteger } from "../../model/format.js";
-import { runLabel } from "../../model/names.js";
+import { runLabel, splitName } from "../../model/names.js";
 import { slotStyle } from "../../model/selection.js";
 import { describeActivity, STATE_MEANINGS } from "../../model/verdict.js";
 
 /** @import { RunState } from "../../api/types.js" */
 /** @import { Entry } from "../../model/trials.js" */
 
-/** How many characters at the end of a name are never cut. */
-const TAIL = { run: 9, tag: 16 };
+/** At most this many characters at the end of a name are never cut. */
+const TAIL = { run: 9, tag: 14 };
 
 /** Shapes differ as well as colours. */
 export const STATE_GLYPHS = {
@@ -73,13 +73,11 @@ export function Progress({ run }) {
  * @param {{text: string, tail: number}} props
  */
 function Name({ text, tail }) {
-  const characters = [...text];
-  const cut = Math.max(characters.length - tail, 0);
-
+  const [start, end] = splitName(text, tail);
   return (
     <span class="name" title={text}>
-      <span class="clip">{characters.slice(0, cut).join("")}</span>
-      <span>{characters.slice(cut).join("")}</span>
+      <span class="clip">{start}</span>
+      {end && <span>{end}</span>}
     </span>
   );
 }

@@ -1,0 +1,104 @@
+// Folding, filtering and grouping runs, and the table that compares them.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { bestValues, nextSort, tableColumns, tableRows } from "../../web/src/model/table.js";
+import {
+  filterTrials,
+  foldTrials,
+  groupNamer,
+  groupTrials,
+  hparamNames,
+} from "../../web/src/model/trials.js";
+
+function run(name, hparams = {}, facts = {}) {
+  const quiet = { state: "ok", findings: [], notices: [], last_step: 9, last_time: 1, stamp: 1 };
+  return { name, hparams, ...quiet, ...facts };
+}
+
+const names = (runs) => runs.map(({ name }) => name);
+
+const sweep = foldTrials([
+  run("a_s0", { lr: 0.1, opt: "adam", batch: 8 }),
+  run("a_s1", { lr: 0.1, opt: "sgd", batch: 8 }, { state: "diverged" }),
+  run("b_s0", { lr: 0.02, opt: "sgd", batch: 8 }),
+  run("base"),
+]);
+
+test("an add_hparams folder folds into its parent, with its verdict", () => {
+  const leaf = run("a/1700000000.5", { lr: 1 }, { last_step: 0, state: "diverged", stamp: 7 });
+  const [trial, ...rest] = foldTrials([run("a"), leaf, run("a/eval")]);
+
+  assert.deepEqual(names(rest), ["a/eval"]);
+  assert.deepEqual(trial.folders, ["a", leaf.name]);
+  assert.deepEqual([trial.hparams, trial.state, trial.stamp], [{ lr: 1 }, "diverged", 7]);
+  assert.equal(trial.last_step, 9);
+});
+
+test("subfolders that are trials themselves stay apart", () => {
+  const loop = [run("."), run("1700000000.1", { lr: 1 }), run("1700000000.2", { lr: 2 })];
+  const begun = [run(".", {}, { last_step: null }), run("run-0", { lr: 1 }, { last_step: 0 })];
+
+  assert.equal(foldTrials(loop).length, 3);
+  assert.equal(foldTrials(begun).length, 2);
+});
+
+test("a filter's words test names and hyperparameters, and all must hold", () => {
+  const passing = (filter) => names(filterTrials(sweep, filter));
+
+  assert.deepEqual(passing("lr>=1e-1 opt!=adam"), ["a_s1"]);
+  assert.deepEqual(passing("S0 lr<0.1"), ["b_s0"]);
+  assert.deepEqual(passing("constructor!=1"), []);
+});
+
+test("groups come from a hyperparameter or a pattern, and leave no run out", () => {
+  const groups = (grouping) => groupTrials(sweep, groupNamer(grouping));
+
+  assert.deepEqual(names(groups("hparam:lr")), ["lr = 0.02", "lr = 0.1", "no lr"]);
+  assert.deepEqual(names(groups("name:(.)_s")), ["a", "b", "no match"]);
+  assert.deepEqual(names(groups("name:s\\d")), ["no match", "s0", "s1"]);
+  assert.equal(groups("hparam:lr")[1].state, "diverged");
+  assert.deepEqual(["", "name:", "name:("].map(groupNamer), [null, null, null]);
+});
+
+test("hyperparameters that differ come first", () => {
+  assert.deepEqual(hparamNames(sweep), ["lr", "opt", "batch"]);
+});
+
+function lossColumns(lasts) {
+  const summaries = lasts.map((last, i) => ({ run: sweep[i].name, kind: "scalar", last }));
+  return tableColumns(["opt"], [["loss", summaries]]);
+}
+
+test("blanks and NaNs sort last either way, and are never the best", () => {
+  const columns = lossColumns([2, "NaN", 1]);
+  const order = (sort) => names(tableRows(sweep, columns, sort).map(({ entry }) => entry));
+
+  assert.deepEqual(order("last:loss").slice(0, 2), ["b_s0", "a_s0"]);
+  assert.deepEqual(order("-last:loss").slice(0, 2), ["a_s0", "b_s0"]);
+  assert.deepEqual(order("-name"), ["base", "b_s0", "a_s1", "a_s0"]);
+  assert.equal(bestValues(tableRows(sweep, columns, ""), columns)[3], 1);
+});
+
+test("a group's cell is its mean, which a NaN is not left out of", () => {
+  const groups = groupTrials(sweep, groupNamer("name:^a"));
+  const cells = (lasts) => tableRows(groups, lossColumns(lasts), "")[0].cells;
+
+  assert.deepEqual(cells([1, 3])[3], { value: 2, deviation: Math.SQRT2 });
+  assert.equal(cells([1, "NaN"])[3].value, NaN);
+  assert.equal(cells([1, 3])[2].value, "2 values");
+});
+
+test("a first click sorts the best to the top", () => {
+  const [loss, accuracy] = tableColumns(
+    [],
+    [
+      ["val_loss", []],
+      ["val_acc", []],
+    ],
+  ).filter(({ label }) => label === "last");
+
+  assert.equal(nextSort("", loss), "last:val_loss");
+  assert.equal(nextSort("", accuracy), "-last:val_acc");
+  assert.equal(nextSort("-last:val_acc", accuracy), "last:val_acc");
+});
