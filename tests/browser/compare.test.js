@@ -48,6 +48,7 @@ pageTest("add_hparams folders fold into their trials, which a filter finds", asy
 
   await page.getByRole("searchbox", { name: "Filter runs" }).fill("lr>0.05 seed=2");
   await settlesTo(() => rowNames(page), ["lr0.1_seed2", "lr1.0_seed2"]);
+  await showsText(page.getByRole("complementary"), /^Runs 2 of 9/);
 
   const [{ last, min, max }] = (await server.json("api/series?run=lr0.1_seed2&tag=loss/train"))
     .series;

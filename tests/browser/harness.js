@@ -54,9 +54,9 @@ function recordCanvasText() {
     this.canvas.texts = [];
     clearRect.apply(this, args);
   };
-  prototype.fillText = function (text, x, y) {
-    this.canvas.texts.push({ text, x, y });
-    fillText.call(this, text, x, y);
+  prototype.fillText = function (text, x, y, ...rest) {
+    this.canvas.texts?.push({ text, x, y });
+    fillText.call(this, text, x, y, ...rest);
   };
 }
 

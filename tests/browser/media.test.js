@@ -48,6 +48,10 @@ pageTest("images follow the newest step until the slider leaves it", async (t, o
   log(3);
   await settlesTo(() => slider.getAttribute("max"), "3");
   await settlesTo(width, 1);
+
+  await slider.press("End");
+  writeLogs(logs, { run: curve("samples", ["no image"], { as: image, step: 4 }) });
+  await showsText(page.getByRole("figure"), /could not read this image\. step 4$/);
 });
 
 pageTest("PyTorch's images and text are shown, and accessible", async (t, open) => {

@@ -46,7 +46,7 @@ export function useSelection({ runs, status }) {
     const names = new Set(entries.map((entry) => entry.name));
     const slots = view.run
       ? keep(view.run, (name) => loading || names.has(name))
-      : chooseRuns(previous.current, entries);
+      : chooseRuns(previous.current, lists.listed);
 
     // The order in which runs load is chance, and must not decide their colours.
     previous.current = loading ? [] : slots;

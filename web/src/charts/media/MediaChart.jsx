@@ -1,6 +1,7 @@
 // One run's texts or images of one tag, a step at a time. It follows the newest step until the
 // slider is moved off it.
 
+import { useState } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { formatSteps } from "../../model/format.js";
@@ -17,10 +18,15 @@ const MAX_STOPS = 200;
 
 /** @param {{point: MediaPoint, label: string}} props */
 function Item({ point: { url, text, error }, label }) {
-  if (error !== undefined) {
-    return <p class="bad">{error}</p>;
+  const [broken, setBroken] = useState("");
+
+  if (error !== undefined || url === broken) {
+    return <p class="plot-blank">{error ?? "The browser could not read this image."}</p>;
   }
-  return url === undefined ? <pre>{text}</pre> : <img src={url} alt={label} />;
+  if (url === undefined) {
+    return <pre>{text}</pre>;
+  }
+  return <img src={url} alt={label} onError={() => setBroken(url)} />;
 }
 
 /** @param {ChartProps} props */

@@ -79,7 +79,7 @@ export function RunPanel({ selection }) {
           class="link"
           disabled={view.run === null}
           onClick={() => choose(null)}
-          title="Draw every run, or among many the active, diverged and newest ones"
+          title="Draw every listed run, or among many the active, diverged and newest ones"
         >
           auto
         </button>
