@@ -70,7 +70,7 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
   }, [pointer]);
 
   /** @param {number} x */
-  const pointerAt = (x) => ({ x, left: frame.x.place(x), top: (top + bottom) / 2 });
+  const pointerAt = (x) => ({ x, left: frame.x.place(x), top: frame.between[0] });
 
   /** @param {number} x */
   const inView = (x) => x >= frame.span[0] && x <= frame.span[1];

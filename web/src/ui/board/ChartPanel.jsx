@@ -8,7 +8,7 @@ import { useSize } from "../../hooks/element.js";
 import { useView } from "../../hooks/services.js";
 import { toggled, withEntry } from "../../model/lists.js";
 import { IconButton } from "../controls/Controls.jsx";
-import { RunName, Swatch, TagName } from "../runs/RunLabels.jsx";
+import { RunName, Swatch, PathName } from "../runs/RunLabels.jsx";
 import { SaveButtons } from "./SaveButtons.jsx";
 
 /** @import { ComponentChildren } from "preact" */
@@ -30,7 +30,7 @@ export function ChartTitle({ chart: { tag, kind, runs } }) {
   return (
     <figcaption>
       <strong>
-        <TagName tag={tag} />
+        <PathName path={tag} />
       </strong>
       {kind === "tensor" && <span class="chip">tensor</span>}
       {kind !== "scalar" && (

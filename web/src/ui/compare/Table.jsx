@@ -6,7 +6,7 @@ import { formatCount, formatInteger, formatValue } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { bestValues, nextSort, tableRows } from "../../model/table.js";
 import { RunCheckbox } from "../runs/RunCheckbox.jsx";
-import { RunName, StateBadge, TagName } from "../runs/RunLabels.jsx";
+import { RunName, StateBadge, PathName } from "../runs/RunLabels.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Cell, Column } from "../../model/table.js" */
@@ -79,7 +79,7 @@ export function Table({ selection: { listed, slots }, columns }) {
                 <td key="" colSpan={length} />
               ) : (
                 <th key={`:${metric}`} scope="colgroup" colSpan={length} class="divided">
-                  <TagName tag={metric} />
+                  <PathName path={metric} />
                 </th>
               ),
             )}

@@ -8,7 +8,7 @@ import { formatInteger } from "../../model/format.js";
 import { withEntry } from "../../model/lists.js";
 import { clamp, nearest } from "../../model/numbers.js";
 import { rangeAround, timelineRange, toStrip } from "../../model/timeline.js";
-import { TagName } from "../runs/RunLabels.jsx";
+import { PathName } from "../runs/RunLabels.jsx";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Api } from "../../api/client.js" */
@@ -97,7 +97,7 @@ function Row({ run, finding, range: [from, to], strip }) {
     <li>
       <button class={`timeline-row ${finding.severity}`} disabled={!strip} onClick={openChart}>
         <span class="timeline-step">{formatInteger(step)}</span>
-        <TagName tag={finding.tag ?? ""} />
+        <PathName path={finding.tag ?? ""} />
         <span class="strip">
           {run.restarts.map((restart, i) => (
             <span key={i} class="strip-restart" style={{ left: `${percent(restart.step)}%` }} />

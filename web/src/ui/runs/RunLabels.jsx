@@ -11,7 +11,7 @@ import { describeActivity, STATE_MEANINGS } from "../../model/verdict.js";
 /** @import { Entry } from "../../model/trials.js" */
 
 /** At most this many characters at the end of a name are never cut. */
-const TAIL = { run: 9, tag: 14 };
+const TAIL = { run: 9, path: 14 };
 
 /** Shapes differ as well as colours. */
 export const STATE_GLYPHS = {
@@ -88,7 +88,7 @@ export function RunName({ name }) {
   return <Name text={runLabel(name, status?.logdirs ?? [])} tail={TAIL.run} />;
 }
 
-/** @param {{tag: string}} props */
-export function TagName({ tag }) {
-  return <Name text={tag} tail={TAIL.tag} />;
+/** @param {{path: string}} props A tag or a folder. */
+export function PathName({ path }) {
+  return <Name text={path} tail={TAIL.path} />;
 }

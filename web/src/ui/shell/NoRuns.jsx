@@ -14,7 +14,7 @@ function examples(folder) {
         `writer = SummaryWriter(${folder}, flush_secs=5)\n` +
         'writer.add_scalar("loss", loss, step)',
     ],
-    ["Keras", `model.fit(x, y, callbacks=[keras.callbacks.TensorBoard(${folder})])`],
+    ["Keras", `board = keras.callbacks.TensorBoard(${folder})\nmodel.fit(x, y, callbacks=[board])`],
   ];
 }
 

@@ -4,6 +4,7 @@ import { useStore } from "../../hooks/services.js";
 import { formatCount } from "../../model/format.js";
 import { switchTheme, theme } from "../../state/theme.js";
 import { IconButton } from "../controls/Controls.jsx";
+import { PathName } from "../runs/RunLabels.jsx";
 import { USUAL } from "./tab.js";
 
 /** @import { Status } from "../../api/types.js" */
@@ -39,9 +40,7 @@ export function TopBar({ status, lost }) {
     <header class={`top-bar ${state}`}>
       <img src={USUAL.icon} alt="" width="20" height="20" />
       <h1>tailboard</h1>
-      <span class="top-bar-folders clip" title={folders}>
-        {folders}
-      </span>
+      <span class="top-bar-folders">{folders && <PathName path={folders} />}</span>
       {status && <span class="top-bar-points">{formatCount(status.points, "point")}</span>}
       <span class="connection" role="status">
         {text}
