@@ -138,7 +138,8 @@ pageTest(
     const { page, url, requests } = await open(fixture("keras-diverges"), {
       prefix: "/proxy/6006/",
     });
-    const figures = page.getByRole("figure");
+    const sections = page.getByRole("region", { name: /^(Scalars|Histograms)$/ });
+    const figures = sections.getByRole("figure");
     await figures.first().waitFor();
     const names = await figures.evaluateAll((all) => all.map((figure) => figure.ariaLabel));
 
@@ -149,7 +150,7 @@ pageTest(
     }
     assert.ok(requests.every(({ href }) => href.startsWith(url)));
 
-    await page.getByRole("button", { name: /^mlp \d+$/ }).click();
-    await settlesTo(() => page.getByRole("figure", { name: /^mlp/ }).count(), 0);
+    await sections.getByRole("button", { name: /^mlp \d+$/ }).click();
+    await settlesTo(() => sections.getByRole("figure", { name: /^mlp/ }).count(), 0);
   },
 );
