@@ -41,7 +41,10 @@ async function startProxy(t, target, prefix) {
   });
 
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  t.after(() => {
+    proxy.close();
+    proxy.closeAllConnections();
+  });
   return `http://127.0.0.1:${proxy.address().port}${prefix}`;
 }
 
