@@ -66,19 +66,13 @@ static void put_bins(buffer *out, const point *at, const histogram *built, bool 
     buffer_putc(out, ']');
 }
 
-/* A tensor with no finite value has no min or max, but a writer's NaN is passed on as it is. */
-static void add_extreme(cJSON *item, const gallery *self, const char *key, double value) {
-    bool is_known = self->list.view->kind == KIND_HISTOGRAM || !isnan(value);
-    json_add_optional(item, key, is_known, point_typed(self->at, value));
-}
-
 static void put_histogram(gallery *self, buffer *out, const histogram *built) {
     const tally *figures = &self->place->figures;
     cJSON *item = gallery_item(self);
 
     json_add_figure(item, "count", figures->count);
-    add_extreme(item, self, "min", built->min);
-    add_extreme(item, self, "max", built->max);
+    json_add_optional(item, "min", !built->has_no_range, point_typed(self->at, built->min));
+    json_add_optional(item, "max", !built->has_no_range, point_typed(self->at, built->max));
     json_add_bool(item, "has_nonfinite", point_is_nonfinite(self->at));
     json_add_figure(item, "unbinned", figures->unbinned);
     json_add_figure(item, "nan", figures->nan);

@@ -49,6 +49,16 @@ void text_append_clean(buffer *out, span bytes) {
         buffer_append(out, bytes.data + copied, bytes.size - copied);
 }
 
+bool text_is_utf8(span bytes) {
+    for (size_t at = 0, length; at < bytes.size; at += length) {
+        uint32_t code;
+        length = decode_character(bytes.data + at, bytes.size - at, &code);
+        if (!length)
+            return false;
+    }
+    return true;
+}
+
 char *text_clean(span bytes) {
     buffer out = {0};
 

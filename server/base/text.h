@@ -14,6 +14,8 @@
 
 void text_append_clean(buffer *out, span bytes);
 
+bool text_is_utf8(span bytes);
+
 /* The caller frees the result. */
 char *text_clean(span bytes);
 

@@ -5,7 +5,7 @@
 #include "cli/options.h"
 
 enum {
-    EXIT_FOUND = 1, /* `check` found an error, or `get` got one. Job scripts cancel on this. */
+    EXIT_FOUND = 1, /* `check` found an error, `get` got one, or `record` skipped a line */
     EXIT_USAGE = 2, /* also when nothing could be read, or written */
     EXIT_QUIET = 3,
 };
@@ -20,6 +20,7 @@ int command_demo(const options *chosen);
 int command_status(const options *chosen);
 int command_check(const options *chosen);
 int command_get(const options *chosen);
+int command_record(const options *chosen);
 int command_help(const options *chosen);
 int command_version(const options *chosen);
 int command_cgi(void);

@@ -8,7 +8,7 @@
 
 enum { DEFAULT_ALERT_TIMEOUT_S = 10 };
 
-static const char *const COMMAND_NAMES[] = {"serve", "demo", "status", "check", "get"};
+static const char *const COMMAND_NAMES[] = {"serve", "demo", "status", "check", "get", "record"};
 
 static bool is_taken(const option *which, const options *parsed) {
     return which->commands & 1U << parsed->action;
@@ -67,6 +67,8 @@ static const char *find_fault(const options *parsed) {
     }
     if (parsed->action == COMMAND_DEMO)
         return paths->count ? "demo makes its own logs, and takes no folder" : NULL;
+    if (parsed->action == COMMAND_RECORD && paths->count != 1)
+        return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
     if (parsed->action == COMMAND_GET && (!paths->count || !parsed->route))
         return "get needs logs and then a route, as in `tailboard get logs /api/health`";
     if (!paths->count)

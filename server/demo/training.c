@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "demo/network.h"
@@ -41,7 +41,7 @@ training *training_new(const char *logdir) {
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         char *folder = must_format("%s/%s", logdir, plans[i].name);
         network_init(&all->runs[i].net, SEED + i);
-        all->runs[i].log = mkdir(folder, 0777) == 0 ? writer_open(folder) : NULL;
+        all->runs[i].log = writer_open(folder);
         free(folder);
 
         if (!all->runs[i].log) {
@@ -71,19 +71,32 @@ static float norm(const float *values, size_t count) {
     return sqrtf(sum);
 }
 
+static void log_scalar(run *one, const char *tag, float value) {
+    writer_add_scalar(one->log, tag, number_from_float(value));
+}
+
+static void log_weights(run *one, const char *tag, const float *values, size_t count) {
+    binner bins;
+
+    binner_start(&bins);
+    binner_add_floats(&bins, values, count);
+    writer_add_histogram(one->log, tag, &bins);
+}
+
 static void step_run(run *one, int64_t step, float learning_rate) {
     const layers *weights = &one->net.weights, *gradients = &one->net.gradients;
     float loss = network_backward(&one->net);
 
-    writer_add_scalar(one->log, "loss/train", step, loss);
-    writer_add_scalar(one->log, "grad_norm/head", step, norm(gradients->head, HEAD_WEIGHTS));
-    writer_add_scalar(one->log, "grad_norm/hidden", step, norm(gradients->hidden, HIDDEN_WEIGHTS));
-    writer_add_scalar(one->log, "learning_rate", step, learning_rate);
+    writer_set_moment(one->log, step, clock_wall_s());
+    log_scalar(one, "loss/train", loss);
+    log_scalar(one, "grad_norm/head", norm(gradients->head, HEAD_WEIGHTS));
+    log_scalar(one, "grad_norm/hidden", norm(gradients->hidden, HIDDEN_WEIGHTS));
+    log_scalar(one, "learning_rate", learning_rate);
 
     if (step % SLOW_LOG_INTERVAL == 0) {
-        writer_add_scalar(one->log, "loss/validation", step, network_validate(&one->net));
-        writer_add_histogram(one->log, "weights/hidden", step, weights->hidden, HIDDEN_WEIGHTS);
-        writer_add_histogram(one->log, "weights/head", step, weights->head, HEAD_WEIGHTS);
+        log_scalar(one, "loss/validation", network_validate(&one->net));
+        log_weights(one, "weights/hidden", weights->hidden, HIDDEN_WEIGHTS);
+        log_weights(one, "weights/head", weights->head, HEAD_WEIGHTS);
     }
 
     network_update(&one->net, learning_rate);

@@ -5,7 +5,14 @@
 #include "base/number.h"
 
 /* The codes that are treated by name. dtype.c has them all. */
-enum { DT_FLOAT = 1, DT_DOUBLE = 2, DT_STRING = 7, DT_RESOURCE = 20, DT_VARIANT = 21 };
+enum {
+    DT_FLOAT = 1,
+    DT_DOUBLE = 2,
+    DT_STRING = 7,
+    DT_HALF = 19,
+    DT_RESOURCE = 20,
+    DT_VARIANT = 21
+};
 
 typedef enum {
     ENCODING_FLOAT32,

@@ -3,7 +3,6 @@
 #include "tfevents/fast_path.h"
 
 enum {
-    SESSION_START = 1,
     /* Real events unpack to a few times their size. Empty submessages unpack to 100 times. */
     BUDGET_BASE_BYTES = 32 << 20,
     BUDGET_PER_BYTE = 12,

@@ -27,6 +27,8 @@ typedef struct {
     size_t value_count;
 } event;
 
+enum { SESSION_START = 1 }; /* the status of such a SessionLog */
+
 enum { FAST_PATH_MAX_VALUES = 128 };
 
 /* A zeroed decoder is ready. */

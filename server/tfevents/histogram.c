@@ -1,5 +1,6 @@
 #include "tfevents/histogram.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/reals.h"
@@ -36,7 +37,26 @@ static bool forget_if_nonfinite(tally *figures, bool nonfinite) {
     return nonfinite;
 }
 
+/* The recorder's histograms are of the finite values alone, and count the others. */
+static bool tally_recorded(const Tf__Histogram *message, tally *figures) {
+    const Tf__Nonfinite *others = message->nonfinite;
+    bool has_finite = message->num > 0;
+
+    *figures = (tally){.nan = (double)others->nan,
+                       .pos_inf = (double)others->pos_inf,
+                       .neg_inf = (double)others->neg_inf,
+                       .min = has_finite ? message->min : NAN,
+                       .max = has_finite ? message->max : NAN,
+                       .mean = fabs(message->sum) < DBL_MAX ? message->sum / message->num : NAN};
+    figures->unbinned = figures->nan + figures->pos_inf + figures->neg_inf;
+    figures->count = message->num + figures->unbinned;
+    return figures->unbinned > 0;
+}
+
 bool histogram_tally_proto(const Tf__Histogram *message, tally *figures) {
+    if (message->nonfinite)
+        return tally_recorded(message, figures);
+
     bucket_range range = occupied_buckets(message);
     bool finite = isfinite(message->min) && isfinite(message->max) && isfinite(message->sum);
     double binned = 0;
@@ -114,6 +134,7 @@ bool histogram_from_proto(const Tf__Histogram *message, histogram *built) {
     }
     built->edges[range.count] = message->max;
     built->edges[0] = message->min;
+    built->has_no_range = message->nonfinite && !(message->num > 0);
     return true;
 }
 
@@ -137,8 +158,10 @@ static void set_equal_edges(histogram *built, double low, double high) {
 }
 
 bool histogram_from_tensor(const tensor *values, const tally *figures, histogram *built) {
-    if (isnan(figures->min))
-        return allocate(built, 0, NAN, NAN);
+    if (isnan(figures->min)) {
+        built->has_no_range = allocate(built, 0, 0, 0);
+        return built->has_no_range;
+    }
     if (!allocate(built, figures->min < figures->max ? TENSOR_BINS : 1, figures->min, figures->max))
         return false;
 
@@ -191,6 +214,7 @@ bool histogram_rebin(histogram *changed, double low, double high, size_t bins) {
         return false;
     }
 
+    changed->has_no_range = old.has_no_range;
     use_limits_for_lost_edges(&old);
     set_equal_edges(changed, low, high);
     for (size_t i = 0; i < old.bins; i++) {

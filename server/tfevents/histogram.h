@@ -9,9 +9,10 @@
 
 typedef struct {
     size_t bins;
-    double *edges;   /* bins + 1 of them; owned */
-    double *counts;  /* shares the allocation of `edges` */
-    double min, max; /* as the writer gave them, so perhaps not finite */
+    double *edges;     /* bins + 1 of them; owned */
+    double *counts;    /* shares the allocation of `edges` */
+    double min, max;   /* as the writer gave them, so perhaps not finite */
+    bool has_no_range; /* it is known to hold no finite value, so min and max mean nothing */
     /* The outer edges as bucket limits, for when min and max say nothing of the finite values. */
     double lowest_limit, highest_limit;
 } histogram;

@@ -12,8 +12,7 @@ static int compare_name(const void *name, const void *entry) {
     return strcmp(name, ((const hparam *)entry)->name);
 }
 
-/* Takes over the entry's strings. */
-static void set(hparam_list *list, hparam entry) {
+void hparams_set(hparam_list *list, hparam entry) {
     size_t index;
 
     if (list_search(list, entry.name, compare_name, &index)) {
@@ -53,7 +52,7 @@ void hparams_read(hparam_list *into, const event_value *value, arena *memory) {
         return;
 
     for (size_t i = 0; i < data->session_start->n_hparams; i++)
-        set(into, convert(data->session_start->hparams[i]));
+        hparams_set(into, convert(data->session_start->hparams[i]));
 }
 
 void hparams_merge(hparam_list *into, const hparam_list *from) {
@@ -61,7 +60,7 @@ void hparams_merge(hparam_list *into, const hparam_list *from) {
         hparam copy = from->items[i];
         copy.name = must_strdup(copy.name);
         copy.text = copy.text ? must_strdup(copy.text) : NULL;
-        set(into, copy);
+        hparams_set(into, copy);
     }
 }
 

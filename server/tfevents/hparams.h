@@ -22,6 +22,9 @@ bool hparams_owns_tag(span tag);
 /* Sets the hyperparameters that the value holds, if any. `memory` is the decoder's. */
 void hparams_read(hparam_list *into, const event_value *value, arena *memory);
 
+/* Takes over the entry's strings. */
+void hparams_set(hparam_list *list, hparam entry);
+
 /* Copies `from` over `into`. */
 void hparams_merge(hparam_list *into, const hparam_list *from);
 
