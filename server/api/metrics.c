@@ -121,12 +121,13 @@ static void add_tags(buffer *samples, scan *walk, const series_view_list *views)
 
     for (size_t i = 0; i < views->count; i++) {
         const series_view *view = &views->items[i];
+        const char *tag = view->tag->text;
         point newest;
         if (view->kind == KIND_SCALAR && backscan_newest(view, &newest))
             add(samples, SCALAR, view->run, view->tag, point_value(&newest));
 
         nonfinite += scan_summarize(walk, view, &all).nonfinite;
-        if (i + 1 == views->count || strcmp(view[1].tag->text, view->tag->text) != 0) {
+        if (i + 1 == views->count || strcmp(views->items[i + 1].tag->text, tag) != 0) {
             add(samples, NONFINITE, view->run, view->tag, (number){nonfinite, NUMBER_UINT64});
             nonfinite = 0;
         }

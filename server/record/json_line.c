@@ -72,9 +72,11 @@ static span copy_word(buffer *out, span rest) {
     return after(rest, word.size);
 }
 
-static void explain_failure(buffer *problem, const char *failed_at) {
+static void explain_failure(buffer *problem, span text, const char *failed_at) {
     if (!failed_at || !*failed_at) {
-        buffer_puts(problem, "the JSON is cut short; each object must be on one line");
+        buffer_puts(problem, text.data[text.size - 1] == '}'
+                                 ? "this is not JSON: a comma is left over, or a brace is missing"
+                                 : "the JSON is cut short; each object must be on one line");
         return;
     }
 
@@ -104,7 +106,7 @@ cJSON *json_line_parse(span line, buffer *problem) {
         line = line.data[0] == '"' ? copy_string(&text, line) : copy_word(&text, line);
     cJSON *tree = cJSON_ParseWithOpts(buffer_text(&text), &failed_at, true);
     if (!tree)
-        explain_failure(problem, failed_at);
+        explain_failure(problem, buffer_span(&text), failed_at);
     buffer_free(&text);
     return tree;
 }

@@ -163,8 +163,23 @@ void binner_add_doubles(binner *bins, const double *values, size_t count) {
         add_double(bins, values, count);
 }
 
-double binner_limit(const binner *bins, size_t index) {
-    if (index + 1 == bins->bins)
-        return bins->max;
-    return ldexp(bins->first_key + (double)index + 1, bins->exponent);
+static double left_edge(const binner *bins, size_t index) {
+    return ldexp(bins->first_key + (double)index, bins->exponent);
+}
+
+size_t binner_buckets(const binner *bins, double limits[BINNER_MAX_BINS],
+                      double counts[BINNER_MAX_BINS]) {
+    size_t used = bins->bins, count = 0;
+
+    /* A last bin that holds only the max would have no width, so the one before it takes that. */
+    uint64_t at_max = used > 1 && left_edge(bins, used - 1) == bins->max ? bins->counts[--used] : 0;
+
+    for (size_t i = 0; i < used; i++) {
+        bool is_last = i + 1 == used;
+        double held = (double)(bins->counts[i] + (is_last ? at_max : 0));
+        count += !count || held > 0 || counts[count - 1] > 0;
+        limits[count - 1] = is_last ? bins->max : left_edge(bins, i + 1);
+        counts[count - 1] = held;
+    }
+    return count;
 }

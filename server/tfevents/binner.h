@@ -29,7 +29,10 @@ void binner_start(binner *bins);
 void binner_add_floats(binner *bins, const float *values, size_t count);
 void binner_add_doubles(binner *bins, const double *values, size_t count);
 
-/* A bin's right edge. The last one's is the max. */
-double binner_limit(const binner *bins, size_t index);
+/* The bins as buckets with right edges, the last of which is the max. A stretch of empty bins is
+ * one bucket. Returns how many there are.
+ */
+size_t binner_buckets(const binner *bins, double limits[BINNER_MAX_BINS],
+                      double counts[BINNER_MAX_BINS]);
 
 #endif

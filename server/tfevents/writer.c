@@ -168,13 +168,7 @@ void writer_add_histogram(writer *out, const char *tag, const binner *bins) {
     Tf__Histogram body = TF__HISTOGRAM__INIT;
     Tf__Value message = TF__VALUE__INIT;
 
-    /* A stretch of empty bins is one bucket. */
-    for (size_t i = 0; i < bins->bins; i++) {
-        body.n_bucket += !i || bins->counts[i] || bins->counts[i - 1];
-        limits[body.n_bucket - 1] = binner_limit(bins, i);
-        counts[body.n_bucket - 1] = (double)bins->counts[i];
-    }
-    body.n_bucket_limit = body.n_bucket;
+    body.n_bucket_limit = body.n_bucket = binner_buckets(bins, limits, counts);
     body.bucket_limit = limits;
     body.bucket = counts;
 
