@@ -273,6 +273,7 @@ static bool read_subject(reading *line) {
 
     const char *tag = cJSON_GetStringValue(line->reserved[subject]);
     const cJSON *value = line->reserved[K_VALUE];
+    const char *text = cJSON_GetStringValue(value);
     if (!tag || !*tag || hparams_owns_tag(span_of(tag)))
         return refuse(line, KEY_NAMES[subject], "a tag", line->reserved[subject]);
 
@@ -281,8 +282,8 @@ static bool read_subject(reading *line) {
         return add_scalar(line, tag, value);
     case K_TEXT:
         parsed->text_tag = must_strdup(tag);
-        parsed->text = cJSON_IsString(value) ? must_strdup(value->valuestring) : NULL;
-        return parsed->text || refuse(line, "_value", "a string", value);
+        parsed->text = text ? must_strdup(text) : NULL;
+        return text || refuse(line, "_value", "a string", value);
     case K_HISTOGRAM:
         parsed->histogram_tag = must_strdup(tag);
         return read_histogram(line);
