@@ -4,6 +4,7 @@
 set -u
 
 build=$1
+export GENLOGS="$build/genlogs"
 passed=0
 failed=0
 

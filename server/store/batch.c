@@ -83,14 +83,14 @@ static void make_room(batch *points, draft *pending) {
     pending->limit = room < pending->capacity ? room : pending->capacity;
 }
 
-void batch_add(batch *points, segment *part, point added, const payload *contents) {
+point *batch_add(batch *points, segment *part, const payload *contents) {
     draft *pending = part->draft ? part->draft : start_draft(points, part);
 
     if (pending->count == pending->limit)
         make_room(points, pending);
     if (contents)
         pending->payloads[pending->count] = *contents;
-    pending->points[pending->count++] = added;
+    return &pending->points[pending->count++];
 }
 
 void batch_seal(batch *points) {

@@ -22,8 +22,10 @@ struct batch {
 segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
                      uint32_t epoch);
 
-/* `contents` is NULL exactly if the segment holds scalars. */
-void batch_add(batch *points, segment *part, point added, const payload *contents);
+/* Returns the new point, for the caller to fill in at once. That spares the hot loop a copy.
+ * `contents` is NULL exactly if the segment holds scalars.
+ */
+point *batch_add(batch *points, segment *part, const payload *contents);
 
 /* The batch must be empty. */
 void batch_free(batch *points);

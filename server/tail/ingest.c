@@ -121,7 +121,7 @@ static inline void add_scalar(ingest *state, tag_state *tag, const event *decode
     bool nonfinite = !isfinite(number_to_double(value));
 
     if (part)
-        batch_add(points, part, make_point(state, decoded, value, nonfinite), NULL);
+        *batch_add(points, part, NULL) = make_point(state, decoded, value, nonfinite);
 }
 
 static void add_any_value(ingest *state, tag_state *tag, const event *decoded, size_t index,
@@ -137,8 +137,8 @@ static void add_any_value(ingest *state, tag_state *tag, const event *decoded, s
     segment *part = place_point(state, tag, meaning.kind, meaning.reason, decoded->step, offset);
     payload place = {offset, index, meaning.width, meaning.height, meaning.figures};
     if (part)
-        batch_add(points, part, make_point(state, decoded, meaning.value, meaning.nonfinite),
-                  &place);
+        *batch_add(points, part, &place) =
+            make_point(state, decoded, meaning.value, meaning.nonfinite);
 }
 
 void ingest_event(ingest *state, const event *decoded, uint64_t offset, arena *memory,

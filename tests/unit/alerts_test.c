@@ -44,7 +44,7 @@ static void log_points(world *run, const char *pattern) {
 
     for (; *pattern; pattern++) {
         number value = number_from_float(*pattern == 'N' ? NAN : 1);
-        batch_add(&pending, run->part, scalar_point(run->step++, ++run->now, value), NULL);
+        *batch_add(&pending, run->part, NULL) = scalar_point(run->step++, ++run->now, value);
         timeline_add(&run->facts.times, run->now);
     }
     store_commit(run->data, run->files[run->file_count - 1], &pending, &run->facts);

@@ -155,7 +155,7 @@ source *add_scalar_file(store *data, const char *path, const point *points, size
 
     store_attach(data, file, "r", NULL);
     for (size_t i = 0; i < count; i++) {
-        batch_add(&pending, part, points[i], NULL);
+        *batch_add(&pending, part, NULL) = points[i];
         timeline_add(&facts.times, points[i].time);
         if (i + 1 == count || !roll_below(from, mean_piece))
             store_commit(data, file, &pending, &facts);
