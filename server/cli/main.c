@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "cli/commands.h"
@@ -23,9 +25,21 @@ static int run(int count, char **arguments) {
     return status;
 }
 
+/* Otherwise a file that we open could take the place of standard error, and get its messages. */
+static void fill_standard_descriptors(void) {
+    int fd;
+
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
 int main(int count, char **arguments) {
     /* Names are UTF-8 whatever the locale: for `?` in a pattern, and for widths in a table. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    fill_standard_descriptors();
 
     int status = run(count, arguments);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {

@@ -8,26 +8,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "record/recorder.h"
 
 enum { PIPE_BYTES = 1 << 20 }; /* the most that Linux lets anyone ask for, by default */
 
-/* A job scheduler's SIGTERM goes to the training too, which may then log a little more. */
-static const double LAST_WORDS_S = 2;
+/* A scheduler's SIGTERM goes to the training too, which may then log some more. So it ends the
+ * recorder only once the input has paused for this long.
+ */
+enum { LAST_WORDS_MS = 3000 };
 
 typedef struct {
     int signal_fd;
-    double deadline_s; /* for input, once a SIGTERM has come */
+    bool is_terminated, has_ended;
     int error;
 } standard_input;
 
-/* Ctrl-C and a hangup reach the whole pipeline. The training may catch them and go on, so the end
- * of the pipe is the only sign that it is over.
+/* Ctrl-C, a hangup and a scheduler's warnings reach the whole pipeline. The training may catch them
+ * and go on, so the end of the pipe is the only sign that it is over.
  */
 static int outlast_the_sender(void) {
+    static const int ignored[] = {SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
     struct stat status;
     sigset_t terminate;
 
@@ -37,9 +40,8 @@ static int outlast_the_sender(void) {
         !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
         return -1;
 
-    signal(SIGINT, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
-    signal(SIGQUIT, SIG_IGN);
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
     fcntl(STDIN_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
 
     sigemptyset(&terminate);
@@ -50,42 +52,39 @@ static int outlast_the_sender(void) {
     return fd;
 }
 
-/* Returns false once the time after a SIGTERM is up. */
 static bool wait_for_input(standard_input *in) {
     for (;;) {
-        bool is_ending = isfinite(in->deadline_s);
         struct pollfd waits[] = {{STDIN_FILENO, POLLIN, 0},
-                                 {is_ending ? -1 : in->signal_fd, POLLIN, 0}};
-        double left_s = in->deadline_s - clock_monotonic_s();
-        if (left_s <= 0)
+                                 {in->is_terminated ? -1 : in->signal_fd, POLLIN, 0}};
+        if (poll(waits, COUNT_OF(waits), in->is_terminated ? LAST_WORDS_MS : -1) == 0) {
+            log_message("ended by SIGTERM, with all that was sent so far");
             return false;
+        }
 
-        poll(waits, 2, is_ending ? (int)ceil(left_s * 1000) : -1);
-        if (waits[1].revents)
-            in->deadline_s = clock_monotonic_s() + LAST_WORDS_S;
+        in->is_terminated |= waits[1].revents != 0;
         if (waits[0].revents)
             return true;
     }
 }
 
+/* The end is remembered, since a terminal would wait for more after its Ctrl-D. */
 static size_t read_input(void *context, uint8_t *into, size_t room) {
     standard_input *in = context;
 
-    while (!in->error && wait_for_input(in)) {
-        ssize_t got = read(STDIN_FILENO, into, room);
+    while (!in->has_ended) {
+        ssize_t got = wait_for_input(in) ? read(STDIN_FILENO, into, room) : 0;
         if (got > 0)
             return (size_t)got;
-        if (got == 0)
-            in->deadline_s = 0; /* a terminal would wait for more after its Ctrl-D */
-        else if (errno != EINTR && errno != EAGAIN)
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
             in->error = errno;
+        in->has_ended = got == 0 || in->error;
     }
     return 0;
 }
 
 int command_record(const options *chosen) {
     const char *folder = chosen->tail.paths.items[0];
-    standard_input in = {outlast_the_sender(), INFINITY, 0};
+    standard_input in = {.signal_fd = outlast_the_sender()};
 
     writer *out = writer_open(folder);
     if (!out) {

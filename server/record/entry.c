@@ -310,6 +310,24 @@ static void read_object(reading *line, const cJSON *object, span text) {
     }
 }
 
+/* Bytes that were read as lines would swallow the line after them, and so on for every array. So
+ * even a line that is not JSON is searched for a size.
+ */
+static uint64_t announced_bytes(span text) {
+    static const char *const keys[] = {"\"_npy\"", "\"_png\""};
+    const uint8_t *end = text.data + text.size;
+    uint64_t size = 0;
+
+    for (size_t i = 0; i < COUNT_OF(keys) && !size; i++) {
+        const uint8_t *at = memmem(text.data, text.size, keys[i], strlen(keys[i]));
+        for (at = at ? at + strlen(keys[i]) : end; at < end && *at && strchr(" \t:\"", *at);)
+            at++;
+        for (; at < end && *at >= '0' && *at <= '9'; at++)
+            size = size * 10 + (uint64_t)(*at - '0');
+    }
+    return size;
+}
+
 bool entry_read(entry *parsed, span text, input *rest, buffer *problem) {
     reading line = {.parsed = parsed, .bytes.from = rest, .problem = problem};
     cJSON *tree = json_line_parse(text, problem);
@@ -320,6 +338,8 @@ bool entry_read(entry *parsed, span text, input *rest, buffer *problem) {
     else if (tree)
         buffer_puts(problem,
                     "a line must be one JSON object, such as {\"step\": 3, \"loss\": 0.25}");
+    else if (problem->size)
+        attachment_finish(&(attachment){rest, announced_bytes(text)});
     cJSON_Delete(tree);
     return !problem->size;
 }

@@ -8,7 +8,10 @@
 #include "base/number.h"
 #include "base/text.h"
 
-enum { EXACT_DIGITS = 15, MAX_WORD = 16, SHOWN_BYTES = 24 };
+enum { MAX_WORD = 16, SHOWN_BYTES = 24 };
+
+/* cJSON takes 80 bytes for each, out of the training's own memory. */
+enum { MAX_ITEMS = 2000000 };
 
 static span after(span bytes, size_t count) {
     return (span){bytes.data + count, bytes.size - count};
@@ -27,12 +30,16 @@ static bool parse_nonfinite(span word, double *real) {
     return is_nan || strcasecmp(name, "inf") == 0 || strcasecmp(name, "infinity") == 0;
 }
 
+/* Whether it is an integer of 2^53 or more, which a double may not hold. */
 static bool is_long_integer(span word) {
-    size_t digits = 0;
+    span digits = after(word, word.data[0] == '-'), limit = span_of("9007199254740992");
 
-    for (size_t i = 0; i < word.size; i++)
-        digits += isdigit(word.data[i]) != 0;
-    return digits > EXACT_DIGITS && digits + (word.data[0] == '-') == word.size;
+    for (size_t i = 0; i < digits.size; i++) {
+        if (!isdigit(digits.data[i]))
+            return false;
+    }
+    return digits.size == limit.size ? memcmp(digits.data, limit.data, limit.size) >= 0
+                                     : digits.size > limit.size;
 }
 
 /* Copies the string that `rest` starts with, and returns what follows it. */
@@ -102,10 +109,17 @@ cJSON *json_line_parse(span line, buffer *problem) {
         return NULL;
     }
 
-    while (line.size)
+    size_t commas = 0;
+    while (line.size) {
+        commas += line.data[0] == ',';
         line = line.data[0] == '"' ? copy_string(&text, line) : copy_word(&text, line);
-    cJSON *tree = cJSON_ParseWithOpts(buffer_text(&text), &failed_at, true);
-    if (!tree)
+    }
+
+    cJSON *tree =
+        commas < MAX_ITEMS ? cJSON_ParseWithOpts(buffer_text(&text), &failed_at, true) : NULL;
+    if (commas >= MAX_ITEMS)
+        buffer_printf(problem, "it has over %d values; send large arrays with \"_npy\"", MAX_ITEMS);
+    else if (!tree)
         explain_failure(problem, buffer_span(&text), failed_at);
     buffer_free(&text);
     return tree;

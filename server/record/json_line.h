@@ -9,7 +9,7 @@
 /* Returns NULL with the reason in `problem`, or with nothing there if the line is blank.
  *
  * What cJSON would refuse or round arrives as a string: a bare NaN or Infinity, and an integer of
- * over 15 digits. Strings are clean text if the line is UTF-8.
+ * 2^53 or more. Strings are clean text if the line is UTF-8.
  */
 cJSON *json_line_parse(span line, buffer *problem);
 

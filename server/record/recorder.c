@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -44,7 +46,13 @@ static size_t flush_and_fill(void *context, uint8_t *into, size_t room) {
 }
 
 static void answer_sync(recorder *self) {
+    struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
+
+    /* If nobody reads the answers, waiting to give one would stop the training. */
     flush(self);
+    if (poll(&output, 1, 0) != 1)
+        return;
+
     if (self->write_error)
         printf("error: %s\n", strerror(self->write_error));
     else

@@ -108,6 +108,7 @@ test("a bad array costs only its own line", async (t) => {
     [{ _histogram: "h" }, npy("<f4", [2], four), /needs 8 bytes .* leaves 4/],
     [{ _histogram: "h" }, Buffer.from('\n{"a": 9}\n{"a": 9}\n'), /not a \.npy array/],
     [{ _histogram: "h", step: "x" }, npy("<f4", [1], four), /"step" must be/],
+    [{ _histogram: "\udc80" }, npy("<f4", [1], four), /not JSON/],
     [{ _image: "i" }, npy("<f4", [1], four), /height x width/],
   ];
   const result = await record(
@@ -119,7 +120,7 @@ test("a bad array costs only its own line", async (t) => {
   const messages = result.stderr.split("\n");
 
   mistakes.forEach(([, , expected], index) => assert.match(messages[index], expected));
-  assert.match(messages[mistakes.length], /line 8: the input ends before/);
+  assert.match(messages[mistakes.length], /line 9: the input ends before/);
   assert.equal(result.status, 1);
   assert.deepEqual(await scalarsOf(result.logs), { a: [[0, 1]] });
   assert.deepEqual(await histogramsOf(result.logs), {});

@@ -69,6 +69,7 @@ test("a bad line is reported by its number and skipped whole, and the rest is ke
     ['{"a": 9', /cut short/],
     ['{"a": 9} {"a": 9}', /not JSON/],
     ['{"a": 9,}', /a comma is left over/],
+    [`{"_histogram": "h", "_values": [${"0,".repeat(2e6)}0]}`, /over 2000000 values/],
     ["[9]", /one JSON object/],
     ['{"a": 9, "b": "0,25"}', /"b" must be a number, not "0,25"/],
     ['{"a": [9]}', /"a" must be a number, not \[9\]/],
@@ -126,7 +127,7 @@ test("a line is on disk while the pipe stays open, and a sync is answered", asyn
 });
 
 test("Ctrl-C, a hangup and SIGTERM lose nothing that is sent", async (t) => {
-  for (const signal of ["SIGINT", "SIGHUP", "SIGTERM"]) {
+  for (const signal of ["SIGINT", "SIGHUP", "SIGUSR1", "SIGTERM"]) {
     const { logs, child, output, ended } = startRecorder(t);
     child.stdin.write('{"a": 1, "_sync": true}\n');
     await until(() => output.stdout);
@@ -136,6 +137,42 @@ test("Ctrl-C, a hangup and SIGTERM lose nothing that is sent", async (t) => {
     assertHas(await ended, { status: 0, stderr: "" });
     assert.deepEqual((await scalarsOf(logs)).a.flat(), [0, 1, 1, 2]);
   }
+});
+
+test("SIGTERM ends it once an open pipe falls silent", async (t) => {
+  const { child, output, ended } = startRecorder(t);
+  child.stdin.write('{"_sync": true}\n');
+  await until(() => output.stdout);
+
+  child.kill("SIGTERM");
+  assert.match((await ended).stderr, /ended by SIGTERM/);
+});
+
+test("closed or unread outputs neither reach the file nor stop the reading", async (t) => {
+  const scripts = {
+    closed: `printf '{"a": 1}\\nbad\\n' | "$0" record "$1" >&- 2>&-`,
+    unread: `mkfifo "$1/out"; yes '{"a": 1, "_sync": true}' | head -n 30000 | "$0" record "$1" 1<>"$1/out"`,
+  };
+
+  for (const [name, count] of Object.entries({ closed: 1, unread: 30000 })) {
+    const logs = tempFolder(t);
+    spawnSync("sh", ["-c", scripts[name], binary, logs], { timeout: 20_000 });
+    assertHas((await listOf(logs, "series"))[0], { count });
+    assertHas((await listOf(logs, "health"))[0], { findings: [] });
+  }
+});
+
+test("hyperparameters keep their types, and an integer that no double holds its digits", async (t) => {
+  const given = '{"seed": 1234567890123456, "id": 9007199254740993, "by": {"size": "8"}, "l": [1]}';
+  const { logs } = await record(t, `{"_hparams": ${given}}`);
+  const [{ hparams }] = await listOf(logs, "runs");
+
+  assert.deepEqual(hparams, {
+    seed: 1234567890123456,
+    id: "9007199254740993",
+    "by/size": "8",
+    l: "[1]",
+  });
 });
 
 // A limit on file size stands in for a full disk, which a test cannot make without being root.
