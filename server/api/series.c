@@ -4,11 +4,21 @@
 #include "api/routes.h"
 #include "store/backscan.h"
 
+/* Of the whole range: `last=` picks among the points that count, and says nothing of these. */
 static uint64_t count_superseded(listing *self) {
     point_filter filter = self->options.filter;
+    series_view one = *self->view;
+    uint64_t count = 0;
 
     filter.superseded = true;
-    return scan_summarize(self->walk, self->view, &filter).count;
+    one.segment_count = 1;
+    for (size_t i = 0; i < self->view->segment_count; i++) {
+        segment_view whole = self->view->segments[i];
+        whole.skip = 0;
+        one.segments = &whole;
+        count += scan_summarize(self->walk, &one, &filter).count;
+    }
+    return count;
 }
 
 static void add_ends(cJSON *entry, listing *self, const summary *sum) {

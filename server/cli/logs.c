@@ -21,9 +21,10 @@ void logs_open(logs *opened, const options *chosen) {
     const string_list *paths = &chosen->tail.paths;
     store *data = store_new();
 
-    *opened = (logs){.answers = {data, monitor_new(data, &chosen->health), paths},
-                     .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
-                     .reading = chosen->tail};
+    *opened = (logs){
+        .answers = {.data = data, .verdicts = monitor_new(data, &chosen->health), .logdirs = paths},
+        .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
+        .reading = chosen->tail};
 }
 
 bool logs_follow(logs *opened) {

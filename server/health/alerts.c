@@ -7,6 +7,9 @@
 /* A writer that dies on its first NaN never logs three. */
 static const double HOLD_S = 60;
 
+/* How long a run that has lost its newest events must stay so before that is believed. */
+static const double REWRITE_S = 5;
+
 const char *alert_kind_name(alert_kind kind) {
     static const char *const names[] = {"diverged", "quiet", "recovered"};
     return names[kind];
@@ -110,6 +113,20 @@ static void track_divergence(run_alerts *said, const report *latest, const alert
     }
 }
 
+/* A log that is copied over itself is empty, and then short, for a moment. Judging that would tell
+ * of a recovery and a new divergence at every copy.
+ */
+static bool is_being_rewritten(run_alerts *said, const run_view *view, double now) {
+    if (view->times.last < said->newest_time && view->revision != said->revision)
+        said->rewritten_until = now + REWRITE_S;
+    said->revision = view->revision;
+    if (view->times.last < said->newest_time && now < said->rewritten_until)
+        return true;
+
+    said->newest_time = view->times.last;
+    return false;
+}
+
 void alerts_update(run_alerts *said, const report *latest, const alert_rules *rules, double now) {
     const run_view *view = &latest->view;
 
@@ -120,11 +137,10 @@ void alerts_update(run_alerts *said, const report *latest, const alert_rules *ru
         return;
     if (!said->is_known)
         meet_run(said, latest, rules);
-
-    /* What arrives in a new run that was quiet all along is an old log, still being copied. */
-    if (rules->only_new_points && !view->was_in_first_load && !said->is_active &&
-        !latest->judged->is_active)
-        said->old_until = fmax(said->old_until, view->times.latest);
+    if (is_being_rewritten(said, view, now)) {
+        said->due = said->rewritten_until;
+        return;
+    }
 
     track_divergence(said, latest, rules, now);
     if (said->is_active && !latest->judged->is_active && view->has_many_steps)
@@ -132,6 +148,7 @@ void alerts_update(run_alerts *said, const report *latest, const alert_rules *ru
 
     said->is_active = latest->judged->is_active;
     said->has_new_events |= view->times.latest > fmax(said->old_until, 0);
+    said->is_ahead = said->has_new_events && view->times.latest > now + CLOCK_TOLERANCE_S;
     said->due = fmin(latest->next_change,
                      said->suspect_since > 0 ? said->suspect_since + HOLD_S : INFINITY);
 }

@@ -36,6 +36,9 @@ typedef struct {
     bool has_old_trouble; /* it had diverged by then, and has not recovered since */
     bool is_announced;    /* as diverged */
     bool is_active, has_new_events;
+    bool is_ahead; /* it is being written by a fast clock: not active, but not quiet either */
+    uint64_t revision;
+    double newest_time, rewritten_until;
     double suspect_since; /* when it was first seen diverged, while that has not held; or 0 */
     double due;           /* when to look again even if no file changes, or infinity */
 } run_alerts;

@@ -72,7 +72,7 @@ static double take_stock(sentry *watcher) {
 
     for (const tracked_run *each; (each = map_next(&watcher->runs, &position));) {
         due = fmin(due, each->said.due);
-        any_active |= each->said.is_active;
+        any_active |= each->said.is_active || each->said.is_ahead;
     }
     atomic_store(&watcher->is_all_quiet,
                  watcher->has_seen_write && watcher->runs.count && !any_active);

@@ -172,12 +172,11 @@ static void set_times(run *owner) {
 
     for (size_t i = 0; i < owner->sources.count; i++) {
         const timeline *file = &owner->sources.items[i]->facts.times;
-        double latest = fmax(times.latest, file->latest);
         timeline_add(&times, file->first);
         times.last = fmax(times.last, file->last);
         times.longest_pause_s = fmax(times.longest_pause_s, file->longest_pause_s);
-        times.latest = latest;
     }
+    times.latest = 0; /* which depends on the clock: see view.c */
     owner->times = times;
 }
 

@@ -149,6 +149,12 @@ void series_views_split(series_view_list *views) {
 static void add_file_facts(run_view *view, const source *file, double now) {
     const file_facts *facts = &file->facts;
 
+    /* One file from a machine with a fast clock must not hide the others' times. */
+    double ahead = now + CLOCK_TOLERANCE_S, own = facts->times.latest,
+           *latest = &view->times.latest;
+    if (own > 0 && (own <= ahead ? *latest > ahead || own > *latest : *latest == 0))
+        *latest = own;
+
     view->is_loading |= facts->bytes_read < facts->bytes_total;
     hparams_merge(&view->hparams, &facts->hparams);
     notices_append(&view->notices, &facts->notices);

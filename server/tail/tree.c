@@ -1,5 +1,7 @@
 #include "tail/tree.h"
 
+#include <errno.h>
+
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -142,6 +144,11 @@ static void add_subfolders(const tree *logs, walk *round, const folder *place, b
     }
 }
 
+/* A network file system's hiccup must not cost a folder its runs. */
+static bool may_pass(int error) {
+    return error != ENOENT && error != ENOTDIR && error != ELOOP && error != EACCES;
+}
+
 /* Returns NULL if there is no folder at the stop, or if the walk has been there by another path. */
 static folder *reach(tree *logs, walk *round, const stop *at) {
     folder *place = map_get(&logs->by_path, span_of(at->path));
@@ -149,9 +156,10 @@ static folder *reach(tree *logs, walk *round, const stop *at) {
 
     if (!place || place->is_stale || at->is_suspect) {
         struct stat status;
-        if (stat(at->path, &status) != 0 || !S_ISDIR(status.st_mode))
+        bool failed = stat(at->path, &status) != 0;
+        if (failed ? !place || !may_pass(errno) : !S_ISDIR(status.st_mode))
             return NULL;
-        now = stamp_of(&status);
+        now = failed ? now : stamp_of(&status);
     }
     if (map_get(&round->reached, identity_key(&now.id)))
         return NULL;
@@ -230,7 +238,10 @@ static void add_roots(tree *logs, walk *round) {
 
         if (!is_folder_at(start->path, &status) && logs->tools.changes->fd >= 0)
             watch_above(logs, start->path);
-        start->is_folder = is_folder_at(start->path, &status); /* again, now that it is watched */
+
+        /* Look again, now that it is watched. */
+        bool failed = stat(start->path, &status) != 0;
+        start->is_folder = failed ? start->is_folder && may_pass(errno) : S_ISDIR(status.st_mode);
         if (!start->is_folder)
             continue;
 

@@ -39,7 +39,7 @@ static size_t fill_cells(cell *cells, size_t count, scan *walk, series_view *vie
 
 void sparkline_put(screen *out, scan *walk, series_view *view, size_t cells) {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    cell line[SPARKLINE_MAX_CELLS];
+    cell line[SPARKLINE_MAX_CELLS] = {{0}};
     size_t used = fill_cells(line, cells, walk, view);
     double low = NAN, high = NAN;
 

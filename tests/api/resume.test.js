@@ -239,3 +239,14 @@ test("random folders keep the points that the rules say", async (t) => {
     assert.deepEqual(kept, survivors(segments), JSON.stringify({ kept, segments }));
   }
 });
+
+test("last= does not change how many points are superseded", async (t) => {
+  const server = await serveLogs(t, {
+    "tfevents.1": curve("loss", [1, 1, 1, 1, 1, 1]),
+    "tfevents.2": curve("loss", [2, 2], { time: T0 + 100 }),
+  });
+
+  for (const last of [1, 2, 9]) {
+    assertHas(await server.one(`series?last=${last}`), { superseded: 6 });
+  }
+});

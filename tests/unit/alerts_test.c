@@ -196,12 +196,57 @@ static void an_old_log_that_is_copied_in_does_not_cancel_a_job(void **state) {
     assert_false(run->said.has_new_events);
 }
 
+static void a_log_that_is_copied_over_itself_is_no_news(void **state) {
+    world *run = begin_with(state, "loss", "..NNN", false);
+    source *whole = run->files[0];
+
+    /* The copy replaces the file, and has the same times. */
+    run->file_count = 0;
+    run->now -= 5;
+    open_file(run, "loss", 0);
+    store_remove(run->data, whole);
+    expect_on(run, "..", "");
+    expect_on(run, "NNN", "");
+    expect_after(run, 120, "");
+}
+
+static void a_writer_with_a_fast_clock_is_not_quiet_and_can_cancel_a_job(void **state) {
+    world *run = *state;
+
+    store_finish_loading(run->data);
+    run->rules.only_new_points = true;
+    open_file(run, "loss", 0);
+    run->now += 500;
+    log_points(run, "...");
+    expect_after(run, -500, "");
+    assert_true(run->said.is_ahead);
+
+    run->now += 500;
+    log_points(run, "NNN");
+    expect_after(run, -500, "diverged ");
+}
+
+static void a_stale_file_from_a_fast_clock_does_not_make_a_run_quiet(void **state) {
+    world *run = *state;
+
+    open_file(run, "lr", 0);
+    run->now += 86400;
+    log_points(run, ".");
+    run->now -= 86400;
+    begin_with(state, "loss", "...", false);
+    assert_true(run->said.is_active);
+    expect_on(run, "NNN", "diverged ");
+}
+
 #define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, make_world, free_world)
 
 int alerts_tests(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(each_change_is_told_once),
         WORLD_TEST(a_blip_is_never_told),
+        WORLD_TEST(a_log_that_is_copied_over_itself_is_no_news),
+        WORLD_TEST(a_writer_with_a_fast_clock_is_not_quiet_and_can_cancel_a_job),
+        WORLD_TEST(a_stale_file_from_a_fast_clock_does_not_make_a_run_quiet),
         WORLD_TEST(one_nan_and_then_silence_is_told_after_a_minute),
         WORLD_TEST(a_divergence_from_before_the_start_is_no_news_but_its_end_is),
         WORLD_TEST(a_divergence_that_is_just_beginning_at_the_start_is_told),
