@@ -1,0 +1,145 @@
+"""Makes NumPy arrays of what frameworks hand over, without importing any of them."""
+
+from __future__ import annotations
+
+import io
+import numbers
+import sys
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ._guard import Unloggable
+
+Array = npt.NDArray[Any]
+
+_NOT_NUMBERS = {
+    "resource": "it has dtype resource: a handle to a variable or a table, with no values in it",
+    "variant": "it has dtype variant: an opaque object, such as a dataset or a tensor list",
+    "string": "it holds strings, not numbers",
+}
+
+
+def to_array(value: Any) -> Array:
+    """An array of booleans, integers or floats. It may share memory with the value."""
+    variable_type = getattr(sys.modules.get("keras"), "Variable", None)
+    if variable_type and isinstance(value, variable_type):
+        value = value.value
+
+    torch = sys.modules.get("torch")
+    tf = sys.modules.get("tensorflow")
+    if torch and isinstance(value, torch.Tensor):
+        value = _from_torch(torch, value)
+    elif tf and not isinstance(value, np.ndarray) and tf.is_tensor(value):
+        value = _from_tensorflow(tf, value)
+    elif isinstance(value, (list, tuple)) and value and hasattr(value[0], "shape"):
+        value = [to_array(item) for item in value]
+
+    array = np.asarray(value)
+    kind = array.dtype.kind
+    if array.dtype.type.__module__ == "ml_dtypes":  # bfloat16 and narrower, which .npy cannot name
+        return array.astype(np.float32)
+    if kind in "biuf" and array.itemsize <= 8:
+        return array
+    if kind == "f" or (kind == "O" and all(map(_is_real, array.flat))):
+        with np.errstate(over="ignore"):
+            return array.astype(np.float64)
+
+    held = f"values of dtype {array.dtype}" if array.ndim else f"a {type(value).__name__}"
+    raise Unloggable(f"it needs real numbers, and got {held}")
+
+
+def _is_real(item: object) -> bool:
+    return isinstance(item, numbers.Number) and not isinstance(item, complex)
+
+
+def _from_torch(torch: Any, tensor: Any) -> object:
+    tensor = tensor.detach()
+    if tensor.is_quantized:
+        tensor = tensor.dequantize()
+    if tensor.layout != torch.strided:
+        tensor = tensor.to_dense()
+
+    tensor = tensor.cpu()
+    has_numpy_dtype = tensor.dtype in (torch.float16, torch.float32, torch.float64)
+    if tensor.is_floating_point() and not has_numpy_dtype:
+        tensor = tensor.float()
+    return tensor.resolve_conj().resolve_neg().numpy()
+
+
+def _from_tensorflow(tf: Any, tensor: Any) -> object:
+    reason = _NOT_NUMBERS.get(getattr(tensor.dtype, "name", ""))
+    if reason:
+        raise Unloggable(reason)
+    if not tf.executing_eagerly():
+        raise Unloggable("inside tf.function it has no value yet: return it, and log it outside")
+
+    if isinstance(tensor, tf.SparseTensor):
+        tensor = tf.sparse.to_dense(tf.sparse.reorder(tensor))
+    elif isinstance(tensor, tf.RaggedTensor):
+        tensor = tensor.flat_values
+    return tf.convert_to_tensor(tensor).numpy()
+
+
+def to_number(value: object) -> int | float:
+    if type(value) is int or type(value) is float:
+        return value
+
+    array = to_array(value)
+    if array.size != 1:
+        raise Unloggable(f"it needs one number, and got an array of shape {array.shape}")
+    number: int | float = array.item()
+    return number
+
+
+def to_step(value: object) -> int:
+    number = to_number(value)
+    if not -(2**63) <= number < 2**63 or number != int(number):
+        raise Unloggable(f"its step, {number}, is not a 64-bit integer")
+    return int(number)
+
+
+def to_text(value: object) -> str:
+    if getattr(getattr(value, "dtype", None), "name", None) == "string":
+        value = np.asarray(value).tolist()
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def to_hparam(value: object) -> bool | int | float | str:
+    if isinstance(value, (bool, str)):
+        return value
+    try:
+        return to_text(value) if isinstance(value, (list, tuple)) else to_number(value)
+    except Unloggable:
+        return to_text(value)
+
+
+def to_image(value: object, dataformats: str) -> Array:
+    """Height by width by channels. A batch's images stand side by side."""
+    array = to_array(value)
+    axes = dataformats.upper()
+    if sorted(axes) not in map(sorted, ("HW", "CHW", "NHW", "NCHW")) or len(axes) != array.ndim:
+        raise Unloggable(f"its shape {array.shape} does not fit dataformats={dataformats!r}")
+
+    for axis in "NC":
+        if axis not in axes:
+            array, axes = array[np.newaxis], axis + axes
+    array = array.transpose([axes.index(axis) for axis in "HNWC"])
+
+    height, count, width, channels = array.shape
+    if not array.size or channels > 4:
+        raise Unloggable(
+            f"as {dataformats!r} it is {width} by {height} pixels with {channels} channels, "
+            "and an image needs pixels with 1 to 4"
+        )
+    image = array.reshape(height, count * width, channels)
+    return image.astype(np.float32) if image.dtype.kind == "b" else image
+
+
+def to_npy(array: Array) -> tuple[bytes, bytes]:
+    """A .npy file's header and data. The data is a copy, so the training may change the array."""
+    header = io.BytesIO()
+    fields = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    np.lib.format.write_array_header_1_0(header, fields)
+    return header.getvalue(), array.tobytes()
