@@ -1,0 +1,206 @@
+"""A Keras 3 callback that logs metrics, weights and gradients."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import keras
+import numpy as np
+
+from . import _gradient_tap
+from ._guard import Guard, Unloggable, warn
+from ._recorder import find_binary
+from ._values import Array, to_array, to_number
+from ._writer import Writer
+
+__all__ = ["Callback"]
+
+_STOCK_OPTIONS = (
+    "write_graph",
+    "write_steps_per_second",
+    "profile_batch",
+    "embeddings_freq",
+    "embeddings_metadata",
+)
+_MAX_IMAGE_SIDE = 1024
+_LASTING_EPOCHS = 3  # the non-finite points that make a series an error while its run is active
+
+
+class Callback(keras.callbacks.Callback):  # type: ignore[misc]
+    """Logs into `log_dir/train` and `log_dir/validation`, with the stock callback's tags.
+
+    Histograms are logged every `histogram_freq` epochs, or never if that is 0, and also when the
+    loss turns non-finite or recovers. Gradients are those of the epoch's last batch, or of its
+    first non-finite one. `update_freq` is "epoch", "batch", or the batches between two points of
+    the `batch_` metrics. It never starts the profiler.
+
+    `write_grads` is on by default, except under XLA. There, copying the gradients changes which
+    operations are fused and so their rounding, and takes an explicit True.
+    """
+
+    def __init__(
+        self,
+        log_dir: str | os.PathLike[str] = "logs",
+        histogram_freq: int = 1,
+        *,
+        write_grads: bool | None = None,
+        write_images: bool = False,
+        update_freq: Literal["epoch", "batch"] | int = "epoch",
+        binary: str | os.PathLike[str] | None = None,
+        **stock_options: object,
+    ) -> None:
+        super().__init__()
+        for name, value in stock_options.items():
+            if name not in _STOCK_OPTIONS:
+                raise TypeError(f"Callback got an unexpected keyword argument {name!r}")
+            if value:
+                warn(f"{name} has no effect")
+
+        batches = {"epoch": 0, "batch": 1}.get(str(update_freq), update_freq)
+        if not isinstance(batches, int) or batches < 0:
+            raise ValueError(f'update_freq must be "epoch", "batch" or a count: {update_freq!r}')
+
+        self.log_dir = os.path.abspath(log_dir)
+        self.histogram_freq = int(histogram_freq)
+        self.write_grads = write_grads
+        self.write_images = write_images
+        self.async_safe = not batches  # Keras then need not wait for each batch's metrics
+
+        self._batches_per_point = batches
+        self._binary = find_binary(binary)
+        self._guard = Guard()
+        self._tap: _gradient_tap.Tap | None = None
+        self._bad_epochs = 0
+        self._batch_count = 0
+        self._batches_before_epoch = 0
+        self._writers: dict[str, Writer] = {}
+
+        # Writers open with the fit, so that tuners can copy a callback, but mistakes show now.
+        os.makedirs(self.log_dir, exist_ok=True)
+        if not os.access(self.log_dir, os.W_OK):
+            raise PermissionError(f"cannot write in {self.log_dir!r}")
+
+    def on_train_begin(self, logs: object = None) -> None:
+        self._bad_epochs = 0
+        self._tap = None
+        with self._guard("batch steps"):
+            self._batch_count = int(to_number(self.model.optimizer.iterations))
+        if self.histogram_freq and (self.write_grads or self.write_grads is None):
+            with self._guard("gradients"):
+                is_xla = keras.backend.backend() == "tensorflow" and self.model.jit_compile
+                if is_xla and not self.write_grads:
+                    raise Unloggable(
+                        "under jit_compile, copying them can change the last bit of results. "
+                        "Pass write_grads=True to accept that, or False to do without"
+                    )
+                self._tap = _gradient_tap.attach(self.model, self._guard)
+
+    def on_epoch_begin(self, epoch: int, logs: object = None) -> None:
+        self._batches_before_epoch = self._batch_count
+        self._set_tap_open(True)
+
+    def on_train_batch_end(self, batch: int, logs: Mapping[str, object] | None = None) -> None:
+        if not self._batches_per_point:
+            return
+
+        # With steps_per_execution, one call stands for several batches.
+        before, self._batch_count = self._batch_count, self._batches_before_epoch + batch + 1
+        if self._batch_count // self._batches_per_point > before // self._batches_per_point:
+            for name, value in (logs or {}).items():
+                self._log_metric("train", f"batch_{name}", value, self._batch_count)
+
+    def on_epoch_end(self, epoch: int, logs: Mapping[str, object] | None = None) -> None:
+        metrics = dict(logs or {})
+        with self._guard("histograms"):
+            if self._are_histograms_due(epoch, metrics.get("loss")):
+                self._log_tensors(epoch)
+
+        with self._guard("epoch_learning_rate"):
+            metrics.setdefault("learning_rate", self.model.optimizer.learning_rate)
+        for name, value in metrics.items():
+            run = "validation" if name.startswith("val_") else "train"
+            self._log_metric(run, f"epoch_{name.removeprefix('val_')}", value, epoch)
+
+    def on_train_end(self, logs: object = None) -> None:
+        self._set_tap_open(False)
+        while self._writers:
+            self._writers.popitem()[1].close()
+
+    def _writer(self, run: str) -> Writer:
+        if run not in self._writers:
+            self._writers[run] = Writer(os.path.join(self.log_dir, run), binary=self._binary)
+        return self._writers[run]
+
+    def _set_tap_open(self, is_open: bool) -> None:
+        if self._tap:
+            with self._guard("gradients"):
+                self._tap.set_open(is_open)
+
+    def _log_metric(self, run: str, tag: str, value: object, step: int) -> None:
+        with self._guard(tag):
+            array = to_array(value)
+            if array.size == 1:
+                self._writer(run).add_scalar(tag, array, step)
+            else:  # one value for each class, say
+                self._writer(run).add_histogram(tag, array, step)
+
+    def _are_histograms_due(self, epoch: int, loss: object) -> bool:
+        if not self.histogram_freq:
+            return False
+
+        was_bad = self._bad_epochs > 0
+        is_bad = loss is not None and not math.isfinite(to_number(loss))
+        self._bad_epochs = self._bad_epochs + 1 if is_bad else 0
+        is_news = self._bad_epochs <= _LASTING_EPOCHS if is_bad else was_bad
+        return is_news or epoch % self.histogram_freq == 0
+
+    def _log_tensors(self, epoch: int) -> None:
+        """In the order of cause and effect: gradients from the last layer back, then weights."""
+        writer = self._writer("train")
+        weights = _name_weights(self.model.weights)
+
+        with self._guard("gradients"):
+            if self._tap and not self._tap.is_filled():
+                raise Unloggable("none reached the model's optimizer during the epoch")
+            for name, weight in reversed(weights):
+                gradient = self._tap.gradient(weight) if self._tap else None
+                if gradient is not None:
+                    writer.add_histogram(f"{name}/gradient", gradient, epoch)
+
+        for name, weight in weights:
+            writer.add_histogram(f"{name}/histogram", weight, epoch)
+            if self.write_images:
+                with self._guard(f"{name}/image"):
+                    image = _draw(to_array(weight))
+                    writer.add_image(f"{name}/image", image, epoch, dataformats="HWC")
+
+
+def _name_weights(weights: list[Any]) -> list[tuple[str, Any]]:
+    """Paths can repeat, in layers that were built outside the model."""
+    uses: Counter[str] = Counter()
+    named = []
+    for weight in weights:
+        path = weight.path.replace(":", "_")
+        uses[path] += 1
+        named.append((path if uses[path] == 1 else f"{path}_{uses[path]}", weight))
+    return named
+
+
+def _draw(weight: Array) -> Array:
+    """A row for each output unit, from black at the least to white. Non-finite values are red."""
+    matrix = weight.reshape(-1, weight.shape[-1]).T if weight.ndim > 1 else weight.reshape(1, -1)
+    row_stride, column_stride = (math.ceil(side / _MAX_IMAGE_SIDE) for side in matrix.shape)
+    matrix = matrix[::row_stride, ::column_stride].astype(np.float64)
+
+    is_finite = np.isfinite(matrix)
+    image = np.empty((*matrix.shape, 3), np.uint8)
+    image[~is_finite] = (255, 0, 0)
+    if is_finite.any():
+        finite = matrix[is_finite]
+        shades = (finite - finite.min()) / (np.ptp(finite) or 1)
+        image[is_finite] = np.rint(255 * shades)[:, np.newaxis]
+    return image
