@@ -1,0 +1,114 @@
+"""What one forward pass of a PyTorch model produced, in the order that it ran."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+MAX_HELD_BYTES = 256 << 20
+_MAX_CALLS = 8  # a recurrent cell would otherwise get a tag for each of its time steps
+
+Tagged = tuple[str, Any]
+
+
+class _Output(NamedTuple):
+    layer: str | None  # None for the model's input
+    tag: str
+    tensor: Any  # None if there was no room for it
+    version: int
+
+
+class Layers:
+    """Holds the layers' outputs by reference, which costs no arithmetic until they are wanted.
+
+    An output that a later operation changes in place must be copied instead. `overwritten` has
+    the tags of those, and each pass adds to it for the next.
+    """
+
+    def __init__(self, modules: Mapping[str, Any], overwritten: set[str]) -> None:
+        self._modules = modules
+        self._overwritten = overwritten
+        self._outputs: list[_Output] = []
+        self._taken = 0
+        self._taken_weights: set[int] = set()
+        self._calls: dict[str, int] = {}
+        self._held_bytes = 0
+        self._has_culprit = False
+
+    def add(self, layer: str | None, tag: str, value: object) -> list[Tagged]:
+        """Notes a layer's output. Returns the part of it for which there was no room."""
+        call = self._calls[tag] = self._calls.get(tag, 0) + 1
+        if call > 1:
+            tag += f":{call}" if call <= _MAX_CALLS else ":later"
+
+        left_out = []
+        tensors = list(float_tensors(value))
+        for index, tensor in enumerate(tensors):
+            name = f"{tag}/{index}" if len(tensors) > 1 else tag
+            size = tensor.numel() * tensor.element_size()
+            held = None
+            if call <= _MAX_CALLS and self._held_bytes + size <= MAX_HELD_BYTES:
+                self._held_bytes += size
+                held = tensor.detach().clone() if name in self._overwritten else tensor.detach()
+            elif not self._has_culprit and not are_finite([tensor]):
+                self._has_culprit = True
+                held = tensor.detach().clone()
+            elif call <= _MAX_CALLS:
+                left_out.append((name, tensor))
+            self._outputs.append(_Output(layer, name, held, 0 if held is None else held._version))
+        return left_out
+
+    def take(self) -> Iterator[Tagged]:
+        """What has not been taken yet: each layer's weights, and then its output."""
+        outputs, self._taken = self._outputs[self._taken :], len(self._outputs)
+        for output in outputs:
+            if output.layer is not None:
+                yield from self.take_weights(output.layer)
+            if output.tensor is not None and output.tensor._version == output.version:
+                yield output.tag, output.tensor
+
+    def take_weights(self, layer: str) -> Iterator[Tagged]:
+        """Those not yet taken that could have shaped the layer's output: its parents' too."""
+        path = layer.split(".") if layer else []
+        for depth in range(len(path) + 1):
+            prefix = ".".join(path[:depth])
+            module = self._modules[prefix]
+            for name, weight in module.named_parameters(prefix, recurse=depth == len(path)):
+                if id(weight) not in self._taken_weights and not is_lazy(weight):
+                    self._taken_weights.add(id(weight))
+                    yield f"weights/{name}", weight
+
+    def release(self) -> None:
+        outputs, self._outputs = self._outputs, []
+        for output in outputs:
+            if output.tensor is not None and output.tensor._version != output.version:
+                self._overwritten.add(output.tag)
+
+
+def is_lazy(weight: Any) -> bool:
+    return isinstance(weight, torch.nn.parameter.UninitializedParameter)
+
+
+def float_tensors(value: Any) -> Iterator[Any]:
+    if isinstance(value, torch.Tensor):
+        if value.is_floating_point():
+            yield value
+    elif isinstance(value, (tuple, list, Mapping)):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from float_tensors(item)
+
+
+def are_finite(tensors: Sequence[Any]) -> bool:
+    """A sum is the cheapest pass that keeps a NaN or an infinity, and waits for a device once."""
+    totals: dict[Any, Any] = {}
+    for tensor in tensors:
+        total = tensor.detach().sum(dtype=torch.float32 if tensor.dtype == torch.float16 else None)
+        totals[total.device] = totals[total.device] + total if total.device in totals else total
+    if all(math.isfinite(abs(total.item())) for total in totals.values()):
+        return True
+
+    # Finite values can overflow a sum.
+    return all(bool(tensor.detach().to_dense().isfinite().all()) for tensor in tensors)
