@@ -2,8 +2,10 @@
 # make run [LOGDIR=path]  installs what is missing, builds, and serves the demo or your logs
 # make test               installs what is missing, and runs the tests
 # make test-servers       tests under real lighttpd, busybox and Prometheus, unpacked in build/
+# make test-peers         tests logging on TensorFlow, PyTorch, TensorBoard and R, from conda-forge
 # make lint, make format  checks and applies the style
 # make bench              measures against TensorBoard; writes 3 GB of logs under build/
+# make bench-record       measures the recorder against NumPy, and what watching a model costs
 # make clean
 
 BUILD ?= build
@@ -153,6 +155,41 @@ $(BUILD)/workloads/%: $(BUILD)/genlogs
 	@echo "write   $@"
 	@mkdir -p $(@D) && rm -rf $@ $@.partial
 	@$< $* $@.partial && mv $@.partial $@
+
+# The Python package
+
+PEERS := $(BUILD)/peers
+PEER_PACKAGES_tensorflow := python=3.11 tensorflow-cpu keras tensorboard tensorboard-data-server \
+	'setuptools<80' pytest
+PEER_PACKAGES_torch := python=3.11 pytorch-cpu keras pip setuptools pytest
+PEER_PACKAGES_r := r-base
+PEER_PACKAGES_lint := python=3.11 ruff=0.16 mypy=2.3 numpy
+RUFF_OPTIONS := --quiet --no-cache --config python/pyproject.toml python tests
+
+.PHONY: test-peers bench-record lint-python format-python
+
+test-peers: $(PEERS)/tensorflow/.installed $(PEERS)/torch/.installed $(PEERS)/r/.installed
+	@scripts/packages.sh install build
+	@$(SUBMAKE) all
+	@tests/run.sh $(BUILD) peers
+
+bench-record: all $(PEERS)/torch/.installed
+	@PYTHONPATH=python $(PEERS)/torch/bin/python -B tests/bench/record.py $(BUILD)/tailboard
+
+lint-all: lint-python
+lint-python: $(PEERS)/lint/.installed
+	$(PEERS)/lint/bin/ruff check $(RUFF_OPTIONS)
+	$(PEERS)/lint/bin/ruff format --check $(RUFF_OPTIONS)
+	$(PEERS)/lint/bin/mypy --config-file python/pyproject.toml --cache-dir $(BUILD)/mypy python
+
+format: format-python
+format-python: $(PEERS)/lint/.installed
+	$(PEERS)/lint/bin/ruff check --select I --fix $(RUFF_OPTIONS)
+	$(PEERS)/lint/bin/ruff format $(RUFF_OPTIONS)
+
+$(PEERS)/%/.installed:
+	@scripts/conda.sh $(@D) $(PEER_PACKAGES_$*)
+	@touch $@
 
 # The linters
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # conda.sh FOLDER PACKAGE...
-# Makes a conda-forge environment in a folder of the build. Only benchmarks and peer tests need one.
+# Makes a conda-forge environment in a folder of the build. Benchmarks, peers and linters need one.
 set -eu
 
 folder=$1

@@ -26,6 +26,11 @@ has_header() {
     printf '#include <%s>\n' "$1" | $CC ${CPPFLAGS:-} -E -x c -
 }
 
+# Debian's packages serve Debian's Python, which need not be the first on the PATH.
+has_python_module() {
+    "${PYTHON:-/usr/bin/python3}" -c "import $1"
+}
+
 has_chromium() {
     [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser
 }
@@ -50,6 +55,8 @@ find_missing() {
         need curl has curl
         need jq has jq
         need bsdutils has script
+        need python3-numpy has_python_module numpy
+        need python3-pytest has_python_module pytest
         ;;
     lint)
         need clang-format has clang-format

@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh BUILD [servers]
+# run.sh BUILD [servers | peers]
 # Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
@@ -36,10 +36,31 @@ run_node() {
         "$(awk '/^# (fail|cancelled) / { n += $3 } END { print n + 0 }' "$log")"
 }
 
+# run_pytest PYTHON BACKEND PATH...
+run_pytest() {
+    python=$1
+    backend=$2
+    shift 2
+    report=$build/pytest.xml
+    : >"$report"
+    TAILBOARD=$build/tailboard PYTHONPATH=$PWD/python:$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 \
+        KERAS_BACKEND=$backend KERAS_HOME=$build/keras RSCRIPT=$build/peers/r/bin/Rscript \
+        "$python" -m pytest -q -p no:cacheprovider --junit-xml="$report" "$@"
+    status=$?
+    bad=$(grep -oE '<(failure|error|skipped) ' "$report" | wc -l)
+    tally "$status" $(($(grep -o '<testcase ' "$report" | wc -l) - bad)) "$bad"
+}
+
 if [ "${2:-}" = servers ]; then
     run_node servers "$build/tailboard"
+elif [ "${2:-}" = peers ]; then
+    run_pytest "$build/peers/tensorflow/bin/python" tensorflow tests/peers/keras_test.py \
+        tests/peers/tensorflow_test.py tests/peers/tensorboard_test.py tests/peers/r_test.py
+    run_pytest "$build/peers/torch/bin/python" torch tests/peers/keras_test.py \
+        tests/peers/torch_test.py tests/peers/install_test.py
 else
     run_unit
+    run_pytest "${PYTHON:-/usr/bin/python3}" none tests/python
     run_node web "$build/tailboard"
     run_node api "$build/sanitized/tailboard"
     run_node browser "$build/tailboard"
