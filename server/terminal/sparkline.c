@@ -1,10 +1,13 @@
 #include "terminal/sparkline.h"
 
-#include "base/memory.h"
 #include "store/buckets.h"
 
 /* A grid's width is a power of two, so cells share finer buckets in order to come out even. */
 enum { BUCKETS_PER_CELL = 8 };
+
+static const char BARS[] = "▁▂▃▄▅▆▇█";
+
+enum { LEVELS = 8, BAR_BYTES = sizeof BARS / LEVELS };
 
 /* Past this ratio of highest to lowest, a linear scale would show one spike and a flat line. */
 static const double LOG_SCALE_RATIO = 100;
@@ -38,7 +41,6 @@ static size_t fill_cells(cell *cells, size_t count, scan *walk, series_view *vie
 }
 
 void sparkline_put(screen *out, scan *walk, series_view *view, size_t cells) {
-    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     cell line[SPARKLINE_MAX_CELLS] = {{0}};
     size_t used = fill_cells(line, cells, walk, view);
     double low = NAN, high = NAN;
@@ -50,11 +52,11 @@ void sparkline_put(screen *out, scan *walk, series_view *view, size_t cells) {
     bool is_log = low > 0 && high > low * LOG_SCALE_RATIO;
 
     for (size_t i = 0; i < used; i++) {
-        size_t level = is_log ? bin_index(log(low), log(high), COUNT_OF(bars), log(line[i].high))
-                              : bin_index(low, high, COUNT_OF(bars), line[i].high);
+        size_t level = is_log ? bin_index(log(low), log(high), LEVELS, log(line[i].high))
+                              : bin_index(low, high, LEVELS, line[i].high);
         if (line[i].has_nonfinite)
             screen_put(out, RED, "!");
         else
-            screen_put(out, PLAIN, bars[level]);
+            screen_printf(out, PLAIN, "%.*s", BAR_BYTES, BARS + level * BAR_BYTES);
     }
 }

@@ -43,11 +43,14 @@ def measure_histograms(program, folder):
 
     np.save(folder / "values.npy", values)
     npy = (folder / "values.npy").read_bytes()
-    (folder / "input").write_bytes(b'{"_histogram": "h", "_npy": %d}\n' % len(npy) + npy)
+    for name, tag in (("input", b'"h"'), ("refused", b'""')):
+        line = b'{"_histogram": %s, "_npy": %d}\n' % (tag, len(npy))
+        (folder / name).write_bytes(line + npy)
 
-    def from_file():
-        with open(folder / "input", "rb") as lines:
-            subprocess.run([program, "record", folder / "file"], stdin=lines, check=True)
+    def record(name, status):
+        with open(folder / name, "rb") as lines:
+            command = [program, "record", folder / "file"]
+            assert subprocess.call(command, stdin=lines, stderr=subprocess.DEVNULL) == status
 
     def through_writer():
         writer.add_histogram("h", values)
@@ -57,10 +60,15 @@ def measure_histograms(program, folder):
         times = race(
             {
                 "numpy.histogram": lambda: np.histogram(doubles, bins=edges),
-                "tailboard record, from a file": from_file,
+                "tailboard record, from a file": lambda: record("input", 0),
+                "reading": lambda: record("refused", 1),
                 "Writer, until flushed": through_writer,
             }
         )
+
+    # The recorder reads past a refused line's array, so the difference is the binning.
+    reading = times.pop("reading")
+    times["binning and counting alone"] = times["tailboard record, from a file"] - reading
 
     print(f"A histogram of {VALUES:,} float32 values (NumPy {np.__version__})")
     for name, each in times.items():
