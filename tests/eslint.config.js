@@ -21,12 +21,12 @@ export default [
     rules: { "no-unused-vars": "off", "no-eval": "error" },
   },
   {
-    files: ["web/build.js", "tests/**/*.js"],
+    files: ["web/*.js", "tests/**/*.js"],
     languageOptions: { globals: globals.node },
   },
   {
     // These pass functions to the browser to run.
-    files: ["tests/browser/**/*.js"],
+    files: ["tests/browser/**/*.js", "tests/bench/page*.js"],
     languageOptions: { globals: globals.browser },
   },
 ];

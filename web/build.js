@@ -1,9 +1,10 @@
 // Bundles the page into the flat files that the binary embeds: node web/build.js OUTDIR
 
-import { cp, readFile } from "node:fs/promises";
+import { cp, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { snapshotTemplate } from "./snapshot.js";
 
 const BUNDLED_PACKAGES = ["uplot", "preact"];
 const BROWSERS = ["chrome111", "firefox115", "safari16.4"];
@@ -24,18 +25,26 @@ if (process.argv.length !== 3) {
 const outdir = resolve(process.argv[2]);
 const notices = await Promise.all(BUNDLED_PACKAGES.map(licenceNotice));
 
-await build({
+const options = {
   absWorkingDir: root,
+  bundle: true,
+  minify: true,
+  format: "iife",
+  target: BROWSERS,
+  logLevel: "warning",
+};
+
+await build({
+  ...options,
   entryPoints: [
     { in: "src/main.jsx", out: "app" },
     { in: "styles/index.css", out: "app" },
   ],
   outdir,
-  bundle: true,
-  minify: true,
-  format: "iife",
-  target: BROWSERS,
   footer: { js: notices.join("\n") },
-  logLevel: "warning",
 });
 await cp(join(root, "static"), outdir, { recursive: true });
+
+const standIn = await build({ ...options, entryPoints: ["src/snapshot/main.js"], write: false });
+const template = await snapshotTemplate(outdir, standIn.outputFiles[0].text);
+await writeFile(join(outdir, "snapshot.html"), template);

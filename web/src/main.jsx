@@ -1,4 +1,4 @@
-// Starts the page against the server that it came from.
+// Starts the page against the server that it came from, or the data of an exported file.
 
 import { render } from "preact";
 import { httpApi } from "./api/client.js";
@@ -7,11 +7,26 @@ import { startFeed } from "./state/feed.js";
 import { startView } from "./state/location.js";
 import { App } from "./ui/shell/App.jsx";
 
-const services = { api: httpApi, feed: startFeed(httpApi), view: startView() };
+/** @import { Api } from "./api/client.js" */
 
-render(
-  <ServicesContext.Provider value={services}>
-    <App />
-  </ServicesContext.Provider>,
-  document.body,
-);
+/** @param {Api} api */
+function start(api) {
+  const services = { api, feed: startFeed(api), view: startView() };
+
+  render(
+    <ServicesContext.Provider value={services}>
+      <App />
+    </ServicesContext.Provider>,
+    document.body,
+  );
+}
+
+const { snapshotApi } = /** @type {{snapshotApi?: Promise<Api>}} */ (window);
+
+if (snapshotApi) {
+  snapshotApi.then(start, () => {
+    document.body.textContent = "This snapshot is damaged, or the browser is too old to unpack it.";
+  });
+} else {
+  start(httpApi);
+}

@@ -220,6 +220,13 @@ export const httpApi = {
   },
 
   /**
+   * In words, how a chart's points were reduced to fit in an exported file. A server has them all.
+   *
+   * @type {(query: Points & {kind: Kind}) => string}
+   */
+  reduction: () => "",
+
+  /**
    * Reports the runs that change: every run at first, and again after each reconnection.
    *
    * @param {Listener} listener

@@ -18,6 +18,7 @@
  * @property {number} revision
  * @property {boolean} live Whether there is an event stream.
  * @property {string[]} logdirs
+ * @property {number} [exported] In an exported file: when that was made.
  */
 
 /**

@@ -18,7 +18,7 @@ export function fileName(title, extension) {
  *
  * @param {string} text
  */
-function csvText(text) {
+export function csvText(text) {
   const inert = /^[=+\-@\t\r]/.test(text) ? `'${text}` : text;
   return /[",\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

@@ -30,7 +30,7 @@ function Item({ point: { url, text, error }, label }) {
 }
 
 /** @param {ChartProps} props */
-export function MediaChart({ chart: { id, tag, kind, runs } }) {
+export function MediaChart({ chart: { id, tag, kind, runs }, size }) {
   const { api } = useServices();
   const [view, updateView] = useView();
   const [{ folders, stamp }] = runs;
@@ -62,7 +62,7 @@ export function MediaChart({ chart: { id, tag, kind, runs } }) {
     updateView({ step: withEntry(view.step, id, index < last ? stops[index].x : undefined) });
 
   return (
-    <div class="media">
+    <div class="media" style={{ height: size.height }}>
       <div
         class={`media-items ${kind}`}
         tabIndex={0}

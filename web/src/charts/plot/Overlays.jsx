@@ -105,3 +105,14 @@ export function Notes({ bad, clipped, log }) {
     </>
   );
 }
+
+/** @param {{text: string}} props */
+export function ReducedNote({ text }) {
+  return (
+    <p class="plot-note muted" style={{ height: NOTE_PX }}>
+      <span class="clip" title={text}>
+        {text}
+      </span>
+    </p>
+  );
+}

@@ -1,11 +1,12 @@
 // A chart's title, buttons and body, the same on a card as enlarged.
 
-import { useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { HistogramChart } from "../../charts/histogram/HistogramChart.jsx";
 import { MediaChart } from "../../charts/media/MediaChart.jsx";
+import { aboveNotes, ReducedNote } from "../../charts/plot/Overlays.jsx";
 import { ScalarChart } from "../../charts/scalar/ScalarChart.jsx";
 import { useSize } from "../../hooks/element.js";
-import { useView } from "../../hooks/services.js";
+import { useServices, useView } from "../../hooks/services.js";
 import { toggled, withEntry } from "../../model/lists.js";
 import { IconButton } from "../controls/Controls.jsx";
 import { RunName, Swatch, PathName } from "../runs/RunLabels.jsx";
@@ -46,7 +47,13 @@ export function ChartTitle({ chart: { tag, kind, runs } }) {
 /** @param {{chart: Chart, at?: number | null, children: ComponentChildren}} props */
 export function ChartPanel({ chart, at = null, children: lastButton }) {
   const body = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const size = useSize(body);
+  const room = useSize(body);
+  const { api } = useServices();
+  const reduced = useMemo(
+    () => api.reduction({ ...chart, runs: chart.runs.flatMap((run) => run.folders) }),
+    [chart],
+  );
+  const size = useMemo(() => room && aboveNotes(room, [reduced]), [room, reduced]);
   const [view, updateView] = useView();
 
   const zoom = view.zoom.get(chart.id);
@@ -75,6 +82,7 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
       </div>
       <div class="card-body" ref={body}>
         {size && size.width > 0 && <Body {...{ chart, size, zoom, onZoom, at }} />}
+        {reduced && <ReducedNote text={reduced} />}
       </div>
     </>
   );

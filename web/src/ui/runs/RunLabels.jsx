@@ -56,7 +56,8 @@ export function StateBadge({ state }) {
 
 /** @param {{run: Entry}} props */
 export function Progress({ run }) {
-  const now = useNow();
+  const clock = useNow();
+  const now = useServices().feed.get().status?.exported ?? clock;
   return (
     <span class="progress clip">
       {run.members && `${formatCount(run.members.length, "run")} · `}

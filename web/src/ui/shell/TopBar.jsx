@@ -1,7 +1,7 @@
 // The bar that stays in view: what is being followed, and whether the page is up to date.
 
 import { useStore } from "../../hooks/services.js";
-import { formatCount } from "../../model/format.js";
+import { formatCount, formatDateTime } from "../../model/format.js";
 import { switchTheme, theme } from "../../state/theme.js";
 import { IconButton } from "../controls/Controls.jsx";
 import { PathName } from "../runs/RunLabels.jsx";
@@ -26,6 +26,9 @@ function describeConnection({ status, lost }) {
   }
   if (status.loading) {
     return { state: "loading", text: `Loading ${percentLoaded(status)}%` };
+  }
+  if (status.exported) {
+    return { state: "snapshot", text: `Snapshot of ${formatDateTime(status.exported)}` };
   }
   return { state: "live", text: "Live" };
 }

@@ -1,0 +1,240 @@
+// Answers the page's questions from an exported file, in place of a server.
+
+import { formatInteger } from "../model/format.js";
+import { groupBy } from "../model/lists.js";
+import { fillBuckets, fitWidth } from "./buckets.js";
+import { scalarsCsv } from "./csv.js";
+import { finiteCount, inRange, joinSpans, smoothed, toStretches } from "./curves.js";
+import { equalEdges, finiteRange, rebin, thin } from "./galleries.js";
+import { openPieces } from "./pieces.js";
+
+/** @import { Api, Points } from "../api/client.js" */
+/** @import { Histogram, Kind, Range, Span, UnreadablePoint } from "../api/types.js" */
+/** @import { ReadElement } from "./pieces.js" */
+/** @import { HistogramRecord, Listing, MediaRecord } from "./types.js" */
+/** @import { ScalarRecord, SeriesRecord } from "./types.js" */
+
+/** @typedef {Awaited<ReturnType<typeof openPieces>>} Pieces */
+
+/**
+ * @template T
+ * @typedef {(Listing & {record: T})[]} Loaded
+ */
+
+/** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
+const EARLIEST = { step: -Infinity, relative: 0, time: 1 };
+
+/**
+ * @template {{step: number}} T
+ * @param {T[]} points
+ * @param {Range} [range]
+ */
+function within(points, [from, to] = [-Infinity, Infinity]) {
+  return points.filter(({ step }) => step >= from && step <= to);
+}
+
+/** @param {Histogram | UnreadablePoint} point */
+function isBad(point) {
+  return !("error" in point) && point.has_nonfinite;
+}
+
+/**
+ * @param {Pieces} pieces
+ * @param {Points & {superseded?: true}} query
+ */
+async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) {
+  /** @type {Loaded<ScalarRecord>} */
+  const found = await pieces.load({ runs, tag, kind: "scalar" });
+
+  return found.flatMap(({ record, ...listing }) => {
+    const axis = { x, range: range ?? [EARLIEST[x], Infinity], runStart: Number(record.run_start) };
+    const curves = (superseded ? record.superseded : record.points)?.series ?? [];
+
+    return curves.map((curve) => {
+      const stretches = toStretches(curve);
+      return { ...listing, curve, stretches, ...inRange(stretches, axis) };
+    });
+  });
+}
+
+/**
+ * The even picks, with the farthest values put back among them.
+ *
+ * @param {HistogramRecord} record
+ * @param {Kind} kind A reply has both kinds, if its tag was logged as both.
+ */
+function histogramsOf({ points, lowest, highest }, kind) {
+  const [picked, ...extremes] = [points, lowest, highest].map(
+    (reply) => reply?.series.find((series) => series.kind === kind)?.histograms ?? [],
+  );
+
+  const all = [...picked];
+  for (const extreme of extremes.flat()) {
+    if (!all.some(({ step }) => step === extreme.step)) {
+      all.splice(all.findLastIndex(({ step }) => step < extreme.step) + 1, 0, extreme);
+    }
+  }
+  return all;
+}
+
+/**
+ * @param {HistogramRecord} record
+ * @param {Kind} kind
+ * @param {Range} [range]
+ * @returns {Span[]}
+ */
+function histogramSpans(record, kind, [from, to] = [-Infinity, Infinity]) {
+  if (!record.nonfinite) {
+    return joinSpans(
+      within(histogramsOf(record, kind), [from, to]).map((point) => ({
+        first_step: point.step,
+        last_step: point.step,
+        count: Number(isBad(point)),
+      })),
+    );
+  }
+
+  // With steps left out, a span that the range cuts has its count in proportion.
+  const spans = record.nonfinite.series.find((series) => series.kind === kind)?.spans ?? [];
+  return spans.flatMap(({ first_step, last_step, count }) => {
+    const [low, high] = [Math.min(first_step, last_step), Math.max(first_step, last_step)];
+    const [first, last] = [Math.max(low, Math.ceil(from)), Math.min(high, Math.floor(to))];
+    const share = (last - first + 1) / (high - low + 1);
+    return share > 0 ? { first_step: first, last_step: last, count: Math.ceil(count * share) } : [];
+  });
+}
+
+/**
+ * @param {Pieces} pieces
+ * @param {Points} query
+ */
+async function loadSpans(pieces, query) {
+  const lists = (await loadCurves(pieces, query)).map(({ run, tag, kind, stretches, indexes }) => {
+    const parts = indexes.map((i) => ({
+      first_step: stretches.first_step[i],
+      last_step: stretches.last_step[i],
+      count: stretches.count[i] - finiteCount(stretches, i),
+    }));
+    return { run, tag, kind, spans: joinSpans(parts) };
+  });
+
+  for (const kind of /** @type {const} */ (["histogram", "tensor"])) {
+    /** @type {Loaded<HistogramRecord>} */
+    const found = await pieces.load({ ...query, kind });
+    for (const { run, tag, record } of found) {
+      lists.push({ run, tag, kind, spans: histogramSpans(record, kind, query.range) });
+    }
+  }
+  return lists.filter(({ spans }) => spans.length > 0);
+}
+
+/** @param {Listing[]} listings Of one chart. */
+function describeReduction(listings) {
+  const stride = listings.reduce((most, one) => Math.max(most, one.stride ?? 0), 0);
+  const { steps = 0, count = 0 } = listings.find((one) => one.steps) ?? {};
+
+  if (stride > 0) {
+    return `Reduced for export: up to ${formatInteger(stride)} points merged, spikes kept`;
+  }
+  return steps > 0
+    ? `Reduced for export: about ${formatInteger(steps)} of ${formatInteger(count)} steps`
+    : "";
+}
+
+/**
+ * @param {ReadElement} readElement
+ * @returns {Promise<Api>}
+ */
+export async function openSnapshot(readElement) {
+  const pieces = await openPieces(readElement);
+  const { time, status, runs, health } = pieces.catalog;
+
+  const healthByName = new Map(health.runs.map((verdict) => [verdict.name, verdict]));
+  const allRuns = runs.runs.map((info) => ({
+    first: null,
+    findings: [],
+    ...info,
+    ...healthByName.get(info.name),
+  }));
+
+  return {
+    status: async () => ({ ...status, exported: time }),
+
+    runs: async (names) => allRuns.filter(({ name }) => names?.includes(name) ?? true),
+
+    async tags(names) {
+      const byTag = groupBy(pieces.find({ runs: names }), ({ tag, kind }) => `${kind}:${tag}`);
+      return [...byTag.values()].map(([{ tag, kind }]) => ({ tag, kind }));
+    },
+
+    async summaries(query) {
+      /** @type {Loaded<SeriesRecord>} */
+      const found = await pieces.load(query);
+      return found.flatMap(({ kind, record }) =>
+        record.summary.series.filter((summary) => summary.kind === kind),
+      );
+    },
+
+    async scalars(query) {
+      const curves = await loadCurves(pieces, query);
+      const width = fitWidth(curves, query.x ?? "step", query.buckets);
+
+      return curves.map((curve) => {
+        const smooth = query.smooth ? smoothed(curve.stretches, query.smooth) : undefined;
+        const buckets = fillBuckets(curve, width, smooth);
+        return { run: curve.run, tag: curve.tag, width, buckets };
+      });
+    },
+
+    async scalarsCsv(query) {
+      const text = scalarsCsv(await loadCurves(pieces, query), query.smooth);
+      return new Blob([text], { type: "text/csv" });
+    },
+
+    async histograms(query) {
+      const { kind, range, steps, bins, values } = query;
+
+      /** @type {Loaded<HistogramRecord>} */
+      const [found] = await pieces.load(query);
+      const points = found ? within(histogramsOf(found.record, kind), range) : [];
+      const picked = thin(points, steps, isBad);
+      if (!bins) {
+        return picked;
+      }
+
+      const edges = equalEdges(values ?? finiteRange(points, kind), bins);
+      return picked.map((point) => ("error" in point ? point : rebin(point, edges)));
+    },
+
+    async media(query) {
+      /** @type {Loaded<MediaRecord>} */
+      const [found] = await pieces.load(query);
+      const { texts, images = [] } = found?.record.points.series[0] ?? {};
+      if (texts) {
+        return thin(within(texts, query.range), query.steps);
+      }
+
+      // The samples of one step are picked together.
+      let point = 0;
+      const numbered = images.map((image, i) => ({
+        ...image,
+        id: `image-${(found.record.first_image ?? 0) + i}`,
+        point: (point += Number(image.sample === 0)),
+      }));
+      const points = groupBy(within(numbered, query.range), (image) => image.point);
+
+      return thin([...points.values()], query.steps)
+        .flat()
+        .map(({ step, id }) => {
+          const url = readElement(id);
+          return url ? { step, url } : { step, error: "This image could not be read." };
+        });
+    },
+
+    nonfinite: (query) => loadSpans(pieces, query),
+
+    reduction: (choice) => describeReduction(pieces.find(choice)),
+
+    watch: (listener) => listener.onUpdate(allRuns.map(({ name }) => name)),
+  };
+}

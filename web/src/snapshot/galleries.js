@@ -1,0 +1,107 @@
+// Thins lists of histograms, texts or images, and rebins histograms, as the server does for
+// `steps=` and `bins=`. See docs/api.md.
+
+import { clamp, extentOf } from "../model/numbers.js";
+
+/** @import { Histogram, Kind, Range, UnreadablePoint } from "../api/types.js" */
+
+/**
+ * Even picks, and the first bad one.
+ *
+ * @template T
+ * @param {T[]} points
+ * @param {number | undefined} steps
+ * @param {(point: T) => boolean} [isBad]
+ */
+export function thin(points, steps, isBad = () => false) {
+  if (!steps || steps >= points.length) {
+    return points;
+  }
+
+  const last = points.length - 1;
+  const bad = points.findIndex(isBad);
+  const gaps = Math.max(steps - Number(bad > 0 && bad < last), 2) - 1;
+  const picks = new Set(
+    Array.from({ length: gaps + 1 }, (_, i) => Math.floor((i * last + (gaps >> 1)) / gaps)),
+  );
+  return points.filter((_, i) => picks.has(i) || i === bad);
+}
+
+/**
+ * What the finite values span. The extremes of a bad tensor are those of its finite values, but a
+ * bad histogram's are not. Where all are bad, only their edges tell.
+ *
+ * @param {(Histogram | UnreadablePoint)[]} points
+ * @param {Kind} kind
+ * @returns {Range}
+ */
+export function finiteRange(points, kind) {
+  const readable = points.flatMap((point) => ("error" in point ? [] : point));
+  const sound = readable.filter((one) => one.count && (kind === "tensor" || !one.has_nonfinite));
+  const finite = (/** @type {unknown[]} */ all) => all.filter((one) => typeof one === "number");
+
+  return (
+    extentOf(finite(sound.flatMap(({ min, max }) => [min, max]))) ??
+    extentOf(finite(readable.flatMap(({ edges }) => edges))) ?? [0, 0]
+  );
+}
+
+/**
+ * Everything is halved on the way, so that the widest range of doubles does not overflow.
+ *
+ * @param {Range} range
+ * @param {number} bins
+ */
+export function equalEdges([low, high], bins) {
+  return Array.from({ length: bins + 1 }, (_, i) => {
+    const half = ((high / 2 - low / 2) / bins) * i;
+    return i === bins ? high : Math.min(low + half + half, high);
+  });
+}
+
+/**
+ * What lies outside goes to an end bin.
+ *
+ * @param {number[]} edges
+ * @param {number} value
+ */
+function binOf(edges, value) {
+  const bins = edges.length - 1;
+  const [low, high] = [edges[0], edges[bins]];
+  const position = ((value / 2 - low / 2) / (high / 2 - low / 2)) * bins;
+  const guess = clamp(Math.floor(position) || 0, [0, bins - 1]);
+
+  if (guess > 0 && value < edges[guess]) {
+    return guess - 1;
+  }
+  return guess + Number(guess + 1 < bins && low < high && value >= edges[guess + 1]);
+}
+
+/**
+ * Spreads each bin's count evenly over the new bins that it overlaps.
+ *
+ * @param {Histogram} histogram
+ * @param {number[]} edges
+ * @returns {Histogram}
+ */
+export function rebin(histogram, edges) {
+  const counts = edges.slice(1).map(() => 0);
+
+  histogram.counts.map(Number).forEach((count, i) => {
+    // Without two finite edges there is no interval, so the one place that is known has it all.
+    const [from, to] = [Number(histogram.edges[i]), Number(histogram.edges[i + 1])];
+    const left = Number.isFinite(from) ? from : Number.isNaN(to) ? edges[0] : to;
+    const right = Number.isFinite(to) && to >= left ? to : left;
+
+    const last = binOf(edges, right);
+    const half = right / 2 - left / 2;
+    let placed = 0;
+    for (let bin = binOf(edges, left); bin < last && half > 0; bin++) {
+      const soFar = count * ((edges[bin + 1] / 2 - left / 2) / half);
+      counts[bin] += soFar - placed;
+      placed = soFar;
+    }
+    counts[last] += count - placed;
+  });
+  return { ...histogram, edges, counts };
+}

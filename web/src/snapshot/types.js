@@ -1,0 +1,84 @@
+// What `tailboard export` puts in a file. Each part is an element with base64 in it:
+//
+//   catalog-0   a Catalog, gzipped
+//   records-N   a list of SeriesRecord, gzipped
+//   image-N     a data URL, or nothing if the image could not be read
+
+/** @import { Histogram, Kind, MediaPoint, RunHealth, RunInfo, Span } from "../api/types.js" */
+/** @import { Status, Summary, UnreadablePoint, WireNumber } from "../api/types.js" */
+
+/**
+ * @template T
+ * @typedef {{series: T[]}} Reply
+ */
+
+/**
+ * @typedef {object} Catalog
+ * @property {number} time When the file was made.
+ * @property {Status} status
+ * @property {{runs: RunInfo[]}} runs
+ * @property {{runs: RunHealth[]}} health
+ * @property {Listing[]} series By tag, kind and run.
+ */
+
+/**
+ * @typedef {object} Listing
+ * @property {string} run
+ * @property {string} tag
+ * @property {Kind} kind
+ * @property {number} piece Which list of records has this series.
+ * @property {number} index Its place in that list.
+ * @property {number} [stride] Of reduced scalars: the most points in one stretch.
+ * @property {number} [steps] Of the other kinds, if reduced: how many points were picked.
+ * @property {number} [count] How many they were picked from.
+ */
+
+/** @typedef {{step: number[], time: WireNumber[], value: WireNumber[]}} ExactPoints */
+
+/**
+ * The figures of stretches of consecutive points, in the order of the log.
+ *
+ * @template [Time=number]
+ * @typedef {object} Stretches
+ * @property {number[]} first_step
+ * @property {number[]} last_step
+ * @property {Time[]} first_time
+ * @property {Time[]} last_time
+ * @property {number[]} count
+ * @property {number[]} nan
+ * @property {number[]} pos_inf
+ * @property {number[]} neg_inf
+ * @property {(number | null)[]} min
+ * @property {(number | null)[]} max
+ * @property {(number | null)[]} mean
+ */
+
+/** @typedef {{points: ExactPoints} | {stretches: Stretches<WireNumber>}} Curve */
+/** @typedef {{kind: Kind, histograms: (Histogram | UnreadablePoint)[]}} HistogramList */
+
+/**
+ * @typedef {object} ScalarRecord
+ * @property {WireNumber} run_start Where the relative axis begins.
+ * @property {Reply<Curve>} points
+ * @property {Reply<Curve>} [superseded] An entry for each segment.
+ */
+
+/**
+ * All but `points` are there only if those were thinned.
+ *
+ * @typedef {object} HistogramRecord
+ * @property {Reply<HistogramList>} points
+ * @property {Reply<HistogramList>} [lowest] The step that has the lowest value.
+ * @property {Reply<HistogramList>} [highest]
+ * @property {Reply<{kind: Kind, spans: Span[]}>} [nonfinite]
+ */
+
+/**
+ * @typedef {object} MediaRecord
+ * @property {Reply<{texts?: MediaPoint[], images?: (MediaPoint & {sample: number})[]}>} points
+ * @property {number} [first_image] The number of the element for the first of `images`.
+ */
+
+/** @typedef {{summary: Reply<Summary>}} SeriesRecord It is also the record for its kind. */
+
+export {};
