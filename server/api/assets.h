@@ -11,6 +11,9 @@ typedef struct {
     span gzipped;
 } asset;
 
+/* The template of an exported page, which is not served. */
+#define ASSET_SNAPSHOT "snapshot.html"
+
 /* Ends with an entry that has no name. */
 extern const asset assets[];
 

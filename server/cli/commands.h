@@ -21,6 +21,7 @@ int command_status(const options *chosen);
 int command_check(const options *chosen);
 int command_get(const options *chosen);
 int command_record(const options *chosen);
+int command_export(const options *chosen);
 int command_help(const options *chosen);
 int command_version(const options *chosen);
 int command_cgi(void);

@@ -12,7 +12,8 @@ static int run(int count, char **arguments) {
         [COMMAND_SERVE] = command_serve,     [COMMAND_DEMO] = command_demo,
         [COMMAND_STATUS] = command_status,   [COMMAND_CHECK] = command_check,
         [COMMAND_GET] = command_get,         [COMMAND_HELP] = command_help,
-        [COMMAND_VERSION] = command_version, [COMMAND_RECORD] = command_record};
+        [COMMAND_VERSION] = command_version, [COMMAND_RECORD] = command_record,
+        [COMMAND_EXPORT] = command_export};
 
     /* A web server may pass a query's words as arguments, so a CGI program must not read them. */
     if (getenv("GATEWAY_INTERFACE"))

@@ -7,7 +7,8 @@ enum {
     SERVERS = 1 << COMMAND_SERVE | 1 << COMMAND_DEMO,
     STATUS = 1 << COMMAND_STATUS,
     CHECK = 1 << COMMAND_CHECK,
-    READERS = SERVERS | STATUS | CHECK | 1 << COMMAND_GET,
+    EXPORT = 1 << COMMAND_EXPORT,
+    READERS = SERVERS | STATUS | CHECK | EXPORT | 1 << COMMAND_GET,
     MAX_PORT = 65535,
 };
 
@@ -28,6 +29,8 @@ const option option_table[] = {
     {"--follow", CHECK, FLAG, FIELD(follows)},
     {"--strict", CHECK, FLAG, FIELD(is_strict)},
     {"--max-age", CHECK, DURATION, FIELD(max_age_s)},
+    {"--output", EXPORT, TEXT, FIELD(output)},
+    {"-o", EXPORT, TEXT, FIELD(output)},
     {0},
 };
 

@@ -8,7 +8,8 @@
 
 enum { DEFAULT_ALERT_TIMEOUT_S = 10 };
 
-static const char *const COMMAND_NAMES[] = {"serve", "demo", "status", "check", "get", "record"};
+static const char *const COMMAND_NAMES[] = {"serve", "demo",   "status", "check",
+                                            "get",   "record", "export"};
 
 static bool is_taken(const option *which, const options *parsed) {
     return which->commands & 1U << parsed->action;
@@ -71,6 +72,8 @@ static const char *find_fault(const options *parsed) {
         return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
     if (parsed->action == COMMAND_GET && (!paths->count || !parsed->route))
         return "get needs logs and then a route, as in `tailboard get logs /api/health`";
+    if (parsed->action == COMMAND_EXPORT && (!paths->count || !parsed->output))
+        return "export needs logs and a file, as in `tailboard export logs -o report.html`";
     if (!paths->count)
         return "which logs? Try `tailboard DIR`, `tailboard demo` or `tailboard --help`";
 

@@ -12,6 +12,7 @@ typedef enum {
     COMMAND_CHECK,
     COMMAND_GET,
     COMMAND_RECORD,
+    COMMAND_EXPORT,
     COMMAND_HELP,
     COMMAND_VERSION,
     COMMAND_COUNT
@@ -32,6 +33,7 @@ typedef struct {
     bool follows; /* --follow, or --watch */
     double max_age_s;
     const char *route;
+    const char *output;
 } options;
 
 /* `arguments` ends with NULL. Returns false, with the reason logged. Free the options either way.

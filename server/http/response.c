@@ -71,7 +71,8 @@ static response *respond_from_api(const api *from, const http_request *asked) {
 }
 
 static const asset *find_asset(const char *path) {
-    return asset_find(strcmp(path, "/") == 0 ? "index.html" : path + (path[0] == '/'));
+    const char *name = strcmp(path, "/") == 0 ? "index.html" : path + (path[0] == '/');
+    return strcmp(name, ASSET_SNAPSHOT) == 0 ? NULL : asset_find(name);
 }
 
 static response *respond_with_asset(const asset *file, const http_request *asked) {
