@@ -2,31 +2,21 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer, get } from "node:http";
-import { delimiter, join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../support/chromium.js";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
+import { exportTo } from "../support/export.js";
 import { startServer, until } from "../support/server.js";
-
-const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome"];
-const BROWSER_FLAGS = ["--disable-gpu", "--disable-quic"];
 
 const DESKTOP = { width: 1280, height: 800 };
 
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
 
 export const times = (length, value) => Array(length).fill(value);
-
-function findChromium() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const paths = BROWSER_NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const path = process.env.CHROMIUM || paths.find(existsSync);
-  assert.ok(path, "Chromium is not on PATH, and CHROMIUM does not name it");
-  return path;
-}
 
 /** Serves `target` below a path such as "/a/b/", as a reverse proxy would, and gives that URL. */
 async function startProxy(t, target, prefix) {
@@ -80,17 +70,21 @@ function findInk(canvas, variable) {
 
 /**
  * Declares a test whose `body(t, open)` can serve a log folder and open its page, through a
- * proxy if given a `prefix`. It fails if the
- * page logs an error, unless `expectedErrors` matches that.
+ * proxy if given a `prefix`, or from a file if `exported`. It fails if the page logs an error,
+ * unless `expectedErrors` matches that.
  */
 export function pageTest(name, body) {
   test(name, async (t) => {
-    const browser = await chromium.launch({ executablePath: findChromium(), args: BROWSER_FLAGS });
+    const browser = await launchChromium();
     const errors = [];
 
-    async function open(logs, { fragment = "", prefix, expectedErrors, ...options } = {}) {
-      const server = await startServer(t, [logs]);
-      const url = prefix ? await startProxy(t, server.url, prefix) : server.url;
+    async function open(
+      logs,
+      { fragment = "", prefix, exported, expectedErrors, ...options } = {},
+    ) {
+      const server = exported ? null : await startServer(t, [logs]);
+      const home = server?.url ?? pathToFileURL(exportTo(t, "page.html", [logs]).path).href;
+      const url = prefix ? await startProxy(t, home, prefix) : home;
       const page = await browser.newPage({ viewport: DESKTOP, ...options });
 
       const requests = [];
@@ -100,7 +94,7 @@ export function pageTest(name, body) {
       page.on("request", (request) => requests.push(new URL(request.url())));
 
       await page.addInitScript(recordCanvasText);
-      await server.json("api/runs");
+      await server?.json("api/runs");
       await page.goto(url + fragment);
       return { page, server, url, requests };
     }
