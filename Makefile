@@ -6,6 +6,7 @@
 # make lint, make format  checks and applies the style
 # make bench              measures against TensorBoard; writes 3 GB of logs under build/
 # make bench-record       measures the recorder against NumPy, and what watching a model costs
+# make bench-page         measures the page in Chromium; writes 1 GB of logs under build/
 # make clean
 
 BUILD ?= build
@@ -38,7 +39,8 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS
 
 export CC CPPFLAGS
 
-.PHONY: all run test test-servers bench lint format clean build-packages test-programs lint-all
+.PHONY: all run test test-servers bench bench-page lint format clean build-packages test-programs \
+	lint-all
 .DELETE_ON_ERROR:
 .SECONDARY: $(PROTO_SOURCES)
 
@@ -146,6 +148,18 @@ bench: all $(BUILD)/peers/loader/.installed $(WORKLOAD_FOLDERS)
 $(BUILD)/peers/loader/.installed:
 	@scripts/conda.sh $(@D) python=3.11 tensorboard-data-server
 	@touch $@
+
+PAGE_WORKLOADS ?= sweep long histograms
+PAGE_FOLDERS := $(PAGE_WORKLOADS:%=$(BUILD)/workloads/%)
+
+bench-page: all tests/node_modules/.installed $(BUILD)/peers/webfiles.zip $(PAGE_FOLDERS)
+	@scripts/packages.sh check test
+	@node tests/bench/page.js $(BUILD)/tailboard $(BUILD)/peers/webfiles.zip $(PAGE_FOLDERS)
+
+# Only TensorBoard's own page is needed, and none of what would run it.
+$(BUILD)/peers/webfiles.zip:
+	@scripts/conda.sh $(@D)/page --no-deps tensorboard
+	@cp "$$(find $(@D)/page -name webfiles.zip | head -n 1)" $@
 
 $(BUILD)/genlogs: tests/bench/genlogs.c
 	@mkdir -p $(@D)
