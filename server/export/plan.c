@@ -5,7 +5,7 @@
 #include "store/scan.h"
 
 enum {
-    /* However many series there are, each keeps this much. */
+    /* However many series there are, each may keep this much. */
     MIN_STRETCHES = 8,
     MIN_STEPS = 3,
 
