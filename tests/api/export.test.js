@@ -45,6 +45,7 @@ test("--output names the file too, and the options for reading apply", (t) => {
 
 test("bad usage, missing logs and impossible files are status 2, and leave nothing", (t) => {
   const [cwd, empty] = [tempFolder(t), tempFolder(t)];
+  const blank = writeLogs(tempFolder(t), { run: [] });
   mkdirSync(join(cwd, "folder.html"));
 
   for (const [args, message] of [
@@ -54,6 +55,7 @@ test("bad usage, missing logs and impossible files are status 2, and leave nothi
     [[LOGS, "-o", "a.json"], /a\.json: its name must end in \.html or \.csv/],
     [[LOGS, "-o", "html"], /must end in/],
     [[empty, "-o", "a.html"], /no event files in/],
+    [[blank, "-o", "a.csv"], /no event could be read/],
     [[LOGS, "absent", "-o", "a.csv"], /absent does not exist/],
     [[LOGS, "-o", "absent/a.html"], /cannot write absent\/a\.html: No such file/],
     [[LOGS, "-o", "folder.html"], /not a regular file/],
