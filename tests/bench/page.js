@@ -16,6 +16,7 @@ const VIEWPORT = { width: 1440, height: 900 };
 /** What TensorBoard needs before it can draw. Its fonts, icons and chart worker are left out. */
 const THEIR_FILES = ["index.html", "index.js"];
 
+const PATIENCE_MS = 30_000;
 const FRAME_MS = 16;
 const SETTLE_MS = 400;
 const SCROLL = { moves: 60, pixels: 100 };
@@ -25,12 +26,13 @@ const ZOOMS = 4;
 const [tailboard, webfiles, ...logdirs] = process.argv.slice(2);
 
 /** Runs in the page: notes when a chart is first on screen, and the time between frames. */
-function instrument() {
+function instrument(patienceMs) {
   const { prototype } = CanvasRenderingContext2D;
   const { fillText } = prototype;
 
   // A chart labels its axes only once it has data. A task queued in a frame runs after its paint.
-  window.firstChart = new Promise((resolve) => {
+  window.firstChart = new Promise((resolve, reject) => {
+    setTimeout(reject, patienceMs, new Error("no chart was drawn"));
     prototype.fillText = function (...args) {
       prototype.fillText = fillText;
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
@@ -63,9 +65,11 @@ async function openPage(browser, url) {
   const requests = [];
 
   page.on("request", (request) => requests.push(request));
-  await page.addInitScript(instrument);
+  await page.addInitScript(instrument, PATIENCE_MS);
+
+  // The browser is still busy with closing the last window and opening this one.
+  await sleep(2 * SETTLE_MS);
   await page.goto(url);
-  await page.locator("canvas").first().waitFor({ state: "attached" });
   return { page, requests, firstChartMs: await page.evaluate(() => window.firstChart) };
 }
 
