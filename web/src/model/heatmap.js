@@ -36,13 +36,17 @@ function toCells({ edges, counts, min, max }) {
 
   return counts
     .map((wire, i) => {
-      const [from, to, count] = [edges[i], edges[i + 1], wire].map(Number);
+      const from = Number(edges[i]);
+      const to = Number(edges[i + 1]);
+      const count = Number(wire);
       const low = i === 0 ? Math.min(from, Number(min)) : from;
       const high = i === counts.length - 1 ? Math.max(to, Number(max)) : to;
       const thinning = high > low ? (to - from) / (high - low) : 1;
       return { low, high, count, heat: Math.sqrt((count / peak) * thinning) };
     })
-    .filter((cell) => cell.count > 0 && Object.values(cell).every(Number.isFinite));
+    .filter(
+      (cell) => cell.count > 0 && isFinite(cell.low) && isFinite(cell.high) && isFinite(cell.heat),
+    );
 }
 
 /**

@@ -27,20 +27,15 @@ const BAND_ALPHAS = [0.12, 0.18, 0.28];
 const MEDIAN = QUANTILES.indexOf(0.5);
 
 /**
- * Edges on whole device pixels keep seams from showing between cells.
- *
- * @param {number} pixel
- */
-function snap(pixel) {
-  return Math.round(pixel * devicePixelRatio) / devicePixelRatio;
-}
-
-/**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  * @param {Column[]} columns
  */
 function paintHeat(context, { x, y }, columns) {
+  // Edges on whole device pixels keep seams from showing between cells. The ratio is slow to read.
+  const ratio = devicePixelRatio;
+  const snap = (/** @type {number} */ pixel) => Math.round(pixel * ratio) / ratio;
+
   for (const { reach, cells } of columns) {
     const [left, right] = reach.map(x.place).map(snap);
 
