@@ -19,7 +19,8 @@ const THEIR_FILES = ["index.html", "index.js"];
 const PATIENCE_MS = 30_000;
 const FRAME_MS = 16;
 const SETTLE_MS = 400;
-const SCROLL = { moves: 60, pixels: 100 };
+const SCROLL = { moves: 120, pixels: 15 };
+const FLING = { moves: 60, pixels: 100 };
 const HOVER_MOVES = 120;
 const ZOOMS = 4;
 
@@ -81,16 +82,19 @@ async function pageBytes(requests) {
   return sizes.reduce((total, { responseBodySize }) => total + responseBodySize, 0);
 }
 
-async function scroll(page) {
+async function turnWheel(page, { moves, pixels }) {
   // In the margin, so that no chart is hovered on the way.
   await page.mouse.move(VIEWPORT.width - 4, VIEWPORT.height / 2);
   for (const direction of [1, -1]) {
-    for (let i = 0; i < SCROLL.moves; i++) {
-      await page.mouse.wheel(0, direction * SCROLL.pixels);
+    for (let i = 0; i < moves; i++) {
+      await page.mouse.wheel(0, direction * pixels);
       await sleep(FRAME_MS);
     }
   }
 }
+
+const scroll = (page) => turnWheel(page, SCROLL);
+const fling = (page) => turnWheel(page, FLING);
 
 /** Moves the pointer across a chart, from one share of its width to another. */
 async function sweep(page, box, [from, to], moves) {
@@ -148,7 +152,7 @@ async function measureWorkload(browser, logdir) {
     const opened = await openPage(browser, server.url);
     const bytes = await pageBytes(opened.requests);
     const actions = [];
-    for (const action of [scroll, hover, zoom]) {
+    for (const action of [scroll, fling, hover, zoom]) {
       actions.push([action.name, ...(await measureAction(opened, action))]);
     }
     await opened.page.close();

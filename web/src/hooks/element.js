@@ -11,11 +11,43 @@ const NEAR_MARGIN = "300px 0px";
 /** @type {WeakMap<Element, (near: boolean) => void>} */
 const nearListeners = new WeakMap();
 
+/** Charts that fly past faster than this cannot be read, and are not worth fetching or drawing. */
+const FLING_PX_PER_MS = 1.5;
+const FLING_ENDS_MS = 100;
+
+/** @type {Set<Element> | null} During a fling: those that have come near. */
+let held = null;
+let lastScroll = { y: 0, time: 0 };
+let flingTimer = 0;
+
+function endFling() {
+  held?.forEach((element) => nearListeners.get(element)?.(true));
+  held = null;
+}
+
+addEventListener("scroll", ({ timeStamp }) => {
+  if (Math.abs(scrollY - lastScroll.y) > FLING_PX_PER_MS * (timeStamp - lastScroll.time)) {
+    held ??= new Set();
+    clearTimeout(flingTimer);
+    flingTimer = setTimeout(endFling, FLING_ENDS_MS);
+  }
+  lastScroll = { y: scrollY, time: timeStamp };
+});
+
+/** @param {IntersectionObserverEntry} entry */
+function noteNearness({ target, isIntersecting }) {
+  if (held && isIntersecting) {
+    held.add(target);
+  } else {
+    held?.delete(target);
+    nearListeners.get(target)?.(isIntersecting);
+  }
+}
+
 /** Shared, as there can be thousands of charts. */
-const nearObserver = new IntersectionObserver(
-  (entries) => entries.forEach((entry) => nearListeners.get(entry.target)?.(entry.isIntersecting)),
-  { rootMargin: NEAR_MARGIN },
-);
+const nearObserver = new IntersectionObserver((entries) => entries.forEach(noteNearness), {
+  rootMargin: NEAR_MARGIN,
+});
 
 /** @param {RefObject<Element>} ref */
 export function useNearScreen(ref) {

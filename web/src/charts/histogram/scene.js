@@ -7,6 +7,7 @@ import { columnQuantiles, QUANTILES } from "../../model/heatmap.js";
 import { extentOf } from "../../model/numbers.js";
 import { stretches } from "../../model/traces.js";
 import * as marks from "../plot/marks.js";
+import { paintHeat } from "./heat.js";
 
 /** @import { Range, Span } from "../../api/types.js" */
 /** @import { ShownRun } from "../../model/board.js" */
@@ -18,35 +19,9 @@ import * as marks from "../plot/marks.js";
 /** @type {Lane} */
 const BAD_LANE = { label: "bad", side: "top", rows: 1 };
 
-/** Even one value in a bin shows. */
-const MIN_ALPHA = 0.08;
-const MIN_CELL_PX = 2;
-
 /** From the outermost band inward. They add up where they overlap. */
 const BAND_ALPHAS = [0.12, 0.18, 0.28];
 const MEDIAN = QUANTILES.indexOf(0.5);
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Frame} frame
- * @param {Column[]} columns
- */
-function paintHeat(context, { x, y }, columns) {
-  // Edges on whole device pixels keep seams from showing between cells. The ratio is slow to read.
-  const ratio = devicePixelRatio;
-  const snap = (/** @type {number} */ pixel) => Math.round(pixel * ratio) / ratio;
-
-  for (const { reach, cells } of columns) {
-    const [left, right] = reach.map(x.place).map(snap);
-
-    for (const { low, high, heat } of cells) {
-      const top = snap(y.place(high));
-      const height = snap(y.place(low)) - top;
-      context.globalAlpha = MIN_ALPHA + (1 - MIN_ALPHA) * heat;
-      context.fillRect(left, top, right - left, height || MIN_CELL_PX);
-    }
-  }
-}
 
 /**
  * The quantiles of each finite stretch, in pixels. A lone step is drawn across its reach.
