@@ -133,7 +133,7 @@ $(BUILD)/sanitized/generated/%.o: $(BUILD)/generated/%.c
 	$(call compile,$(SANITIZE))
 
 $(BUILD)/servers/.installed: scripts/unpack.sh
-	@$< $(@D) lighttpd busybox prometheus
+	@$< $(@D) lighttpd busybox prometheus nginx wrk
 	@touch $@
 
 # The benchmark
@@ -204,6 +204,10 @@ format-python: $(PEERS)/lint/.installed
 $(PEERS)/%/.installed:
 	@scripts/conda.sh $(@D) $(PEER_PACKAGES_$*)
 	@touch $@
+
+# Packaging, and the suites that have rules of their own
+
+include $(wildcard server/deploy/*.mk tests/*/*.mk)
 
 # The linters
 

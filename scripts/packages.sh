@@ -4,7 +4,7 @@
 #   packages.sh check GROUP...     names them, and fails if there are any
 #   packages.sh install GROUP...   says what it will do, and installs them
 #
-# The groups are build, test and lint. A tool counts as present wherever it came from.
+# The groups are build, test, fuzz and lint. A tool counts as present wherever it came from.
 set -eu
 
 CC=${CC:-cc}
@@ -29,6 +29,10 @@ has_header() {
 # Debian's packages serve Debian's Python, which need not be the first on the PATH.
 has_python_module() {
     "${PYTHON:-/usr/bin/python3}" -c "import $1"
+}
+
+has_libfuzzer() {
+    ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*
 }
 
 has_chromium() {
@@ -57,6 +61,10 @@ find_missing() {
         need bsdutils has script
         need python3-numpy has_python_module numpy
         need python3-pytest has_python_module pytest
+        ;;
+    fuzz)
+        need clang has clang
+        need libclang-rt-dev has_libfuzzer
         ;;
     lint)
         need clang-format has clang-format

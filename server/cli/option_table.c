@@ -1,5 +1,8 @@
 #include "cli/option_table.h"
 
+#include <ctype.h>
+#include <strings.h>
+
 #include "base/log.h"
 #include "base/memory.h"
 
@@ -18,6 +21,9 @@ const option option_table[] = {
     {"--logdir", READERS, TEXTS, FIELD(tail.paths)},
     {"--exclude", READERS, TEXTS, FIELD(tail.excludes)},
     {"--poll", READERS, DURATION, FIELD(tail.poll_s)},
+    {"--no-inotify", READERS, FLAG, FIELD(tail.polls_only)},
+    {"--memory", READERS, SIZE, FIELD(memory_bytes)},
+    {"--spill-dir", READERS, TEXT, FIELD(spill_folder)},
     {"--ignore", READERS, TEXTS, FIELD(health.ignored)},
     {"--quiet-after", READERS, DURATION, FIELD(health.quiet_after_s)},
     {"--host", SERVERS, TEXT, FIELD(host)},
@@ -54,6 +60,29 @@ static bool parse_duration(const char *text, double *seconds) {
     return false;
 }
 
+/* As in 64M, 1.5G or 64MiB. */
+static bool parse_size(const char *text, uint64_t *bytes) {
+    static const char units[] = "KMGT";
+    static const double smallest = 1 << 20, largest = 0x1p60;
+    size_t digits = strspn(text, "0123456789.");
+    char *amount = must_format("%.*s", (int)digits, text);
+    double size = 0;
+    bool is_number = number_parse_double(amount, &size);
+
+    free(amount);
+    const char *rest = text + digits,
+               *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    if (unit) {
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+        rest += strcasecmp(rest + 1, "iB") == 0 ? 2 : 1;
+    }
+    if (!is_number || (*rest && strcasecmp(rest, "B") != 0) || size < smallest)
+        return false;
+
+    *bytes = (uint64_t)fmin(size, largest);
+    return true;
+}
+
 static bool parse_port(const char *text, int *port) {
     int64_t value;
     if (!number_parse_int(text, &value) || value < 0 || value > MAX_PORT)
@@ -73,6 +102,8 @@ static bool parse_value(option_type type, void *field, const char *value) {
         return value[0] != '\0';
     case DURATION:
         return parse_duration(value, field);
+    case SIZE:
+        return parse_size(value, field);
     case PORT:
         return parse_port(value, field);
     default:
@@ -85,6 +116,7 @@ bool option_set(const option *which, options *parsed, const char *value) {
                                            [TEXT] = "a value",
                                            [TEXTS] = "a value",
                                            [DURATION] = "a duration such as 90, 90s, 10m or 2h",
+                                           [SIZE] = "a size of 1M or more, such as 64M or 1G",
                                            [PORT] = "a number from 0 to 65535"};
     void *field = (char *)parsed + which->offset;
 

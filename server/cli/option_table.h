@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 
-typedef enum { FLAG, TEXT, TEXTS, DURATION, PORT } option_type;
+typedef enum { FLAG, TEXT, TEXTS, DURATION, SIZE, PORT } option_type;
 
 typedef struct {
     const char *name;

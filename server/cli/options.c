@@ -6,7 +6,7 @@
 #include "cli/option_table.h"
 #include "http/listener.h"
 
-enum { DEFAULT_ALERT_TIMEOUT_S = 10 };
+enum { DEFAULT_ALERT_TIMEOUT_S = 10, DEFAULT_MEMORY_BYTES = 128 << 20 };
 
 static const char *const COMMAND_NAMES[] = {"serve", "demo",   "status", "check",
                                             "get",   "record", "export"};
@@ -100,8 +100,10 @@ bool options_parse(options *parsed, int count, char **arguments) {
     char **rest = arguments + (count > 0);
     bool options_ended = false;
 
-    *parsed = (options){
-        .host = "127.0.0.1", .port = PORT_UNSET, .alert_timeout_s = DEFAULT_ALERT_TIMEOUT_S};
+    *parsed = (options){.memory_bytes = DEFAULT_MEMORY_BYTES,
+                        .host = "127.0.0.1",
+                        .port = PORT_UNSET,
+                        .alert_timeout_s = DEFAULT_ALERT_TIMEOUT_S};
     for (size_t i = 0; *rest && i < COUNT_OF(COMMAND_NAMES); i++) {
         if (strcmp(*rest, COMMAND_NAMES[i]) == 0) {
             parsed->action = (command)i;

@@ -23,6 +23,8 @@ typedef struct {
     command action;
     tail_options tail;
     health_options health;
+    uint64_t memory_bytes;
+    const char *spill_folder;
 
     const char *host;
     int port;

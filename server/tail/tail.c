@@ -78,7 +78,7 @@ tail *tail_start(store *data, const tail_options *options) {
     tail *follower = must_zalloc(1, sizeof *follower);
     follower->options = options;
     follower->workers = workers;
-    follower->changes = options->is_once ? NO_WATCHER : watcher_open();
+    follower->changes = options->is_once || options->polls_only ? NO_WATCHER : watcher_open();
     follower->logs = tree_new((follow_tools){options, data, workers, &follower->changes, NULL});
     follower->stop_fd = eventfd(0, EFD_CLOEXEC);
 

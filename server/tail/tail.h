@@ -9,6 +9,7 @@ typedef struct {
     string_list paths;    /* folders or event files, which need not exist yet */
     string_list excludes; /* patterns for a folder's name, or for its run's */
     double poll_s;        /* 0 to choose by what a poll costs */
+    bool polls_only;      /* do without inotify */
     bool is_once;         /* load what is there, and follow nothing */
     bool is_silent;       /* damage leaves its notice, but is not logged */
 
