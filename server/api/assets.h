@@ -11,6 +11,8 @@ typedef struct {
     span gzipped;
 } asset;
 
+#define ASSET_PAGE "index.html"
+
 /* The template of an exported page, which is not served. */
 #define ASSET_SNAPSHOT "snapshot.html"
 

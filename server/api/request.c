@@ -10,7 +10,7 @@ void request_add_parameter(request *asked, span name, span value) {
         *list_add(&asked->parameters) = (parameter){text_clean(name), text_clean(value)};
 }
 
-static span decode(buffer *out, const char *text, size_t size) {
+static span decode(buffer *out, const char *text, size_t size, char plus) {
     for (size_t at = 0; at < size; at++) {
         if (text[at] == '%' && at + 2 < size && isxdigit((uint8_t)text[at + 1]) &&
             isxdigit((uint8_t)text[at + 2])) {
@@ -18,7 +18,7 @@ static span decode(buffer *out, const char *text, size_t size) {
             buffer_putc(out, (char)strtol(digits, NULL, 16));
             at += 2;
         } else {
-            buffer_putc(out, (char)(text[at] == '+' ? ' ' : text[at]));
+            buffer_putc(out, (char)(text[at] == '+' ? plus : text[at]));
         }
     }
     return buffer_span(out);
@@ -30,12 +30,38 @@ void request_add_query(request *asked, const char *encoded) {
         size_t value_start = name_size < size ? name_size + 1 : size;
         buffer name = {0}, value = {0};
 
-        request_add_parameter(asked, decode(&name, encoded, name_size),
-                              decode(&value, encoded + value_start, size - value_start));
+        request_add_parameter(asked, decode(&name, encoded, name_size, ' '),
+                              decode(&value, encoded + value_start, size - value_start, ' '));
         buffer_free(&name);
         buffer_free(&value);
         encoded += size + (encoded[size] == '&');
     }
+}
+
+char *request_decode_path(span encoded) {
+    buffer bytes = {0};
+    char *path = text_clean(decode(&bytes, (const char *)encoded.data, encoded.size, '+'));
+
+    buffer_free(&bytes);
+    return path;
+}
+
+char *request_take_parameter(request *asked, const char *name) {
+    char *last = NULL;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < asked->parameters.count; i++) {
+        parameter each = asked->parameters.items[i];
+        if (strcmp(each.name, name) == 0) {
+            free(each.name);
+            free(last);
+            last = each.value;
+        } else {
+            asked->parameters.items[kept++] = each;
+        }
+    }
+    asked->parameters.count = kept;
+    return last;
 }
 
 void request_free(request *asked) {

@@ -20,6 +20,14 @@ void request_add_parameter(request *asked, span name, span value);
 /* Adds the parameters of a URL's query, as in `a=1&b=x%2Fy`. */
 void request_add_query(request *asked, const char *encoded);
 
+/* A URL's path as clean text, which the caller frees. */
+char *request_decode_path(span encoded);
+
+/* Removes the parameters of that name. Returns the last one's value, for the caller to free, or
+ * NULL.
+ */
+char *request_take_parameter(request *asked, const char *name);
+
 void request_free(request *asked);
 
 #endif

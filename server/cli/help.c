@@ -4,7 +4,8 @@
 #include "base/version.h"
 #include "cli/commands.h"
 
-static const char HELP[] =
+/* In parts, since C promises strings of only 4,095 characters. */
+static const char USAGE[] =
     "tailboard follows TensorBoard logs, keeps every point, and says what broke first.\n"
     "\n"
     "Usage:\n"
@@ -17,8 +18,9 @@ static const char HELP[] =
     "  tailboard export DIR... -o FILE\n"
     "                               save the dashboard, or every scalar, as one file\n"
     "\n"
-    "DIR is a folder with runs anywhere below it, or one event file.\n"
-    "\n"
+    "DIR is a folder with runs anywhere below it, or one event file.\n";
+
+static const char OPTIONS[] =
     "Options for every command that reads logs:\n"
     "  --logdir DIR        the same as DIR\n"
     "  --exclude GLOB      skip folders with this name or run name; may repeat\n"
@@ -37,10 +39,26 @@ static const char HELP[] =
     "\n"
     "For serve and demo:\n"
     "  --port N            default: 6006 or the next free port; 0 picks any\n"
-    "  --host ADDRESS      a loopback address; default: 127.0.0.1\n"
+    "  --host ADDRESS      default: 127.0.0.1; beyond loopback a token is needed,\n"
+    "                      which is made up and printed in the URL\n"
+    "  --socket PATH       listen on a Unix socket that only you can open\n"
+    "  --token-file FILE   ask for the token in this file, on loopback too\n"
+    "  --no-auth           ask for no token, even beyond loopback\n"
+    "  --allow-host NAME   answer to this host name too, as behind a proxy; may\n"
+    "                      repeat, and may be a pattern\n"
+    "  --path-prefix PATH  serve everything below this path\n"
     "  --on-alert COMMAND  run this shell command, with the alert as JSON on its\n"
     "                      input, when a run diverges, goes quiet or recovers\n"
     "  --alert-timeout T   kill that command after this long; default: 10s\n"
+    "\n"
+    "As in TensorBoard, whose tuning flags are accepted and not needed:\n"
+    "  --logdir_spec LIST  NAME:DIR,NAME:DIR; puts NAME/ before the runs of DIR\n"
+    "  --bind_all          listen on every address, with a token\n"
+    "  --path_prefix PATH  the same as --path-prefix\n"
+    "  --reload_interval T\n"
+    "                      the same as --poll\n"
+    "  --window_title TEXT\n"
+    "                      the page's title\n"
     "\n"
     "For check:\n"
     "  --strict            fail on warnings too\n"
@@ -55,8 +73,9 @@ static const char HELP[] =
     "\n"
     "For export:\n"
     "  -o, --output FILE   NAME.html: the dashboard, which opens with no server;\n"
-    "                      NAME.csv: every scalar point\n"
-    "\n"
+    "                      NAME.csv: every scalar point\n";
+
+static const char NOTES[] =
     "A duration T reads as 90, 90s, 10m or 2h, and a SIZE as 64M or 1G.\n"
     "Exit status: 0 fine; 1 check found an error, get got one, or record skipped a\n"
     "line; 2 bad usage, or nothing could be read or written.\n"
@@ -71,7 +90,7 @@ static const char HELP[] =
 
 int command_help(const options *chosen) {
     (void)chosen;
-    fputs(HELP, stdout);
+    printf("%s\n%s\n%s", USAGE, OPTIONS, NOTES);
     return EXIT_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "cli/tensorboard.h"
 
 enum {
     SERVERS = 1 << COMMAND_SERVE | 1 << COMMAND_DEMO,
@@ -18,7 +19,8 @@ enum {
 #define FIELD(name) offsetof(options, name)
 
 const option option_table[] = {
-    {"--logdir", READERS, TEXTS, FIELD(tail.paths)},
+    {"--logdir", READERS, LOGDIR, FIELD(tail.paths)},
+    {"--logdir_spec", READERS, LOGDIR_SPEC, FIELD(tail.paths)},
     {"--exclude", READERS, TEXTS, FIELD(tail.excludes)},
     {"--poll", READERS, DURATION, FIELD(tail.poll_s)},
     {"--no-inotify", READERS, FLAG, FIELD(tail.polls_only)},
@@ -26,8 +28,17 @@ const option option_table[] = {
     {"--spill-dir", READERS, TEXT, FIELD(spill_folder)},
     {"--ignore", READERS, TEXTS, FIELD(health.ignored)},
     {"--quiet-after", READERS, DURATION, FIELD(health.quiet_after_s)},
-    {"--host", SERVERS, TEXT, FIELD(host)},
-    {"--port", SERVERS, PORT, FIELD(port)},
+    {"--host", SERVERS, TEXT, FIELD(listening.host)},
+    {"--bind_all", SERVERS, FLAG, FIELD(listening.binds_all)},
+    {"--port", SERVERS, PORT, FIELD(listening.port)},
+    {"--socket", SERVERS, TEXT, FIELD(listening.socket_path)},
+    {"--allow-host", SERVERS, TEXTS, FIELD(allowed_hosts)},
+    {"--token-file", SERVERS, TEXT, FIELD(token_file)},
+    {"--no-auth", SERVERS, FLAG, FIELD(needs_no_token)},
+    {"--path-prefix", SERVERS, TEXT_OR_EMPTY, FIELD(path_prefix)},
+    {"--path_prefix", SERVERS, TEXT_OR_EMPTY, FIELD(path_prefix)},
+    {"--window_title", SERVERS, TEXT_OR_EMPTY, FIELD(title)},
+    {"--reload_interval", SERVERS, DURATION_OR_ZERO, FIELD(tail.poll_s)},
     {"--on-alert", SERVERS | CHECK, TEXT, FIELD(on_alert)},
     {"--alert-timeout", SERVERS | CHECK, DURATION, FIELD(alert_timeout_s)},
     {"--json", STATUS | CHECK, FLAG, FIELD(as_json)},
@@ -54,7 +65,7 @@ static bool parse_duration(const char *text, double *seconds) {
     for (size_t i = 0; is_number && i < COUNT_OF(units); i++) {
         if (strcmp(text + digits, units[i].suffix) == 0) {
             *seconds = fmin(*seconds * units[i].seconds, longest_s);
-            return *seconds > 0;
+            return true;
         }
     }
     return false;
@@ -84,45 +95,60 @@ static bool parse_size(const char *text, uint64_t *bytes) {
 }
 
 static bool parse_port(const char *text, int *port) {
-    int64_t value;
-    if (!number_parse_int(text, &value) || value < 0 || value > MAX_PORT)
+    int64_t value = PORT_UNSET;
+    if (strcmp(text, "default") != 0 &&
+        (!number_parse_int(text, &value) || value < 0 || value > MAX_PORT))
         return false;
 
     *port = (int)value;
     return true;
 }
 
-static bool parse_value(option_type type, void *field, const char *value) {
-    switch (type) {
+static bool parse_value(const option *which, options *parsed, const char *value) {
+    void *field = (char *)parsed + which->offset;
+
+    switch (which->type) {
     case TEXT:
+    case TEXT_OR_EMPTY:
         *(const char **)field = value;
-        return value[0] != '\0';
+        return value[0] != '\0' || which->type == TEXT_OR_EMPTY;
     case TEXTS:
         *list_add((string_list *)field) = value;
         return value[0] != '\0';
     case DURATION:
+        return parse_duration(value, field) && *(double *)field > 0;
+    case DURATION_OR_ZERO:
         return parse_duration(value, field);
     case SIZE:
         return parse_size(value, field);
     case PORT:
         return parse_port(value, field);
+    case LOGDIR:
+        return tensorboard_add_logdir(parsed, NULL, value);
+    case LOGDIR_SPEC:
+        return tensorboard_add_logdir_spec(parsed, value);
     default:
         return false;
     }
 }
 
 bool option_set(const option *which, options *parsed, const char *value) {
-    static const char *const expected[] = {[FLAG] = "no value",
-                                           [TEXT] = "a value",
-                                           [TEXTS] = "a value",
-                                           [DURATION] = "a duration such as 90, 90s, 10m or 2h",
-                                           [SIZE] = "a size of 1M or more, such as 64M or 1G",
-                                           [PORT] = "a number from 0 to 65535"};
-    void *field = (char *)parsed + which->offset;
+    static const char *const expected[] = {
+        [FLAG] = "no value",
+        [TEXT] = "a value",
+        [TEXT_OR_EMPTY] = "a value",
+        [TEXTS] = "a value",
+        [DURATION] = "a duration such as 90, 90s, 10m or 2h",
+        [DURATION_OR_ZERO] = "a number of seconds",
+        [SIZE] = "a size of 1M or more, such as 64M or 1G",
+        [PORT] = "a number from 0 to 65535",
+        [LOGDIR] = "a value",
+        [LOGDIR_SPEC] = "a list such as NAME:DIR,NAME:DIR",
+    };
 
     if (which->type == FLAG && !value)
-        return *(bool *)field = true;
-    if (value && parse_value(which->type, field, value))
+        return *(bool *)((char *)parsed + which->offset) = true;
+    if (value && parse_value(which, parsed, value))
         return true;
 
     if (value)

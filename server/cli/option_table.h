@@ -4,7 +4,18 @@
 
 #include "cli/options.h"
 
-typedef enum { FLAG, TEXT, TEXTS, DURATION, SIZE, PORT } option_type;
+typedef enum {
+    FLAG,
+    TEXT,
+    TEXT_OR_EMPTY,
+    TEXTS,
+    DURATION,
+    DURATION_OR_ZERO,
+    SIZE,
+    PORT,
+    LOGDIR,
+    LOGDIR_SPEC,
+} option_type;
 
 typedef struct {
     const char *name;

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/option_table.h"
-#include "http/listener.h"
+#include "cli/tensorboard.h"
 
 enum { DEFAULT_ALERT_TIMEOUT_S = 10, DEFAULT_MEMORY_BYTES = 128 << 20 };
 
@@ -46,6 +46,9 @@ static const option *find_option(const options *parsed, const char *argument) {
 
 /* Takes `--name=value`, or `--name` and the argument after it. `*rest` moves past what was used. */
 static bool parse_option(options *parsed, char ***rest) {
+    if (tensorboard_is_foreign(**rest))
+        return tensorboard_pass_over(rest);
+
     const char *argument = *(*rest)++, *equals = strchr(argument, '=');
     const option *found = find_option(parsed, argument);
     if (!found)
@@ -55,8 +58,34 @@ static bool parse_option(options *parsed, char ***rest) {
     return option_set(found, parsed, equals ? equals + 1 : takes_next ? *(*rest)++ : NULL);
 }
 
-static bool is_one_of(const char *argument, const char *one, const char *other) {
-    return strcmp(argument, one) == 0 || strcmp(argument, other) == 0;
+/* Whether the argument asks for something in place of the command. If so, that is the action. */
+static bool parse_question(options *parsed, const char *argument) {
+    static const struct {
+        const char *name;
+        command action;
+    } questions[] = {{"--help", COMMAND_HELP},     {"-h", COMMAND_HELP},
+                     {"--helpfull", COMMAND_HELP}, {"--version", COMMAND_VERSION},
+                     {"-V", COMMAND_VERSION},      {"--version_tb", COMMAND_VERSION}};
+
+    for (size_t i = 0; i < COUNT_OF(questions); i++) {
+        if (strcmp(argument, questions[i].name) == 0) {
+            parsed->action = questions[i].action;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *find_access_fault(const options *parsed) {
+    const listener_options *where = &parsed->listening;
+
+    if (where->socket_path && (where->host || where->binds_all || where->port != PORT_UNSET))
+        return "--socket takes the place of --host, --bind_all and --port; give one or the other";
+    if (where->host && where->binds_all)
+        return "--bind_all listens on every address, so it takes no --host";
+    if (parsed->token_file && parsed->needs_no_token)
+        return "--token-file asks for a token and --no-auth for none; give one or the other";
+    return NULL;
 }
 
 static const char *find_fault(const options *parsed) {
@@ -65,6 +94,9 @@ static const char *find_fault(const options *parsed) {
     for (size_t i = 0; i < paths->count; i++) {
         if (!paths->items[i][0])
             return "a folder's name is empty; is a shell variable unset?";
+        if (tensorboard_is_url(paths->items[i]))
+            return "logs are read from files, not from URLs such as s3:// or gs://; mount the "
+                   "bucket, or sync it to a folder";
     }
     if (parsed->action == COMMAND_DEMO)
         return paths->count ? "demo makes its own logs, and takes no folder" : NULL;
@@ -101,8 +133,7 @@ bool options_parse(options *parsed, int count, char **arguments) {
     bool options_ended = false;
 
     *parsed = (options){.memory_bytes = DEFAULT_MEMORY_BYTES,
-                        .host = "127.0.0.1",
-                        .port = PORT_UNSET,
+                        .listening.port = PORT_UNSET,
                         .alert_timeout_s = DEFAULT_ALERT_TIMEOUT_S};
     for (size_t i = 0; *rest && i < COUNT_OF(COMMAND_NAMES); i++) {
         if (strcmp(*rest, COMMAND_NAMES[i]) == 0) {
@@ -118,8 +149,7 @@ bool options_parse(options *parsed, int count, char **arguments) {
         } else if (strcmp(*rest, "--") == 0) {
             options_ended = true;
             rest++;
-        } else if (is_one_of(*rest, "--help", "-h") || is_one_of(*rest, "--version", "-V")) {
-            parsed->action = is_one_of(*rest, "--help", "-h") ? COMMAND_HELP : COMMAND_VERSION;
+        } else if (parse_question(parsed, *rest)) {
             return true;
         } else if (!parse_option(parsed, &rest)) {
             return false;
@@ -127,13 +157,20 @@ bool options_parse(options *parsed, int count, char **arguments) {
     }
 
     const char *fault = find_fault(parsed);
+    if (!fault)
+        fault = find_access_fault(parsed);
     if (fault)
         log_message("%s", fault);
     return !fault;
 }
 
 void options_free(options *parsed) {
+    for (size_t i = 0; i < parsed->made.count; i++)
+        free(parsed->made.items[i]);
+    list_free(&parsed->made);
+    list_free(&parsed->allowed_hosts);
     list_free(&parsed->tail.paths);
+    list_free(&parsed->tail.names);
     list_free(&parsed->tail.excludes);
     list_free(&parsed->health.ignored);
 }

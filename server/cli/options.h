@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "health/health.h"
+#include "http/listener.h"
 #include "tail/tail.h"
 
 typedef enum {
@@ -26,8 +27,11 @@ typedef struct {
     uint64_t memory_bytes;
     const char *spill_folder;
 
-    const char *host;
-    int port;
+    listener_options listening;
+    const char *path_prefix, *title;
+    const char *token_file;
+    bool needs_no_token;
+    string_list allowed_hosts;
     const char *on_alert;
     double alert_timeout_s;
 
@@ -36,6 +40,8 @@ typedef struct {
     double max_age_s;
     const char *route;
     const char *output;
+
+    LIST(char *) made; /* the strings that are in no argument; owned */
 } options;
 
 /* `arguments` ends with NULL. Returns false, with the reason logged. Free the options either way.

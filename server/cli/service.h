@@ -7,6 +7,9 @@
 
 typedef struct {
     logs followed;
+    listener socket;
+    char *token, *prefix; /* which the gate borrows */
+    gate rules;
     server *http;
 } service;
 

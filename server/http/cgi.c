@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/version.h"
 
 enum { SEND_BYTES = 32 * 1024, DATE_BYTES = 64 };
@@ -103,17 +102,8 @@ void cgi_send_error(const char *message) {
 }
 
 void cgi_send_to_folder(void) {
-    const char *script = variable("SCRIPT_NAME", ""), *slash = strrchr(script, '/');
-    response *out = response_from_reply((reply){STATUS_FOUND, "text/plain", {0}, NULL});
-    buffer location = {0};
-
-    /* Relative, so that it holds behind a proxy too. */
-    buffer_puts(&location, "./");
-    text_append_url_escaped(&location, slash ? slash + 1 : script);
-
     /* busybox 1.35 answers any URL that ends in a slash itself, with a 404. */
-    buffer_puts(&location, is_under_busybox() ? "/index.html" : "/");
-    response_add_header(out, "Location", buffer_text(&location));
-    cgi_send(out, NULL);
-    buffer_free(&location);
+    const char *rest = is_under_busybox() ? "/index.html" : "/";
+
+    cgi_send(response_to_folder(variable("SCRIPT_NAME", ""), rest), NULL);
 }

@@ -2,11 +2,17 @@
 
 #include "api/assets.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { PIECE_BYTES = 64 * 1024, MIN_GZIP_BYTES = 1024 };
 
+/* It leaves framing free: notebooks show the page in a frame, and no click on it changes data. */
+static const char CONTENT_POLICY[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'";
+
 void response_add_header(response *out, const char *name, const char *value) {
-    *list_add(&out->headers) = (header){name, value};
+    *list_add(&out->headers) = (header){name, must_strdup(value)};
 }
 
 static response *response_start(reply answer) {
@@ -17,9 +23,9 @@ static response *response_start(reply answer) {
     response_add_header(out, "Cache-Control", "no-cache");
     response_add_header(out, "Vary", "Accept-Encoding");
     response_add_header(out, "X-Content-Type-Options", "nosniff");
-    response_add_header(out, "Content-Security-Policy",
-                        "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
-                        "form-action 'none'");
+    response_add_header(out, "Content-Security-Policy", CONTENT_POLICY);
+    response_add_header(out, "Cross-Origin-Resource-Policy", "same-origin");
+    response_add_header(out, "Referrer-Policy", "no-referrer");
     return out;
 }
 
@@ -42,6 +48,20 @@ response *response_from_reply(reply answer) {
     response *out = response_start(answer);
 
     encode_body(out);
+    return out;
+}
+
+response *response_to_folder(const char *path, const char *rest) {
+    response *out = response_from_reply((reply){STATUS_FOUND, "text/plain", {0}, NULL});
+    const char *slash = strrchr(path, '/');
+    buffer location = {0};
+
+    /* Relative, so that it holds behind a proxy too. */
+    buffer_puts(&location, "./");
+    text_append_url_escaped(&location, slash ? slash + 1 : path);
+    buffer_puts(&location, rest);
+    response_add_header(out, "Location", buffer_text(&location));
+    buffer_free(&location);
     return out;
 }
 
@@ -71,11 +91,42 @@ static response *respond_from_api(const api *from, const http_request *asked) {
 }
 
 static const asset *find_asset(const char *path) {
-    const char *name = strcmp(path, "/") == 0 ? "index.html" : path + (path[0] == '/');
+    const char *name = strcmp(path, "/") == 0 ? ASSET_PAGE : path + (path[0] == '/');
     return strcmp(name, ASSET_SNAPSHOT) == 0 ? NULL : asset_find(name);
 }
 
+static void append_html_escaped(buffer *out, const char *text) {
+    char *clean = text_clean(span_of(text));
+
+    for (const char *at = clean; *at; at++) {
+        if (strchr("<>&", *at))
+            buffer_puts(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
+        else
+            buffer_putc(out, *at);
+    }
+    free(clean);
+}
+
+static response *respond_with_titled_page(const asset *file, const char *title) {
+    reply answer = {.status = STATUS_OK, .content_type = file->content_type};
+    buffer page = {0};
+
+    asset_unpack(file, &page);
+    const char *text = buffer_text(&page), *start = strstr(text, "<title>");
+    const char *end = start ? strstr(start, "</title>") : NULL;
+    if (end) {
+        buffer_printf(&answer.body, "%.*s<title>", (int)(start - text), text);
+        append_html_escaped(&answer.body, title);
+    }
+    buffer_puts(&answer.body, end ? end : text);
+    buffer_free(&page);
+    return response_from_reply(answer);
+}
+
 static response *respond_with_asset(const asset *file, const http_request *asked) {
+    if (asked->title && strcmp(file->name, ASSET_PAGE) == 0)
+        return respond_with_titled_page(file, asked->title);
+
     bool is_cached = asked->if_none_match && strstr(asked->if_none_match, file->etag);
     bool is_gzipped = gzip_is_accepted(asked->accept_encoding);
     reply answer = {.status = is_cached ? STATUS_NOT_MODIFIED : STATUS_OK,
@@ -96,6 +147,10 @@ static response *respond_with_asset(const asset *file, const http_request *asked
 
 bool http_method_is_allowed(const char *method) {
     return strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+}
+
+bool response_is_for_page(const http_request *asked) {
+    return http_method_is_allowed(asked->method) && find_asset(asked->target.path);
 }
 
 response *response_new(const api *from, const http_request *asked) {
@@ -133,6 +188,8 @@ size_t response_read(response *out, char *into, size_t room) {
 
 void response_free(response *out) {
     reply_free(&out->answer);
+    for (size_t i = 0; i < out->headers.count; i++)
+        free(out->headers.items[i].value);
     list_free(&out->headers);
     gzip_free(out->compressor);
     buffer_free(&out->ready);

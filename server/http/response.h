@@ -5,15 +5,27 @@
 #include "api/api.h"
 #include "http/gzip.h"
 
+/* The statuses that no route gives. */
+enum {
+    STATUS_UNAUTHORIZED = 401,
+    STATUS_FORBIDDEN = 403,
+    STATUS_BODY_TOO_LARGE = 413,
+    STATUS_URL_TOO_LONG = 414,
+    STATUS_HEADERS_TOO_LARGE = 431,
+};
+
 /* A header that the client did not send is NULL. */
 typedef struct {
     const char *method;
     request target;
     const char *accept_encoding, *if_none_match;
+    const char *host, *authorization, *cookie, *forwarded_proto;
+    const char *title; /* to give the page, or NULL */
 } http_request;
 
 typedef struct {
-    const char *name, *value; /* borrowed */
+    const char *name; /* static */
+    char *value;      /* owned */
 } header;
 
 typedef struct {
@@ -26,12 +38,19 @@ typedef struct {
 
 bool http_method_is_allowed(const char *method);
 
+/* Whether it asks for one of the page's files, and so for nothing of the logs. */
+bool response_is_for_page(const http_request *asked);
+
 /* May block, as api_answer does. A small body is whole in `ready` afterwards. */
 response *response_new(const api *from, const http_request *asked);
 
 /* A response that sends the reply, which it takes over, as it is. */
 response *response_from_reply(reply answer);
 
+/* Redirects from a path to the same with `rest` after it, which starts with a slash. */
+response *response_to_folder(const char *path, const char *rest);
+
+/* Copies the value. */
 void response_add_header(response *out, const char *name, const char *value);
 
 /* Whether more follows what is in `ready`, so that the length is not known. */

@@ -1,46 +1,164 @@
 #include "http/server.h"
 
 #include <microhttpd.h>
-#include <stdatomic.h>
+#include <poll.h>
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "http/response.h"
+#include "http/refusal.h"
+#include "http/roster.h"
 
 enum {
-    MAX_CONNECTIONS = 512,
-    /* At the connection limit new clients get no answer, so event streams must leave them room. */
-    MAX_LIVE_STREAMS = 384,
     IDLE_TIMEOUT_S = 120,
-    /* Holds a request with all its parameters. The default has room for only about 400. */
-    CONNECTION_MEMORY_BYTES = 256 * 1024,
-    SEND_BYTES = 64 * 1024,
+    REFUSAL_LINGER_S = 1,
+
+    MAX_URL_BYTES = 64 * 1024,
+    MAX_HEADER_BYTES = 16 * 1024,
+    MAX_FIELDS = 200, /* headers and cookies */
+    MAX_BODY_BYTES = 1024 * 1024,
+
+    /* libmicrohttpd touches all of this. It holds the URL, the headers, a copy of the cookies, an
+     * entry for each field, and then the response's headers.
+     */
+    CONNECTION_MEMORY_BYTES = 112 * 1024,
+    UNCHUNKED_SEND_BYTES = 32 * 1024,
 };
 
 struct server {
     const api *from;
+    const gate *rules;
+    roster *clients;
     struct MHD_Daemon *daemon;
-    atomic_int live_streams;
 };
 
-/* One response on its way to a client. */
+/* One request, from its first line until its response is sent. */
 typedef struct {
-    server *http;
+    int fd;
+    roster_entry *client;
+    char *path, *query; /* the path is decoded */
+    char *authority;    /* the host of a target that is a whole URL */
+    size_t target_size, body_size;
+    bool has_headers;
     response *out;
-    bool is_live;
-} delivery;
+} exchange;
 
-static enum MHD_Result add_parameter(void *target, enum MHD_ValueKind kind, const char *name,
-                                     size_t name_size, const char *value, size_t value_size) {
-    (void)kind;
-    request_add_parameter(target, (span){(const uint8_t *)name, name_size},
-                          (span){(const uint8_t *)value, value_size});
-    return MHD_YES;
+static const union MHD_ConnectionInfo *info_of(struct MHD_Connection *connection,
+                                               enum MHD_ConnectionInfoType type) {
+    return MHD_get_connection_info(connection, type);
+}
+
+static int socket_of(struct MHD_Connection *connection) {
+    return info_of(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 static const char *header_of(struct MHD_Connection *connection, const char *name) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static void note_connection(void *context, struct MHD_Connection *connection, void **client,
+                            enum MHD_ConnectionNotificationCode what) {
+    server *http = context;
+
+    if (what == MHD_CONNECTION_NOTIFY_STARTED)
+        *client = roster_join(http->clients, socket_of(connection));
+    else if (*client)
+        roster_leave(http->clients, *client);
+}
+
+static void refuse(int fd, reply why) {
+    refusal_send(fd, response_from_reply(why), REFUSAL_LINGER_S);
+}
+
+/* Takes "/path?query", or "http://host/path?query" as clients send it to a proxy. */
+static void split_target(exchange *now, const char *target) {
+    const char *host = target[0] == '/' ? NULL : strstr(target, "://");
+    if (host) {
+        host += strlen("://");
+        target = host + strcspn(host, "/?");
+        now->authority = must_format("%.*s", (int)(target - host), host);
+    }
+
+    span path = {(const uint8_t *)target, strcspn(target, "?")};
+    now->path = request_decode_path(path.size ? path : span_of("/"));
+    now->query = must_strdup(target + path.size + (target[path.size] == '?'));
+}
+
+/* Called with the request's first line. Returns NULL if it has been refused. */
+static void *begin_exchange(void *context, const char *target, struct MHD_Connection *connection) {
+    (void)context;
+    if (!target)
+        target = "";
+
+    size_t size = strlen(target);
+    if (size > MAX_URL_BYTES) {
+        refuse(socket_of(connection),
+               reply_error(STATUS_URL_TOO_LONG,
+                           "the URL is over the limit of %d bytes; use run_glob= or tag_glob=, or "
+                           "ask in several requests",
+                           MAX_URL_BYTES));
+        return NULL;
+    }
+
+    exchange *now = must_alloc(sizeof *now);
+    *now = (exchange){.fd = socket_of(connection),
+                      .client =
+                          info_of(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
+                      .target_size = size};
+    split_target(now, target);
+
+    /* libmicrohttpd would go on to parse the query in this buffer, at 64 bytes a parameter, and
+     * hang up with no reply when its memory ran out. We have our copy, so it gets an empty one.
+     */
+    char *mark = strchr(target, '?');
+    if (mark)
+        mark[1] = '\0';
+    return now;
+}
+
+static void end_exchange(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode why) {
+    server *http = context;
+    exchange *now = *state;
+
+    (void)connection;
+    (void)why;
+    if (!now)
+        return;
+
+    if (now->out)
+        response_free(now->out);
+    roster_end_answer(http->clients, now->client);
+    free(now->path);
+    free(now->query);
+    free(now->authority);
+    free(now);
+    *state = NULL;
+}
+
+static bool accept_headers(exchange *now, struct MHD_Connection *connection) {
+    size_t size = info_of(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
+    int count = MHD_get_connection_values(connection, MHD_HEADER_KIND, NULL, NULL) +
+                MHD_get_connection_values(connection, MHD_COOKIE_KIND, NULL, NULL);
+
+    now->has_headers = size - now->target_size <= MAX_HEADER_BYTES && count <= MAX_FIELDS;
+    if (!now->has_headers)
+        refuse(now->fd, reply_error(STATUS_HEADERS_TOO_LARGE,
+                                    "the headers are over the limit of %d bytes, or of %d headers "
+                                    "and cookies",
+                                    MAX_HEADER_BYTES, MAX_FIELDS));
+    return now->has_headers;
+}
+
+/* No route takes a body. A small one is skipped, so that the connection can go on. */
+static bool skip_body(exchange *now, size_t *piece_size) {
+    now->body_size += *piece_size;
+    *piece_size = 0;
+    if (now->body_size > MAX_BODY_BYTES)
+        refuse(now->fd,
+               reply_error(STATUS_BODY_TOO_LARGE,
+                           "no route takes a body, and this one is over %d bytes", MAX_BODY_BYTES));
+    return now->body_size <= MAX_BODY_BYTES;
 }
 
 /* The time that we take to answer must not count as the client's idleness. */
@@ -48,50 +166,66 @@ static void set_timeout(struct MHD_Connection *connection, unsigned timeout_s) {
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, timeout_s);
 }
 
-static ssize_t read_body(void *context, uint64_t position, char *into, size_t room) {
-    delivery *sending = context;
-    size_t size = response_read(sending->out, into, room);
+static response *respond(server *http, exchange *now, struct MHD_Connection *connection,
+                         const char *method) {
+    response *refusal = roster_begin_answer(http->clients, now->client);
+    if (refusal)
+        return refusal;
 
+    http_request asked = {.method = method,
+                          .target.path = now->path,
+                          .host = now->authority ? now->authority : header_of(connection, "Host"),
+                          .accept_encoding = header_of(connection, "Accept-Encoding"),
+                          .if_none_match = header_of(connection, "If-None-Match"),
+                          .authorization = header_of(connection, "Authorization"),
+                          .cookie = header_of(connection, "Cookie"),
+                          .forwarded_proto = header_of(connection, "X-Forwarded-Proto")};
+    request_add_query(&asked.target, now->query);
+
+    set_timeout(connection, 0);
+    response *out = gate_answer(http->rules, http->from, &asked);
+    set_timeout(connection, IDLE_TIMEOUT_S);
+    request_free(&asked.target);
+
+    refusal = response_is_live(out) ? roster_begin_stream(http->clients, now->client) : NULL;
+    if (refusal)
+        response_free(out);
+    return refusal ? refusal : out;
+}
+
+static bool has_hung_up(int fd) {
+    struct pollfd socket = {fd, 0, 0};
+    return poll(&socket, 1, 0) > 0;
+}
+
+static ssize_t read_body(void *context, uint64_t position, char *into, size_t room) {
+    exchange *now = context;
+
+    /* A write to a client that has gone succeeds once, and the next may be long in coming. */
     (void)position;
+    if (response_is_live(now->out) && has_hung_up(now->fd))
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+
+    size_t size = response_read(now->out, into, room);
     return size ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-static void end_delivery(void *context) {
-    delivery *sending = context;
-
-    if (sending->is_live)
-        atomic_fetch_sub(&sending->http->live_streams, 1);
-    response_free(sending->out);
-    free(sending);
-}
-
-static delivery *start_delivery(server *http, response *out) {
-    delivery *sending = must_alloc(sizeof *sending);
-
-    *sending = (delivery){.http = http, .out = out, .is_live = response_is_live(out)};
-    if (sending->is_live && atomic_fetch_add(&http->live_streams, 1) >= MAX_LIVE_STREAMS) {
-        response_free(out);
-        sending->out = response_from_reply(
-            reply_error(STATUS_UNAVAILABLE, "%d event streams are open already", MAX_LIVE_STREAMS));
-    }
-    return sending;
-}
-
-static enum MHD_Result deliver(struct MHD_Connection *connection, delivery *sending, bool is_head) {
-    const response *out = sending->out;
-    uint64_t size = response_is_streamed(out) ? MHD_SIZE_UNKNOWN : out->ready.size;
+static enum MHD_Result deliver(struct MHD_Connection *connection, exchange *now, bool is_head) {
+    const response *out = now->out;
+    bool is_streamed = response_is_streamed(out);
     struct MHD_Response *queued =
-        MHD_create_response_from_callback(size, SEND_BYTES, read_body, sending, end_delivery);
-    if (!queued) {
-        end_delivery(sending);
+        is_streamed ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, UNCHUNKED_SEND_BYTES,
+                                                        read_body, now, NULL)
+                    : MHD_create_response_from_buffer(out->ready.size, out->ready.data,
+                                                      MHD_RESPMEM_PERSISTENT);
+    if (!queued)
         return MHD_NO;
-    }
 
     for (size_t i = 0; i < out->headers.count; i++)
         MHD_add_response_header(queued, out->headers.items[i].name, out->headers.items[i].value);
 
     /* libmicrohttpd 0.9.75 would follow the headers with the end of a chunked body. */
-    if (is_head && size == MHD_SIZE_UNKNOWN)
+    if (is_head && is_streamed)
         MHD_set_response_options(queued, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
 
     enum MHD_Result result = MHD_queue_response(connection, (unsigned)out->answer.status, queued);
@@ -99,60 +233,64 @@ static enum MHD_Result deliver(struct MHD_Connection *connection, delivery *send
     return result;
 }
 
+/* Called with the headers, with each piece of a body, and once more. An answer before the last call
+ * would turn keep-alive off.
+ */
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state) {
-    server *http = context;
+    exchange *now = *state;
 
+    (void)path;
     (void)version;
     (void)upload;
+    if (!now)
+        return MHD_NO;
+    if (!now->has_headers)
+        return accept_headers(now, connection) ? MHD_YES : MHD_NO;
+    if (*upload_size)
+        return skip_body(now, upload_size) ? MHD_YES : MHD_NO;
 
-    /* The first call has only the headers, and an answer to it would turn keep-alive off. */
-    if (!*state || *upload_size) {
-        *state = http;
-        *upload_size = 0;
-        return MHD_YES;
-    }
-
-    http_request asked = {.method = method,
-                          .target.path = path,
-                          .accept_encoding = header_of(connection, "Accept-Encoding"),
-                          .if_none_match = header_of(connection, "If-None-Match")};
-    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &asked.target);
-
-    set_timeout(connection, 0);
-    response *out = response_new(http->from, &asked);
-    set_timeout(connection, IDLE_TIMEOUT_S);
-
-    request_free(&asked.target);
-    return deliver(connection, start_delivery(http, out), strcmp(method, "HEAD") == 0);
+    now->out = respond(context, now, connection, method);
+    return deliver(connection, now, strcmp(method, "HEAD") == 0);
 }
 
-server *server_start(const api *from, int listening_fd) {
-    server *http = must_zalloc(1, sizeof *http);
+static void server_free(server *http) {
+    roster_free(http->clients);
+    free(http);
+}
+
+server *server_start(const api *from, const gate *rules, int listening_fd) {
+    server *http = must_alloc(sizeof *http);
+    *http = (server){.from = from, .rules = rules, .clients = roster_new()};
+
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listening_fd, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)roster_capacity(http->clients), NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)note_connection, http},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, http},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, http},
         {MHD_OPTION_END, 0, NULL},
     };
 
-    http->from = from;
     http->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, http, MHD_OPTION_ARRAY, options,
                                     MHD_OPTION_END);
     if (http->daemon)
         return http;
 
     log_message("cannot start the HTTP server");
-    free(http);
+    server_free(http);
     return NULL;
 }
 
 void server_stop(server *http) {
-    if (http)
-        MHD_stop_daemon(http->daemon);
-    free(http);
+    if (!http)
+        return;
+
+    MHD_stop_daemon(http->daemon);
+    server_free(http);
 }

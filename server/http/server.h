@@ -6,12 +6,12 @@
 #ifndef HTTP_SERVER_H
 #define HTTP_SERVER_H
 
-#include "api/api.h"
+#include "http/gate.h"
 
 typedef struct server server;
 
-/* Takes over the listening socket, and borrows the API. Returns NULL, with the reason logged. */
-server *server_start(const api *from, int listening_fd);
+/* Takes over the listening socket, and borrows the rest. Returns NULL, with the reason logged. */
+server *server_start(const api *from, const gate *rules, int listening_fd);
 
 /* Close the store first, or this waits for the event streams. Accepts NULL. */
 void server_stop(server *http);

@@ -14,8 +14,9 @@ bool is_event_file_name(const char *name) {
 char *path_join(const char *folder, const char *name) {
     buffer path = {0};
 
-    if (strcmp(folder, ".") != 0)
-        buffer_puts(&path, folder);
+    buffer_puts(&path, folder);
+    if (strcmp(path_last_name(folder), ".") == 0)
+        path.size--;
     if (path.size && path.data[path.size - 1] != '/')
         buffer_putc(&path, '/');
     buffer_puts(&path, name);
@@ -99,4 +100,28 @@ char **roots_run_names(const char *const *paths, size_t count) {
     }
     free(working_folder);
     return names;
+}
+
+static const char *name_at(const string_list *names, size_t index) {
+    return index < names->count ? names->items[index] : NULL;
+}
+
+char **roots_run_names_under(const string_list *paths, const string_list *names) {
+    string_list unnamed = {0};
+
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!name_at(names, i))
+            *list_add(&unnamed) = paths->items[i];
+    }
+
+    char **usual = roots_run_names(unnamed.items, unnamed.count);
+    char **runs = must_zalloc(paths->count, sizeof *runs);
+    for (size_t i = 0, next = 0; i < paths->count; i++) {
+        char *name = name_at(names, i) ? text_clean(span_of(names->items[i])) : NULL;
+        runs[i] = name ? path_join(name, ".") : usual[next++];
+        free(name);
+    }
+    free(usual);
+    list_free(&unnamed);
+    return runs;
 }
