@@ -51,22 +51,29 @@ reply route_images(const api *from, const query *asked) {
     return listing_answer(&format, from, asked);
 }
 
+/* A "?" in the signature stands for any byte, and a "0" for a zero. */
+static bool has_signature(span bytes, const char *signature) {
+    for (size_t i = 0; signature[i]; i++) {
+        uint8_t expected = signature[i] == '0' ? 0 : (uint8_t)signature[i];
+        if (i == bytes.size || (expected != '?' && bytes.data[i] != expected))
+            return false;
+    }
+    return true;
+}
+
 /* Anything else, such as SVG with a script in it, goes out as bytes that no browser runs. */
 static const char *image_type(span bytes) {
     static const struct {
-        size_t offset;
         const char *signature, *type;
-    } types[] = {{0, "\x89PNG\r\n\x1a\n", "image/png"},
-                 {0, "\xff\xd8\xff", "image/jpeg"},
-                 {0, "GIF8", "image/gif"},
-                 {8, "WEBP", "image/webp"},
-                 {0, "BM", "image/bmp"}};
+    } types[] = {{"\x89PNG\r\n\x1a\n", "image/png"},
+                 {"\xff\xd8\xff", "image/jpeg"},
+                 {"GIF87a", "image/gif"},
+                 {"GIF89a", "image/gif"},
+                 {"RIFF????WEBP", "image/webp"},
+                 {"BM?????????????000", "image/bmp"}};
 
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        size_t offset = types[i].offset;
-        if (bytes.size > offset &&
-            span_starts_with((span){bytes.data + offset, bytes.size - offset},
-                             span_of(types[i].signature)))
+        if (has_signature(bytes, types[i].signature))
             return types[i].type;
     }
     return "application/octet-stream";

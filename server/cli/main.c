@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -41,6 +42,9 @@ int main(int count, char **arguments) {
     /* Names are UTF-8 whatever the locale: for `?` in a pattern, and for widths in a table. */
     setlocale(LC_CTYPE, "C.UTF-8");
     fill_standard_descriptors();
+
+    /* Past `ulimit -f`, a write must fail and be reported, not end the process. */
+    signal(SIGXFSZ, SIG_IGN);
 
     int status = run(count, arguments);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {

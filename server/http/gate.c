@@ -139,7 +139,7 @@ static void set_cookie(response *out, const char *token, const http_request *ask
 
     buffer_printf(&cookie, "%s%s%.5s=", COOKIE_NAME, port ? "-" : "", port ? port : "");
     text_append_url_escaped(&cookie, token);
-    buffer_printf(&cookie, "; HttpOnly; SameSite=Strict%s", is_secure ? "; Secure" : "");
+    buffer_printf(&cookie, "; HttpOnly; SameSite=Lax%s", is_secure ? "; Secure" : "");
     response_add_header(out, "Set-Cookie", buffer_text(&cookie));
     buffer_free(&cookie);
 }

@@ -11,6 +11,7 @@ import { scalar, summaryRecord } from "../support/events.js";
 import { serve, writeLogs } from "../support/logs.js";
 import { binary, fixture, tempFolder, until } from "../support/server.js";
 import { T0, curve } from "../support/values.js";
+import { assertGuarded } from "../support/wire.js";
 
 const BUSYBOX = { SERVER_SOFTWARE: "busybox httpd/1.35.0" };
 
@@ -61,6 +62,15 @@ function threeRuns(t) {
 }
 
 const repeating = (reply) => ({ HTTP_IF_NONE_MATCH: reply.headers.ETag });
+
+test("every reply has the server's protective headers", (t) => {
+  const logs = threeRuns(t);
+
+  for (const target of ["", "/", "/app.js", "/api/runs", "/metrics", "/nope"]) {
+    assertGuarded(cgi(logs, target, { HTTP_ORIGIN: "http://other.example" }).headers);
+  }
+  assertGuarded(cgi("", "/").headers);
+});
 
 test("replies equal the server's", async (t) => {
   const server = await serve(t, [fixture(), "--quiet-after", "1s"]);

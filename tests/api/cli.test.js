@@ -58,6 +58,13 @@ test("bad usage is status 2, with a line that says what is wrong", () => {
     [["logs", "--poll", "0"], /--poll needs a duration/],
     [["logs", "--quiet-after", "10x"], /--quiet-after needs a duration.*"10x"/],
     [["--logdir="], /--logdir needs a value/],
+    [["--logdir_spec", "a:logs,b:"], /--logdir_spec needs a list/],
+    [["--logdir", "gs://bucket/logs"], /not from URLs/],
+    [["--logdir_spec", "a:s3://bucket"], /not from URLs/],
+    [["--inspect", "--logdir", "logs"], /--inspect is not supported.*tailboard status/],
+    [["logs", "--bind_all", "--host", "::1"], /takes no --host/],
+    [["logs", "--socket", "s", "--port", "1"], /--socket takes the place/],
+    [["logs", "--no-auth", "--token-file", "f"], /one or the other/],
   ];
 
   for (const [args, message] of mistakes) {

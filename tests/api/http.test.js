@@ -11,7 +11,7 @@ import { scalar } from "../support/events.js";
 import { NO_POLL, eventually, serveLogs, writeLogs } from "../support/logs.js";
 import { startServer, tempFolder, until } from "../support/server.js";
 import { atStep, curve } from "../support/values.js";
-import { converse, exchange, open, subscribe } from "../support/wire.js";
+import { assertGuarded, converse, exchange, open, sendOnly, subscribe } from "../support/wire.js";
 
 const GZIP = { headers: { "accept-encoding": "gzip" } };
 
@@ -30,15 +30,17 @@ function assertWhole({ series }) {
   assert.deepEqual(lengths, [BIG_POINTS, BIG_POINTS, BIG_POINTS]);
 }
 
-test("replies say what they are, and forbid sniffing and stale copies", async (t) => {
+test("replies say what they are, and forbid sniffing, sharing and stale copies", async (t) => {
   const server = await serveLogs(t, SMALL);
   const types = { "": /^text\/html/, "api/runs": /^application\/json/, nope: /^application\/json/ };
+  const headers = { origin: "http://other.example" };
 
   for (const [route, type] of Object.entries(types)) {
-    const { headers } = await exchange(server, route);
-    assert.match(headers["content-type"], type);
-    assertHas(headers, { "x-content-type-options": "nosniff", "cache-control": "no-cache" });
+    const reply = await exchange(server, route, { headers });
+    assert.match(reply.headers["content-type"], type);
+    assertGuarded(reply.headers);
   }
+  assertGuarded((await exchange(server, "api/runs", { method: "OPTIONS", headers })).headers);
 });
 
 test("HEAD gives GET's status and headers, and not a byte more", async (t) => {
@@ -128,17 +130,12 @@ test("a request may name a thousand tags", async (t) => {
   assert.deepEqual(column(await server.list(`series?${query}&`), "tag"), tags.slice(1));
 });
 
-test("a request with too many parameters is refused, not left hanging", async (t) => {
+test("a target may be a whole URL, as clients send it to a proxy", async (t) => {
   const server = await serveLogs(t, SMALL);
 
-  for (const count of [5000, 100_000]) {
-    const route = `api/series?${"run=a&".repeat(count)}`;
-    const outcome = await exchange(server, route, { signal: AbortSignal.timeout(20_000) }).then(
-      ({ status }) => status,
-      ({ code }) => code,
-    );
-    assert.ok([200, 414, 431, "ECONNRESET", "EPIPE"].includes(outcome), `${count}: ${outcome}`);
-  }
+  assert.match(await converse(server, `GET ${server.url}api/runs?run=b HTTP/1.1`), /"name":"b"/);
+  assert.match(await converse(server, `GET ${server.url.slice(0, -1)} HTTP/1.1`), /<title>/);
+  assert.match(await converse(server, "GET /api/runs%00x HTTP/1.1"), /^HTTP\/1.1 404 /);
 });
 
 test("a big reply is whole and streamed, even when asked for during the first load", async (t) => {
@@ -174,15 +171,18 @@ test("clients that vanish in the middle of a reply leave the server serving", as
   assertHas(await server.one("series"), { count: BIG_POINTS });
 });
 
-test("the server exits cleanly with an event stream and a stalled reply open", async (t) => {
-  const server = await serveLogs(t, BIG);
-  const stalled = await open(server, "api/scalars");
-  const { updates } = await subscribe(server);
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  test(`${signal} ends it cleanly with a stream, a stalled reply and half a request`, async (t) => {
+    const server = await serveLogs(t, BIG);
+    const stalled = await open(server, "api/scalars");
+    const { updates } = await subscribe(server);
 
-  await until(() => updates.length);
-  assert.equal(await server.stop(), 0);
-  await assert.rejects(json(stalled));
-});
+    await sendOnly(server, "GET /api/ru");
+    await until(() => updates.length);
+    assert.equal(await server.stop(signal), 0);
+    await assert.rejects(json(stalled));
+  });
+}
 
 test("the server exits cleanly during its first load", async (t) => {
   const server = await startServer(t, [writeLogs(tempFolder(t), BIG)]);

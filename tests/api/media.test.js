@@ -59,7 +59,9 @@ test("only formats that cannot hold a script are served under an image type", as
     ["image/jpeg", "\xff\xd8\xff\xe0\0"],
     ["image/gif", "GIF89a\0"],
     ["image/webp", "RIFF\0\0\0\0WEBPVP8 "],
-    ["image/bmp", "BM\0\0"],
+    ["image/bmp", "BM:\0\0\0\0\0\0\x006\0\0\0(\0\0\0"],
+    ["application/octet-stream", "BM<html><script>alert(1)</script>"],
+    ["application/octet-stream", "<html>  WEBP<script>alert(1)</script>"],
     ["application/octet-stream", '<svg xmlns="http://www.w3.org/2000/svg"><script/></svg>'],
     ["application/octet-stream", ""],
   ].map(([type, bytes]) => [type, Buffer.from(bytes, "latin1")]);

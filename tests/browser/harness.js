@@ -70,8 +70,8 @@ function findInk(canvas, variable) {
 
 /**
  * Declares a test whose `body(t, open)` can serve a log folder and open its page, through a
- * proxy if given a `prefix`, or from a file if `exported`. It fails if the page logs an error,
- * unless `expectedErrors` matches that.
+ * proxy if given a `prefix`, or from a file if `exported`. The server gets `args` too. It fails if
+ * the page logs an error, unless `expectedErrors` matches that.
  */
 export function pageTest(name, body) {
   test(name, async (t) => {
@@ -80,9 +80,9 @@ export function pageTest(name, body) {
 
     async function open(
       logs,
-      { fragment = "", prefix, exported, expectedErrors, ...options } = {},
+      { fragment = "", args = [], prefix, exported, expectedErrors, ...options } = {},
     ) {
-      const server = exported ? null : await startServer(t, [logs]);
+      const server = exported ? null : await startServer(t, [logs, ...args]);
       const home = server?.url ?? pathToFileURL(exportTo(t, "page.html", [logs]).path).href;
       const url = prefix ? await startProxy(t, home, prefix) : home;
       const page = await browser.newPage({ viewport: DESKTOP, ...options });
@@ -94,7 +94,7 @@ export function pageTest(name, body) {
       page.on("request", (request) => requests.push(new URL(request.url())));
 
       await page.addInitScript(recordCanvasText);
-      await server?.json("api/runs");
+      await server?.request(`api/runs${new URL(home).search}`);
       await page.goto(url + fragment);
       return { page, server, url, requests };
     }

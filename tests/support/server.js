@@ -75,11 +75,14 @@ function expectCleanExit(t, server) {
 }
 
 /**
- * Starts `tailboard ARGS…`, on a free port unless `args` names one, and waits until it listens.
+ * Starts `tailboard ARGS…`, on a free port unless `args` say where, and waits until it listens.
  * It is stopped when the test `t` ends, which fails unless it exits with 0 and no sanitizer report.
+ * `wrapper` is a command that executes it, such as prlimit.
  */
-export async function startServer(t, args, { env = {} } = {}) {
-  const child = spawn(binary, args.includes("--port") ? args : [...args, "--port", "0"], {
+export async function startServer(t, args, { env = {}, wrapper = [] } = {}) {
+  const [program, ...words] = [...wrapper, binary, ...args];
+  const hasPlace = args.some((word) => /^--(port|socket)(=|$)/.test(word));
+  const child = spawn(program, hasPlace ? words : [...words, "--port", "0"], {
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });

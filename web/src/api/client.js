@@ -9,7 +9,7 @@ import { inBatches } from "./batches.js";
 
 /** @typedef {typeof httpApi} Api */
 /** @typedef {Record<string, string | number | boolean | string[] | undefined>} Query */
-/** @typedef {{onUpdate: (runs: string[]) => void, onLost: () => void}} Listener */
+/** @typedef {{onUpdate: (runs: string[]) => void, onLost: (locked: boolean) => void}} Listener */
 
 /**
  * @typedef {object} Points
@@ -40,8 +40,14 @@ function urlOf(route, query) {
   return `api/${route}?${params}`;
 }
 
+/** The server wants a token, and the browser has no cookie with the right one. */
+class LockedError extends Error {}
+
 /** @param {Response} response */
 function checked(response) {
+  if (response.status === 401) {
+    throw new LockedError("The server needs a token.");
+  }
   if (!response.ok) {
     throw new Error(`The server answered with status ${response.status}.`);
   }
@@ -101,6 +107,27 @@ async function listAll(route, queries, signal) {
     lists.push(await list(route, route === "tags" ? "tags" : "series", query, signal));
   }
   return lists.flat();
+}
+
+/**
+ * Trades a token for the server's cookie.
+ *
+ * @param {string} token
+ * @returns {Promise<string>} What went wrong, if anything.
+ */
+export async function presentToken(token) {
+  try {
+    const visit = await fetch(`./?${new URLSearchParams({ token })}`, { method: "HEAD" });
+    if (visit.status === 401) {
+      return "That is not the token.";
+    }
+    await httpApi.status();
+    return "";
+  } catch (error) {
+    return error instanceof LockedError
+      ? "The token is right, but the browser did not keep the cookie. Try a tab of its own."
+      : "The server is out of reach.";
+  }
 }
 
 export const httpApi = {
@@ -245,8 +272,8 @@ export const httpApi = {
  * @param {number} [revision] The last that a poll reported.
  */
 async function follow(listener, revision) {
-  const lose = () => {
-    listener.onLost();
+  const lose = (locked = false) => {
+    listener.onLost(locked);
     setTimeout(follow, RECONNECT_MS, listener);
   };
 
@@ -263,8 +290,8 @@ async function follow(listener, revision) {
       listener.onUpdate(runs.map((run) => run.name));
     }
     pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS, () => follow(listener, status.revision));
-  } catch {
-    lose();
+  } catch (error) {
+    lose(error instanceof LockedError);
   }
 }
 

@@ -16,6 +16,7 @@ import { createStore } from "./store.js";
 /**
  * @typedef {object} Feed
  * @property {boolean} lost Whether the server is out of reach.
+ * @property {boolean} locked Whether that is for want of a token.
  * @property {Status | null} status Null until the first reply.
  * @property {Map<string, LiveRun>} runs In name order.
  */
@@ -31,7 +32,9 @@ const MAX_NAMED_RUNS = 32;
 
 /** @param {Api} api */
 export function startFeed(api) {
-  const feed = createStore(/** @type {Feed} */ ({ lost: false, status: null, runs: new Map() }));
+  const feed = createStore(
+    /** @type {Feed} */ ({ lost: false, locked: false, status: null, runs: new Map() }),
+  );
 
   /** @type {Set<string>} */
   let pending = new Set();
@@ -60,7 +63,7 @@ export function startFeed(api) {
       runs.set(run.name, { ...run, stamp: unchanged?.stamp ?? stamp });
     }
 
-    feed.update({ lost: !streaming, status, runs });
+    feed.update({ lost: !streaming, locked: false, status, runs });
     if (status.loading) {
       pacer.request();
     }
@@ -88,9 +91,9 @@ export function startFeed(api) {
       names.forEach((name) => pending.add(name));
       pacer.request();
     },
-    onLost() {
+    onLost(locked) {
       streaming = false;
-      feed.update({ lost: true });
+      feed.update({ lost: true, locked });
     },
   });
 

@@ -7,7 +7,18 @@ import { formatView, parseView } from "./view.js";
 const WINDOW_MS = 1000;
 const WRITES_PER_WINDOW = 2;
 
+/** The server has traded the token for a cookie, and a link that is copied must not carry it. */
+function dropToken() {
+  const url = new URL(location.href);
+  if (url.searchParams.has("token")) {
+    url.searchParams.delete("token");
+    history.replaceState(null, "", url);
+  }
+}
+
 export function startView() {
+  dropToken();
+
   const view = createStore(parseView(location.hash));
   let written = view.get();
   let writes = 0;

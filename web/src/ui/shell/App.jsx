@@ -8,6 +8,7 @@ import { Enlarged } from "../board/Enlarged.jsx";
 import { Compare } from "../compare/Compare.jsx";
 import { Verdict } from "../health/Verdict.jsx";
 import { RunPanel } from "../runs/RunPanel.jsx";
+import { Locked } from "./Locked.jsx";
 import { NoRuns } from "./NoRuns.jsx";
 import { useTab } from "./tab.js";
 import { Toolbar } from "./Toolbar.jsx";
@@ -37,7 +38,8 @@ function Dashboard({ selection, loading }) {
 
 export function App() {
   const feed = useStore(useServices().feed);
-  const { status, lost } = feed;
+  const { lost, locked } = feed;
+  const status = locked ? null : feed.status;
   const selection = useSelection(feed);
   const { trials } = selection;
 
@@ -46,7 +48,8 @@ export function App() {
 
   return (
     <>
-      <TopBar status={status} lost={lost} />
+      <TopBar status={status} lost={lost} locked={locked} />
+      {locked && <Locked />}
       {status && trials.length === 0 && <NoRuns status={status} />}
       {status && trials.length > 0 && <Dashboard selection={selection} loading={status.loading} />}
     </>

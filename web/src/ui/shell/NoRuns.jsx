@@ -23,7 +23,7 @@ export function NoRuns({ status }) {
   const runFolder = `${(status.logdirs[0] ?? "logs").replace(/\/+$/, "")}/first-run`;
 
   return (
-    <main class="no-runs">
+    <main class="message">
       <h2>{status.loading ? "Looking for event files" : "No event files yet"}</h2>
       <p>
         Runs appear here as soon as a file with <code>tfevents</code> in its name is written in or

@@ -9,7 +9,7 @@ import { USUAL } from "./tab.js";
 
 /** @import { Status } from "../../api/types.js" */
 
-/** @typedef {{status: Status | null, lost: boolean}} Props */
+/** @typedef {{status: Status | null, lost: boolean, locked: boolean}} Props */
 
 /** @param {Status} status */
 function percentLoaded({ bytes_read, bytes_total }) {
@@ -17,7 +17,10 @@ function percentLoaded({ bytes_read, bytes_total }) {
 }
 
 /** @param {Props} props */
-function describeConnection({ status, lost }) {
+function describeConnection({ status, lost, locked }) {
+  if (locked) {
+    return { state: "locked", text: "Locked" };
+  }
   if (lost) {
     return { state: "lost", text: "Connection lost, retrying" };
   }
@@ -34,15 +37,15 @@ function describeConnection({ status, lost }) {
 }
 
 /** @param {Props} props */
-export function TopBar({ status, lost }) {
-  const { state, text } = describeConnection({ status, lost });
+export function TopBar({ status, lost, locked }) {
+  const { state, text } = describeConnection({ status, lost, locked });
   const folders = status?.logdirs.join(", ");
   const otherTheme = useStore(theme).dark ? "light" : "dark";
 
   return (
     <header class={`top-bar ${state}`}>
       <img src={USUAL.icon} alt="" width="20" height="20" />
-      <h1>tailboard</h1>
+      <h1 class="clip">{status?.exported ? "tailboard" : USUAL.title}</h1>
       <span class="top-bar-folders">{folders && <PathName path={folders} />}</span>
       {status && <span class="top-bar-points">{formatCount(status.points, "point")}</span>}
       <span class="connection" role="status">
