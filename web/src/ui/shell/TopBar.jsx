@@ -49,7 +49,7 @@ export function TopBar({ status, lost, locked }) {
       <span class="top-bar-folders">{folders && <PathName path={folders} />}</span>
       {status && <span class="top-bar-points">{formatCount(status.points, "point")}</span>}
       <span class="connection" role="status">
-        {text}
+        <span class="clip">{text}</span>
       </span>
       <IconButton icon={otherTheme} label={`Use the ${otherTheme} theme`} onClick={switchTheme} />
       {status?.loading && (
