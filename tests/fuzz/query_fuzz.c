@@ -1,0 +1,35 @@
+/* The input is a URL, which is asked of the awkward logs that seeds.js writes. */
+#include "replies.h"
+#include "tail/tail.h"
+
+/* Loaded once, and kept until the program ends. */
+static const api *loaded_logs(void) {
+    static const health_options rules;
+    static tail_options reading = {.is_once = true, .is_silent = true};
+    static tail *follower;
+    static api answers;
+
+    if (!follower) {
+        store *data = store_new();
+        *list_add(&reading.paths) = getenv("FUZZ_LOGS");
+        require(reading.paths.items[0] != NULL);
+
+        answers = (api){.data = data,
+                        .verdicts = monitor_new(data, &rules),
+                        .logdirs = &reading.paths,
+                        .is_snapshot = true};
+        follower = tail_start(data, &reading);
+        require(follower && store_wait_loaded(data, INFINITY) && store_read_status(data).points);
+    }
+    return &answers;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    buffer url = {0}, body = {0};
+
+    buffer_append(&url, data, size);
+    checked_answer(loaded_logs(), buffer_text(&url), &body);
+    buffer_free(&url);
+    buffer_free(&body);
+    return 0;
+}

@@ -1,0 +1,117 @@
+/* The input is the recorder's: JSON Lines, with .npy arrays and PNG files between them. All that is
+ * written must be readable, and the same however the pipe cuts the input up.
+ */
+#include <math.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "record/recorder.h"
+#include "support.h"
+#include "tfevents/record.h"
+#include "tfevents/sample.h"
+
+enum { READ_AHEAD_BYTES = 4096, MAX_PIECE_BYTES = 61 };
+
+typedef struct {
+    span rest;
+    size_t piece_size;
+} pipe_end;
+
+static size_t read_piece(void *context, uint8_t *into, size_t room) {
+    pipe_end *from = context;
+    span piece = take_bytes(&from->rest, from->piece_size < room ? from->piece_size : room);
+
+    if (piece.size)
+        memcpy(into, piece.data, piece.size);
+    return piece.size;
+}
+
+/* TensorBoard draws nothing for a histogram with a non-finite figure. */
+static void check_histogram(const Tf__Histogram *message) {
+    double binned = 0, edge = message->min;
+
+    require(message->nonfinite && message->n_bucket == message->n_bucket_limit);
+    require(isfinite(message->sum) && isfinite(message->sum_squares) && isfinite(edge));
+    for (size_t i = 0; i < message->n_bucket; i++) {
+        require(message->bucket_limit[i] >= edge);
+        edge = message->bucket_limit[i];
+        binned += message->bucket[i];
+    }
+    require(binned == message->num && isfinite(edge) && edge == message->max);
+}
+
+/* Leaves out what may depend on the pieces: a histogram's sums, which round. */
+static void note_value(buffer *notes, const event_value *value) {
+    sample meaning;
+    span encoded;
+
+    require(value->tag.size && text_is_utf8(value->tag));
+    buffer_append(notes, value->tag.data, value->tag.size);
+    if (hparams_owns_tag(value->tag))
+        return;
+
+    sample_from_value(value, sample_plugin(value->plugin), &meaning);
+    require(meaning.kind != KIND_OTHER && meaning.kind != KIND_TENSOR);
+    if (meaning.kind == KIND_HISTOGRAM)
+        check_histogram(value->message->histogram);
+    if (meaning.kind == KIND_TEXT)
+        require(text_is_utf8(span_of_field(value->message->tensor->string_val[0])));
+    if (meaning.kind == KIND_IMAGE && sample_image(value->message, 0, &encoded))
+        buffer_append(notes, encoded.data, encoded.size);
+
+    const tally *figures = &meaning.figures;
+    double kept[] = {figures->count,   figures->nan,     figures->pos_inf,
+                     figures->neg_inf, figures->min + 0, figures->max + 0}; /* -0 + 0 is 0 */
+    buffer_append(notes, kept, sizeof kept);
+    buffer_append(notes, &meaning.value.bits, sizeof meaning.value.bits);
+}
+
+static void note_file(buffer *notes, const char *path) {
+    event_decoder *decoder = must_zalloc(1, sizeof *decoder);
+    record_reader records = {0};
+    struct stat status;
+    int fd = record_open_file(path, &status);
+
+    require(fd >= 0);
+    record_reader_open(&records, fd, (uint64_t)status.st_size, READ_AHEAD_BYTES);
+    for (record found = {.end = 0}; found.end < (uint64_t)status.st_size;) {
+        event decoded;
+        require(record_read(&records, found.end, &found) == RECORD_OK);
+        require(event_decode_general(decoder, found.payload, &decoded) && isfinite(decoded.time));
+
+        buffer_append(notes, &decoded.step, sizeof decoded.step);
+        for (size_t i = 0; i < decoded.value_count; i++)
+            note_value(notes, &decoded.values[i]);
+    }
+
+    record_reader_free(&records);
+    event_decoder_free(decoder);
+    free(decoder);
+    close(fd);
+}
+
+static buffer record_and_note(span text, size_t piece_size) {
+    writer *out = writer_open(scratch_folder());
+    buffer notes = {0};
+
+    require(out != NULL);
+    recording result = recorder_run(out, read_piece, &(pipe_end){text, piece_size});
+    require(result != RECORDING_FAILED);
+
+    buffer_putc(&notes, (char)result);
+    note_file(&notes, writer_path(out));
+    require(unlink(writer_path(out)) == 0 && writer_close(out));
+    return notes;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    span text = {data, size};
+    buffer at_once = record_and_note(text, SIZE_MAX);
+    buffer in_pieces = record_and_note(text, 1 + (size_t)(hash_bytes(0, text) % MAX_PIECE_BYTES));
+
+    require(span_equal(buffer_span(&at_once), buffer_span(&in_pieces)));
+    buffer_free(&at_once);
+    buffer_free(&in_pieces);
+    return 0;
+}

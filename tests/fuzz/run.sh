@@ -1,0 +1,62 @@
+#!/bin/sh
+# run.sh FOLDER TARGET...
+# Runs the fuzz targets that fuzz.mk built in a folder, one at a time, and ends with one total.
+# A target's log, the inputs that it found and one that made it fail are left in FOLDER/runs/TARGET/.
+set -u
+
+folder=$1
+shift
+passed=0
+failed=0
+
+export FUZZ_LOGS="$folder/seeds/logs"
+
+# How many inputs take about 10 s on one core, and the size of the largest.
+measures_of() {
+    case $1 in
+    number) echo 1000000 40 ;;
+    query) echo 20000 256 ;;
+    recorder) echo 15000 4096 ;;
+    tensor) echo 300000 2048 ;;
+    esac
+}
+
+# fuzz TARGET RUNS MAX_BYTES
+fuzz() {
+    if [ -n "${FUZZ_SECONDS:-}" ]; then
+        extent="-max_total_time=$FUZZ_SECONDS"
+    else
+        extent="-seed=1 -runs=$2"
+    fi
+
+    # shellcheck disable=SC2086
+    "$folder/$1_fuzz" $extent -max_len="$3" -timeout=60 -reload=0 -close_fd_mask=3 \
+        -print_final_stats=1 -dict="$folder/seeds/$1.dict" -artifact_prefix="$run/" \
+        "$run/found" "$folder/seeds/$1"
+}
+
+for target in "$@"; do
+    run=$folder/runs/$target
+    export FUZZ_SCRATCH="$run/scratch"
+    rm -rf "$run" && mkdir -p "$run/found" "$FUZZ_SCRATCH"
+
+    # shellcheck disable=SC2046
+    if fuzz "$target" $(measures_of "$target") >"$run/log" 2>&1; then
+        passed=$((passed + 1))
+        awk -v target="$target" '/^#[0-9]+\tDONE/ { edges = $4 }
+            /^Done/ { printf "ok - %s: %d inputs in %d s, %d edges\n", target, $2, $5, edges }' "$run/log"
+    else
+        failed=$((failed + 1))
+        echo "not ok - $target"
+        input=$(sed -n 's/.*Test unit written to //p' "$run/log")
+        if [ -n "$input" ]; then
+            # What the target printed was muted, the failed condition included.
+            "$folder/${target}_fuzz" -timeout=60 "$input" >>"$run/log" 2>&1
+        fi
+        grep -v '^#[0-9]' "$run/log" | tail -n 80
+        echo "To repeat it: FUZZ_LOGS=$FUZZ_LOGS FUZZ_SCRATCH=$FUZZ_SCRATCH $folder/${target}_fuzz $input"
+    fi
+done
+
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]

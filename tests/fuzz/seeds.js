@@ -1,0 +1,197 @@
+// seeds.js FOLDER
+// Writes each fuzz target's first inputs to FOLDER/TARGET/, and the words that its mutator may
+// insert to FOLDER/TARGET.dict. The logs that the query target asks about go to FOLDER/logs/.
+
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  DTYPE,
+  field,
+  histogram,
+  packed,
+  scalar,
+  startRecord,
+  summaryRecord,
+  tensor,
+} from "../support/events.js";
+import { writeLogs } from "../support/logs.js";
+import { npy, withBytes } from "../support/recording.js";
+import { fixture } from "../support/server.js";
+
+const MAX_SEED_BYTES = 2048;
+const HEADER_BYTES = 12;
+const FOOTER_BYTES = 4;
+const TIME = 1.7e9;
+const AWKWARD = [0.1, -0, NaN, Infinity, -Infinity, 3e38, -1.7e308, 5e-324, 2 ** 53];
+
+const [folder] = process.argv.slice(2);
+const repositoryFile = (path) => readFileSync(new URL(`../../${path}`, import.meta.url));
+
+function writeSeeds(target, seeds, words = []) {
+  const escaped = (word) => Buffer.from(word).toString("hex").replace(/../g, "\\x$&");
+
+  mkdirSync(join(folder, target), { recursive: true });
+  for (const seed of seeds) {
+    writeFileSync(join(folder, target, createHash("sha1").update(seed).digest("hex")), seed);
+  }
+  writeFileSync(
+    join(folder, `${target}.dict`),
+    [...words, ...AWKWARD.map((value) => packed(Float64Array.of(value)))]
+      .map((word) => `"${escaped(word)}"\n`)
+      .join(""),
+  );
+}
+
+function eventFilesBelow(path) {
+  return readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
+    const below = join(path, entry.name);
+    return entry.isDirectory()
+      ? eventFilesBelow(below)
+      : entry.name.includes("tfevents")
+        ? [below]
+        : [];
+  });
+}
+
+function payloadsOf(bytes) {
+  const payloads = [];
+  for (let at = 0; at < bytes.length;) {
+    const end = at + HEADER_BYTES + bytes.readUInt32LE(at);
+    payloads.push(bytes.subarray(at + HEADER_BYTES, end));
+    at = end + FOOTER_BYTES;
+  }
+  return payloads;
+}
+
+/** The bodies of a message's fields that have this number and a length. */
+function bodiesOf(message, number) {
+  const bodies = [];
+  let at = 0;
+
+  function varint() {
+    let value = 0;
+    for (let scale = 1; ; scale *= 0x80) {
+      value += (message[at] & 0x7f) * scale;
+      if (message[at++] < 0x80) {
+        return value;
+      }
+    }
+  }
+
+  while (at < message.length) {
+    const key = varint();
+    const size = { 1: 8, 5: 4 }[key % 8] ?? varint();
+    if (key === number * 8 + 2) {
+      bodies.push(message.subarray(at, at + size));
+    }
+    at += key % 8 ? size : 0;
+  }
+  return bodies;
+}
+
+const valuesOf = (event) => bodiesOf(event, 5).flatMap((summary) => bodiesOf(summary, 1));
+
+/** A file's small events: the first and the last that log each tag. */
+function typicalEvents(path) {
+  const events = payloadsOf(readFileSync(path)).filter(({ length }) => length < MAX_SEED_BYTES);
+  const tags = events.map((event) => String(valuesOf(event).map((value) => bodiesOf(value, 1))));
+
+  return events.filter((_, at) =>
+    [tags.indexOf(tags[at]), tags.lastIndexOf(tags[at])].includes(at),
+  );
+}
+
+function strings(tag, plugin, texts) {
+  const body = [field.int(1, DTYPE.string), ...texts.map((text) => field.bytes(8, text))];
+  const metadata = field.bytes(9, field.bytes(1, field.bytes(1, plugin)));
+  return Buffer.concat([field.bytes(1, tag), metadata, field.bytes(8, ...body)]);
+}
+
+/** One value of each kind, each with an awkward number in it. */
+function awkwardValues(value) {
+  const doubles = (...numbers) => ({ dtype: DTYPE.float64, content: Float64Array.from(numbers) });
+
+  return [
+    tensor("wide", doubles(value)),
+    tensor("raw", doubles(1, value, 2)),
+    tensor("rows", { ...doubles(-1, 0, 2, 0, value, 3), shape: [2, 3], plugin: "histograms" }),
+    histogram("w", { min: -1, max: value, limits: [-2, 0, 1, 2], counts: [0, 2, 3, 0] }),
+    strings("notes", "text", ["<b>\0", Buffer.of(0xff)]),
+    strings("picture", "images", ["1", "1", "GIF89a"]),
+    strings("curve", "pr_curves", []),
+  ];
+}
+
+/** Small, since each query may read all of it, but for one series that fills more than a chunk. */
+function awkwardLogs() {
+  const losses = (from, to, time) =>
+    Array.from({ length: to - from }, (_, i) =>
+      summaryRecord(from + i, [scalar("loss", i % 400 === 7 ? NaN : i % 3)], time + i),
+    );
+  const ends = [-(2n ** 63n), -1, 2n ** 63n - 1n];
+
+  return {
+    "a/tfevents.1": losses(0, 1050, TIME),
+    "a/tfevents.2": [startRecord(1040, TIME + 2000), ...losses(1040, 1048, TIME + 2001)],
+    b: AWKWARD.map((value, step) => summaryRecord(step, awkwardValues(value), TIME + step)),
+    '="c",\n': [
+      ...AWKWARD.map((time, at) => summaryRecord(ends[at % 3], [scalar("loss", time)], time)),
+      summaryRecord(0, [scalar(Buffer.of(0x2d, 0, 0xff, 0x22, 0x5c), 1)], TIME),
+      Buffer.alloc(40, "damage"),
+      summaryRecord(1, [scalar("w", 1)], TIME),
+    ],
+  };
+}
+
+function writeQuerySeeds() {
+  const { paths, components } = JSON.parse(repositoryFile("server/api/openapi.json"));
+  const names = Object.values(components.parameters).map(({ name }) => `&${name}=`);
+  const imageId = `0-${packed(Float64Array.of(TIME)).reverse().toString("hex")}-0-5-0`;
+  const queries = [
+    "/metrics?run_glob=*&tag_glob=[a-l]*",
+    "/api/series?run=a&tag=loss&split=true&superseded=true&limit=2&offset=1",
+    "/api/scalars?x=relative&from=1.5&to=1030&buckets=9&smooth=0.6",
+    "/api/scalars?x=time&last=3&format=csv&smooth=0",
+    "/api/histograms?steps=3&bins=4&low=-1&high=1e308",
+    "/api/health?fail=true&partial=true&tag=los%73",
+    `/api/image?run=b&tag=picture&id=${imageId}`,
+  ];
+  const values = ["true", "time", "relative", "csv", "-9223372036854775808", "1e308", "inf", "%00"];
+
+  writeLogs(join(folder, "logs"), awkwardLogs());
+  writeSeeds("query", [...Object.keys(paths), ...queries], [...names, ...values]);
+}
+
+function writeRecorderSeeds() {
+  const numbers = packed(Float64Array.from([...AWKWARD, 1, 2, 3]));
+  const arrays = ["<f8", ">f8", "<f4", "<f2", "<f16", ">i4", "<u8", "|b1"].flatMap((type) => {
+    const count = numbers.length / Number(type.slice(2));
+    const image = npy(type, [2, count / 6, 3], numbers, { fortran: type[0] === ">", version: 2 });
+    return [
+      withBytes({ _histogram: "w" }, npy(type, [count], numbers)),
+      withBytes({ _image: "i" }, image),
+    ];
+  });
+  const manual = String(repositoryFile("docs/recorder.md"));
+  const lines = manual.match(/(?<=`)\{.*\}(?=`)/g);
+
+  writeSeeds(
+    "recorder",
+    [
+      repositoryFile("tests/formats/record-1/input.bin"),
+      `\ufeff{"step": 9007199254740993, "a\\u0000\\ud83d\\ude00": " 1e39 "}\r\n{"b": null}\r`,
+      `{"_histogram": "w", "_values": [[${AWKWARD}], [], [[1e-300, 2e-300]]]}`,
+      ...lines,
+      ...arrays.map(([line, bytes]) => Buffer.concat([Buffer.from(`${line}\n`), bytes])),
+    ],
+    [...new Set(manual.match(/"_\w+": /g)), '"_time": ', "NaN", "-Infinity", "null", "\\u0000"],
+  );
+}
+
+const events = eventFilesBelow(fixture()).map(typicalEvents);
+
+writeQuerySeeds();
+writeRecorderSeeds();
+writeSeeds("tensor", [...events.flat().flatMap(valuesOf), ...AWKWARD.flatMap(awkwardValues)]);
+writeSeeds("number", [...AWKWARD.map(String), "-9223372036854775808"], ["e-", "inf", "0x"]);
