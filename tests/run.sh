@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh BUILD [servers | peers]
+# run.sh BUILD [servers | peers | threads]
 # Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
@@ -25,12 +25,15 @@ run_unit() {
     tally "$status" "$(grep -c '^ok' "$log")" "$(grep -c '^not ok' "$log")"
 }
 
-# run_node FOLDER PROGRAM
+# run_node FOLDER PROGRAM [MORE_FILES...]
 run_node() {
-    log=$build/$1.tap
+    folder=$1
+    program=$2
+    shift 2
+    log=$build/$folder.tap
     : >"$log"
-    TAILBOARD=$2 node --test --test-reporter=spec --test-reporter-destination=stdout \
-        --test-reporter=tap --test-reporter-destination="$log" tests/"$1"/*.test.js
+    TAILBOARD=$program node --test --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=tap --test-reporter-destination="$log" tests/"$folder"/*.test.js "$@"
     status=$?
     tally "$status" "$(awk '/^# pass / { n += $3 } END { print n + 0 }' "$log")" \
         "$(awk '/^# (fail|cancelled) / { n += $3 } END { print n + 0 }' "$log")"
@@ -53,6 +56,9 @@ run_pytest() {
 
 if [ "${2:-}" = servers ]; then
     run_node servers "$build/tailboard"
+elif [ "${2:-}" = threads ]; then
+    run_node threads "$build/threads/tailboard" tests/api/alerts.test.js \
+        tests/api/follow.test.js tests/api/http.test.js tests/api/tail.test.js
 elif [ "${2:-}" = peers ]; then
     run_pytest "$build/peers/tensorflow/bin/python" tensorflow tests/peers/keras_test.py \
         tests/peers/tensorflow_test.py tests/peers/tensorboard_test.py tests/peers/r_test.py
