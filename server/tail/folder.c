@@ -1,119 +1,117 @@
 #include "tail/folder.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 
-#include "base/clock.h"
-#include "base/hash.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "tail/roots.h"
 
-/* File times can be this coarse, so a second change this soon may leave the stamp as it was. */
-static const double STAMP_RESOLUTION_S = 2;
-
-static void add_to_fingerprint(const follow_tools *tools, const char *path, const char *run_name,
-                               const stamp *now) {
-    *tools->fingerprint = hash_bytes(*tools->fingerprint, span_of(path));
-    if (name_filter_passes(&tools->options->runs, run_name))
-        *tools->fingerprint =
-            hash_bytes(*tools->fingerprint, (span){(const uint8_t *)now, sizeof *now});
+static int compare_name(const void *name, const void *item) {
+    return strcmp(name, (*(tracked *const *)item)->name);
 }
 
-void followed_file_check(followed_file *file, const follow_tools *tools, const char *path,
-                         const char *run_name) {
-    struct stat status;
-    bool failed = stat(path, &status) != 0;
+static int compare_entries(const void *left, const void *right) {
+    return compare_name((*(tracked *const *)left)->name, right);
+}
 
-    /* After any other error the file is presumably still there, and its reader will report that. */
-    if (failed ? errno == ENOENT || errno == ENOTDIR || errno == ELOOP : !S_ISREG(status.st_mode)) {
-        followed_file_drop(file, tools);
+static int type_at(int folder_fd, const char *name, int flags) {
+    struct stat status;
+    bool is_there = fstatat(folder_fd, name, &status, flags) == 0;
+    return is_there ? (int)IFTODT(status.st_mode) : DT_UNKNOWN;
+}
+
+/* `type` is that of the name itself. A link that dangles may yet turn out to be a folder. */
+static bool may_hold_logs(int folder_fd, const char *name, int type) {
+    if (type == DT_DIR || is_event_file_name(path_last_name(name)))
+        return true;
+    if (type != DT_LNK)
+        return false;
+
+    int target = type_at(folder_fd, name, 0);
+    return target == DT_DIR || target == DT_UNKNOWN;
+}
+
+static bool is_worth_an_entry(const folder *place, const watch_event *heard) {
+    if (heard->is_folder || is_event_file_name(heard->name))
+        return true;
+
+    char *path = path_join(place->path, heard->name);
+    bool is_worth = may_hold_logs(AT_FDCWD, path, type_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW));
+    free(path);
+    return is_worth;
+}
+
+static void hear(void *owner, const watch_event *heard, void *context) {
+    folder *place = owner;
+    follow_tools *tools = context;
+    size_t index;
+
+    if (heard->change == WATCH_ITSELF || (place->refused && heard->change != WATCH_WRITTEN)) {
+        place->is_stale = tools->needs_walk = true;
         return;
     }
-
-    stamp now = failed ? (stamp){0} : stamp_of(&status);
-    if (tools->fingerprint)
-        add_to_fingerprint(tools, path, run_name, &now);
-    else if (!file->task)
-        file->task = pool_add(tools->workers,
-                              reader_new(tools->data, tools->options, path, run_name, now.size));
-    else if (stamp_equal(&now, &file->seen))
-        pool_retry(tools->workers, file->task);
-    else
-        pool_wake(tools->workers, file->task);
-    file->seen = now;
+    if (!list_search(&place->entries, heard->name, compare_name, &index)) {
+        if (heard->change != WATCH_ADDED || !is_worth_an_entry(place, heard))
+            return;
+        *list_insert(&place->entries, index) = tracked_new(heard->name);
+    }
+    tracked_hear(place->entries.items[index], tools, heard);
 }
 
-void followed_file_drop(followed_file *file, const follow_tools *tools) {
-    if (file->task)
-        pool_drop(tools->workers, file->task);
-    *file = (followed_file){0};
-}
+folder *folder_new(char *path, char *run_name) {
+    folder *place = must_zalloc(1, sizeof *place);
 
-folder *folder_new(const char *path, const char *run_name) {
-    folder *place = must_alloc(sizeof *place);
-
-    *place = (folder){.path = must_strdup(path),
-                      .run_name = must_strdup(run_name),
-                      .is_stale = true,
-                      .watch = NO_WATCH};
+    place->path = path;
+    place->run_name = run_name;
+    place->ear = (listener){.hear = hear, .owner = place};
+    place->is_stale = true;
     return place;
 }
 
 static void entries_free(entry_list *entries, const follow_tools *tools) {
-    for (size_t i = 0; i < entries->count; i++) {
-        followed_file_drop(&entries->items[i].file, tools);
-        free(entries->items[i].name);
-    }
+    for (size_t i = 0; i < entries->count; i++)
+        tracked_free(entries->items[i], tools);
     list_free(entries);
 }
 
-void folder_free(folder *place, const follow_tools *tools) {
+static void forget(folder *place, const follow_tools *tools) {
     entries_free(&place->entries, tools);
+    watcher_stop(tools->changes, &place->ear);
+    place->seen = (sighting){0};
+    place->is_stale = true;
+}
+
+void folder_clear(folder *place, const follow_tools *tools) {
+    forget(place, tools);
+    refusal_withdraw(&place->refused, tools);
+}
+
+void folder_refuse(folder *place, const follow_tools *tools, char *reason) {
+    refusal_show(&place->refused, tools, place->path, place->run_name, reason);
+    forget(place, tools);
+}
+
+void folder_free(folder *place, const follow_tools *tools) {
+    folder_clear(place, tools);
     free(place->path);
     free(place->run_name);
     free(place);
 }
 
-static int compare_name(const void *name, const void *entry) {
-    return strcmp(name, ((const folder_entry *)entry)->name);
-}
-
-static int compare_entries(const void *left, const void *right) {
-    return compare_name(((const folder_entry *)left)->name, right);
-}
-
-static folder_entry *find_entry(const entry_list *entries, const char *name) {
-    if (!entries->count)
-        return NULL;
-    return bsearch(name, entries->items, entries->count, sizeof *entries->items, compare_name);
-}
-
-static int type_at(DIR *listing, const char *name, int flags) {
-    struct stat status;
-    bool is_there = fstatat(dirfd(listing), name, &status, flags) == 0;
-    return is_there ? (int)IFTODT(status.st_mode) : DT_UNKNOWN;
-}
-
 /* Most file systems give the type with the name, so a folder of checkpoints costs no stat. */
 static void add_entry(entry_list *entries, DIR *listing, const struct dirent *found) {
-    const char *name = found->d_name;
     int type = found->d_type;
 
     if (type == DT_UNKNOWN)
-        type = type_at(listing, name, AT_SYMLINK_NOFOLLOW);
-    bool is_link = type == DT_LNK;
-    if (is_link)
-        type = type_at(listing, name, 0);
+        type = type_at(dirfd(listing), found->d_name, AT_SYMLINK_NOFOLLOW);
+    if (type != DT_UNKNOWN && !may_hold_logs(dirfd(listing), found->d_name, type))
+        return;
 
-    folder_entry entry = {.may_be_folder = type == DT_DIR || type == DT_UNKNOWN,
-                          .may_be_file = type != DT_DIR && is_event_file_name(name),
-                          .is_link = is_link};
-    if (entry.may_be_folder || entry.may_be_file) {
-        entry.name = must_strdup(name);
-        *list_add(entries) = entry;
-    }
+    /* What cannot be told now is treated as a link is, and so is looked at again. */
+    tracked *added = tracked_new(found->d_name);
+    added->is_link = type == DT_LNK || type == DT_UNKNOWN;
+    added->is_folder = type == DT_DIR;
+    *list_add(entries) = added;
 }
 
 /* Returns 0, or an errno. */
@@ -133,97 +131,155 @@ static int read_entries(const char *path, entry_list *entries) {
     return error;
 }
 
-void folder_list(folder *place, const follow_tools *tools) {
+static void set_type(tracked *item, bool is_link, bool is_folder) {
+    item->is_folder = is_link ? item->is_folder : is_folder;
+    item->is_link = is_link;
+}
+
+/* Puts the entries that are still there in the place of their doubles in a fresh listing. */
+static void carry_over(entry_list *old, entry_list *fresh) {
+    for (size_t i = 0; i < old->count; i++) {
+        tracked *kept = old->items[i];
+        size_t index;
+        if (!list_search(fresh, kept->name, compare_name, &index))
+            continue;
+
+        old->items[i] = fresh->items[index];
+        fresh->items[index] = kept;
+        set_type(kept, old->items[i]->is_link, old->items[i]->is_folder);
+    }
+}
+
+/* The root of every ext4 volume has one, which only root may list. */
+static bool is_lost_and_found(const folder *place) {
+    return strcmp(path_last_name(place->path), "lost+found") == 0;
+}
+
+static void list_again(folder *place, const follow_tools *tools) {
     entry_list fresh = {0};
+
+    /* First, so that nothing slips in between. */
+    watcher_listen_in(tools->changes, &place->ear, place->path);
     int error = read_entries(place->path, &fresh);
-    bool is_gone = error == ENOENT || error == ENOTDIR;
 
-    if (error && error != place->error && !is_gone)
-        log_message("cannot list %s: %s", place->path, strerror(error));
-    place->error = error;
+    if (error && !is_absence(error) && !is_lost_and_found(place))
+        refusal_show(&place->refused, tools, place->path, place->run_name,
+                     must_format("cannot be searched for logs: %s", strerror(error)));
+    else
+        refusal_withdraw(&place->refused, tools);
     place->is_stale = false;
-    place->is_unsettled =
-        error || fabs(clock_wall_s() - (double)place->seen.changed_s) < STAMP_RESOLUTION_S + 1;
 
-    /* An error that may pass, such as a lack of descriptors, must not cost the points. */
-    if (error && error != EACCES && !is_gone) {
+    if (may_pass(error)) {
         entries_free(&fresh, tools);
         return;
     }
-
-    for (size_t i = 0; i < fresh.count; i++) {
-        folder_entry *old = find_entry(&place->entries, fresh.items[i].name);
-        if (old && fresh.items[i].may_be_file) {
-            fresh.items[i].file = old->file;
-            old->file = (followed_file){0};
-        }
-    }
+    carry_over(&place->entries, &fresh);
     entries_free(&place->entries, tools);
     place->entries = fresh;
 }
 
-/* Whether the link is a second name, such as "latest", for a file that the folder reads anyway. */
-static bool is_alias(const folder *place, const folder_entry *link, const char *path) {
+/* Returns false if it has gone, or has become something that holds no logs. */
+static bool examine(tracked *item, const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
+    if (lstat(path, &status) != 0) {
+        set_type(item, true, false);
+        return !is_absence(errno);
+    }
+
+    set_type(item, S_ISLNK(status.st_mode), S_ISDIR(status.st_mode));
+    return item->is_link || item->is_folder || is_event_file_name(item->name);
+}
+
+/* Returns whether any entry was stale. */
+static bool update_types(folder *place, const follow_tools *tools, bool checks_all) {
+    entry_list *entries = &place->entries;
+    bool any_stale = false;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < entries->count; i++) {
+        tracked *item = entries->items[i];
+        bool stays = true;
+
+        any_stale |= item->is_stale;
+        if (item->is_stale || (item->is_link && (checks_all || item->is_folder))) {
+            char *path = path_join(place->path, item->name);
+            stays = !item->is_stale || examine(item, path);
+            if (stays && item->is_link)
+                tracked_resolve(item, tools, path);
+            free(path);
+        }
+
+        if (stays)
+            entries->items[kept++] = item;
+        else
+            tracked_free(item, tools);
+    }
+    entries->count = kept;
+    return any_stale;
+}
+
+static bool is_file(const tracked *item) {
+    return !item->is_folder && is_event_file_name(item->name);
+}
+
+static span identity_of_file(const tracked *item) {
+    return identity_key(&item->seen.last.id);
+}
+
+/* A link may be a second name, such as "latest", for a file that the folder reads anyway. */
+static void check_linked_file(const folder *place, tracked *link, const follow_tools *tools,
+                              map *read) {
+    char *path = path_join(place->path, link->name);
+    struct stat status;
+    bool is_there = stat(path, &status) == 0;
+    stamp target = is_there ? stamp_of(&status) : (stamp){0};
+
+    if (is_there && map_get(read, identity_key(&target.id))) {
+        tracked_drop_file(link, tools);
+    } else {
+        tracked_check_file(link, tools, path, place->run_name);
+        map_put(read, identity_of_file(link), link);
+    }
+    free(path);
+}
+
+static void check_linked_files(const folder *place, const follow_tools *tools) {
+    const entry_list *entries = &place->entries;
+    map read = {0};
+
+    for (size_t i = 0; i < entries->count; i++) {
+        if (!entries->items[i]->is_link && is_file(entries->items[i]))
+            map_put(&read, identity_of_file(entries->items[i]), entries->items[i]);
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        if (entries->items[i]->is_link && is_file(entries->items[i]))
+            check_linked_file(place, entries->items[i], tools, &read);
+    }
+    map_free(&read);
+}
+
+static void check_files(const folder *place, const follow_tools *tools, bool checks_all) {
+    bool has_linked_files = false;
 
     for (size_t i = 0; i < place->entries.count; i++) {
-        const folder_entry *other = &place->entries.items[i];
-        if (other->file.task && (!other->is_link || other < link) &&
-            identity_equal(other->file.seen.id, stamp_of(&status).id))
-            return true;
-    }
-    return false;
-}
-
-static void check_entry(folder *place, folder_entry *entry, const follow_tools *tools) {
-    char *path = path_join(place->path, entry->name);
-
-    /* A link's folder hears nothing of writes to its target. */
-    if (entry->is_link)
-        watcher_add(tools->changes, path);
-
-    if (entry->is_link && is_alias(place, entry, path))
-        followed_file_drop(&entry->file, tools);
-    else
-        followed_file_check(&entry->file, tools, path, place->run_name);
-    free(path);
-}
-
-void folder_check_files(folder *place, const follow_tools *tools, bool only_links) {
-    for (int links = only_links; links <= 1; links++) {
-        for (size_t i = 0; i < place->entries.count; i++) {
-            folder_entry *entry = &place->entries.items[i];
-            if (entry->may_be_file && entry->is_link == links)
-                check_entry(place, entry, tools);
+        tracked *item = place->entries.items[i];
+        if (!is_file(item)) {
+            tracked_drop_file(item, tools);
+        } else if (item->is_link) {
+            has_linked_files = true;
+        } else if (checks_all || item->is_stale) {
+            char *path = path_join(place->path, item->name);
+            tracked_check_file(item, tools, path, place->run_name);
+            free(path);
         }
     }
+    if (has_linked_files)
+        check_linked_files(place, tools);
 }
 
-static bool is_link_in(const folder *place, const char *name) {
-    char *path = path_join(place->path, name);
-    struct stat status;
-    bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-
-    free(path);
-    return is_link;
-}
-
-bool folder_handle(folder *place, const follow_tools *tools, const watch_event *heard) {
-    const folder_entry *entry = find_entry(&place->entries, heard->name);
-
-    switch (heard->change) {
-    case WATCH_WRITTEN:
-        if (entry && entry->file.task)
-            pool_wake(tools->workers, entry->file.task);
-        return heard->is_folder;
-    case WATCH_ADDED:
-        return entry || heard->is_folder || is_event_file_name(heard->name) ||
-               is_link_in(place, heard->name);
-    case WATCH_REMOVED:
-        return entry != NULL;
-    default:
-        return true;
-    }
+void folder_update(folder *place, const follow_tools *tools, bool checks_all) {
+    if (place->is_stale)
+        list_again(place, tools);
+    if (update_types(place, tools, checks_all) || checks_all)
+        check_files(place, tools, checks_all);
 }

@@ -1,61 +1,41 @@
-/* One folder under a root: what it holds of interest, and the jobs that read its event files. */
+/* One folder under a root, and those of its entries that may hold logs.
+ *
+ * It is listed once. After that an event costs only the entry that it names, so neither a sweep's
+ * thousands of runs nor a folder of checkpoints is listed again for each newcomer.
+ */
 #ifndef TAIL_FOLDER_H
 #define TAIL_FOLDER_H
 
-#include "tail/pool.h"
-#include "tail/stamp.h"
-#include "tail/watch.h"
+#include "tail/tracked.h"
 
-/* What following a file takes. All borrowed. */
-typedef struct {
-    const tail_options *options;
-    store *data;
-    pool *workers;
-    watcher *changes;
-    uint64_t *fingerprint; /* if set, files are only added to this, with no store or pool */
-} follow_tools;
+typedef LIST(tracked *) entry_list;
 
-/* A path that is read for as long as a regular file is there. A zeroed one is not followed yet. */
-typedef struct {
-    job *task;
-    stamp seen;
-} followed_file;
-
-/* Starts, wakes or drops the file's job, by what is at the path now. */
-void followed_file_check(followed_file *file, const follow_tools *tools, const char *path,
-                         const char *run_name);
-void followed_file_drop(followed_file *file, const follow_tools *tools);
-
-/* A subfolder or an event file. A dangling link may turn out to be either. */
-typedef struct {
-    char *name;
-    bool may_be_folder, may_be_file, is_link;
-    followed_file file;
-} folder_entry;
-
-typedef LIST(folder_entry) entry_list;
-
-typedef struct {
+typedef struct folder {
     char *path;
-    char *run_name; /* clean text */
-    stamp seen;
+    char *run_name;     /* clean text */
     entry_list entries; /* by name */
-    bool is_stale;      /* its entries must be listed again */
-    bool is_unsettled;  /* it may have changed with no change to its stamp: list it at each poll */
-    int error;          /* of the last listing */
-    int watch;
-    uint64_t visited_in; /* the last walk that reached it */
+    sighting seen;
+    listener ear;
+    refusal *refused;
+    bool is_stale; /* it must be listed again */
+
+    /* For the tree. */
+    bool is_excluded;
+    int depth;           /* below its root */
+    uint64_t visited_in; /* the last walk that came to its path */
 } folder;
 
-folder *folder_new(const char *path, const char *run_name);
+/* Takes over both strings. */
+folder *folder_new(char *path, char *run_name);
 void folder_free(folder *place, const follow_tools *tools);
 
-/* Reads the entries again, and drops the jobs of files that have gone. */
-void folder_list(folder *place, const follow_tools *tools);
+/* Forgets all that it held, and stops listening. */
+void folder_clear(folder *place, const follow_tools *tools);
 
-void folder_check_files(folder *place, const follow_tools *tools, bool only_links);
+/* Clears it, and says why. Takes over `reason`, as refusal_show does. */
+void folder_refuse(folder *place, const follow_tools *tools, char *reason);
 
-/* Wakes the job that the event is about, or else says whether the folder must be listed again. */
-bool folder_handle(folder *place, const follow_tools *tools, const watch_event *heard);
+/* Lists it if it is stale, and looks at the entries that are stale, or at all. Their marks stay. */
+void folder_update(folder *place, const follow_tools *tools, bool checks_all);
 
 #endif

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/bytes.h"
+
 typedef struct {
     uint64_t device, inode;
 } identity;
@@ -25,6 +27,11 @@ static inline stamp stamp_of(const struct stat *status) {
 
 static inline bool identity_equal(identity a, identity b) {
     return a.device == b.device && a.inode == b.inode;
+}
+
+/* For a map. */
+static inline span identity_key(const identity *id) {
+    return (span){(const uint8_t *)id, sizeof *id};
 }
 
 static inline bool stamp_equal(const stamp *a, const stamp *b) {

@@ -17,6 +17,9 @@ static const double GATHER_EVENTS_S = 0.01;
 /* By default polls take at most this share of a core, within these bounds. */
 static const double POLL_SHARE = 0.005, MIN_POLL_S = 1, MAX_POLL_S = 30;
 
+/* A walk costs more as the tree grows. Spacing them keeps a burst of new folders linear. */
+static const double WALK_SHARE = 0.1, MAX_WALK_PAUSE_S = 1;
+
 struct tail {
     const tail_options *options;
     pool *workers;
@@ -37,33 +40,46 @@ static double poll_tree(tail *follower) {
            (chosen_s > 0 ? chosen_s : fmin(fmax(affordable_s, MIN_POLL_S), MAX_POLL_S));
 }
 
+/* Returns when the next walk is allowed. */
+static double walk_tree(tail *follower) {
+    double began_s = clock_thread_cpu_s();
+    tree_walk(follower->logs);
+
+    double affordable_s = (clock_thread_cpu_s() - began_s) / WALK_SHARE;
+    return clock_monotonic_s() + fmin(affordable_s, MAX_WALK_PAUSE_S);
+}
+
 static void *follow(void *argument) {
     tail *follower = argument;
+    tree *logs = follower->logs;
     struct pollfd waits[] = {{follower->stop_fd, POLLIN, 0}, {follower->changes.fd, POLLIN, 0}};
-    double next_poll_s = poll_tree(follower);
+    double next_poll_s = poll_tree(follower), next_walk_s = 0;
 
     pool_end_first_load(follower->workers);
     while (!follower->options->is_once) {
-        double wait_s = fmin(fmax(next_poll_s - clock_monotonic_s(), 0), MAX_POLL_S);
+        double due_s = tree_needs_walk(logs) ? fmin(next_walk_s, next_poll_s) : next_poll_s;
+        double wait_s = fmin(fmax(due_s - clock_monotonic_s(), 0), MAX_POLL_S);
         if (poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000)) < 0)
             continue;
         if (waits[0].revents)
             break;
 
-        if (waits[1].revents) {
-            tree_handle_events(follower->logs);
-            clock_sleep(GATHER_EVENTS_S);
-        }
+        if (waits[1].revents)
+            tree_hear(logs);
         if (clock_monotonic_s() >= next_poll_s)
             next_poll_s = poll_tree(follower);
+        else if (tree_needs_walk(logs) && clock_monotonic_s() >= next_walk_s)
+            next_walk_s = walk_tree(follower);
+        if (waits[1].revents)
+            clock_sleep(GATHER_EVENTS_S);
     }
     return NULL;
 }
 
 static void tail_free(tail *follower) {
     pool_stop(follower->workers);
-    watcher_close(&follower->changes);
     tree_free(follower->logs);
+    watcher_close(&follower->changes);
     pool_free(follower->workers);
     if (follower->stop_fd >= 0)
         close(follower->stop_fd);
@@ -79,7 +95,8 @@ tail *tail_start(store *data, const tail_options *options) {
     follower->options = options;
     follower->workers = workers;
     follower->changes = options->is_once || options->polls_only ? NO_WATCHER : watcher_open();
-    follower->logs = tree_new((follow_tools){options, data, workers, &follower->changes, NULL});
+    follower->logs = tree_new((follow_tools){
+        .options = options, .data = data, .workers = workers, .changes = &follower->changes});
     follower->stop_fd = eventfd(0, EFD_CLOEXEC);
 
     if (follower->stop_fd < 0)
@@ -102,7 +119,8 @@ void tail_stop(tail *follower) {
 uint64_t tail_fingerprint(const tail_options *options) {
     uint64_t fingerprint = 0;
     watcher none = NO_WATCHER;
-    tree *logs = tree_new((follow_tools){options, NULL, NULL, &none, &fingerprint});
+    tree *logs =
+        tree_new((follow_tools){.options = options, .changes = &none, .fingerprint = &fingerprint});
 
     tree_poll(logs);
     tree_free(logs);

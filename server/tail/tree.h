@@ -1,13 +1,16 @@
 /* Keeps the set of followed files equal to the set of event files under the roots.
  *
- * Whatever changes, the whole tree is walked again by the same rules, from remembered listings
- * wherever those still hold. So a running server names its runs just as a fresh one would.
- * One thread uses a tree.
+ * Whatever changes, the whole tree is walked again by the same rules, from memory wherever that
+ * still holds. So a running server names its runs just as a fresh one would. One thread uses a
+ * tree.
  */
 #ifndef TAIL_TREE_H
 #define TAIL_TREE_H
 
-#include "tail/folder.h"
+#include "tail/tools.h"
+
+/* Folders below a root. It is the kernel's 4,096 bytes of path, at 16 bytes a name. */
+enum { TREE_MAX_DEPTH = 256 };
 
 typedef struct tree tree;
 
@@ -19,7 +22,12 @@ void tree_free(tree *logs);
 /* Looks at every folder and file, trusting no watch. */
 void tree_poll(tree *logs);
 
-/* Acts on the watcher's waiting events. */
-void tree_handle_events(tree *logs);
+/* Reads the watcher's waiting events. Writes take effect at once, and all else at the next walk. */
+void tree_hear(tree *logs);
+
+bool tree_needs_walk(const tree *logs);
+
+/* Looks at what the events since the last walk have named. */
+void tree_walk(tree *logs);
 
 #endif
