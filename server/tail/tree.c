@@ -37,7 +37,7 @@ typedef struct {
 tree *tree_new(follow_tools tools) {
     const string_list *paths = &tools.options->paths;
     tree *logs = must_zalloc(1, sizeof *logs);
-    char **names = roots_run_names(paths->items, paths->count);
+    char **names = roots_run_names_under(paths, &tools.options->names);
 
     logs->tools = tools;
     for (size_t i = 0; i < paths->count; i++)
@@ -75,11 +75,11 @@ void tree_free(tree *logs) {
 
 static folder *add_folder(tree *logs, char *path, char *run_name) {
     const string_list *globs = &logs->tools.options->excludes;
+    const char *name = path_last_name(run_name);
     folder *place = folder_new(path, run_name);
 
     place->is_excluded =
-        strcmp(run_name, ".") != 0 &&
-        (globs_match(globs, run_name) || globs_match(globs, path_last_name(run_name)));
+        strcmp(name, ".") != 0 && (globs_match(globs, run_name) || globs_match(globs, name));
     *list_add(&logs->folders) = place;
     return place;
 }
