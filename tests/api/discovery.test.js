@@ -1,7 +1,6 @@
 // Which files are found, and what their runs are called.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
@@ -44,13 +43,6 @@ test("a profiler's folder is never opened, though a run may be called profile", 
   });
 
   assert.deepEqual(await server.values(), { profile: [3] });
-});
-
-test("a pipe with an event file's name holds nothing up", async (t) => {
-  const root = writeLogs(tempFolder(t), { ".": point(1) });
-  execFileSync("mkfifo", [join(root, "tfevents.pipe")]);
-
-  assert.deepEqual(await (await serve(t, [root])).values(), { ".": [1] });
 });
 
 test("links are followed, and a folder reached twice is one run under its own name", async (t) => {

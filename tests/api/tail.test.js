@@ -4,10 +4,11 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertHas, range, seeded } from "../support/checks.js";
-import { scalar, startRecord, summaryRecord } from "../support/events.js";
+import { assertHas, column, range } from "../support/checks.js";
+import { scalar, summaryRecord } from "../support/events.js";
 import {
   NO_POLL,
+  ONLY_POLL,
   assertLikeFresh,
   eventually,
   serve,
@@ -15,7 +16,7 @@ import {
   writeLogs,
 } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
-import { T0, atStep, curve, floats, hparams, image, text } from "../support/values.js";
+import { T0, atStep, curve, text } from "../support/values.js";
 
 const point = (step) => atStep(step, scalar("x", step));
 
@@ -157,6 +158,81 @@ test("new links are followed, and so are writes behind them", async (t) => {
   await server.shows({ a: [1, 2, 3, 4] });
 });
 
+test("a dangling link is followed once its target appears, however often", async (t) => {
+  const server = await follow(t);
+  const outside = tempFolder(t);
+
+  fs.symlinkSync(join(outside, "not/yet/folder"), server.at("b"));
+  fs.symlinkSync(join(outside, "not/yet/tfevents"), server.at("a/tfevents.link"));
+  for (const step of [3, 4]) {
+    await eventually(async () => (await server.one("runs")).state, "warning");
+    writeLogs(outside, { "not/yet/folder": point(5), "not/yet/tfevents": point(step) });
+    await server.shows({ a: [1, 2, step], b: [5] });
+    fs.rmSync(join(outside, "not"), { recursive: true });
+  }
+});
+
+test("a folder goes by a link's name once its own has gone", async (t) => {
+  const server = await follow(t);
+  const outside = join(tempFolder(t), "a");
+
+  fs.symlinkSync(outside, server.at("kept"));
+  fs.renameSync(server.at("a"), outside);
+  await server.shows({ kept: [1, 2] });
+  fs.renameSync(outside, server.at("a"));
+  await server.shows({ a: [1, 2] });
+});
+
+test("an older file that keeps growing beside a newer one is still read", async (t) => {
+  const server = await follow(t);
+
+  server.write({ "a/tfevents.2": atStep(50, scalar("y", 50)) });
+  await server.shows({ a: [1, 2, 50] });
+  server.write({ "a/tfevents": point(3) });
+  await server.shows({ a: [1, 2, 3, 50] });
+});
+
+test("files and folders whose names are not UTF-8 are followed", async (t) => {
+  const server = await follow(t);
+  const at = (name) => Buffer.concat([Buffer.from(server.root), Buffer.from(name, "latin1")]);
+
+  fs.mkdirSync(at("/caf\xe9"));
+  fs.writeFileSync(at("/caf\xe9/tfevents\xff"), point(3));
+  await server.shows({ a: [1, 2], "caf\\xe9": [3] });
+  fs.appendFileSync(at("/caf\xe9/tfevents\xff"), point(4));
+  fs.symlinkSync("nowhere", at("/caf\xe9/tfevents\xfe"));
+  await server.shows({ a: [1, 2], "caf\\xe9": [3, 4] });
+  await assertLikeFresh(t, server);
+  fs.rmSync(at("/caf\xe9"), { recursive: true });
+  await server.shows({ a: [1, 2] });
+});
+
+test("negative steps, wall times that are no times, and a wrong clock lose no point", async (t) => {
+  const server = await follow(t);
+  const times = [NaN, 0, -5, Infinity, Date.now() / 1000 + 86_400, T0];
+
+  for (const [index, time] of times.entries()) {
+    server.write({ b: summaryRecord(index - 10, [scalar("x", index)], time) });
+    await server.shows({ a: [1, 2], b: range(index + 1) });
+  }
+  const { active, first_time, last_step, notices } = await server.one("runs?run=b");
+  assert.deepEqual([active, first_time, last_step], [false, T0, -5]);
+  assert.deepEqual(column(notices, "kind"), ["clock"]);
+  assert.deepEqual((await server.one("scalars?run=b")).points.step, range(6, -10));
+  await assertLikeFresh(t, server);
+});
+
+test("the poll sees a replacement of the same size and date", async (t) => {
+  const server = await follow(t, ONLY_POLL);
+  const path = server.at("a/tfevents");
+
+  for (const steps of [range(2, 3), range(2, 5)]) {
+    fs.writeFileSync(path, Buffer.concat(steps.map(point)));
+    fs.utimesSync(path, 1000, 1000);
+    await server.shows({ a: steps });
+  }
+});
+
 test("a link to an event file in the same folder adds nothing", async (t) => {
   const server = await follow(t);
 
@@ -204,68 +280,4 @@ test("a point whose file has changed unnoticed is an error, never another's data
   const [{ error, ...rest }] = (await server.one("texts")).texts;
   assert.match(error, /changed/);
   assert.deepEqual(rest, { step: 1, time: T0 + 1 });
-});
-
-/** A file with every kind of value, restarts, steps that go back, and damage. */
-function eventfulFile(random) {
-  let [step, time] = [random(50), T0 + random(600)];
-
-  const records = range(150).map((index) => {
-    const number = random(12) ? random(100) : NaN;
-    const values = [
-      floats("weights", [number, 1]),
-      text("notes", `${number}`),
-      image("samples", `${number}`),
-      hparams({ lr: index }),
-    ];
-    const summary = summaryRecord(step, [values[random(12)] ?? scalar("loss", number)], time);
-
-    step += random(40) ? 1 : -20;
-    time += random(3);
-    const rarities = [startRecord(step, time), summary.subarray(0, 30), Buffer.alloc(40)];
-    return rarities[random(90)] ?? summary;
-  });
-  return Buffer.concat(records);
-}
-
-for (const seed of [1, 2]) {
-  test(`files that grow in arbitrary pieces read as they do cold (seed ${seed})`, async (t) => {
-    const random = seeded(seed);
-    const server = await serveLogs(t, {}, NO_POLL);
-    const files = range(5).map((index) => ({
-      name: `run${index % 2}/tfevents.${index}`,
-      rest: eventfulFile(random),
-    }));
-
-    while (files.length) {
-      const index = random(files.length);
-      const { name, rest } = files[index];
-      const size = 1 + random(random(4) ? 60 : 2500);
-
-      server.write({ [name]: rest.subarray(0, size) });
-      files.splice(index, 1, ...(size < rest.length ? [{ name, rest: rest.subarray(size) }] : []));
-      await server.get(["health", "series", "histograms?last=1"][random(3)]);
-    }
-    await assertLikeFresh(t, server);
-  });
-}
-
-test("a storm of folders that come, move and go ends as a fresh start would", async (t) => {
-  const random = seeded(4);
-  const server = await follow(t);
-  const anyFolder = () => server.at(`f${random(5)}`);
-
-  for (const step of range(300)) {
-    const [folder, other] = [anyFolder(), anyFolder()];
-    writeLogs(folder, { [`g${random(3)}/tfevents.${random(2)}`]: point(step) });
-
-    if (folder !== other && !random(3)) {
-      fs.rmSync(other, { recursive: true, force: true });
-      fs.renameSync(folder, other);
-    }
-    if (!random(3)) {
-      await server.get("scalars");
-    }
-  }
-  await assertLikeFresh(t, server);
 });

@@ -8,15 +8,23 @@ import { startServer, tempFolder, until } from "./server.js";
 /** Options that put the poll out of reach, so that only inotify can bring a change. */
 export const NO_POLL = ["--poll", "1h"];
 
+/** Options that do without inotify, as on a network file system. */
+export const ONLY_POLL = ["--no-inotify", "--poll", "20ms"];
+
+/** For a test of each way alone: its name and its options. */
+export const MODES = Object.entries({ inotify: NO_POLL, polling: ONLY_POLL });
+
 const DATA_ROUTES = [
   "runs",
   "health",
   "tags",
   "series",
   "scalars",
+  "scalars?split=true",
   "scalars?split=true&superseded=true",
   "scalars?buckets=7&x=relative&smooth=0.5",
   "histograms",
+  "histograms?bins=4&steps=3",
   "texts",
   "images",
   "nonfinite",
@@ -36,9 +44,12 @@ export function writeLogs(root, logs) {
   return root;
 }
 
-/** Starts a server and waits for its first load, so that what the test then writes is news. */
-export async function serve(t, args) {
-  const server = await startServer(t, args);
+/**
+ * Starts a server and waits for its first load, so that what the test then writes is news. `how` is
+ * as startServer takes it.
+ */
+export async function serve(t, args, how = {}) {
+  const server = await startServer(t, args, how);
 
   /** The body of `/api/ROUTE`, which must have this status and be valid UTF-8. */
   async function text(route, status = 200) {
@@ -71,13 +82,13 @@ export async function serve(t, args) {
   }
 
   await text("tags");
-  return { ...server, args, text, get, list, one, values };
+  return { ...server, args, how, text, get, list, one, values };
 }
 
 /** Serves a temporary folder, `root`, that holds `logs`. `write` adds to it, like `writeLogs`. */
-export async function serveLogs(t, logs, options = []) {
+export async function serveLogs(t, logs, options = [], how = {}) {
   const root = writeLogs(tempFolder(t), logs);
-  const server = await serve(t, [root, ...options]);
+  const server = await serve(t, [root, ...options], how);
   return { ...server, root, write: (more) => writeLogs(root, more) };
 }
 
@@ -91,16 +102,24 @@ export function eventually(probe, expected) {
 
 async function allAnswers(server) {
   const { runs, series, points, bytes_read, bytes_total } = await server.get("status");
-  const answers = { status: { runs, series, points, bytes_read, bytes_total } };
+  const answers = {};
 
   for (const route of DATA_ROUTES) {
     answers[route] = await server.get(route);
   }
-  return answers;
+  return { ...answers, status: { runs, series, points, bytes_read, bytes_total } };
 }
 
 /** Waits until a server that has followed changes answers just as one that starts now. */
 export async function assertLikeFresh(t, live) {
-  const fresh = await serve(t, live.args);
-  await eventually(() => allAnswers(live), await allAnswers(fresh));
+  const fresh = await serve(t, live.args, live.how);
+  const expected = await allAnswers(fresh);
+
+  await fresh.stop();
+  await until(async () => {
+    for (const [route, answer] of Object.entries(await allAnswers(live))) {
+      assert.deepEqual({ [route]: answer }, { [route]: expected[route] });
+    }
+    return true;
+  });
 }
