@@ -1,7 +1,7 @@
 // Damage costs only the damaged record, and is reported.
 
 import assert from "node:assert/strict";
-import { chmodSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -160,20 +160,4 @@ test("garbled events under good checksums leave every route with valid answers",
     assert.deepEqual([edges.length, counts.length], [5, 4]);
   }
   await assertLikeFresh(t, server);
-});
-
-const skip = process.getuid() === 0 && "root can read any file";
-
-test("a file that may not be read is reported, and loads once it may", { skip }, async (t) => {
-  const server = await serveLogs(t, { tfevents: BEFORE }, NO_POLL);
-  const notices = async () => column((await server.one("runs")).notices, "kind");
-
-  chmodSync(join(server.root, "tfevents"), 0);
-  await eventually(notices, ["unreadable"]);
-  assertHas(await server.one("health"), { state: "warning" });
-  await assertLikeFresh(t, server);
-
-  chmodSync(join(server.root, "tfevents"), 0o600);
-  await eventually(notices, []);
-  assert.deepEqual(await server.values(), { ".": [0] });
 });

@@ -1,0 +1,38 @@
+// Whatever happens to the files, a running server ends up with the answers of a fresh start.
+// CHURN_SEEDS=N tries N seeds, from CHURN_FIRST_SEED on.
+
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { range, seeded } from "../support/checks.js";
+import { churn } from "../support/churn.js";
+import { MODES, assertLikeFresh, serve } from "../support/logs.js";
+import { tempFolder } from "../support/server.js";
+
+const SEEDS = range(
+  Number(process.env.CHURN_SEEDS ?? 2),
+  Number(process.env.CHURN_FIRST_SEED ?? 1),
+);
+const [ROUNDS, CHANGES_PER_ROUND] = [3, 70];
+
+for (const seed of SEEDS) {
+  for (const [mode, options] of MODES) {
+    test(`files in turmoil read as they do cold, by ${mode} alone (seed ${seed})`, async (t) => {
+      const random = seeded(seed);
+      const logs = churn(tempFolder(t), random);
+      const server = await serve(t, [logs.root, ...options]);
+
+      for (const change of range(ROUNDS * CHANGES_PER_ROUND, 1)) {
+        logs.change();
+
+        // The server sees some states in between, and keeps verdicts and cuts that must not last.
+        if (!random(4)) {
+          await sleep(random(25));
+          await server.get(["health", "series", "histograms?last=1"][random(3)]);
+        }
+        if (change % CHANGES_PER_ROUND === 0) {
+          await assertLikeFresh(t, server);
+        }
+      }
+    });
+  }
+}
