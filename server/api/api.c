@@ -2,12 +2,14 @@
 
 #include "api/names.h"
 #include "api/routes.h"
+#include "api/tensorboard.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 enum {
     LISTS = TAKES_PARTIAL | TAKES_NAMES | TAKES_LIST,
     POINTS = LISTS | TAKES_POINTS,
+    ONE_SERIES = TAKES_ANYTHING | TAKES_ONE_SERIES,
     DISTRIBUTIONS = KIND_BIT(KIND_HISTOGRAM) | KIND_BIT(KIND_TENSOR),
 };
 
@@ -45,11 +47,26 @@ static const route routes[] = {
     {"/api/images", route_images, POINTS | TAKES_STEPS, KIND_BIT(KIND_IMAGE), READS_SERIES},
     {"/api/image", route_image, TAKES_PARTIAL | TAKES_NAMES | TAKES_ID, KIND_BIT(KIND_IMAGE),
      READS_SERIES},
+
+    {"/data/logdir", route_data_logdir, TAKES_ANYTHING, 0, READS_NOTHING},
+    {"/data/environment", route_data_environment, TAKES_ANYTHING, 0, READS_NOTHING},
+    {"/data/plugins_listing", route_data_plugins, TAKES_ANYTHING, 0, READS_SERIES},
+    {"/data/runs", route_data_runs, TAKES_ANYTHING, ALL_KINDS, READS_RUNS},
+    {"/data/plugin/scalars/tags", route_data_tags, TAKES_ANYTHING, KIND_BIT(KIND_SCALAR),
+     READS_SERIES},
+    {"/data/plugin/scalars/scalars", route_data_scalars, ONE_SERIES, KIND_BIT(KIND_SCALAR),
+     READS_SERIES},
+    {"/data/plugin/histograms/tags", route_data_tags, TAKES_ANYTHING, KIND_BIT(KIND_HISTOGRAM),
+     READS_SERIES},
+    {"/data/plugin/histograms/histograms", route_data_histograms, ONE_SERIES,
+     KIND_BIT(KIND_HISTOGRAM), READS_SERIES},
 };
 
 static const route *find_route(const char *path) {
+    span wanted = tensorboard_plain_path(path);
+
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        if (strcmp(routes[i].path, path) == 0)
+        if (span_equal(span_of(routes[i].path), wanted))
             return &routes[i];
     }
     return NULL;

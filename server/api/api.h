@@ -11,6 +11,7 @@ typedef struct {
     store *data;
     monitor *verdicts;
     const string_list *logdirs;
+    const char *title; /* as --window_title gave it, or NULL */
 
     /* Set if the logs were loaded once, for a single request. */
     bool is_snapshot;

@@ -221,10 +221,38 @@ static const char *find_conflict(const point_options *points) {
     return NULL;
 }
 
+static const char *first_value(const request *asked, parameter_id id) {
+    for (size_t i = 0; i < asked->parameters.count; i++) {
+        if (strcmp(asked->parameters.items[i].name, known[id].name) == 0)
+            return asked->parameters.items[i].value;
+    }
+    return NULL;
+}
+
+static bool parse_leniently(query *parsed, const request *asked, unsigned takes, buffer *problem) {
+    const char *run = first_value(asked, P_RUN), *tag = first_value(asked, P_TAG);
+    const char *format = first_value(asked, P_FORMAT), *partial = first_value(asked, P_PARTIAL);
+
+    if (partial)
+        apply(parsed, P_PARTIAL, partial);
+    if (!(takes & TAKES_ONE_SERIES))
+        return true;
+    if (!run || !tag) {
+        buffer_printf(problem, "%s needs both \"run\" and \"tag\"", asked->path);
+        return false;
+    }
+
+    if (format)
+        apply(parsed, P_FORMAT, format);
+    return apply(parsed, P_RUN, run) && apply(parsed, P_TAG, tag);
+}
+
 bool query_parse(query *parsed, const request *asked, unsigned takes, buffer *problem) {
     *parsed = (query){
         .which = selection_all(),
         .points = {.filter = filter_all(), .smoothing = NO_SMOOTHING, .low = NAN, .high = NAN}};
+    if (takes & TAKES_ANYTHING)
+        return parse_leniently(parsed, asked, takes, problem);
 
     for (size_t i = 0; i < asked->parameters.count; i++) {
         if (!check_known(asked, asked->parameters.items[i].name, takes, problem))

@@ -16,6 +16,10 @@ enum {
     TAKES_BINS = 1 << 6, /* bins, low, high */
     TAKES_FAIL = 1 << 7,
     TAKES_ID = 1 << 8,
+
+    /* TensorBoard's rules: any other parameter is ignored, and so is a repeated one. */
+    TAKES_ANYTHING = 1 << 9,
+    TAKES_ONE_SERIES = 1 << 10, /* with that: run and tag, which it needs, and format */
 };
 
 /* How to present the points of each series. A count of 0 means that it was not asked for. */

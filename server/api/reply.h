@@ -18,6 +18,7 @@ enum {
 };
 
 #define TYPE_JSON "application/json"
+#define TYPE_CSV "text/csv; charset=utf-8"
 
 /* Makes a body a piece at a time, so that none is ever whole in memory. It holds no lock between
  * pieces, so a slow client delays nobody. Implementations embed it as their first member.

@@ -17,4 +17,8 @@ route_handler route_nonfinite;           /* spans.c */
 route_handler route_events;
 route_handler route_metrics;
 
+route_handler route_data_runs, route_data_tags, route_data_plugins; /* tensorboard.c */
+route_handler route_data_logdir, route_data_environment;
+route_handler route_data_scalars, route_data_histograms; /* tensorboard_points.c */
+
 #endif

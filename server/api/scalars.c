@@ -191,7 +191,7 @@ reply route_scalars(const api *from, const query *asked) {
     reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON, .rest = &list->base};
 
     if (options->as_csv) {
-        answer.content_type = "text/csv; charset=utf-8";
+        answer.content_type = TYPE_CSV;
         buffer_printf(&answer.body, "run,tag,step,time,value%s\n",
                       is_smoothed(list) ? ",smoothed" : "");
     } else {

@@ -63,7 +63,7 @@ static bool write_statistics(listing *self, buffer *out) {
     json_add_figure(entry, "nan", sum.nan);
     json_add_figure(entry, "pos_inf", sum.pos_inf);
     json_add_figure(entry, "neg_inf", sum.neg_inf);
-    if (self->view->detail)
+    if (self->view->kind == KIND_OTHER && self->view->detail)
         json_add_text(entry, "detail", self->view->detail->text);
 
     json_print_members(out, entry);

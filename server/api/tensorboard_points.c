@@ -1,0 +1,148 @@
+/* The /data routes that give one series' points, spelled to the byte as TensorBoard spells them. */
+#include "api/json.h"
+#include "api/listing.h"
+#include "api/python_number.h"
+#include "api/routes.h"
+#include "api/tensorboard.h"
+#include "store/contents.h"
+
+typedef struct {
+    listing list;
+    contents_reader contents; /* for histograms */
+    size_t next_in_chunk;
+} point_listing;
+
+enum { BUCKET_FIELDS = 3 }; /* left edge, right edge, count */
+
+static void put_json_number(buffer *out, number value) {
+    if (isfinite(number_to_double(value)))
+        python_number_print(out, value);
+    else
+        json_put_number(out, value);
+}
+
+/* Appends `[time, step, `. */
+static void open_point(listing *list, buffer *out, const point *at) {
+    buffer_puts(out, list->needs_comma ? ", [" : "[");
+    list->needs_comma = true;
+    put_json_number(out, number_from_double(at->time));
+    buffer_puts(out, ", ");
+    number_print(out, number_from_int(at->step));
+    buffer_puts(out, ", ");
+}
+
+static bool write_json_scalars(listing *list, buffer *out) {
+    if (!scan_next_points(list->walk)) {
+        buffer_putc(out, ']');
+        return false;
+    }
+
+    for (size_t i = 0; i < list->walk->count; i++) {
+        open_point(list, out, &list->walk->points[i]);
+        put_json_number(out, point_value(&list->walk->points[i]));
+        buffer_putc(out, ']');
+    }
+    return true;
+}
+
+static bool write_csv_scalars(listing *list, buffer *out) {
+    if (!scan_next_points(list->walk))
+        return false;
+
+    for (size_t i = 0; i < list->walk->count; i++) {
+        const point *at = &list->walk->points[i];
+        python_number_print(out, number_from_double(at->time));
+        buffer_putc(out, ',');
+        number_print(out, number_from_int(at->step));
+        buffer_putc(out, ',');
+        python_number_print(out, point_value(at));
+        buffer_puts(out, "\r\n");
+    }
+    return true;
+}
+
+static void put_bucket(buffer *out, size_t index, double left, double right, double count) {
+    buffer_puts(out, index ? ", [" : "[");
+    put_json_number(out, number_from_double(left));
+    buffer_puts(out, ", ");
+    put_json_number(out, number_from_double(right));
+    buffer_puts(out, ", ");
+    put_json_number(out, number_from_double(count));
+    buffer_putc(out, ']');
+}
+
+/* TensorFlow 2's rows go out as logged: beside a NaN, one need not start where the last ended. */
+static void put_buckets(buffer *out, const Tf__Value *message) {
+    histogram built = {0};
+    tensor rows;
+
+    if (message->data_case == TF__VALUE__DATA_TENSOR && !tensor_open(message->tensor, &rows)) {
+        for (size_t at = 0; at < rows.stored; at += BUCKET_FIELDS)
+            put_bucket(out, at, tensor_real(&rows, at), tensor_real(&rows, at + 1),
+                       tensor_real(&rows, at + 2));
+    } else if (sample_histogram(message, KIND_HISTOGRAM, &built)) {
+        for (size_t i = 0; i < built.bins; i++)
+            put_bucket(out, i, built.edges[i], built.edges[i + 1], built.counts[i]);
+    }
+    histogram_free(&built);
+}
+
+/* One histogram a piece. The shape has no place for an error, so one whose file has changed since
+ * it was read is left out, as it will be once the change is noticed.
+ */
+static bool write_histograms(listing *list, buffer *out) {
+    point_listing *self = (point_listing *)list;
+    scan *walk = list->walk;
+
+    if (!self->next_in_chunk && !scan_next_points(walk)) {
+        buffer_putc(out, ']');
+        return false;
+    }
+
+    const point *at = &walk->points[self->next_in_chunk];
+    const Tf__Value *message = contents_read(&self->contents, list->view, walk->part, at,
+                                             &walk->payloads[self->next_in_chunk]);
+    if (message) {
+        open_point(list, out, at);
+        buffer_putc(out, '[');
+        put_buckets(out, message);
+        buffer_puts(out, "]]");
+    }
+    self->next_in_chunk = (self->next_in_chunk + 1) % walk->count;
+    return true;
+}
+
+static void cleanup(listing *list) {
+    contents_reader_free(&((point_listing *)list)->contents);
+}
+
+static reply answer_with(const listing_format *format, const char *type, const char *opening,
+                         const api *from, const query *asked) {
+    series_view_list views = tensorboard_series(from, &asked->which);
+
+    if (!views.count) {
+        series_views_free(&views);
+        return reply_error(STATUS_NOT_FOUND, "no plugin claims the tag \"%s\"; see /api/series",
+                           asked->which.tags.names.items[0]);
+    }
+
+    listing *list = listing_new(format, views, &asked->points);
+    reply answer = {.status = STATUS_OK, .content_type = type, .rest = &list->base};
+    scan_start(list->walk, &list->views.items[0], &list->options.filter, NO_SMOOTHING);
+    buffer_puts(&answer.body, opening);
+    return answer;
+}
+
+reply route_data_scalars(const api *from, const query *asked) {
+    static const listing_format json = {sizeof(listing), write_json_scalars, NULL, true};
+    static const listing_format csv = {sizeof(listing), write_csv_scalars, NULL, true};
+
+    if (asked->points.as_csv)
+        return answer_with(&csv, TYPE_CSV, "Wall time,Step,Value\r\n", from, asked);
+    return answer_with(&json, TYPE_JSON, "[", from, asked);
+}
+
+reply route_data_histograms(const api *from, const query *asked) {
+    static const listing_format format = {sizeof(point_listing), write_histograms, cleanup, true};
+    return answer_with(&format, TYPE_JSON, "[", from, asked);
+}
