@@ -6,8 +6,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { eventually, serve, serveLogs } from "../support/logs.js";
-import { fixture, tempFolder } from "../support/server.js";
+import { eventually, serve, serveLogs, writeLogs } from "../support/logs.js";
+import { example } from "../support/manual.js";
+import { fixture, startServer, tempFolder } from "../support/server.js";
 import { curve } from "../support/values.js";
 import { env, freePort, launch } from "./programs.js";
 
@@ -22,9 +23,8 @@ function assertPromtoolPasses(args, input) {
 }
 
 /** Runs Prometheus on the shipped files, with every wait a second long and these two targets. */
-async function startPrometheus(t, local, remote) {
+function startShipped(t, local, remote) {
   const folder = tempFolder(t);
-  const address = `127.0.0.1:${await freePort()}`;
   const targets = { 6006: local, 16006: remote };
 
   for (const name of ["prometheus.yml", "tailboard.rules.yml"]) {
@@ -33,6 +33,12 @@ async function startPrometheus(t, local, remote) {
       .replace(/127\.0\.0\.1:(\d+)/g, (_, port) => new URL(targets[port].url).host);
     writeFileSync(join(folder, name), text);
   }
+  return startPrometheus(t, folder);
+}
+
+async function startPrometheus(t, folder) {
+  const address = `127.0.0.1:${await freePort()}`;
+
   await launch(t, `http://${address}/-/ready`, folder, [
     "prometheus",
     "--config.file=prometheus.yml",
@@ -81,7 +87,7 @@ test("Prometheus scrapes two tailboards, and alerts on the right one", async (t)
   const healthy = [recent("loss", [3, 2]), recent("norm", [1, 1])];
   const local = await serveLogs(t, { [ODD_RUN]: healthy, ancient: curve("loss", [1, NaN]) });
   const remote = await serveLogs(t, { [ODD_RUN]: healthy, other: healthy });
-  const prometheus = await startPrometheus(t, local, remote);
+  const prometheus = await startShipped(t, local, remote);
 
   await eventually(
     () => prometheus.values("tailboard_scalar"),
@@ -100,4 +106,21 @@ test("Prometheus scrapes two tailboards, and alerts on the right one", async (t)
 
   await local.stop();
   await eventually(prometheus.firing, [["TailboardDown", "local", undefined], diverged]);
+});
+
+test("Prometheus scrapes with a token, set up as the manual says", async (t) => {
+  const folder = tempFolder(t);
+  const token = join(folder, "token");
+  writeFileSync(token, "a-token\n");
+
+  const logs = writeLogs(tempFolder(t), { a: recent("loss", [3]) });
+  const { host } = new URL((await startServer(t, [logs, "--bind_all", "--token-file", token])).url);
+  const job = example("headless.md", "Another machine", {
+    "/etc/prometheus/tailboard.token": token,
+    "gpu-1:6006": host,
+  });
+  writeFileSync(join(folder, "prometheus.yml"), `global: { scrape_interval: 1s }\n${job}`);
+
+  const prometheus = await startPrometheus(t, folder);
+  await eventually(() => prometheus.values("tailboard_scalar"), [[host, "a", "3"]]);
 });
