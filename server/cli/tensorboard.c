@@ -50,6 +50,9 @@ bool tensorboard_add_logdir(options *parsed, const char *name, const char *path)
     tail_options *reading = &parsed->tail;
     const char *home = getenv("HOME");
 
+    if (span_starts_with(span_of(path), span_of("file://")))
+        path += strlen("file://");
+
     /* A shell leaves the tilde of --logdir=~/logs as it is. */
     if (home && path[0] == '~' && (path[1] == '/' || !path[1]))
         path = keep(parsed, must_format("%s%s", home, path + 1));

@@ -35,6 +35,13 @@ test("an add_hparams folder folds into its parent, with its verdict", () => {
   assert.equal(trial.last_step, 9);
 });
 
+test("it folds into a log folder's own run too, named or not", () => {
+  const leaf = (folder) => run(`${folder}1700000000.5`, { lr: 1 }, { last_step: 0 });
+
+  assert.deepEqual(names(foldTrials([run("."), leaf("")])), ["."]);
+  assert.deepEqual(names(foldTrials([run("old/."), leaf("old/")])), ["old/."]);
+});
+
 test("subfolders that are trials themselves stay apart", () => {
   const loop = [run("."), run("1700000000.1", { lr: 1 }), run("1700000000.2", { lr: 2 })];
   const begun = [run(".", {}, { last_step: null }), run("run-0", { lr: 1 }, { last_step: 0 })];

@@ -13,6 +13,9 @@ import { extentOf } from "./numbers.js";
 /** What `add_hparams` calls its subfolder unless told otherwise. */
 const TIMESTAMP_FOLDER = /(^|\/)\d{9,}\.\d+$/;
 
+/** The run in a log folder itself: ".", or "NAME/." if --logdir_spec has named the folder. */
+const ROOT = /(^|\/)\.$/;
+
 const COMPARISON = /^(.+?)(<=|>=|!=|=|<|>)(.+)$/;
 
 /** @type {Record<string, (order: number) => boolean>} */
@@ -63,7 +66,7 @@ function parentName({ name }) {
 export function foldTrials(runs) {
   const leaves = runs.filter(
     (run) =>
-      run.name !== "." &&
+      !ROOT.test(run.name) &&
       Object.keys(run.hparams).length > 0 &&
       (TIMESTAMP_FOLDER.test(run.name) || run.last_step === 0),
   );
@@ -72,7 +75,8 @@ export function foldTrials(runs) {
   /** @type {Set<string>} */
   const folded = new Set();
   const trials = runs.map((run) => {
-    const children = folded.has(run.name) ? [] : (byParent.get(run.name) ?? []);
+    const folder = run.name.replace(ROOT, "") || ".";
+    const children = folded.has(run.name) ? [] : (byParent.get(folder) ?? []);
     const settings = new Set(children.map((child) => JSON.stringify(child.hparams)));
     if (
       settings.size !== 1 ||
