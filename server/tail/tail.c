@@ -112,6 +112,7 @@ void tail_stop(tail *follower) {
         return;
 
     eventfd_write(follower->stop_fd, 1);
+    tree_abandon(follower->logs);
     pthread_join(follower->thread, NULL);
     tail_free(follower);
 }

@@ -1,10 +1,15 @@
 #include "tail/tree.h"
 
+#include <stdatomic.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/selection.h"
 #include "tail/folder.h"
 #include "tail/roots.h"
+
+/* About a millisecond's worth. A write need not wait for the end of a long walk. */
+enum { VISITS_BETWEEN_HEARINGS = 256 };
 
 typedef struct {
     tracked *start; /* its name is the path */
@@ -18,6 +23,7 @@ struct tree {
     LIST(folder *) folders; /* one for each path, though some paths lead to the same */
     uint64_t walk_number;
     bool has_lost_events;
+    atomic_bool is_abandoned;
 };
 
 /* A folder that a walk has yet to look at. */
@@ -45,6 +51,10 @@ tree *tree_new(follow_tools tools) {
                                          path_join(names[i], path_last_name(paths->items[i]))};
     free(names);
     return logs;
+}
+
+void tree_abandon(tree *logs) {
+    atomic_store(&logs->is_abandoned, true);
 }
 
 static void drop_unvisited(tree *logs) {
@@ -173,6 +183,23 @@ static void visit(tree *logs, walk *round, stop at) {
     add_subfolders(logs, round, place, checks_all);
 }
 
+/* Returns false if the tree was abandoned. */
+static bool visit_all(tree *logs, walk *round) {
+    size_t direct = 0, linked = 0;
+
+    while (direct < round->direct.count || linked < round->linked.count) {
+        if (atomic_load(&logs->is_abandoned))
+            return false;
+
+        visit(logs, round,
+              direct < round->direct.count ? round->direct.items[direct++]
+                                           : round->linked.items[linked++]);
+        if ((direct + linked) % VISITS_BETWEEN_HEARINGS == 0)
+            tree_hear(logs);
+    }
+    return true;
+}
+
 static void add_roots(tree *logs, walk *round) {
     for (size_t i = 0; i < logs->roots.count; i++) {
         const root *each = &logs->roots.items[i];
@@ -230,12 +257,10 @@ static void walk_tree(tree *logs, bool is_poll) {
     logs->walk_number++;
     logs->tools.needs_walk = logs->has_lost_events = false;
     add_roots(logs, &round);
-    for (size_t direct = 0, linked = 0; direct < round.direct.count || linked < round.linked.count;)
-        visit(logs, &round,
-              direct < round.direct.count ? round.direct.items[direct++]
-                                          : round.linked.items[linked++]);
-    check_file_roots(logs, &round);
-    drop_unvisited(logs);
+    if (visit_all(logs, &round)) {
+        check_file_roots(logs, &round);
+        drop_unvisited(logs);
+    }
 
     list_free(&round.direct);
     list_free(&round.linked);

@@ -16,6 +16,9 @@ typedef struct tree tree;
 
 tree *tree_new(follow_tools tools);
 
+/* Cuts short the walk at hand and all later ones. This alone may be called from another thread. */
+void tree_abandon(tree *logs);
+
 /* Drops every job. */
 void tree_free(tree *logs);
 

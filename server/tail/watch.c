@@ -177,6 +177,8 @@ bool watcher_read(watcher *changes, void *context) {
     bool is_complete = true;
     ssize_t size;
 
+    if (changes->fd < 0)
+        return true;
     for (int i = 0; i < MAX_READS && (size = read(changes->fd, bytes, sizeof bytes)) > 0; i++) {
         for (const char *at = bytes; at < bytes + size;) {
             const struct inotify_event *raw = (const struct inotify_event *)at;

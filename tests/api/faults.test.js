@@ -18,7 +18,7 @@ import {
   serveLogs,
   writeLogs,
 } from "../support/logs.js";
-import { tempFolder, until } from "../support/server.js";
+import { startServer, tempFolder, until } from "../support/server.js";
 import { atStep } from "../support/values.js";
 
 const MAX_DEPTH = 256;
@@ -30,13 +30,17 @@ const BOUND_BY_PERMISSIONS = {
   wrapper: process.getuid() ? [] : ["setpriv", "--bounding-set=-dac_override,-dac_read_search"],
 };
 
-/** Has a system call fail, as strace's `inject` spells it. The leak check cannot run under strace. */
-function failing(call, how, ...more) {
-  const tracing = ["-D", "-f", "-o", "/dev/null", "-e", `trace=${call}`];
+/** Has some system calls written to a file. The leak check cannot run under strace. */
+function traced(calls, output, ...more) {
   return {
-    wrapper: ["strace", ...tracing, "-e", `inject=${call}:${how}`, ...more],
+    wrapper: ["strace", "-D", "-f", "-o", output, "-e", `trace=${calls}`, ...more],
     env: { ASAN_OPTIONS: "detect_leaks=0" },
   };
+}
+
+/** Has a system call fail or dawdle, as strace's `inject` spells it. */
+function failing(call, how, ...more) {
+  return traced(call, "/dev/null", "-e", `inject=${call}:${how}`, ...more);
 }
 
 /** The messages of all notices, with paths from the root on. */
@@ -234,6 +238,28 @@ test("events that overflow inotify's queue lose no write", async (t) => {
 
   others.forEach((fd) => fs.closeSync(fd));
   await assertShows(server, { a: [1, 2], b: [3] });
+});
+
+test("a signal ends a walk that has far to go", async (t) => {
+  const root = tempFolder(t);
+  range(300).forEach((index) => fs.mkdirSync(join(root, `${index}`)));
+  const server = await startServer(t, [root], failing("getdents64", "delay_enter=100ms"));
+
+  assertHas(await server.json("api/status"), { loading: true });
+  assert.equal(await server.stop(), 0);
+});
+
+test("checkpoint files are listed once, and never looked at", async (t) => {
+  const root = writeLogs(tempFolder(t), { a: point(1) });
+  const trace = join(tempFolder(t), "trace");
+  range(1000).forEach((index) => fs.writeFileSync(join(root, `a/shard-${index}`), ""));
+  const server = await serve(t, [root, ...NO_POLL], traced("%file", trace));
+  writeLogs(root, { "a/tfevents.2": point(2), "a/eval": point(3) });
+  await eventually(server.values, { a: [1, 2], "a/eval": [3] });
+
+  const calls = fs.readFileSync(trace, "utf8");
+  assert.equal(calls.match(/open.*\/a", .*O_DIRECTORY/g).length, 1);
+  assert.ok(!calls.includes("shard"));
 });
 
 test("a watch ends with what it was for", async (t) => {
