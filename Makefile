@@ -87,11 +87,14 @@ $(BUILD)/generated/%.pb-c.c: proto/%.proto | build-packages
 	@mkdir -p $(@D)
 	@protoc-c --proto_path=proto --c_out=$(@D) $<
 
+# A source archive carries the page already bundled, so that it builds without Node.
+BUNDLED_PAGE := $(wildcard bundled)
+
 $(BUILD)/generated/assets.c: $(PAGE_SOURCES) server/api/openapi.json server/api/embed.sh \
-		web/node_modules/.installed
+		$(if $(BUNDLED_PAGE),,web/node_modules/.installed)
 	@echo "bundle  web"
 	@rm -rf $(BUILD)/page && mkdir -p $(BUILD)/page $(@D)
-	@node web/build.js $(BUILD)/page
+	@$(if $(BUNDLED_PAGE),cp $(BUNDLED_PAGE)/*,node web/build.js) $(BUILD)/page
 	@cp server/api/openapi.json $(BUILD)/page
 	@server/api/embed.sh $(BUILD)/page >$@
 

@@ -21,6 +21,7 @@ static void free_blocks(arena_block *block) {
 
 void arena_reset(arena *pool, size_t budget) {
     pool->budget = budget;
+    pool->is_spent = false;
     if (!pool->blocks)
         return;
 
@@ -29,17 +30,22 @@ void arena_reset(arena *pool, size_t budget) {
     pool->blocks->used = 0;
 }
 
+static void *refuse(arena *pool) {
+    pool->is_spent = true;
+    return NULL;
+}
+
 void *arena_alloc(arena *pool, size_t size) {
     size_t padded = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (padded < size || padded > pool->budget)
-        return NULL;
+        return refuse(pool);
 
     arena_block *block = pool->blocks;
     if (!block || padded > block->size - block->used) {
         size_t block_size = padded + BLOCK_BYTES;
         block = malloc(sizeof *block + block_size);
         if (!block)
-            return NULL;
+            return refuse(pool);
         *block = (arena_block){.older = pool->blocks, .size = block_size};
         pool->blocks = block;
     }

@@ -2,6 +2,7 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct arena_block arena_block;
@@ -9,6 +10,7 @@ typedef struct arena_block arena_block;
 typedef struct {
     arena_block *blocks; /* newest first */
     size_t budget;       /* bytes that may still be handed out */
+    bool is_spent;       /* an allocation has failed since the last reset */
 } arena;
 
 /* Takes back every allocation and sets a new budget. The newest block is kept for reuse. */

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/print.h"
 #include "cli/signals.h"
 
 enum { PRINT_BYTES = 64 * 1024 };
@@ -19,16 +20,19 @@ static const double PROGRESS_AFTER_S = 0.5, PROGRESS_TICK_S = 0.1, PROGRESS_LINE
 
 void logs_open(logs *opened, const options *chosen) {
     const string_list *paths = &chosen->tail.paths;
-    store *data = store_new();
+    spill_options overflow = {chosen->spill_folder, paths};
+    store *data = store_new_within(chosen->memory_bytes, overflow);
 
     *opened = (logs){
         .answers = {.data = data, .verdicts = monitor_new(data, &chosen->health), .logdirs = paths},
         .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
-        .reading = chosen->tail};
+        .reading = chosen->tail,
+        .overflow = overflow};
 }
 
 bool logs_follow(logs *opened) {
-    opened->follower = tail_start(opened->answers.data, &opened->reading);
+    if (spill_check_options(&opened->overflow))
+        opened->follower = tail_start(opened->answers.data, &opened->reading);
     return opened->follower != NULL;
 }
 
@@ -125,8 +129,7 @@ int logs_print_route(logs *opened, const request *asked) {
 
     do {
         reply_pull(&answer, PRINT_BYTES);
-        if (answer.body.size)
-            fwrite(answer.body.data, 1, answer.body.size, stdout);
+        print_body(buffer_span(&answer.body));
         answer.body.size = 0;
     } while (answer.rest && !ferror(stdout));
     reply_free(&answer);

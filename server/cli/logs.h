@@ -11,6 +11,7 @@ typedef struct {
     api answers;
     char *dot_run; /* what people are told is the name of the run "." */
     tail_options reading;
+    spill_options overflow;
     tail *follower;
     sentry *watcher;
     hook *on_alert;

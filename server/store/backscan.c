@@ -54,47 +54,62 @@ static double next_time(const lane *rest) {
     return rest->part->chunks[rest->chunks_left - 1]->figures.high_time;
 }
 
-static void choose_lane(backscan *walk) {
-    double best_time = -INFINITY;
+static bool is_spent(const lane *rest) {
+    return !rest->points_left && !rest->chunks_left;
+}
 
-    walk->current = NULL;
-    walk->rival_time = -INFINITY;
-    for (size_t i = 0; i < walk->view->segment_count; i++) {
-        lane *rest = &walk->lanes[i];
-        if (!rest->points_left && !rest->chunks_left)
-            continue;
+/* Of equal times, the later segment's is the newer. */
+static bool is_newer(const lane *a, const lane *b) {
+    return next_time(a) != next_time(b) ? next_time(a) > next_time(b) : a > b;
+}
 
-        double time = next_time(rest);
-        walk->rival_time = fmax(walk->rival_time, fmin(time, best_time));
-        if (time >= best_time) {
-            best_time = time;
-            walk->current = rest;
-        }
+static void sift_down(backscan *walk, size_t index) {
+    lane **heap = walk->heap;
+
+    for (size_t child; (child = 2 * index + 1) < walk->heap_count; index = child) {
+        child += child + 1 < walk->heap_count && is_newer(heap[child + 1], heap[child]);
+        if (!is_newer(heap[child], heap[index]))
+            return;
+
+        lane *newer = heap[child];
+        heap[child] = heap[index];
+        heap[index] = newer;
     }
+}
+
+/* After the first lane has moved on. */
+static void reorder(backscan *walk) {
+    if (is_spent(walk->heap[0]))
+        walk->heap[0] = walk->heap[--walk->heap_count];
+    sift_down(walk, 0);
 }
 
 void backscan_start(backscan *walk, const series_view *view, const point_filter *filter) {
     *walk = (backscan){.view = view, .filter = *filter};
     walk->lanes = must_zalloc(view->segment_count, sizeof *walk->lanes);
+    walk->heap = must_zalloc(view->segment_count, sizeof(lane *));
 
     for (size_t i = 0; i < view->segment_count; i++) {
-        walk->lanes[i].part = &view->segments[i];
-        walk->lanes[i].chunks_left = view->segments[i].chunk_count;
-        skip_unwanted(walk, &walk->lanes[i]);
+        lane *rest = &walk->lanes[i];
+        rest->part = &view->segments[i];
+        rest->chunks_left = view->segments[i].chunk_count;
+        skip_unwanted(walk, rest);
+        if (!is_spent(rest))
+            walk->heap[walk->heap_count++] = rest;
     }
+    for (size_t i = walk->heap_count / 2; i-- > 0;)
+        sift_down(walk, i);
 }
 
 bool backscan_next(backscan *walk, located_point *found) {
-    lane *rest = walk->current;
-
-    if (!rest || !rest->points_left || next_time(rest) <= walk->rival_time) {
-        for (choose_lane(walk); walk->current && !walk->current->points_left; choose_lane(walk))
-            decode_next_chunk(walk, walk->current);
-        rest = walk->current;
+    while (walk->heap_count && !walk->heap[0]->points_left) {
+        decode_next_chunk(walk, walk->heap[0]);
+        reorder(walk);
     }
-    if (!rest)
+    if (!walk->heap_count)
         return false;
 
+    lane *rest = walk->heap[0];
     *found = (located_point){.at = rest->points[rest->points_left - 1],
                              .segment_index = (size_t)(rest - walk->lanes),
                              .position = next_position(rest)};
@@ -102,6 +117,7 @@ bool backscan_next(backscan *walk, located_point *found) {
         found->figures = rest->payloads[rest->points_left - 1].figures;
     rest->points_left--;
     skip_unwanted(walk, rest);
+    reorder(walk);
     return true;
 }
 
@@ -109,6 +125,7 @@ void backscan_free(backscan *walk) {
     for (size_t i = 0; i < walk->view->segment_count; i++)
         release_points(&walk->lanes[i]);
     free(walk->lanes);
+    free(walk->heap);
 }
 
 bool backscan_newest(const series_view *view, point *newest) {

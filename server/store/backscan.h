@@ -12,8 +12,8 @@ typedef struct {
     const series_view *view; /* borrowed */
     point_filter filter;
     struct lane *lanes; /* one for each segment */
-    struct lane *current;
-    double rival_time; /* while `current` has newer points than this, no other lane need be asked */
+    struct lane **heap; /* those with points left; the one with the newest is first */
+    size_t heap_count;
 } backscan;
 
 void backscan_start(backscan *walk, const series_view *view, const point_filter *filter);

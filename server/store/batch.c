@@ -5,20 +5,6 @@
 
 enum { MIN_LOOSE_POINTS = 16 };
 
-/* A segment's new points. */
-typedef struct draft {
-    point *points; /* loose: not in a chunk yet */
-    size_t count;
-    size_t limit; /* the count at which to make room again */
-    payload *payloads;
-    size_t capacity;
-
-    segment *part;
-    const chunk *open; /* the segment's last chunk, until the first new one continues it */
-    chunk_list chunks;
-    moment first, last;
-} draft;
-
 segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
                      uint32_t epoch) {
     segment *part = must_alloc(sizeof *part);
@@ -38,69 +24,78 @@ static chunk *open_chunk(const segment *part) {
     return chunk_count(last) < CHUNK_POINTS ? last : NULL;
 }
 
-static draft *start_draft(batch *points, segment *part) {
-    part->draft = must_zalloc(1, sizeof *part->draft);
-    part->draft->part = part;
-    part->draft->open = open_chunk(part);
-    *list_add(&points->drafts) = part->draft;
-    return part->draft;
+draft *batch_draft(batch *points, segment *part) {
+    if (!part->pending) {
+        part->pending = must_alloc(sizeof *part->pending);
+        *part->pending = (draft){.part = part, .open = open_chunk(part)};
+        *list_add(&points->drafts) = part->pending;
+        points->held_bytes += sizeof *part->pending;
+    }
+    return part->pending;
+}
+
+static size_t loose_count(const draft *pending) {
+    return (size_t)(pending->next - pending->points);
 }
 
 static void compress(batch *points, draft *pending) {
-    const point *first = &pending->points[0], *last = &pending->points[pending->count - 1];
+    const point *first = pending->points, *last = pending->next - 1;
 
     if (!pending->chunks.count)
         pending->first = (moment){first->step, first->time};
     pending->last = (moment){last->step, last->time};
 
-    chunk *made = chunk_extend(pending->open, pending->points, pending->payloads, pending->count,
-                               &points->scratch);
+    chunk *made = chunk_extend(pending->open, pending->points, pending->payloads,
+                               loose_count(pending), &points->scratch);
     *list_add(&pending->chunks) = made;
+    points->held_bytes += made->coded.size;
     pending->open = NULL;
-    pending->count = 0;
+    pending->next = pending->points;
 }
 
 static void grow(batch *points, draft *pending) {
-    size_t added = pending->capacity ? pending->capacity : MIN_LOOSE_POINTS;
+    size_t count = pending->capacity, added = count ? count : MIN_LOOSE_POINTS;
 
     pending->capacity += added;
     pending->points = must_realloc(pending->points, pending->capacity * sizeof *pending->points);
-    points->loose_bytes += added * sizeof *pending->points;
+    pending->next = pending->points + count;
+    points->held_bytes += added * sizeof *pending->points;
     if (pending->part->kind != KIND_SCALAR) {
         pending->payloads =
             must_realloc(pending->payloads, pending->capacity * sizeof *pending->payloads);
-        points->loose_bytes += added * sizeof *pending->payloads;
+        points->held_bytes += added * sizeof *pending->payloads;
     }
 }
 
-static void make_room(batch *points, draft *pending) {
-    if (chunk_count(pending->open) + pending->count == CHUNK_POINTS)
+void draft_make_room(batch *points, draft *pending) {
+    if (chunk_count(pending->open) + loose_count(pending) == CHUNK_POINTS)
         compress(points, pending);
     else
         grow(points, pending);
 
     size_t room = CHUNK_POINTS - chunk_count(pending->open);
-    pending->limit = room < pending->capacity ? room : pending->capacity;
+    pending->limit = pending->points + (room < pending->capacity ? room : pending->capacity);
 }
 
 point *batch_add(batch *points, segment *part, const payload *contents) {
-    draft *pending = part->draft ? part->draft : start_draft(points, part);
+    draft *pending = batch_draft(points, part);
+    point *added = draft_add(points, pending);
 
-    if (pending->count == pending->limit)
-        make_room(points, pending);
     if (contents)
-        pending->payloads[pending->count] = *contents;
-    return &pending->points[pending->count++];
+        pending->payloads[added - pending->points] = *contents;
+    return added;
 }
 
-void batch_seal(batch *points) {
+void batch_seal(batch *points, budget *memory) {
     for (size_t i = 0; i < points->drafts.count; i++) {
         draft *pending = points->drafts.items[i];
         compress(points, pending);
         free(pending->points);
         free(pending->payloads);
+        for (size_t c = 0; c < pending->chunks.count; c++)
+            budget_admit(memory, &pending->chunks.items[c]->coded);
     }
-    points->loose_bytes = 0;
+    points->held_bytes = 0;
 }
 
 static void publish(draft *pending, source *file) {
@@ -126,7 +121,7 @@ static void publish(draft *pending, source *file) {
             part->high_step = added->figures.high_step;
     }
     part->last = pending->last;
-    part->draft = NULL;
+    part->pending = NULL;
 }
 
 void batch_publish(batch *points, source *file) {

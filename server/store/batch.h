@@ -6,18 +6,33 @@
 #ifndef STORE_BATCH_H
 #define STORE_BATCH_H
 
-#include "store/point.h"
+#include "store/chunk.h"
 #include "store/store.h"
+
+typedef LIST(chunk *) chunk_list;
+
+/* A segment's new points. It lasts until the batch is committed. */
+typedef struct draft {
+    point *next, *limit; /* among `points`: where the next one goes, and where room must be made */
+    point *points;       /* loose: not in a chunk yet */
+    payload *payloads;
+    size_t capacity;
+
+    segment *part;
+    const chunk *open; /* the segment's last chunk, until the first new one continues it */
+    chunk_list chunks;
+    moment first, last;
+} draft;
 
 /* A zeroed batch is empty. It is reused from commit to commit, and from file to file. */
 struct batch {
-    LIST(struct draft *) drafts; /* one for each segment that has new points */
-    size_t loose_bytes;          /* taken by points that are not compressed yet */
+    LIST(draft *) drafts; /* one for each segment that has new points */
+    size_t held_bytes;    /* by those, compressed or not */
     buffer scratch;
 };
 
-/* A segment must get a point before the next commit, which gives it to its source. `detail` is
- * for KIND_OTHER, and NULL otherwise.
+/* A segment must get a point before the next commit, which gives it to its source. `detail` says
+ * what a KIND_OTHER is, or that a scalar is a bare tensor. Otherwise it is NULL.
  */
 segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
                      uint32_t epoch);
@@ -27,11 +42,21 @@ segment *segment_new(source *file, label *tag, sample_kind kind, const char *det
  */
 point *batch_add(batch *points, segment *part, const payload *contents);
 
+/* batch_add for scalars, in two steps. A draft must get a point before the commit. */
+draft *batch_draft(batch *points, segment *part);
+void draft_make_room(batch *points, draft *pending);
+
+static inline point *draft_add(batch *points, draft *pending) {
+    if (pending->next == pending->limit)
+        draft_make_room(points, pending);
+    return pending->next++;
+}
+
 /* The batch must be empty. */
 void batch_free(batch *points);
 
 /* The two halves of store_commit: before it takes the lock, and while it holds it. */
-void batch_seal(batch *points);
+void batch_seal(batch *points, budget *memory);
 void batch_publish(batch *points, source *file);
 
 #endif

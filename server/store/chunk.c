@@ -31,14 +31,16 @@ static void encode_group(buffer *out, size_t *closed_size, const point *points,
         *closed_size = out->size;
 }
 
-/* Codes the open group of `base` again with as many new points as fit, and returns how many. */
-static size_t top_up_group(buffer *out, size_t *closed_size, const chunk *base, const point *points,
+/* Codes the open group, which starts at `closed_size` and has `old` points, again with as many new
+ * ones as fit. Returns how many that was.
+ */
+static size_t top_up_group(buffer *out, size_t *closed_size, size_t old, const point *points,
                            const payload *payloads, size_t count) {
     point group_points[GROUP];
     payload payload_room[GROUP], *group_payloads = payloads ? payload_room : NULL;
-    size_t old = chunk_count(base) % GROUP, taken = at_most(count, GROUP - old);
+    size_t taken = at_most(count, GROUP - old);
 
-    decode_group(base->bytes + base->closed_size, group_points, group_payloads, old);
+    decode_group((const uint8_t *)out->data + *closed_size, group_points, group_payloads, old);
     memcpy(group_points + old, points, taken * sizeof *points);
     if (payloads)
         memcpy(group_payloads + old, payloads, taken * sizeof *payloads);
@@ -48,35 +50,39 @@ static size_t top_up_group(buffer *out, size_t *closed_size, const chunk *base, 
 
 chunk *chunk_extend(const chunk *base, const point *points, const payload *payloads, size_t count,
                     buffer *scratch) {
-    size_t done = 0, closed_size = base ? base->closed_size : 0;
+    size_t done = 0, closed_size = base ? base->closed_size : 0, old = chunk_count(base) % GROUP;
 
     scratch->size = 0;
     if (base)
-        buffer_append(scratch, base->bytes, closed_size);
-    if (base && chunk_count(base) % GROUP)
-        done = top_up_group(scratch, &closed_size, base, points, payloads, count);
+        parcel_read(&base->coded, (uint8_t *)buffer_reserve(scratch, base->coded.size));
+    scratch->size = closed_size;
+    if (old)
+        done = top_up_group(scratch, &closed_size, old, points, payloads, count);
     for (; done < count; done += GROUP)
         encode_group(scratch, &closed_size, points + done, payloads ? payloads + done : NULL,
                      at_most(count - done, GROUP));
+    buffer_append(scratch, (uint8_t[COLUMNS_PADDING]){0}, COLUMNS_PADDING);
 
-    chunk *made = must_alloc(sizeof *made + scratch->size + COLUMNS_PADDING);
+    chunk *made = must_alloc(sizeof *made);
     made->figures = base ? base->figures : summary_empty();
     summary_add(&made->figures, points, payloads, count);
     atomic_init(&made->references, 1);
-    made->size = (uint32_t)scratch->size;
     made->closed_size = (uint32_t)closed_size;
-    memcpy(made->bytes, scratch->data, scratch->size);
-    memset(made->bytes + scratch->size, 0, COLUMNS_PADDING);
+    made->coded = (parcel){.bytes = memcpy(must_alloc(scratch->size), scratch->data, scratch->size),
+                           .size = (uint32_t)scratch->size};
     return made;
 }
 
 void chunk_decode(const chunk *from, point *points, payload *payloads) {
-    const uint8_t *in = from->bytes;
+    uint8_t *bytes = must_alloc(from->coded.size);
+    const uint8_t *in = bytes;
     size_t count = chunk_count(from);
 
+    parcel_read(&from->coded, bytes);
     for (size_t done = 0; done < count; done += GROUP)
         in = decode_group(in, points + done, payloads ? payloads + done : NULL,
                           at_most(count - done, GROUP));
+    free(bytes);
 }
 
 chunk *chunk_retain(chunk *shared) {
@@ -85,6 +91,9 @@ chunk *chunk_retain(chunk *shared) {
 }
 
 void chunk_release(chunk *shared) {
-    if (shared && atomic_fetch_sub(&shared->references, 1) == 1)
-        free(shared);
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
+        return;
+
+    parcel_free(&shared->coded);
+    free(shared);
 }

@@ -10,6 +10,7 @@
 
 #include <stdatomic.h>
 
+#include "store/budget.h"
 #include "store/summary.h"
 
 enum { CHUNK_POINTS = 1024 };
@@ -17,9 +18,8 @@ enum { CHUNK_POINTS = 1024 };
 typedef struct {
     summary figures;
     atomic_uint references;
-    uint32_t size;        /* of `bytes` */
-    uint32_t closed_size; /* of the full groups among them */
-    uint8_t bytes[];
+    uint32_t closed_size; /* of the full groups among the bytes */
+    parcel coded;         /* with the padding that columns.h asks for */
 } chunk;
 
 /* A new chunk with the points of `base`, which may be NULL, and then `count` more that must fit.

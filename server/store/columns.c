@@ -25,6 +25,21 @@ static const uint8_t *get_varint(const uint8_t *in, uint64_t *word) {
     return in;
 }
 
+typedef struct {
+    uint8_t *out;
+    uint64_t pending; /* the bits that do not fill a byte yet */
+    unsigned pending_width;
+} bit_writer;
+
+static inline void put_bits(bit_writer *bits, uint64_t field, unsigned width) {
+    bits->pending |= field << bits->pending_width;
+    bits->pending_width += width;
+    store_u64(bits->out, bits->pending);
+    bits->out += bits->pending_width / 8;
+    bits->pending >>= bits->pending_width & ~7U;
+    bits->pending_width &= 7;
+}
+
 static uint8_t *pack(uint8_t *out, const uint64_t *fields, size_t count, uint64_t base,
                      unsigned width) {
     if (width > MAX_PACKED_WIDTH) {
@@ -33,17 +48,25 @@ static uint8_t *pack(uint8_t *out, const uint64_t *fields, size_t count, uint64_
         return out;
     }
 
-    uint64_t pending = 0;
-    unsigned pending_bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        pending |= (fields[i] - base) << pending_bits;
-        pending_bits += width;
-        store_u64(out, pending);
-        out += pending_bits / 8;
-        pending >>= pending_bits & ~7U;
-        pending_bits &= 7;
+    bit_writer bits = {out, 0, 0};
+    size_t i = 0;
+    for (; i + 1 < count && 2 * width <= MAX_PACKED_WIDTH; i += 2)
+        put_bits(&bits, (fields[i] - base) | (fields[i + 1] - base) << width, 2 * width);
+    for (; i < count; i++)
+        put_bits(&bits, fields[i] - base, width);
+    return bits.out + (bits.pending_width > 0);
+}
+
+/* Steps and flags nearly always are, and this is quicker than finding their range. */
+static bool is_regular(const uint8_t *column, size_t row_size, size_t count, uint64_t stride) {
+    uint64_t expected = load_u64(column);
+
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++, expected += stride) {
+        if (load_u64(column + row * row_size) != expected)
+            return false;
     }
-    return out + (pending_bits > 0);
+    return true;
 }
 
 static uint8_t *encode_column(uint8_t *out, const uint8_t *column, size_t row_size, size_t count) {
@@ -54,6 +77,14 @@ static uint8_t *encode_column(uint8_t *out, const uint8_t *column, size_t row_si
     if (count <= 1)
         return out;
 
+    uint64_t stride = load_u64(column + row_size) - previous;
+    if (is_regular(column, row_size, count, stride)) {
+        out = put_varint(out, stride);
+        *out++ = 0;
+        return out;
+    }
+
+#pragma GCC unroll 4
     for (size_t row = 1; row < count; row++) {
         uint64_t word = load_u64(column + row * row_size);
         int64_t difference = (int64_t)(word - previous);
@@ -63,14 +94,13 @@ static uint8_t *encode_column(uint8_t *out, const uint8_t *column, size_t row_si
         previous = word;
     }
 
-    uint64_t range = (uint64_t)high - (uint64_t)low;
-    unsigned width = range ? 64 - (unsigned)__builtin_clzll(range) : 0;
+    unsigned width = 64 - (unsigned)__builtin_clzll((uint64_t)high - (uint64_t)low);
     if (width > MAX_PACKED_WIDTH)
         width = 64;
 
     out = put_varint(out, (uint64_t)low);
     *out++ = (uint8_t)width;
-    return width ? pack(out, differences, count - 1, (uint64_t)low, width) : out;
+    return pack(out, differences, count - 1, (uint64_t)low, width);
 }
 
 static const uint8_t *decode_column(const uint8_t *in, uint8_t *column, size_t row_size,

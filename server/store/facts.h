@@ -20,17 +20,22 @@ static inline bool time_is_known(double time) {
     return time > 0 && time < INFINITY;
 }
 
-static inline void timeline_add(timeline *times, double time) {
-    if (!time_is_known(time))
-        return;
+/* Returns whether the time is now the highest. */
+static inline bool timeline_add(timeline *times, double time) {
+    if (!(time > times->last && time < INFINITY)) {
+        if (time_is_known(time)) {
+            times->first = time < times->first ? time : times->first;
+            times->latest = time;
+        }
+        return false;
+    }
 
-    if (times->first == 0)
-        times->first = times->last = time;
-    if (time - times->last > times->longest_pause_s)
+    if (times->last == 0)
+        times->first = time;
+    else if (time - times->last > times->longest_pause_s)
         times->longest_pause_s = time - times->last;
-    times->first = time < times->first ? time : times->first;
-    times->last = time > times->last ? time : times->last;
-    times->latest = time;
+    times->last = times->latest = time;
+    return true;
 }
 
 /* A step that training went back to, and when. */

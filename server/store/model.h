@@ -13,17 +13,15 @@
 #include <pthread.h>
 
 #include "base/label.h"
-#include "store/chunk.h"
-#include "store/store.h"
+#include "store/batch.h"
 
-typedef LIST(chunk *) chunk_list;
 typedef LIST(segment *) segment_list;
 
 /* One tag's points from one file, between two SessionLog.START records. */
 struct segment {
     source *source;
     label *tag;
-    label *detail; /* for KIND_OTHER */
+    label *detail; /* see segment_new */
     sample_kind kind;
     uint32_t epoch; /* how many START records precede it in its file */
 
@@ -36,7 +34,7 @@ struct segment {
     bool is_cut;
     int64_t cutoff;
 
-    struct draft *draft; /* the reading thread's alone: see batch.c */
+    draft *pending; /* the reading thread's alone */
 };
 
 typedef struct {
@@ -45,10 +43,12 @@ typedef struct {
     segment_list segments; /* oldest first, once settled */
 } series;
 
+typedef LIST(series *) series_list;
+
 typedef struct {
     label *name;            /* first, for view.c */
     LIST(source *) sources; /* oldest first, once settled */
-    LIST(series *) series;  /* by tag, then kind */
+    series_list series;     /* by tag, then kind */
     uint64_t revision;
     bool was_in_first_load;
     double first_load_time; /* of its newest event then */
@@ -84,6 +84,8 @@ struct store {
     pthread_cond_t settled; /* when the first load ends, and when it is closed */
     LIST(run *) runs;       /* by name */
     store_status status;
+    size_t source_count, segment_count; /* of those that are attached */
+    budget *memory;                     /* has a lock of its own */
     bool closed;
     news_item news[REMEMBERED_NEWS];
     size_t news_count;

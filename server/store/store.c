@@ -5,14 +5,29 @@
 #include "store/batch.h"
 #include "store/model.h"
 
-store *store_new(void) {
+/* What stays in memory for each of these, here and in their reader, with the allocator's share. The
+ * figures are measured on 64 bits, with names of usual length.
+ */
+enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 480, CHUNK_BYTES = sizeof(chunk) + 48 };
+
+/* Batches come on top of the budget, one for each thread that reads. A larger one is quicker only
+ * for a file with thousands of tags.
+ */
+enum { BATCHES_PER_BUDGET = 16, MIN_BATCH_BYTES = 2 << 20, MAX_BATCH_BYTES = 8 << 20 };
+
+store *store_new_within(uint64_t memory_bytes, spill_options overflow) {
     store *data = must_zalloc(1, sizeof *data);
 
+    data->memory = budget_new(memory_bytes, overflow);
     pthread_mutex_init(&data->lock, NULL);
     clock_cond_init(&data->changed);
     clock_cond_init(&data->settled);
     data->status = (store_status){.loading = true, .revision = 1};
     return data;
+}
+
+store *store_new(void) {
+    return store_new_within(UINT64_MAX, (spill_options){0});
 }
 
 void store_free(store *data) {
@@ -22,6 +37,7 @@ void store_free(store *data) {
     for (size_t i = 0; i < REMEMBERED_NEWS; i++)
         label_release(data->news[i].text);
     list_free(&data->runs);
+    budget_free(data->memory);
     pthread_cond_destroy(&data->changed);
     pthread_cond_destroy(&data->settled);
     pthread_mutex_destroy(&data->lock);
@@ -80,17 +96,56 @@ static int compare_series_key(const void *key, const void *item) {
     return by_tag ? by_tag : COMPARE(part->kind, candidate->kind);
 }
 
-static void link_segment(store *data, run *owner, segment *part) {
-    size_t index;
+static int compare_segment_keys(const void *left, const void *right) {
+    const segment *a = *(segment *const *)left, *b = *(segment *const *)right;
+    int by_tag = strcmp(a->tag->text, b->tag->text);
 
-    if (!list_search(&owner->series, part, compare_series_key, &index)) {
-        series *added = must_zalloc(1, sizeof *added);
-        added->tag = label_retain(part->tag);
-        added->kind = part->kind;
-        *list_insert(&owner->series, index) = added;
-        data->status.series++;
+    return by_tag ? by_tag : COMPARE(a->kind, b->kind);
+}
+
+/* Merges the sorted series of `added` into the run's, from the back. */
+static void insert_series(run *owner, const series_list *added) {
+    size_t unmoved = owner->series.count;
+
+    for (size_t i = 0; i < added->count; i++)
+        *list_add(&owner->series) = NULL;
+    for (size_t i = added->count, index; i-- > 0; unmoved = index) {
+        series **items = owner->series.items;
+        list_search_items(items, unmoved, sizeof(series *), added->items[i]->segments.items[0],
+                          compare_series_key, &index);
+        memmove(items + index + i + 1, items + index, (unmoved - index) * sizeof(series *));
+        items[index + i] = added->items[i];
     }
-    *list_add(&owner->series.items[index]->segments) = part;
+}
+
+/* Gives the file's segments from `first` on to their series. Inserting each new series on its own
+ * would be quadratic in a file with very many tags.
+ */
+static void link_segments(store *data, source *file, size_t first) {
+    segment_list *parts = &file->segments;
+    series_list added = {0};
+    if (first == parts->count)
+        return;
+
+    list_sort_items(parts->items + first, parts->count - first, sizeof(segment *),
+                    compare_segment_keys);
+    for (size_t i = first, index; i < parts->count; i++) {
+        segment *part = parts->items[i];
+        if (list_search(&file->run->series, part, compare_series_key, &index)) {
+            *list_add(&file->run->series.items[index]->segments) = part;
+            continue;
+        }
+
+        if (!added.count || compare_series_key(part, &added.items[added.count - 1]) != 0) {
+            series *fresh = must_alloc(sizeof *fresh);
+            *fresh = (series){.tag = label_retain(part->tag), .kind = part->kind};
+            *list_add(&added) = fresh;
+        }
+        *list_add(&added.items[added.count - 1]->segments) = part;
+    }
+    insert_series(file->run, &added);
+    data->status.series += added.count;
+    list_free(&added);
 }
 
 static void unlink_segments(store *data, run *owner, const source *file) {
@@ -145,12 +200,16 @@ static void remove_run(store *data, run *empty) {
 }
 
 static void add_to_totals(store *data, const source *file) {
+    data->source_count++;
+    data->segment_count += file->segments.count;
     data->status.points += file->points;
     data->status.bytes_read += file->facts.bytes_read;
     data->status.bytes_total += file->facts.bytes_total;
 }
 
 static void take_from_totals(store *data, const source *file) {
+    data->source_count--;
+    data->segment_count -= file->segments.count;
     data->status.points -= file->points;
     data->status.bytes_read -= file->facts.bytes_read;
     data->status.bytes_total -= file->facts.bytes_total;
@@ -177,8 +236,7 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
     pthread_mutex_lock(&data->lock);
     file->run = find_or_add_run(data, run_name);
     *list_add(&file->run->sources) = file;
-    for (size_t i = 0; i < file->segments.count; i++)
-        link_segment(data, file->run, file->segments.items[i]);
+    link_segments(data, file, 0);
     add_to_totals(data, file);
     file->run->revision = next_revision(data);
     detach(data, replaced);
@@ -191,7 +249,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     file_facts fresh, stale;
 
     facts_copy(&fresh, facts);
-    batch_seal(points);
+    batch_seal(points, data->memory);
 
     pthread_mutex_lock(&data->lock);
     size_t old_segments = file->segments.count;
@@ -202,14 +260,24 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     file->facts = fresh;
 
     if (file->run) {
-        for (size_t i = old_segments; i < file->segments.count; i++)
-            link_segment(data, file->run, file->segments.items[i]);
+        link_segments(data, file, old_segments);
         add_to_totals(data, file);
         file->run->revision = next_revision(data);
     }
+    uint64_t index_bytes =
+        (uint64_t)data->source_count * SOURCE_BYTES + (uint64_t)data->segment_count * SEGMENT_BYTES;
     pthread_mutex_unlock(&data->lock);
 
     facts_free(&stale);
+    budget_enforce(data->memory, index_bytes + store_read_usage(data).parcel_count * CHUNK_BYTES);
+}
+
+size_t store_batch_allowance(const store *data) {
+    uint64_t share = budget_limit(data->memory) / BATCHES_PER_BUDGET;
+
+    return share < MIN_BATCH_BYTES   ? MIN_BATCH_BYTES
+           : share < MAX_BATCH_BYTES ? (size_t)share
+                                     : MAX_BATCH_BYTES;
 }
 
 void store_remove(store *data, source *file) {
@@ -254,6 +322,10 @@ store_status store_read_status(store *data) {
     store_status status = data->status;
     pthread_mutex_unlock(&data->lock);
     return status;
+}
+
+budget_usage store_read_usage(store *data) {
+    return budget_read_usage(data->memory);
 }
 
 bool store_wait_loaded(store *data, double timeout_s) {

@@ -1,12 +1,13 @@
 /* Every point of every run. Readers of files write to it here; queries read it through view.h.
  *
  * All functions are thread-safe, but each source belongs to one thread at a time. The store's lock
- * is held briefly, and never while taking another.
+ * is held briefly, and the only one taken under it is the budget's.
  */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
 #include "base/label.h"
+#include "store/budget.h"
 #include "store/facts.h"
 #include "tfevents/sample.h"
 
@@ -22,10 +23,11 @@ typedef struct {
 
 typedef LIST(label *) label_list;
 
-/* A new store is loading. */
+/* A new store is loading. It keeps within about `memory_bytes`, or has no limit. */
+store *store_new_within(uint64_t memory_bytes, spill_options overflow);
 store *store_new(void);
 
-/* Every source must have been removed. Accepts NULL. */
+/* Every source must have been removed, and every view freed. Accepts NULL. */
 void store_free(store *data);
 
 /* A source stands for one event file. No query sees it until it is attached. */
@@ -36,6 +38,9 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
 
 /* Adds a batch of one source's points, and empties the batch. `facts` replace the earlier ones. */
 void store_commit(store *data, source *file, batch *points, const file_facts *facts);
+
+/* How many bytes a batch may hold before it should be committed. */
+size_t store_batch_allowance(const store *data);
 
 /* Frees a source, attached or not, with its points. A run goes with its last source. */
 void store_remove(store *data, source *file);
@@ -49,6 +54,7 @@ void store_announce(store *data, const char *text);
 void store_close(store *data);
 
 store_status store_read_status(store *data);
+budget_usage store_read_usage(store *data);
 
 /* Returns false if the store was closed first, or if the time, which may be infinite, ran out. */
 bool store_wait_loaded(store *data, double timeout_s);

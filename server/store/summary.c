@@ -29,33 +29,65 @@ static void offer_extremes(summary *sum, extreme min, extreme max) {
         sum->max = max;
 }
 
-/* Every scalar passes through here as it loads. The local copy stays in registers. */
-static void add_scalars(summary *sum, const point *points, size_t count) {
-    summary local = *sum;
-    double min = number_to_double(local.min.value), max = number_to_double(local.max.value);
+static void add_scalar(summary *sum, const point *at) {
+    double value = number_to_double(point_value(at));
+    extreme here = {point_value(at), at->step};
 
-    for (const point *at = points; at < points + count; at++) {
-        double value = number_to_double(point_value(at));
-        add_place(&local, at);
-        if (point_is_nonfinite(at)) {
-            local.nonfinite++;
-            local.nan += isnan(value) != 0;
-            local.pos_inf += value > 0;
-            local.neg_inf += value < 0;
-            continue;
-        }
-
-        total_add(&local.finite, value, 1);
-        if (value <= min && number_is_below(point_value(at), local.min.value)) {
-            min = value;
-            local.min = (extreme){point_value(at), at->step};
-        }
-        if (value >= max && number_is_below(local.max.value, point_value(at))) {
-            max = value;
-            local.max = (extreme){point_value(at), at->step};
-        }
+    add_place(sum, at);
+    if (point_is_nonfinite(at)) {
+        sum->nonfinite++;
+        sum->nan += isnan(value) != 0;
+        sum->pos_inf += value > 0;
+        sum->neg_inf += value < 0;
+    } else {
+        total_add(&sum->finite, value, 1);
+        offer_extremes(sum, here, here);
     }
+}
+
+static inline bool is_usual(const point *at) {
+    return at->flags == point_flags(NUMBER_FLOAT32, false, 0) && !isnan(at->time);
+}
+
+static inline float float_of(const point *at) {
+    return (float)number_to_double((number){at->bits, NUMBER_FLOAT32});
+}
+
+static extreme first_with(const point *at, float value) {
+    while (float_of(at) != value)
+        at++;
+    return (extreme){point_value(at), at->step};
+}
+
+/* Adds the usual points at the front, one or more, as add_scalar would, and returns how many.
+ * Nearly every point comes through here, both as it loads and when its chunk is cut into buckets.
+ */
+static size_t add_usual_scalars(summary *sum, const point *points, size_t count) {
+    summary local = *sum; /* stays in registers */
+    float min = INFINITY, max = -INFINITY;
+    size_t done = 0;
+
+    for (const point *at = points; done < count && is_usual(at); done++, at++) {
+        float value = float_of(at);
+        min = value < min ? value : min;
+        max = value > max ? value : max;
+        local.finite.ordinary += value;
+        widen_ranges(&local, at->step, at->step, at->time, at->time);
+    }
+
+    local.finite.weight += (double)done;
     *sum = local;
+    offer_extremes(sum, first_with(points, min), first_with(points, max));
+    return done;
+}
+
+static void add_scalars(summary *sum, const point *points, size_t count) {
+    for (size_t i = 0; i < count;) {
+        if (is_usual(&points[i]))
+            i += add_usual_scalars(sum, points + i, count - i);
+        else
+            add_scalar(sum, &points[i++]);
+    }
 }
 
 static void add_tally(summary *sum, const point *at, const tally *figures) {

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     label *run, *tag;
-    label *detail; /* for KIND_OTHER */
+    label *detail; /* see segment_new */
     sample_kind kind;
     double run_start;       /* the origin of the relative axis */
     segment_view *segments; /* oldest first */

@@ -1,184 +1,153 @@
 #include "tail/ingest.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
-#include "base/text.h"
 
-/* A tag's open segment of one kind. */
-typedef struct track {
-    segment *part;
-    int64_t last_step;
-    uint32_t epoch;
-    sample_kind kind;
-    struct track *other_kind;
-} track;
-
-typedef struct tag_state {
-    /* Training loops log their tags in the same order at every step, so the tag that came next last
-     * time nearly always comes next again, and one comparison replaces the hashing.
-     */
-    struct tag_state *successor;
-    track first_track;
-    plugin_id plugin;
-    bool is_hparams, is_wanted;
-    char *foreign_detail; /* names the plugin, if that is PLUGIN_FOREIGN */
-    label *name;
-    size_t name_size;
-    bool has_nul; /* then the name is not the bytes of any tag that cleans to it */
-} tag_state;
-
-static span name_of(const tag_state *tag) {
-    return (span){(const uint8_t *)tag->name->text, tag->name_size};
-}
-
-/* Tags are known by their clean names, so two that would look the same are one. */
-static tag_state *look_up_tag(ingest *state, span bytes) {
-    tag_state *tag = map_get(&state->tags, bytes);
-    if (tag && !tag->has_nul)
-        return tag;
-
-    char *name = text_clean(bytes);
-    tag = map_get(&state->tags, span_of(name));
-    if (!tag) {
-        tag = must_zalloc(1, sizeof *tag);
-        tag->name = label_new(name);
-        tag->name_size = strlen(name);
-        tag->has_nul = strstr(name, TEXT_NUL) != NULL;
-        tag->is_hparams = hparams_owns_tag(bytes);
-        tag->is_wanted = name_filter_passes(state->wanted, name);
-        map_put(&state->tags, name_of(tag), tag);
+static void refuse(const ingest *state, excess *kept_out, uint64_t offset) {
+    if (!kept_out->count++) {
+        kept_out->offset = offset;
+        kept_out->time = state->facts.times.latest;
     }
-    free(name);
-    return tag;
 }
 
-static inline tag_state *find_tag(ingest *state, span bytes) {
-    tag_state *last = state->last_tag, *tag = last ? last->successor : NULL;
-
-    if (!tag || !span_equal(name_of(tag), bytes)) {
-        tag = look_up_tag(state, bytes);
-        if (last && !tag->has_nul)
-            last->successor = tag;
-    }
-    state->last_tag = tag;
-    return tag;
+static uint32_t current_epoch(const ingest *state) {
+    return (uint32_t)state->facts.starts.count;
 }
 
-/* A writer may name the plugin on a tag's first record alone. */
-static void remember_plugin(tag_state *tag, span name) {
-    tag->plugin = sample_plugin(name);
-    if (tag->plugin != PLUGIN_FOREIGN || tag->foreign_detail)
-        return;
-
-    char *clean = text_clean(name);
-    tag->foreign_detail = must_format("data for TensorBoard's \"%s\" plugin", clean);
-    free(clean);
+static bool is_open(const ingest *state, const track *of) {
+    return of->part && of->epoch == current_epoch(state);
 }
 
-static inline track *find_track(tag_state *tag, sample_kind kind) {
-    track *found = &tag->first_track;
-
-    while (found->part && found->kind != kind) {
-        if (!found->other_kind)
-            found->other_kind = must_zalloc(1, sizeof *found);
-        found = found->other_kind;
-    }
-    return found;
-}
-
-/* The segment that a point belongs to, or NULL if it is not to be kept. `reason` is for KIND_OTHER.
- */
-static inline segment *place_point(ingest *state, tag_state *tag, sample_kind kind,
-                                   const char *reason, int64_t step, uint64_t offset) {
-    track *open = find_track(tag, kind);
-    uint32_t epoch = (uint32_t)state->facts.starts.count;
-
-    if (!open->part || open->epoch != epoch) {
-        const char *detail = kind != KIND_OTHER ? NULL : reason ? reason : tag->foreign_detail;
-        open->part = segment_new(state->target, tag->name, kind, detail, epoch);
-        open->kind = kind;
-        open->epoch = epoch;
-    } else if (!tag->is_wanted) {
+/* NULL for a tag that is past a limit. */
+static tag_state *find_tag(ingest *state, const event_value *value, uint64_t offset) {
+    if (value->tag.size > MAX_TAG_BYTES) {
+        refuse(state, &state->long_tags, offset);
         return NULL;
-    } else if (step <= open->last_step && !state->disordered_tag) {
-        state->disordered_tag = tag->name;
-        state->step_before_disorder = open->last_step;
-        state->step_of_disorder = step;
-        state->disorder_offset = offset;
     }
+
+    bool has_room = state->tags.by_name.count < MAX_SEGMENTS_PER_FILE;
+    tag_state *tag = tags_find(&state->tags, value->tag, has_room);
+    if (!tag) {
+        refuse(state, &state->excess_series, offset);
+    } else if (value->plugin.size) {
+        plugin_id before = tag->plugin;
+        tag_remember_plugin(tag, value->plugin);
+        state->generation += tag->plugin != before && tag->first_track.part;
+    }
+    return tag;
+}
+
+static const char *detail_of(const tag_state *tag, const event_value *value,
+                             const sample *meaning) {
+    bool is_tensor =
+        value->message ? value->message->data_case == TF__VALUE__DATA_TENSOR : value->is_tensor;
+
+    if (meaning->kind == KIND_OTHER)
+        return meaning->reason ? meaning->reason : tag->foreign_detail;
+    if (meaning->kind == KIND_SCALAR && is_tensor && tag->plugin != PLUGIN_SCALARS)
+        return "a tensor that no plugin claims";
+    return NULL;
+}
+
+/* The segment that a point belongs to, or NULL if it is not to be kept. */
+static segment *place_point(ingest *state, tag_state *tag, const event_value *value,
+                            const sample *meaning, int64_t step, uint64_t offset) {
+    track *open = tag_track(tag, meaning->kind);
+
+    if (is_open(state, open)) {
+        if (!tag->is_wanted)
+            return NULL;
+        ingest_note_step(state, open, step, offset);
+        return open->part;
+    }
+    if (state->segment_count == MAX_SEGMENTS_PER_FILE) {
+        refuse(state, &state->excess_series, offset);
+        return NULL;
+    }
+
+    state->segment_count++;
+    open->kind = meaning->kind;
+    open->epoch = current_epoch(state);
     open->last_step = step;
+    open->part = segment_new(state->target, open->name, open->kind, detail_of(tag, value, meaning),
+                             open->epoch);
     return open->part;
 }
 
-static inline point make_point(const ingest *state, const event *decoded, number value,
-                               bool nonfinite) {
-    return (point){decoded->step, decoded->time, value.bits,
-                   point_flags(value.type, nonfinite, state->value_count)};
-}
-
-static inline void add_scalar(ingest *state, tag_state *tag, const event *decoded, number value,
-                              uint64_t offset, batch *points) {
-    segment *part = place_point(state, tag, KIND_SCALAR, NULL, decoded->step, offset);
-    bool nonfinite = !isfinite(number_to_double(value));
-
-    if (part)
-        *batch_add(points, part, NULL) = make_point(state, decoded, value, nonfinite);
-}
-
-static void add_any_value(ingest *state, tag_state *tag, const event *decoded, size_t index,
-                          uint64_t offset, batch *points) {
+static void add_value(ingest *state, tag_state *tag, const event *decoded, size_t index,
+                      uint64_t offset, batch *points) {
     sample meaning;
 
     sample_from_value(&decoded->values[index], tag->plugin, &meaning);
-    if (meaning.kind == KIND_SCALAR) {
-        add_scalar(state, tag, decoded, meaning.value, offset, points);
+    segment *part =
+        place_point(state, tag, &decoded->values[index], &meaning, decoded->step, offset);
+    if (!part)
         return;
-    }
 
-    segment *part = place_point(state, tag, meaning.kind, meaning.reason, decoded->step, offset);
     payload place = {offset, index, meaning.width, meaning.height, meaning.figures};
-    if (part)
-        *batch_add(points, part, &place) =
-            make_point(state, decoded, meaning.value, meaning.nonfinite);
+    *batch_add(points, part, meaning.kind == KIND_SCALAR ? NULL : &place) =
+        (point){decoded->step, decoded->time, meaning.value.bits,
+                point_flags(meaning.value.type, meaning.nonfinite, state->value_count)};
 }
 
 void ingest_event(ingest *state, const event *decoded, uint64_t offset, arena *memory,
                   batch *points) {
-    file_facts *facts = &state->facts;
-
-    if (decoded->time > facts->times.last && time_is_known(decoded->time))
-        facts->last_time_offset = offset;
-    timeline_add(&facts->times, decoded->time);
-    if (decoded->is_start)
-        *list_add(&facts->starts) = (moment){decoded->step, decoded->time};
+    ingest_note_time(&state->facts, decoded->time, offset);
+    if (decoded->is_start) {
+        *list_add(&state->facts.starts) = (moment){decoded->step, decoded->time};
+        state->generation++;
+    }
 
     for (size_t i = 0; i < decoded->value_count; i++, state->value_count++) {
-        const event_value *value = &decoded->values[i];
-        tag_state *tag = find_tag(state, value->tag);
-        if (value->plugin.size)
-            remember_plugin(tag, value->plugin);
-
-        if (tag->is_hparams)
-            hparams_read(&facts->hparams, value, memory);
-        else if (sample_is_plain_scalar(value, tag->plugin))
-            add_scalar(state, tag, decoded, value->scalar, offset, points);
-        else
-            add_any_value(state, tag, decoded, i, offset, points);
+        tag_state *tag = find_tag(state, &decoded->values[i], offset);
+        if (tag && tag->is_hparams)
+            hparams_read(&state->facts.hparams, &decoded->values[i], memory);
+        else if (tag)
+            add_value(state, tag, decoded, i, offset, points);
     }
 }
 
-void ingest_free(ingest *state) {
-    size_t position = 0;
+bool ingest_destination(ingest *state, const event_value *value, track **open) {
+    tag_state *tag =
+        value->tag.size <= MAX_TAG_BYTES ? tags_find(&state->tags, value->tag, false) : NULL;
+    if (!tag || tag->is_hparams || !sample_is_plain_scalar(value, tag->plugin))
+        return false;
 
-    for (tag_state *tag; (tag = map_next(&state->tags, &position));) {
-        for (track *extra = tag->first_track.other_kind, *next; extra; extra = next) {
-            next = extra->other_kind;
-            free(extra);
-        }
-        label_release(tag->name);
-        free(tag->foreign_detail);
-        free(tag);
-    }
-    map_free(&state->tags);
+    track *scalars = tag_track(tag, KIND_SCALAR);
+    *open = tag->is_wanted ? scalars : NULL;
+    return is_open(state, scalars);
+}
+
+static void report_excess(const excess *kept_out, const char *path, notice_list *notices,
+                          const char *fault, int limit, const char *unit) {
+    if (!kept_out->count)
+        return;
+
+    char *message =
+        must_format("%" PRIu64 " value%s skipped from here on: %s the limit of %d %s",
+                    kept_out->count, kept_out->count == 1 ? " was" : "s were", fault, limit, unit);
+    *list_add(notices) =
+        notice_make(NOTICE_UNREADABLE, path, kept_out->offset, kept_out->time, message);
+}
+
+void ingest_report(const ingest *state, const char *path, notice_list *notices) {
+    const disorder *first = &state->disordered;
+
+    report_excess(&state->long_tags, path, notices, "a tag is longer than", MAX_TAG_BYTES, "bytes");
+    report_excess(&state->excess_series, path, notices, "the file has more than",
+                  MAX_SEGMENTS_PER_FILE, "series; is a step part of a tag's name?");
+    if (!first->tag)
+        return;
+
+    char *message = must_format("steps repeat or go back, first in \"%s\", from %" PRId64
+                                " to %" PRId64 "; every point is kept",
+                                first->tag->text, first->step_before, first->step);
+    *list_add(notices) = notice_make(NOTICE_STEPS, path, first->offset, 0, message);
+}
+
+void ingest_free(ingest *state) {
+    tags_free(&state->tags);
     facts_free(&state->facts);
     *state = (ingest){0};
 }

@@ -1,19 +1,18 @@
 #include "tail/reader.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "tail/ingest.h"
 #include "tail/losses.h"
+#include "tail/salvage.h"
 #include "tail/stamp.h"
 
 enum {
     READ_AHEAD_BYTES = 128 << 10, /* stays in the processor's cache */
-    TURN_BYTES = 32 << 20,        /* some tens of milliseconds */
-    MAX_LOOSE_BYTES = 8 << 20,
+    CHECK_AHEAD_BYTES = 4 << 10,
+    TURN_BYTES = 32 << 20, /* about ten milliseconds */
 };
 
 /* A record that was read, by which to tell later whether this is still the same file. A file made
@@ -34,6 +33,7 @@ typedef struct {
 typedef struct {
     ingest events;
     loss_list losses;
+    salvage damage;
     uint64_t offset; /* of the next record */
     landmark first, last;
 } progress;
@@ -46,6 +46,7 @@ struct reader {
     progress read;
     stamp seen;
     obstacle stopped_by;
+    bool has_more; /* its last turn was over before the file was */
 };
 
 reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
@@ -70,6 +71,7 @@ static void forget_progress(reader *file) {
         store_remove(file->data, file->read.events.target);
     ingest_free(&file->read.events);
     losses_free(&file->read.losses);
+    salvage_free(&file->read.damage);
     file->read = (progress){0};
 }
 
@@ -88,6 +90,11 @@ void reader_free(reader *file) {
     free(file);
 }
 
+/* How far the file has been looked at. */
+static uint64_t frontier(const progress *read) {
+    return read->damage.searched > read->offset ? read->damage.searched : read->offset;
+}
+
 static bool landmark_stands(int fd, landmark mark) {
     uint8_t footer[RECORD_FOOTER_BYTES];
 
@@ -99,8 +106,9 @@ static bool landmark_stands(int fd, landmark mark) {
 static bool was_replaced(const reader *file, int fd, const stamp *now) {
     const progress *read = &file->read;
 
-    return read->offset && (!identity_equal(now->id, file->seen.id) || now->size < read->offset ||
-                            !landmark_stands(fd, read->first) || !landmark_stands(fd, read->last));
+    return frontier(read) &&
+           (!identity_equal(now->id, file->seen.id) || now->size < file->seen.size ||
+            !landmark_stands(fd, read->first) || !landmark_stands(fd, read->last));
 }
 
 static loss loss_until(const reader *file, uint64_t end, const char *cause) {
@@ -113,72 +121,97 @@ static void log_notice(const reader *file, notice made) {
     notice_free(&made);
 }
 
-/* Gives up on the bytes from the offset to `end`. */
+/* Notes that the bytes from the offset to `end` are given up. */
 static void lose(reader *file, uint64_t end, const char *cause) {
     loss lost = loss_until(file, end, cause);
 
     if (losses_add(&file->read.losses, lost))
         log_notice(file, loss_notice(&lost, file->path));
-    file->read.offset = end;
 }
 
-static inline void take_record(reader *file, workbench *bench, const record *found) {
-    progress *read = &file->read;
-    event decoded;
-
-    read->last = (landmark){found->end, load_u32(found->payload.data + found->payload.size)};
+/* `end` is where the last good record ends, in memory. */
+static void pass_records(progress *read, size_t size, const uint8_t *end) {
+    read->offset += size;
+    read->damage.searched = 0;
+    read->last = (landmark){read->offset, load_u32(end - RECORD_FOOTER_BYTES)};
     if (!read->first.end)
         read->first = read->last;
-
-    if (event_decode(&bench->decoder, found->payload, &decoded)) {
-        ingest_event(&read->events, &decoded, read->offset, &bench->decoder.memory, &bench->points);
-        read->offset = found->end;
-    } else {
-        lose(file, found->end, "a record is intact, but holds no TensorBoard event");
-    }
 }
 
-/* Moves on to the next good record. Without one, the damage stays as an obstacle, since a network
- * file system shows zeros that later become data.
- */
-static record_status pass_damage(reader *file, workbench *bench, bool searched_before,
-                                 obstacle *stop) {
-    const char *cause = record_diagnose(&bench->records, file->read.offset);
-    uint64_t next = file->read.offset + 1;
-    record_status status =
-        searched_before ? RECORD_INCOMPLETE : record_resync(&bench->records, &next);
+static void take_record(reader *file, workbench *bench, const record *found) {
+    progress *read = &file->read;
+    span framed = record_framed(found);
+    arena *memory = &bench->decoder.memory;
+    event decoded;
 
-    if (status == RECORD_OK)
+    if (event_decode(&bench->decoder, found->payload, &decoded)) {
+        ingest_event(&read->events, &decoded, read->offset, memory, &bench->points);
+        routine_learn(&bench->usual, &read->events, framed, &decoded, &bench->points);
+    } else {
+        lose(file, found->end,
+             memory->is_spent ? "a record is intact, but would take too much memory to unpack"
+                              : "a record is intact, but holds no TensorBoard event");
+    }
+    pass_records(read, framed.size, framed.data + framed.size);
+}
+
+static void take_usual_records(progress *read, workbench *bench) {
+    span ahead = record_peek(&bench->records, read->offset);
+    size_t size = routine_follow(&bench->usual, &read->events, ahead, read->offset,
+                                 bench->records.crc, &bench->points);
+
+    if (size)
+        pass_records(read, size, ahead.data + size);
+}
+
+/* Moves on to the next header. Without one, damage stays as an obstacle and is tried again, and an
+ * incomplete record waits. With one, that record was torn, and its writer has gone on.
+ */
+static record_status pass_bad_record(reader *file, workbench *bench, record_status fault,
+                                     const record *bad, uint64_t limit, obstacle *stop) {
+    progress *read = &file->read;
+    const char *cause = record_diagnose(&bench->records, read->offset);
+    uint64_t next;
+    record_status status =
+        salvage_skip(&read->damage, &bench->records, read->offset, bad, limit, &next);
+
+    if (status == RECORD_OK) {
         lose(file, next, cause);
-    else if (status == RECORD_INCOMPLETE)
+        read->offset = next;
+    } else if (status == RECORD_INCOMPLETE && fault == RECORD_DAMAGED) {
         stop->damage = cause;
+    }
     return status;
 }
 
 /* Returns whether it stopped only because its turn was over. */
-static bool read_records(reader *file, workbench *bench, bool unchanged, obstacle *stop) {
-    const uint64_t start = file->read.offset;
+static bool read_records(reader *file, workbench *bench, obstacle *stop) {
+    progress *read = &file->read;
+    const uint64_t limit = frontier(read) + TURN_BYTES;
+    const size_t max_held_bytes = store_batch_allowance(file->data);
 
-    while (file->read.offset - start < TURN_BYTES && bench->points.loose_bytes < MAX_LOOSE_BYTES) {
+    routine_forget(&bench->usual, &read->events);
+    while (read->offset < limit && bench->points.held_bytes < max_held_bytes) {
+        take_usual_records(read, bench);
+
         record found;
-        record_status status = record_read(&bench->records, file->read.offset, &found);
+        record_status status = record_read(&bench->records, read->offset, &found);
         if (status == RECORD_OK) {
             take_record(file, bench, &found);
             continue;
         }
-
         if (status == RECORD_TOO_LARGE) {
             lose(file, found.end, RECORD_TOO_LARGE_CAUSE);
+            read->offset = found.end;
             continue;
         }
-        if (status == RECORD_DAMAGED) {
-            bool searched = unchanged && file->stopped_by.damage && file->read.offset == start;
-            status = pass_damage(file, bench, searched, stop);
-        }
+
+        if (status == RECORD_DAMAGED || (status == RECORD_INCOMPLETE && found.end))
+            status = pass_bad_record(file, bench, status, &found, limit, stop);
         if (status == RECORD_IO_ERROR)
             stop->error = errno;
         if (status != RECORD_OK)
-            return false;
+            return !stop->error && frontier(read) >= limit;
     }
     return true;
 }
@@ -204,14 +237,7 @@ static void write_notices(reader *file) {
     losses_report(&file->read.losses, file->path, notices);
     if (is_stuck(file))
         *list_add(notices) = obstacle_notice(file);
-    if (!events->disordered_tag)
-        return;
-
-    char *message = must_format("steps repeat or go back, first in \"%s\", from %" PRId64
-                                " to %" PRId64 "; every point is kept",
-                                events->disordered_tag->text, events->step_before_disorder,
-                                events->step_of_disorder);
-    *list_add(notices) = notice_make(NOTICE_STEPS, file->path, events->disorder_offset, 0, message);
+    ingest_report(events, file->path, notices);
 }
 
 static void publish(reader *file, workbench *bench, bool has_more) {
@@ -219,7 +245,7 @@ static void publish(reader *file, workbench *bench, bool has_more) {
 
     write_notices(file);
     events->facts.bytes_total = file->seen.size;
-    events->facts.bytes_read = has_more ? file->read.offset : file->seen.size;
+    events->facts.bytes_read = has_more ? frontier(&file->read) : file->seen.size;
     store_commit(file->data, events->target, &bench->points, &events->facts);
 
     if (!has_more && events->target != file->shown) {
@@ -253,6 +279,14 @@ static reader_result fail_to_open(reader *file, workbench *bench, int error) {
     return READER_STUCK;
 }
 
+/* Whether bytes that were given up have become something else. */
+static bool has_healed(reader *file, workbench *bench, int fd, const stamp *now) {
+    progress *read = &file->read;
+
+    record_reader_open(&bench->records, fd, now->size, CHECK_AHEAD_BYTES);
+    return !file->has_more && salvage_finds_change(&read->damage, &bench->records, read->offset);
+}
+
 reader_result reader_advance(reader *file, workbench *bench) {
     if (!name_filter_passes(&file->options->runs, file->run_name))
         return READER_CAUGHT_UP;
@@ -263,17 +297,18 @@ reader_result reader_advance(reader *file, workbench *bench) {
         return fail_to_open(file, bench, errno);
 
     stamp now = stamp_of(&status);
-    bool unchanged = stamp_equal(&now, &file->seen);
-    if (was_replaced(file, fd, &now)) {
+    if (!stamp_equal(&now, &file->seen))
+        salvage_doubt(&file->read.damage);
+    if (was_replaced(file, fd, &now) || has_healed(file, bench, fd, &now)) {
         start_over(file);
-        unchanged = false;
+        salvage_doubt(&file->read.damage);
     }
     file->seen = now;
 
     obstacle stop = {0};
     uint64_t start = file->read.offset;
     record_reader_open(&bench->records, fd, now.size, READ_AHEAD_BYTES);
-    bool has_more = read_records(file, bench, unchanged, &stop);
+    file->has_more = read_records(file, bench, &stop);
     close(fd);
 
     const file_facts *published = &file->read.events.facts;
@@ -281,12 +316,16 @@ reader_result reader_advance(reader *file, workbench *bench) {
                    file->read.events.target != file->shown || published->bytes_read != now.size ||
                    published->bytes_total != now.size;
     if (is_news)
-        publish(file, bench, has_more);
-    return has_more ? READER_HAS_MORE : is_stuck(file) ? READER_STUCK : READER_CAUGHT_UP;
+        publish(file, bench, file->has_more);
+    if (file->has_more)
+        return READER_HAS_MORE;
+    return is_stuck(file) || salvage_has_doubts(&file->read.damage) ? READER_STUCK
+                                                                    : READER_CAUGHT_UP;
 }
 
 void workbench_free(workbench *bench) {
     record_reader_free(&bench->records);
     event_decoder_free(&bench->decoder);
+    routine_free(&bench->usual);
     batch_free(&bench->points);
 }

@@ -7,7 +7,7 @@
 #ifndef TAIL_READER_H
 #define TAIL_READER_H
 
-#include "store/batch.h"
+#include "tail/routine.h"
 #include "tail/tail.h"
 #include "tfevents/record.h"
 
@@ -17,13 +17,14 @@ typedef struct reader reader;
 typedef struct {
     record_reader records;
     event_decoder decoder;
+    routine usual;
     batch points;
 } workbench;
 
 typedef enum {
     READER_CAUGHT_UP, /* call again when the file changes */
     READER_HAS_MORE,  /* it stopped only to give other files a turn */
-    READER_STUCK,     /* at damage or an error, which may clear with no visible change */
+    READER_STUCK,     /* it met damage or an error, which may clear with no visible change */
 } reader_result;
 
 /* Borrows the options. The run shows at once. `size` is for the progress figures until the file is

@@ -33,11 +33,52 @@
 #endif
 
 #ifdef HARDWARE_TARGET
-__attribute__((target(HARDWARE_TARGET))) static uint32_t with_hardware(const void *data,
-                                                                       size_t size) {
+#define ON_HARDWARE __attribute__((target(HARDWARE_TARGET)))
+
+/* The instruction takes three cycles, but one can start in each. So long data goes in blocks of
+ * three lanes, whose checksums are then joined.
+ */
+enum { LANE_BYTES = 256, BLOCK_BYTES = 3 * LANE_BYTES };
+
+/* lane_shift[n][b] is what a lane of zeros makes of a checksum whose byte n is b. Written once,
+ * before any use.
+ */
+static uint32_t lane_shift[sizeof(uint32_t)][256];
+static pthread_once_t lane_shift_once = PTHREAD_ONCE_INIT;
+
+ON_HARDWARE static void compute_lane_shift(void) {
+    for (size_t place = 0; place < sizeof(uint32_t); place++) {
+        for (uint32_t byte = 0; byte < 256; byte++) {
+            uint32_t crc = byte << 8 * place;
+            for (int i = 0; i < LANE_BYTES; i += 4)
+                crc = ADD_U32(crc, 0);
+            lane_shift[place][byte] = crc;
+        }
+    }
+}
+
+static inline uint32_t shift_by_lane(uint32_t crc) {
+    return lane_shift[0][crc & 0xff] ^ lane_shift[1][crc >> 8 & 0xff] ^
+           lane_shift[2][crc >> 16 & 0xff] ^ lane_shift[3][crc >> 24];
+}
+
+ON_HARDWARE static inline uint32_t add_block(uint32_t first, const uint8_t *block) {
+    uint32_t second = 0, third = 0;
+
+    for (const uint8_t *at = block; at < block + LANE_BYTES; at += 8) {
+        first = ADD_U64(first, load_u64(at));
+        second = ADD_U64(second, load_u64(at + LANE_BYTES));
+        third = ADD_U64(third, load_u64(at + LANE_BYTES + LANE_BYTES));
+    }
+    return shift_by_lane(shift_by_lane(first) ^ second) ^ third;
+}
+
+ON_HARDWARE static uint32_t with_hardware(const void *data, size_t size) {
     const uint8_t *at = data;
     uint32_t crc = ~0U;
 
+    for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES, at += BLOCK_BYTES)
+        crc = add_block(crc, at);
     for (; size >= 8; size -= 8, at += 8)
         crc = ADD_U64(crc, load_u64(at));
     if (size >= 4) {
@@ -92,8 +133,10 @@ crc32c_function *crc32c_portable(void) {
 
 crc32c_function *crc32c_best(void) {
 #ifdef HARDWARE_TARGET
-    if (HARDWARE_PRESENT())
+    if (HARDWARE_PRESENT()) {
+        pthread_once(&lane_shift_once, compute_lane_shift);
         return with_hardware;
+    }
 #endif
     return crc32c_portable();
 }

@@ -30,10 +30,15 @@ static event_value describe(const Tf__Value *message) {
     return value;
 }
 
+static void start_event(event_decoder *decoder, span bytes) {
+    arena_reset(&decoder->memory, BUDGET_BASE_BYTES + bytes.size * BUDGET_PER_BYTE);
+}
+
 bool event_decode_general(event_decoder *decoder, span bytes, event *decoded) {
     ProtobufCAllocator allocator = event_allocator(&decoder->memory);
 
-    arena_reset(&decoder->memory, BUDGET_BASE_BYTES + bytes.size * BUDGET_PER_BYTE);
+    start_event(decoder, bytes);
+    decoder->general_count++;
     const Tf__Event *message = tf__event__unpack(&allocator, bytes.size, bytes.data);
     if (!message)
         return false;
@@ -56,8 +61,12 @@ bool event_decode_general(event_decoder *decoder, span bytes, event *decoded) {
 }
 
 bool event_decode(event_decoder *decoder, span bytes, event *decoded) {
-    return fast_path_decode(bytes, decoder->fast_values, decoded) ||
-           event_decode_general(decoder, bytes, decoded);
+    start_event(decoder, bytes);
+    if (!fast_path_decode(bytes, &decoder->memory, decoded))
+        return event_decode_general(decoder, bytes, decoded);
+
+    decoder->fast_count++;
+    return true;
 }
 
 void event_decoder_free(event_decoder *decoder) {

@@ -14,8 +14,9 @@
 typedef struct {
     span tag;
     span plugin;              /* empty if this record names none */
-    const Tf__Value *message; /* NULL from the fast path, which fills in the rest instead */
+    const Tf__Value *message; /* NULL for a scalar from the fast path, which has the rest instead */
     number scalar;
+    const uint8_t *scalar_bytes; /* where it lies in the record */
     bool is_tensor; /* a tensor's meaning depends on its plugin; a simple value's does not */
 } event_value;
 
@@ -29,15 +30,15 @@ typedef struct {
 
 enum { SESSION_START = 1 }; /* the status of such a SessionLog */
 
-enum { FAST_PATH_MAX_VALUES = 128 };
-
 /* A zeroed decoder is ready. */
 typedef struct {
     arena memory;
-    event_value fast_values[FAST_PATH_MAX_VALUES];
+    uint64_t fast_count, general_count; /* how many events went which way */
 } event_decoder;
 
-/* Returns false if the bytes are no event. Graphs and the like are events with no values. */
+/* Returns false if the bytes are no event, or if `memory.is_spent`. Graphs and the like are events
+ * with no values.
+ */
 bool event_decode(event_decoder *decoder, span bytes, event *decoded);
 
 /* The same, by protobuf-c alone. */

@@ -1,12 +1,14 @@
-/* Decodes events that hold only scalars, which are nearly all of a log, without protobuf-c. */
+/* Decodes the usual forms of scalars, histograms, images and tensors without protobuf-c, which
+ * would copy every image and take ten times as long over a scalar.
+ */
 #ifndef TFEVENTS_FAST_PATH_H
 #define TFEVENTS_FAST_PATH_H
 
 #include "tfevents/event.h"
 
 /* Returns false at anything unusual, which is not an error: protobuf-c then decides. Whatever this
- * accepts, protobuf-c accepts with the same result.
+ * accepts, protobuf-c accepts with the same result. The event borrows from `bytes` and `memory`.
  */
-bool fast_path_decode(span bytes, event_value values[FAST_PATH_MAX_VALUES], event *decoded);
+bool fast_path_decode(span bytes, arena *memory, event *decoded);
 
 #endif

@@ -77,8 +77,14 @@ bool histogram_tally_proto(const Tf__Histogram *message, tally *figures) {
     return forget_if_nonfinite(figures, !finite);
 }
 
-static double cell(const tensor *rows, size_t row, int column) {
-    return tensor_real(rows, (uint64_t)row * ROW_LENGTH + (uint64_t)column);
+static inline double cell(const tensor *rows, size_t row, int column) {
+    size_t index = row * ROW_LENGTH + (size_t)column;
+
+    /* As TensorFlow writes them. Loading spends most of its time on such histograms here. */
+    if (rows->type->encoding == ENCODING_FLOAT64 && index < rows->stored &&
+        !dtype_is_complex(rows->type))
+        return load_double(rows->data + index * sizeof(double));
+    return tensor_real(rows, index);
 }
 
 static size_t row_count(const tensor *rows) {

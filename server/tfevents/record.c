@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/hash.h"
+
 enum { LENGTH_BYTES = 8, FRAME_BYTES = RECORD_HEADER_BYTES + RECORD_FOOTER_BYTES };
 
 /* Protocol buffers stop at 2 GB, so a greater length is damage even if its checksum holds. */
@@ -53,7 +55,7 @@ static record_status slide_window(record_reader *reader, uint64_t offset, size_t
     if (wanted > reader->file_size - offset)
         wanted = (size_t)(reader->file_size - offset);
     if (wanted > reader->window_capacity) {
-        uint8_t *grown = realloc(reader->window, wanted);
+        uint8_t *grown = realloc(reader->window, wanted + RECORD_PADDING);
         if (!grown)
             return RECORD_TOO_LARGE;
         reader->window = grown;
@@ -96,13 +98,20 @@ static inline bool header_holds(const record_reader *reader, const uint8_t *head
            checksum_follows(reader, header, LENGTH_BYTES);
 }
 
+static record_status fetch_header(record_reader *reader, uint64_t offset, const uint8_t **bytes) {
+    record_status status = fetch(reader, offset, RECORD_HEADER_BYTES, bytes);
+    if (status != RECORD_TOO_LARGE)
+        return status;
+
+    errno = ENOMEM;
+    return RECORD_IO_ERROR;
+}
+
 record_status record_read(record_reader *reader, uint64_t offset, record *found) {
     const uint8_t *bytes;
-    record_status status = fetch(reader, offset, RECORD_HEADER_BYTES, &bytes);
-    if (status == RECORD_TOO_LARGE) {
-        errno = ENOMEM;
-        return RECORD_IO_ERROR;
-    }
+    record_status status = fetch_header(reader, offset, &bytes);
+
+    found->end = 0;
     if (status != RECORD_OK)
         return status;
     if (!header_holds(reader, bytes))
@@ -122,13 +131,46 @@ record_status record_read(record_reader *reader, uint64_t offset, record *found)
     return checksum_follows(reader, found->payload.data, length) ? RECORD_OK : RECORD_DAMAGED;
 }
 
-record_status record_resync(record_reader *reader, uint64_t *offset) {
-    for (;; ++*offset) {
-        record found;
-        record_status status = record_read(reader, *offset, &found);
-        if (status != RECORD_DAMAGED)
-            return status == RECORD_TOO_LARGE ? RECORD_OK : status;
+span record_peek(const record_reader *reader, uint64_t offset) {
+    uint64_t skipped = offset - reader->window_offset;
+
+    if (skipped >= reader->window_size)
+        return (span){reader->window, 0};
+    return (span){reader->window + skipped, reader->window_size - (size_t)skipped};
+}
+
+record_status record_find_header(record_reader *reader, uint64_t *offset, uint64_t limit) {
+    while (*offset < limit) {
+        const uint8_t *bytes;
+        record_status status = fetch_header(reader, *offset, &bytes);
+        if (status != RECORD_OK)
+            return status;
+
+        const uint8_t *last = bytes + record_peek(reader, *offset).size - RECORD_HEADER_BYTES;
+        for (const uint8_t *at = bytes; at <= last; at++) {
+            /* Zeros are the usual damage. The one header that has a length of 0 is not all zeros.
+             */
+            if ((load_u64(at) || load_u32(at + LENGTH_BYTES)) && header_holds(reader, at)) {
+                *offset += (uint64_t)(at - bytes);
+                return RECORD_OK;
+            }
+        }
+        *offset += (uint64_t)(last - bytes) + 1;
     }
+    return RECORD_INCOMPLETE;
+}
+
+bool record_digest(record_reader *reader, uint64_t start, uint64_t end, uint64_t *digest) {
+    const size_t piece_bytes = 64 << 10;
+
+    for (*digest = 0; start < end; start += piece_bytes) {
+        size_t size = end - start < piece_bytes ? (size_t)(end - start) : piece_bytes;
+        const uint8_t *bytes;
+        if (fetch(reader, start, size, &bytes) != RECORD_OK)
+            return false;
+        *digest = hash_mix(*digest, reader->crc(bytes, size));
+    }
+    return true;
 }
 
 const char *record_diagnose(record_reader *reader, uint64_t offset) {

@@ -16,6 +16,7 @@ enum {
     RECORD_HEADER_BYTES = 12,
     RECORD_FOOTER_BYTES = 4,
     RECORD_MAX_MEGABYTES = 256,
+    RECORD_PADDING = 16, /* this many bytes may be read past any that a reader hands out */
 };
 
 #define RECORD_TOO_LARGE_CAUSE                                                                     \
@@ -31,7 +32,7 @@ typedef enum {
 
 typedef struct {
     span payload; /* for RECORD_OK; borrowed until the reader is used again */
-    uint64_t end; /* for RECORD_OK and RECORD_TOO_LARGE: the offset of the next record */
+    uint64_t end; /* the offset of the next record by this one's header, or 0 if that is bad */
 } record;
 
 /* A window onto one file at a time. Its memory is reused from file to file. */
@@ -56,10 +57,22 @@ void record_reader_free(record_reader *reader);
 
 record_status record_read(record_reader *reader, uint64_t offset, record *found);
 
-/* Searches from `*offset` for the first record that is not damaged, and moves `*offset` there.
- * Returns RECORD_OK if it is whole, or RECORD_INCOMPLETE if the file ends first.
+/* The record with its header and footer. */
+static inline span record_framed(const record *found) {
+    return (span){found->payload.data - RECORD_HEADER_BYTES,
+                  RECORD_HEADER_BYTES + found->payload.size + RECORD_FOOTER_BYTES};
+}
+
+/* The bytes from `offset` on that the reader has at hand, unverified. There may be none. */
+span record_peek(const record_reader *reader, uint64_t offset);
+
+/* Moves `*offset` forward to the first header that holds, and returns RECORD_OK. If it comes to
+ * `limit` or to the file's end first, it returns RECORD_INCOMPLETE, and can go on from there later.
  */
-record_status record_resync(record_reader *reader, uint64_t *offset);
+record_status record_find_header(record_reader *reader, uint64_t *offset, uint64_t limit);
+
+/* A hash of a stretch of the file. Returns false if that cannot be read. */
+bool record_digest(record_reader *reader, uint64_t start, uint64_t end, uint64_t *digest);
 
 /* The likely cause of the damage at `offset`, as a phrase. */
 const char *record_diagnose(record_reader *reader, uint64_t offset);

@@ -6,9 +6,29 @@
 #include "tfevents/fast_path.h"
 #include "tfevents/record.h"
 
+static void expect_same_contents(const Tf__Value *fast, const Tf__Value *general) {
+    Tf__Value expected = *general;
+    uint8_t *packed[2];
+
+    expected.tag = expected.node_name = (ProtobufCBinaryData){0};
+    expected.metadata = NULL;
+    const ProtobufCMessage *both[] = {&fast->base, &expected.base};
+    size_t size = protobuf_c_message_get_packed_size(both[0]);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(protobuf_c_message_get_packed_size(both[i]), size);
+        packed[i] = must_alloc(size);
+        protobuf_c_message_pack(both[i], packed[i]);
+    }
+    assert_memory_equal(packed[0], packed[1], size);
+    free(packed[0]);
+    free(packed[1]);
+}
+
 static void expect_same_value(const event_value *fast, const event_value *general) {
     assert_true(span_equal(fast->tag, general->tag));
     assert_true(span_equal(fast->plugin, general->plugin));
+    if (fast->message)
+        expect_same_contents(fast->message, general->message);
 
     for (plugin_id plugin = PLUGIN_NONE; plugin <= PLUGIN_FOREIGN; plugin++) {
         sample a, b;
@@ -26,8 +46,11 @@ static void expect_same_value(const event_value *fast, const event_value *genera
 static bool compare_decoders(event_decoder *decoder, span original) {
     uint8_t *copy = memcpy(must_alloc(original.size), original.data, original.size);
     span bytes = {copy, original.size};
+    static arena memory;
     event fast, general;
-    bool is_taken = fast_path_decode(bytes, decoder->fast_values, &fast);
+
+    arena_reset(&memory, SIZE_MAX);
+    bool is_taken = fast_path_decode(bytes, &memory, &fast);
     bool is_valid = event_decode_general(decoder, bytes, &general);
 
     if (is_taken) {
@@ -62,6 +85,46 @@ static void put_random_tensor(buffer *value, dice *from) {
     put_message(value, 8, &body);
 }
 
+static void put_random_array(buffer *value, dice *from) {
+    size_t rows = roll_below(from, 4);
+    buffer body = {0}, shape = {0};
+    uint8_t room[3 * 3 * 8];
+
+    for (int side = 0; side < 2; side++) {
+        buffer size = {0};
+        put_varint(&size, 1, side ? 3 : rows);
+        put_message(&shape, 2, &size);
+    }
+
+    bool has_strings = roll_below(from, 2);
+    put_varint(&body, 1, has_strings ? 7 : 2);
+    put_message(&body, 2, &shape);
+    if (!has_strings)
+        put_bytes(&body, 4, random_bytes(from, room, rows * 3 * 8));
+    for (size_t i = 0; has_strings && i < rows * 3; i++)
+        put_bytes(&body, 8, random_bytes(from, room, roll_below(from, 4)));
+    put_message(value, 8, &body);
+}
+
+/* As protobuf libraries do with zeros, it leaves fields out. */
+static void put_random_histogram_or_image(buffer *value, dice *from) {
+    bool is_image = roll_below(from, 2);
+    buffer body = {0};
+    uint8_t room[4 * 8];
+
+    for (int field = 1; field <= (is_image ? 4 : 7); field++) {
+        if (!roll_below(from, 5))
+            continue;
+        if (field > (is_image ? 3 : 5))
+            put_bytes(&body, field, random_bytes(from, room, 8 * roll_below(from, 5)));
+        else if (is_image)
+            put_varint(&body, field, roll_bits(from) >> roll_below(from, 64));
+        else
+            put_fixed(&body, field, random_bytes(from, room, 8).data, 8);
+    }
+    put_message(value, is_image ? 4 : 5, &body);
+}
+
 static void put_random_metadata(buffer *value, dice *from) {
     static const char *const plugins[] = {"scalars", "", "histograms", "pr_curves"};
     buffer plugin_data = {0}, body = {0};
@@ -75,8 +138,10 @@ static void put_random_metadata(buffer *value, dice *from) {
     put_message(value, 9, &body);
 }
 
-/* A scalar event in one of the forms that real writers use. */
+/* An event in one of the forms that real writers use. */
 static buffer random_event(dice *from) {
+    void (*const writers[])(buffer *, dice *) = {put_random_tensor, put_random_array,
+                                                 put_random_histogram_or_image};
     buffer values = {0}, message = {0};
     uint8_t room[200];
 
@@ -84,16 +149,18 @@ static buffer random_event(dice *from) {
         buffer value = {0};
         put_bytes(&value, 1,
                   random_bytes(from, room, roll_below(from, roll_below(from, 8) ? 6 : 200)));
-        if (roll_below(from, 2))
+        size_t form = roll_below(from, COUNT_OF(writers) + 1);
+        if (form == COUNT_OF(writers))
             put_fixed(&value, 2, random_bytes(from, room, 4).data, 4);
         else
-            put_random_tensor(&value, from);
+            writers[form](&value, from);
         if (roll_below(from, 2))
             put_random_metadata(&value, from);
         put_message(&values, 1, &value);
     }
 
-    put_fixed(&message, 1, random_bytes(from, room, 8).data, 8);
+    if (roll_below(from, 8))
+        put_fixed(&message, 1, random_bytes(from, room, 8).data, 8);
     if (roll_below(from, 4))
         put_varint(&message, 2, roll_bits(from) >> roll_below(from, 64));
     put_message(&message, 5, &values);
@@ -144,20 +211,21 @@ static void agrees_on_generated_and_mutated_events(void **state) {
     free(decoder);
 }
 
+/* Returns how many records the fast path refused. */
 static size_t compare_file(event_decoder *decoder, const char *path) {
     struct stat status;
     record_reader records = {0};
     record found = {.end = 0};
-    size_t taken = 0;
+    size_t refused = 0;
     int fd = record_open_file(path, &status);
 
     assert_true(fd >= 0);
     record_reader_open(&records, fd, (uint64_t)status.st_size, 4096);
     while (record_read(&records, found.end, &found) == RECORD_OK)
-        taken += compare_decoders(decoder, found.payload);
+        refused += !compare_decoders(decoder, found.payload);
     record_reader_free(&records);
     close(fd);
-    return taken;
+    return refused;
 }
 
 static void agrees_on_every_record_of_the_real_writers(void **state) {
@@ -168,11 +236,10 @@ static void agrees_on_every_record_of_the_real_writers(void **state) {
     assert_int_equal(glob("tests/fixtures/*/*tfevents*", 0, NULL, &files), 0);
     assert_int_equal(glob("tests/fixtures/*/*/*tfevents*", GLOB_APPEND, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        size_t taken = compare_file(decoder, files.gl_pathv[i]);
-        if (strstr(files.gl_pathv[i], "torch-diverges/"))
-            assert_int_equal(taken, 5 * 76); /* every scalar */
-        if (strstr(files.gl_pathv[i], "keras-diverges/validation"))
-            assert_int_equal(taken, 4 * 16);
+        size_t refused = compare_file(decoder, files.gl_pathv[i]);
+        if (strstr(files.gl_pathv[i], "torch-diverges/") ||
+            strstr(files.gl_pathv[i], "keras-diverges/validation"))
+            assert_int_equal(refused, 1); /* the file's header */
     }
 
     globfree(&files);

@@ -28,8 +28,8 @@ static filled fill_at_random(dice *from) {
 
 static void filled_free(filled *made) {
     store_remove(made->data, made->file);
-    store_free(made->data);
     series_views_free(&made->views);
+    store_free(made->data);
     free(made->points);
     free(made->walk);
 }
@@ -183,7 +183,7 @@ static void a_noisy_loss_takes_under_six_bytes_a_point(void **state) {
     filled made = fill(points, count, &from);
     const segment_view *part = made.views.items[0].segments;
     for (size_t i = 0; i < part->chunk_count; i++)
-        bytes += sizeof(chunk) + part->chunks[i]->size;
+        bytes += sizeof(chunk) + part->chunks[i]->coded.size;
     assert_true(bytes < 6 * count);
     filled_free(&made);
 }

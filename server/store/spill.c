@@ -1,0 +1,213 @@
+#include "store/spill.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "tfevents/crc32c.h"
+
+/* Slots come in multiples of this, so that a freed one soon fits again. */
+enum { SLOT_UNIT_BYTES = 256 };
+
+/* The file systems that lie in memory. musl has no <linux/magic.h>. */
+static const uint32_t TMPFS = 0x01021994, RAMFS = 0x858458f6;
+
+typedef LIST(uint64_t) offset_list;
+
+struct spill {
+    spill_options options;
+    int fd;
+    char *folder; /* once one is settled on */
+    int last_error;
+    uint64_t size;
+
+    pthread_mutex_t lock;         /* guards the next alone */
+    LIST(offset_list) free_slots; /* by their size in units */
+};
+
+spill *spill_new(spill_options options) {
+    spill *file = must_zalloc(1, sizeof *file);
+
+    file->options = options;
+    file->fd = -1;
+    pthread_mutex_init(&file->lock, NULL);
+    return file;
+}
+
+void spill_free(spill *file) {
+    if (file->fd >= 0)
+        close(file->fd);
+    for (size_t i = 0; i < file->free_slots.count; i++)
+        list_free(&file->free_slots.items[i]);
+    list_free(&file->free_slots);
+    pthread_mutex_destroy(&file->lock);
+    free(file->folder);
+    free(file);
+}
+
+static bool is_within(const char *folder, const char *root) {
+    char *inner = realpath(folder, NULL), *outer = realpath(root, NULL);
+    size_t length = outer && outer[1] ? strlen(outer) : 0;
+    bool is_inside = inner && outer && strncmp(inner, outer, length) == 0 &&
+                     (inner[length] == '/' || inner[length] == '\0');
+
+    free(inner);
+    free(outer);
+    return is_inside;
+}
+
+static bool is_among_logs(const spill_options *options, const char *folder) {
+    for (size_t i = 0; options->logdirs && i < options->logdirs->count; i++) {
+        if (is_within(folder, options->logdirs->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_on_disk(const char *folder) {
+    struct statfs volume;
+
+    return statfs(folder, &volume) == 0 && (uint32_t)volume.f_type != TMPFS &&
+           (uint32_t)volume.f_type != RAMFS;
+}
+
+/* Returns -1 and sets errno on failure. */
+static int open_nameless(const char *folder) {
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return fd;
+
+    char *path = must_format("%s/.tailboard-XXXXXX", folder);
+    fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+bool spill_check_options(const spill_options *options) {
+    if (!options->folder)
+        return true;
+    if (is_among_logs(options, options->folder)) {
+        log_message("--spill-dir %s is among the logs, where tailboard never writes",
+                    options->folder);
+        return false;
+    }
+
+    int fd = open_nameless(options->folder);
+    if (fd < 0)
+        log_message("cannot write in --spill-dir %s: %s", options->folder, strerror(errno));
+    else
+        close(fd);
+    return fd >= 0;
+}
+
+/* Returns 0, or an errno. */
+static int open_file(spill *file) {
+    const char *chosen = file->options.folder, *home = getenv("HOME");
+    char *cache = home ? must_format("%s/.cache", home) : NULL;
+    const char *const usual[] = {getenv("TMPDIR"), "/var/tmp", "/tmp", cache};
+    int error = ENOENT;
+
+    for (size_t i = 0; file->fd < 0 && i < (chosen ? 1 : COUNT_OF(usual)); i++) {
+        const char *folder = chosen ? chosen : usual[i];
+        if (!folder || is_among_logs(&file->options, folder) || (!chosen && !is_on_disk(folder)))
+            continue;
+
+        file->fd = open_nameless(folder);
+        error = file->fd < 0 ? errno : 0;
+        free(file->folder);
+        file->folder = must_strdup(folder);
+    }
+    free(cache);
+    return error;
+}
+
+static size_t units_of(size_t size) {
+    return (size + SLOT_UNIT_BYTES - 1) / SLOT_UNIT_BYTES;
+}
+
+static uint64_t take_slot(spill *file, size_t units) {
+    uint64_t offset = file->size;
+
+    pthread_mutex_lock(&file->lock);
+    offset_list *fitting = units < file->free_slots.count ? &file->free_slots.items[units] : NULL;
+    if (fitting && fitting->count)
+        offset = fitting->items[--fitting->count];
+    else
+        file->size += units * SLOT_UNIT_BYTES;
+    pthread_mutex_unlock(&file->lock);
+    return offset;
+}
+
+void spill_drop(spill *file, spill_slot slot, size_t size) {
+    size_t units = units_of(size);
+
+    pthread_mutex_lock(&file->lock);
+    while (file->free_slots.count <= units)
+        *list_add(&file->free_slots) = (offset_list){0};
+    *list_add(&file->free_slots.items[units]) = slot.offset;
+    pthread_mutex_unlock(&file->lock);
+}
+
+/* Returns 0, or an errno. */
+static int write_slot(spill *file, span bytes, spill_slot *slot) {
+    *slot =
+        (spill_slot){take_slot(file, units_of(bytes.size)), crc32c_best()(bytes.data, bytes.size)};
+
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written =
+            pwrite(file->fd, bytes.data + done, bytes.size - done, (off_t)(slot->offset + done));
+        int error = written < 0 ? errno : written ? 0 : ENOSPC;
+        if (error && error != EINTR) {
+            spill_drop(file, *slot, bytes.size);
+            return error;
+        }
+        done += error ? 0 : (size_t)written;
+    }
+    return 0;
+}
+
+static void report_failure(const spill *file, int error) {
+    const char *outcome = "every point stays in memory, past --memory";
+
+    if (file->folder)
+        log_message("cannot spill to a file in %s: %s; %s (see --spill-dir)", file->folder,
+                    strerror(error), outcome);
+    else
+        log_message("cannot spill: no temporary folder is on a disk and outside the logs; %s "
+                    "(see --spill-dir)",
+                    outcome);
+}
+
+int spill_put(spill *file, span bytes, spill_slot *slot) {
+    int error = file->fd < 0 ? open_file(file) : 0;
+
+    if (!error)
+        error = write_slot(file, bytes, slot);
+    if (error && error != file->last_error) {
+        report_failure(file, error);
+        file->last_error = error;
+    }
+    return error;
+}
+
+void spill_get(spill *file, spill_slot slot, uint8_t *bytes, size_t size) {
+    ssize_t got;
+
+    do
+        got = pread(file->fd, bytes, size, (off_t)slot.offset);
+    while (got < 0 && errno == EINTR);
+    if (got == (ssize_t)size && crc32c_best()(bytes, size) == slot.checksum)
+        return;
+
+    log_message("the spill file in %s cannot be read back: %s; the logs are intact, so start again "
+                "with another --spill-dir",
+                file->folder, got < 0 ? strerror(errno) : "its contents have changed");
+    _exit(2);
+}

@@ -1,0 +1,43 @@
+/* The nameless file that takes what the memory budget has no room for.
+ *
+ * It is opened when first needed, and goes away with the process. All functions are thread-safe,
+ * but only one thread at a time may call spill_put.
+ */
+#ifndef STORE_SPILL_H
+#define STORE_SPILL_H
+
+#include "base/bytes.h"
+#include "base/list.h"
+
+typedef struct spill spill;
+
+typedef struct {
+    const char *folder;         /* NULL for the first of the usual ones that is on a disk */
+    const string_list *logdirs; /* where the file must not be; may be NULL */
+} spill_options;
+
+/* Where some bytes lie in the file. */
+typedef struct {
+    uint64_t offset;
+    uint32_t checksum;
+} spill_slot;
+
+/* Whether the folder, if one was chosen, can take the file. If not, the reason is logged. */
+bool spill_check_options(const spill_options *options);
+
+/* Borrows what the options point to. */
+spill *spill_new(spill_options options);
+void spill_free(spill *file);
+
+/* Returns 0, or an errno. A lasting failure is logged once. */
+int spill_put(spill *file, span bytes, spill_slot *slot);
+
+/* If the disk does not give back what it took, this ends the process. The logs still have every
+ * point, so a restart loses nothing, whereas going on would give wrong answers.
+ */
+void spill_get(spill *file, spill_slot slot, uint8_t *bytes, size_t size);
+
+/* Makes the slot free for other bytes of about that size. */
+void spill_drop(spill *file, spill_slot slot, size_t size);
+
+#endif
