@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/number.h"
+#include "api/python_number.h"
 #include "base/shortest.h"
 #include "support.h"
 
@@ -38,6 +38,12 @@ static void check_printing(number value) {
     number_print(&text, value);
     require(json_is_valid(buffer_span(&text)) == (bool)isfinite(real));
     require(isnan(real) || reads_back(buffer_text(&text), value));
+
+    number widened = value.type == NUMBER_FLOAT32 ? number_from_double(real) : value;
+    text.size = 0;
+    python_number_print(&text, value);
+    require(isnan(real) || reads_back(buffer_text(&text), widened));
+
     if (value.type <= NUMBER_FLOAT64 && isfinite(real) && real != 0)
         require(!has_a_shorter_text(value));
     buffer_free(&text);
@@ -59,13 +65,11 @@ static void check_parsing(const char *text) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint64_t bits = take_word(&(span){data, size}, sizeof bits);
-    buffer text = {0};
+    char *text = text_of((span){data, size});
 
     for (number_type type = NUMBER_FLOAT32; type <= NUMBER_UINT64; type++)
         check_printing((number){type == NUMBER_FLOAT32 ? (uint32_t)bits : bits, type});
-
-    buffer_append(&text, data, size);
-    check_parsing(buffer_text(&text));
-    buffer_free(&text);
+    check_parsing(text);
+    free(text);
     return 0;
 }

@@ -25,11 +25,11 @@ static const api *loaded_logs(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    buffer url = {0}, body = {0};
+    char *url = text_of((span){data, size});
+    buffer body = {0};
 
-    buffer_append(&url, data, size);
-    checked_answer(loaded_logs(), buffer_text(&url), &body);
-    buffer_free(&url);
+    checked_answer(loaded_logs(), url, &body);
+    free(url);
     buffer_free(&body);
     return 0;
 }

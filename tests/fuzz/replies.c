@@ -39,7 +39,7 @@ static void check_body(const char *path, const reply *answer) {
 
 int checked_answer(const api *from, const char *url, buffer *body) {
     size_t path_size = strcspn(url, "?");
-    char *path = must_format("%.*s", (int)path_size, url);
+    char *path = request_decode_path((span){(const uint8_t *)url, path_size});
     request asked = {.path = path};
     selection needed;
 

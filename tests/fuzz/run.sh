@@ -14,7 +14,8 @@ export FUZZ_LOGS="$folder/seeds/logs"
 # How many inputs take about 10 s on one core, and the size of the largest.
 measures_of() {
     case $1 in
-    number) echo 1000000 40 ;;
+    headers) echo 50000 512 ;;
+    number) echo 500000 40 ;;
     query) echo 20000 256 ;;
     recorder) echo 15000 4096 ;;
     tensor) echo 300000 2048 ;;

@@ -23,6 +23,7 @@ const MAX_SEED_BYTES = 2048;
 const HEADER_BYTES = 12;
 const FOOTER_BYTES = 4;
 const TIME = 1.7e9;
+const ODD_RUN = '="c",\n';
 const AWKWARD = [0.1, -0, NaN, Infinity, -Infinity, 3e38, -1.7e308, 5e-324, 2 ** 53];
 
 const [folder] = process.argv.slice(2);
@@ -135,7 +136,7 @@ function awkwardLogs() {
     "a/tfevents.1": losses(0, 1050, TIME),
     "a/tfevents.2": [startRecord(1040, TIME + 2000), ...losses(1040, 1048, TIME + 2001)],
     b: AWKWARD.map((value, step) => summaryRecord(step, awkwardValues(value), TIME + step)),
-    '="c",\n': [
+    [ODD_RUN]: [
       ...AWKWARD.map((time, at) => summaryRecord(ends[at % 3], [scalar("loss", time)], time)),
       summaryRecord(0, [scalar(Buffer.of(0x2d, 0, 0xff, 0x22, 0x5c), 1)], TIME),
       Buffer.alloc(40, "damage"),
@@ -156,6 +157,11 @@ function writeQuerySeeds() {
     "/api/histograms?steps=3&bins=4&low=-1&high=1e308",
     "/api/health?fail=true&partial=true&tag=los%73",
     `/api/image?run=b&tag=picture&id=${imageId}`,
+    ...["runs", "logdir", "environment", "plugins_listing"].map((route) => `/data/${route}`),
+    "/experiment/1/data/plugin/scalars/tags/",
+    "/data/plugin/scalars/scalars?run=a&tag=loss&format=csv",
+    `/data/plugin/scalars/scalars?run=${encodeURIComponent(ODD_RUN)}&tag=loss`,
+    ...["w", "rows"].map((tag) => `/data/plugin/histograms/histograms?run=b&tag=${tag}`),
   ];
   const values = ["true", "time", "relative", "csv", "-9223372036854775808", "1e308", "inf", "%00"];
 
@@ -194,4 +200,11 @@ const events = eventFilesBelow(fixture()).map(typicalEvents);
 writeQuerySeeds();
 writeRecorderSeeds();
 writeSeeds("tensor", [...events.flat().flatMap(valuesOf), ...AWKWARD.flatMap(awkwardValues)]);
+writeSeeds("headers", [
+  "/board?a=%0a&token=k+y\n[::1]:6006",
+  "/board/?token=k%2By\na.example:443\n\n\ngzip;q=0.5, *\n\nhttps",
+  "/board/api/runs\nlocalhost.\nBearer  k+y",
+  "/board/data/runs\n127.0.0.1\n\nother=1; tailboard-token-1=k%2By\ngzip;q=0",
+  '/board/\n\n\n\ngzip\nW/"tag"',
+]);
 writeSeeds("number", [...AWKWARD.map(String), "-9223372036854775808"], ["e-", "inf", "0x"]);

@@ -28,6 +28,15 @@ uint64_t take_word(span *rest, size_t size) {
     return word;
 }
 
+char *text_of(span bytes) {
+    buffer text = {0};
+
+    buffer_append(&text, bytes.data, bytes.size);
+    char *exact = must_strdup(buffer_text(&text)); /* so that the sanitizer sees an overread */
+    buffer_free(&text);
+    return exact;
+}
+
 const char *scratch_folder(void) {
     const char *path = getenv("FUZZ_SCRATCH");
 

@@ -17,6 +17,9 @@ _Noreturn void fail_at(const char *file, int line, const char *condition);
 span take_bytes(span *rest, size_t size);
 uint64_t take_word(span *rest, size_t size);
 
+/* The bytes as a C string, which ends at their first NUL. The caller frees it. */
+char *text_of(span bytes);
+
 /* The target's own folder, which run.sh makes and removes. */
 const char *scratch_folder(void);
 
