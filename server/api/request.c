@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-void request_add_parameter(request *asked, span name, span value) {
+static void add_parameter(request *asked, span name, span value) {
     /* A stray "&" is no parameter. */
     if (name.size || value.size)
         *list_add(&asked->parameters) = (parameter){text_clean(name), text_clean(value)};
@@ -30,8 +30,8 @@ void request_add_query(request *asked, const char *encoded) {
         size_t value_start = name_size < size ? name_size + 1 : size;
         buffer name = {0}, value = {0};
 
-        request_add_parameter(asked, decode(&name, encoded, name_size, ' '),
-                              decode(&value, encoded + value_start, size - value_start, ' '));
+        add_parameter(asked, decode(&name, encoded, name_size, ' '),
+                      decode(&value, encoded + value_start, size - value_start, ' '));
         buffer_free(&name);
         buffer_free(&value);
         encoded += size + (encoded[size] == '&');

@@ -14,9 +14,6 @@ typedef struct {
     LIST(parameter) parameters;
 } request;
 
-/* Takes the name and the value as they are once decoded. */
-void request_add_parameter(request *asked, span name, span value);
-
 /* Adds the parameters of a URL's query, as in `a=1&b=x%2Fy`. */
 void request_add_query(request *asked, const char *encoded);
 

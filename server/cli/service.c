@@ -23,7 +23,6 @@ static bool prepare_gate(service *running, const options *chosen) {
         .allowed_hosts = &chosen->allowed_hosts,
         .token = running->token,
         .prefix = running->prefix,
-        .title = chosen->title && *chosen->title ? chosen->title : NULL,
     };
     return !needs_token || running->token;
 }
@@ -58,6 +57,7 @@ static void print_url(const service *running, const options *chosen) {
 bool service_start(service *running, const options *chosen) {
     *running = (service){0};
     logs_open(&running->followed, chosen);
+    running->followed.answers.title = chosen->title;
     if (!listener_open(&running->socket, &chosen->listening) || !prepare_gate(running, chosen))
         return false;
 

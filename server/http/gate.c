@@ -144,22 +144,24 @@ static void set_cookie(response *out, const char *token, const http_request *ask
     buffer_free(&cookie);
 }
 
-/* A wrong token in the page's URL gets the page all the same, which then asks for the right one. */
-static response *answer_stranger(const api *from, const http_request *asked, showing shown) {
-    bool is_public = response_is_for_page(asked);
-    if (is_public && shown == SHOWED_NONE)
-        return response_new(from, asked);
-
-    http_request uncached = *asked;
-    uncached.if_none_match = NULL;
-    response *out = is_public ? response_new(from, &uncached)
-                              : response_from_reply(reply_error(
-                                    STATUS_UNAUTHORIZED,
-                                    "the token is missing or wrong; open the URL that tailboard "
-                                    "printed, or send the header \"Authorization: Bearer TOKEN\""));
+static response *demand_token(response *out) {
     out->answer.status = STATUS_UNAUTHORIZED;
     response_add_header(out, "WWW-Authenticate", "Bearer realm=\"tailboard\"");
     return out;
+}
+
+static response *answer_stranger(const http_request *asked, showing shown) {
+    static const api nothing = {0}; /* not even the title */
+
+    if (!response_is_for_page(asked))
+        return demand_token(response_from_reply(
+            reply_error(STATUS_UNAUTHORIZED,
+                        "the token is missing or wrong; open the URL that tailboard printed, or "
+                        "send the header \"Authorization: Bearer TOKEN\"")));
+
+    /* A wrong token gets the page all the same, which then asks for the right one. */
+    response *page = response_new(&nothing, asked);
+    return shown == SHOWED_WRONG ? demand_token(page) : page;
 }
 
 static response *answer_below_prefix(const gate *rules, const api *from, http_request *asked) {
@@ -168,9 +170,8 @@ static response *answer_below_prefix(const gate *rules, const api *from, http_re
 
     if (token && shown != SHOWED_RIGHT && !is_token_in_header(token, asked->authorization) &&
         !is_token_in_cookies(token, asked->cookie))
-        return answer_stranger(from, asked, shown);
+        return answer_stranger(asked, shown);
 
-    asked->title = rules->title;
     response *out = response_new(from, asked);
     if (shown == SHOWED_RIGHT)
         set_cookie(out, token, asked);

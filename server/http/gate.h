@@ -14,7 +14,6 @@ typedef struct {
     const string_list *allowed_hosts; /* patterns; loopback's names are always allowed */
     const char *token;                /* NULL if none is needed */
     const char *prefix;               /* as gate_clean_prefix gives it */
-    const char *title;                /* of the page, or NULL */
 } gate;
 
 /* "/a/b" for "a/b/", decoded, and "" for "/" or NULL. The caller frees it. */

@@ -124,9 +124,6 @@ static response *respond_with_titled_page(const asset *file, const char *title) 
 }
 
 static response *respond_with_asset(const asset *file, const http_request *asked) {
-    if (asked->title && strcmp(file->name, ASSET_PAGE) == 0)
-        return respond_with_titled_page(file, asked->title);
-
     bool is_cached = asked->if_none_match && strstr(asked->if_none_match, file->etag);
     bool is_gzipped = gzip_is_accepted(asked->accept_encoding);
     reply answer = {.status = is_cached ? STATUS_NOT_MODIFIED : STATUS_OK,
@@ -162,7 +159,12 @@ response *response_new(const api *from, const http_request *asked) {
     }
 
     const asset *file = find_asset(asked->target.path);
-    return file ? respond_with_asset(file, asked) : respond_from_api(from, asked);
+    if (!file)
+        return respond_from_api(from, asked);
+
+    bool has_title = from->title && *from->title && strcmp(file->name, ASSET_PAGE) == 0;
+    return has_title ? respond_with_titled_page(file, from->title)
+                     : respond_with_asset(file, asked);
 }
 
 bool response_is_streamed(const response *out) {

@@ -20,7 +20,6 @@ typedef struct {
     request target;
     const char *accept_encoding, *if_none_match;
     const char *host, *authorization, *cookie, *forwarded_proto;
-    const char *title; /* to give the page, or NULL */
 } http_request;
 
 typedef struct {

@@ -73,7 +73,14 @@ test("beyond loopback, every data route needs the token that the URL has", async
   const server = await serveWith(t, ...EVERYWHERE);
   const token = tokenOf(server);
   const { paths } = await server.json(`api/openapi.json?token=${token}`);
-  const routes = [...Object.keys(paths), "/metrics", "/data/runs", "/api/nope", "/../api/runs"];
+  const routes = [
+    ...Object.keys(paths),
+    "/metrics",
+    "/data/runs",
+    "/experiment/1/data/runs",
+    "/api/nope",
+    "/../api/runs",
+  ];
 
   assert.match(server.url, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[\da-f]{48}$/);
   for (const path of routes) {
