@@ -1,0 +1,11 @@
+# make soak [SOAK_SECONDS=600]  serves writers, wrk and rude clients, and fails if memory or
+#                               descriptors grow
+
+SOAK_SECONDS ?= 600
+
+.PHONY: soak
+
+soak:
+	@scripts/packages.sh install build
+	@$(SUBMAKE) all $(BUILD)/servers/.installed
+	@TAILBOARD=$(BUILD)/tailboard SOAK_SECONDS=$(SOAK_SECONDS) node tests/soak/soak.js
