@@ -14,6 +14,9 @@ export FUZZ_LOGS="$folder/seeds/logs"
 # How many inputs take about 10 s on one core, and the size of the largest.
 measures_of() {
     case $1 in
+    chunk) echo 20000 1024 ;;
+    fast_path) echo 500000 2048 ;;
+    framing) echo 3000 4096 ;;
     headers) echo 50000 512 ;;
     number) echo 500000 40 ;;
     query) echo 20000 256 ;;
@@ -50,11 +53,10 @@ for target in "$@"; do
         failed=$((failed + 1))
         echo "not ok - $target"
         input=$(sed -n 's/.*Test unit written to //p' "$run/log")
-        if [ -n "$input" ]; then
-            # What the target printed was muted, the failed condition included.
-            "$folder/${target}_fuzz" -timeout=60 "$input" >>"$run/log" 2>&1
+        # What the target printed was muted, the failed condition included, so it runs again.
+        if [ -z "$input" ] || "$folder/${target}_fuzz" -timeout=60 "$input" 2>&1; then
+            tail -n 100 "$run/log"
         fi
-        grep -v '^#[0-9]' "$run/log" | tail -n 80
         echo "To repeat it: FUZZ_LOGS=$FUZZ_LOGS FUZZ_SCRATCH=$FUZZ_SCRATCH $folder/${target}_fuzz $input"
     fi
 done

@@ -5,24 +5,24 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import {
-  DTYPE,
-  field,
-  histogram,
-  packed,
-  scalar,
-  startRecord,
-  summaryRecord,
-  tensor,
-} from "../support/events.js";
+import { field, histogram, packed, scalar, startRecord, summaryRecord } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { npy, withBytes } from "../support/recording.js";
 import { fixture } from "../support/server.js";
+import {
+  T0,
+  atStep,
+  curve,
+  double,
+  floats,
+  histogramRows,
+  image,
+  strings,
+} from "../support/values.js";
 
 const MAX_SEED_BYTES = 2048;
 const HEADER_BYTES = 12;
 const FOOTER_BYTES = 4;
-const TIME = 1.7e9;
 const ODD_RUN = '="c",\n';
 const AWKWARD = [0.1, -0, NaN, Infinity, -Infinity, 3e38, -1.7e308, 5e-324, 2 ** 53];
 
@@ -103,24 +103,19 @@ function typicalEvents(path) {
   );
 }
 
-function strings(tag, plugin, texts) {
-  const body = [field.int(1, DTYPE.string), ...texts.map((text) => field.bytes(8, text))];
-  const metadata = field.bytes(9, field.bytes(1, field.bytes(1, plugin)));
-  return Buffer.concat([field.bytes(1, tag), metadata, field.bytes(8, ...body)]);
-}
-
 /** One value of each kind, each with an awkward number in it. */
 function awkwardValues(value) {
-  const doubles = (...numbers) => ({ dtype: DTYPE.float64, content: Float64Array.from(numbers) });
-
   return [
-    tensor("wide", doubles(value)),
-    tensor("raw", doubles(1, value, 2)),
-    tensor("rows", { ...doubles(-1, 0, 2, 0, value, 3), shape: [2, 3], plugin: "histograms" }),
+    double("wide", value),
+    floats("raw", [1, value, 2]),
+    histogramRows("rows", [
+      [-1, 0, 2],
+      [0, value, 3],
+    ]),
     histogram("w", { min: -1, max: value, limits: [-2, 0, 1, 2], counts: [0, 2, 3, 0] }),
-    strings("notes", "text", ["<b>\0", Buffer.of(0xff)]),
-    strings("picture", "images", ["1", "1", "GIF89a"]),
-    strings("curve", "pr_curves", []),
+    strings("notes", ["<b>\0", Buffer.of(0xff)], { plugin: "text" }),
+    image("picture", "GIF89a"),
+    strings("curve", [], { plugin: "pr_curves" }),
   ];
 }
 
@@ -133,14 +128,14 @@ function awkwardLogs() {
   const ends = [-(2n ** 63n), -1, 2n ** 63n - 1n];
 
   return {
-    "a/tfevents.1": losses(0, 1050, TIME),
-    "a/tfevents.2": [startRecord(1040, TIME + 2000), ...losses(1040, 1048, TIME + 2001)],
-    b: AWKWARD.map((value, step) => summaryRecord(step, awkwardValues(value), TIME + step)),
+    "a/tfevents.1": losses(0, 1050, T0),
+    "a/tfevents.2": [startRecord(1040, T0 + 2000), ...losses(1040, 1048, T0 + 2001)],
+    b: AWKWARD.map((value, step) => summaryRecord(step, awkwardValues(value), T0 + step)),
     [ODD_RUN]: [
       ...AWKWARD.map((time, at) => summaryRecord(ends[at % 3], [scalar("loss", time)], time)),
-      summaryRecord(0, [scalar(Buffer.of(0x2d, 0, 0xff, 0x22, 0x5c), 1)], TIME),
+      summaryRecord(0, [scalar(Buffer.of(0x2d, 0, 0xff, 0x22, 0x5c), 1)], T0),
       Buffer.alloc(40, "damage"),
-      summaryRecord(1, [scalar("w", 1)], TIME),
+      summaryRecord(1, [scalar("w", 1)], T0),
     ],
   };
 }
@@ -148,7 +143,7 @@ function awkwardLogs() {
 function writeQuerySeeds() {
   const { paths, components } = JSON.parse(repositoryFile("server/api/openapi.json"));
   const names = Object.values(components.parameters).map(({ name }) => `&${name}=`);
-  const imageId = `0-${packed(Float64Array.of(TIME)).reverse().toString("hex")}-0-5-0`;
+  const imageId = `0-${packed(Float64Array.of(T0)).reverse().toString("hex")}-0-5-0`;
   const queries = [
     "/metrics?run_glob=*&tag_glob=[a-l]*",
     "/api/series?run=a&tag=loss&split=true&superseded=true&limit=2&offset=1",
@@ -195,10 +190,54 @@ function writeRecorderSeeds() {
   );
 }
 
+/** Scripts for framing_fuzz.c, whose commands these are. */
+function framingScripts(files) {
+  const addRecord = (payload) => field.bytes(1, payload);
+  const addBytes = (bytes) => field.bytes(2, bytes);
+  const [addHeader, flipBit, read, chooseFile] = [3, 4, 5, 6].map(
+    (command) => (value) => field.int(command, value),
+  );
+  const unframe = (...records) => payloadsOf(Buffer.concat(records)).map(addRecord);
+  const loss = (step, time, value = 1) => summaryRecord(step, [scalar("loss", value)], T0 + time);
+  const damages = [
+    ...[0, 5, 1000, 2 ** 40].map(addHeader),
+    ...[0, 9, 45].map(flipBit),
+    ...["\0".repeat(40), "\x1f\x8b\x08", "version https://git-lfs"].map(addBytes),
+  ];
+
+  return [
+    ...files.map((events) => events.slice(0, 6).flatMap((event) => [addRecord(event), read(3)])),
+    ...[scalar, double].map((as) => unframe(curve("loss", AWKWARD, { step: 124, as }))),
+    unframe(...AWKWARD.map((value, step) => atStep(step, scalar("a", value), double("b", step)))),
+    ...AWKWARD.map((value) => unframe(summaryRecord(1, awkwardValues(value), T0))),
+    ...damages.flatMap((damage) => [
+      [damage, read(0), ...unframe(loss(0, 0))],
+      [...unframe(loss(0, 0), loss(1, 1)), damage, read(1), ...unframe(loss(2, 2)), read(20)],
+    ]),
+    [
+      ...[...unframe(loss(0, 0), loss(1, 1, NaN), loss(2, 2, NaN)), read(0), chooseFile(1)],
+      ...[...unframe(startRecord(1, T0 + 3), loss(1, 4)), read(0), chooseFile(0)],
+      ...unframe(loss(3, 5), loss(3, 6, 1e9)),
+    ],
+  ].map((commands) => Buffer.concat(commands));
+}
+
+/** For chunk_fuzz.c: two pieces of 200 points, with steps, times and noisy float32 values. */
+function chunkRows(hasPayloads) {
+  const column = (step, noiseBits) => [...packed(BigUint64Array.of(step)), noiseBits];
+  const others = Array(hasPayloads ? 12 : 0).fill(column(1n << 52n, 3));
+  const piece = [199, 0, column(1n, 0), column(1n << 50n, 20), column(0n, 24), column(0n, 0)];
+
+  return Buffer.from([hasPayloads, piece, others, piece, others].flat(2));
+}
+
 const events = eventFilesBelow(fixture()).map(typicalEvents);
 
 writeQuerySeeds();
 writeRecorderSeeds();
+writeSeeds("chunk", [0, 1].map(chunkRows));
+writeSeeds("fast_path", events.flat());
+writeSeeds("framing", framingScripts(events));
 writeSeeds("tensor", [...events.flat().flatMap(valuesOf), ...AWKWARD.flatMap(awkwardValues)]);
 writeSeeds("headers", [
   "/board?a=%0a&token=k+y\n[::1]:6006",
