@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/logs.h"
+#include "cli/print.h"
 #include "terminal/table.h"
 
 static const double REDRAW_S = 1;
@@ -17,12 +18,16 @@ static void put_members(buffer *out, logs *opened, const char *path) {
     reply_free(&answer);
 }
 
-static void put_json(buffer *out, logs *opened) {
-    buffer_putc(out, '{');
-    put_members(out, opened, "/api/runs");
-    buffer_putc(out, ',');
-    put_members(out, opened, "/api/series");
-    buffer_puts(out, "}\n");
+static void print_json(logs *opened) {
+    buffer out = {0};
+
+    buffer_putc(&out, '{');
+    put_members(&out, opened, "/api/runs");
+    buffer_putc(&out, ',');
+    put_members(&out, opened, "/api/series");
+    buffer_puts(&out, "}\n");
+    print_body(buffer_span(&out));
+    buffer_free(&out);
 }
 
 static void put_table(screen *out, logs *opened) {
@@ -56,7 +61,7 @@ static bool show(logs *opened, const options *chosen) {
     bool is_in_place = chosen->follows && out.is_terminal && !chosen->as_json;
 
     if (chosen->as_json)
-        put_json(&out.text, opened);
+        print_json(opened);
     else
         put_table(&out, opened);
 

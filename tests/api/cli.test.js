@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { assertHas, column } from "../support/checks.js";
+import { onTerminal } from "../support/command.js";
 import { serve, serveLogs, writeLogs } from "../support/logs.js";
 import { binary, startServer, tempFolder, until } from "../support/server.js";
 import { curve } from "../support/values.js";
@@ -116,6 +117,22 @@ test("names from the logs cannot write escape codes to the terminal", async (t) 
 
   await until(() => server.log().includes("[2Jrun"));
   assert.ok(!server.log().includes("\x1b"), server.log());
+});
+
+test("nor can they through a route's body, which only a pipe gets as it is", async (t) => {
+  const tag = "a\x1b]0;b\x07\x7f\x9b2Jé";
+  const root = writeLogs(tempFolder(t), { run: curve(tag, [1, NaN, NaN, NaN]) });
+  const csv = ["get", root, "/api/scalars?format=csv"];
+  const json = [
+    ["check", root, "--json"],
+    ["status", root, "--json"],
+  ];
+
+  for (const args of [csv, ["get", root, "/metrics?run=run"], ...json]) {
+    const shown = await onTerminal(t, args);
+    assert.ok(shown.includes("a\\u001b]0;b\\u0007\\u007f\\u009b2Jé"), shown);
+  }
+  assert.ok(run(csv).stdout.includes(tag));
 });
 
 for (const signal of ["SIGINT", "SIGTERM"]) {
