@@ -84,6 +84,13 @@ static void put_server(buffer *out, const store_status *status) {
     put_gauge(out, "tailboard_log_bytes", "Size of the event files.", status->bytes_total);
 }
 
+static void put_spill(buffer *out, budget_usage usage) {
+    put_gauge(out, "tailboard_spilled_bytes", "Bytes of points that are on disk, not in memory.",
+              usage.spilled_bytes);
+    put_gauge(out, "tailboard_spill_failing", "1 while points cannot be moved to disk.",
+              usage.error != 0);
+}
+
 /* The format wants each metric's samples together, so each has a buffer of its own. */
 typedef enum { DIVERGED, ACTIVE, LAST_WRITE, STEP, SCALAR, NONFINITE, FAMILY_COUNT } family;
 
@@ -172,6 +179,7 @@ reply route_metrics(const api *from, const query *asked) {
     store_status status = store_read_status(from->data);
 
     put_server(&answer.body, &status);
+    put_spill(&answer.body, store_read_usage(from->data));
     if (!from->is_snapshot)
         put_process(&answer.body);
 

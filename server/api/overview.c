@@ -7,6 +7,7 @@
 
 reply route_status(const api *from, const query *asked) {
     store_status status = store_read_status(from->data);
+    budget_usage usage = store_read_usage(from->data);
     cJSON *tree = cJSON_CreateObject();
 
     (void)asked;
@@ -17,6 +18,8 @@ reply route_status(const api *from, const query *asked) {
     json_add_count(tree, "points", status.points);
     json_add_count(tree, "bytes_read", status.bytes_read);
     json_add_count(tree, "bytes_total", status.bytes_total);
+    json_add_count(tree, "spilled_bytes", usage.spilled_bytes);
+    json_add_text(tree, "spill_error", usage.error ? strerror(usage.error) : NULL);
     /* JavaScript keeps 53 bits of a number. */
     json_add_count(tree, "revision", from->is_snapshot ? from->fingerprint >> 11 : status.revision);
     json_add_bool(tree, "live", !from->is_snapshot);

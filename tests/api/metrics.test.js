@@ -63,6 +63,8 @@ test("every run has its verdict, and the server its figures", async (t) => {
     tailboard_points: "10",
     tailboard_read_bytes: String(status.bytes_read),
     tailboard_log_bytes: String(status.bytes_total),
+    tailboard_spilled_bytes: "0",
+    tailboard_spill_failing: "0",
   });
   assert.ok(samples.process_resident_memory_bytes > 0 && samples.process_cpu_seconds_total >= 0);
 });
