@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/buffer.h"
 
@@ -25,6 +26,16 @@ void *must_zalloc(size_t count, size_t size) {
 
 void *must_realloc(void *memory, size_t size) {
     return checked(realloc(memory, size ? size : 1));
+}
+
+void *must_map(size_t size) {
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    return checked(memory == MAP_FAILED ? NULL : memory);
+}
+
+void unmap(void *memory, size_t size) {
+    munmap(memory, size);
 }
 
 char *must_strdup(const char *text) {

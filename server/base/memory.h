@@ -13,6 +13,11 @@
 void *must_alloc(size_t size);
 void *must_zalloc(size_t count, size_t size);
 void *must_realloc(void *memory, size_t size);
+
+/* Whole pages, which `unmap` gives straight back to the system. */
+void *must_map(size_t size);
+void unmap(void *memory, size_t size);
+
 char *must_strdup(const char *text);
 char *must_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

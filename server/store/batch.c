@@ -45,8 +45,8 @@ static void compress(batch *points, draft *pending) {
         pending->first = (moment){first->step, first->time};
     pending->last = (moment){last->step, last->time};
 
-    chunk *made = chunk_extend(pending->open, pending->points, pending->payloads,
-                               loose_count(pending), &points->scratch);
+    chunk *made = chunk_extend(pending->part->source->memory, pending->open, pending->points,
+                               pending->payloads, loose_count(pending), &points->scratch);
     *list_add(&pending->chunks) = made;
     points->held_bytes += made->coded.size;
     pending->open = NULL;
@@ -86,14 +86,12 @@ point *batch_add(batch *points, segment *part, const payload *contents) {
     return added;
 }
 
-void batch_seal(batch *points, budget *memory) {
+void batch_seal(batch *points) {
     for (size_t i = 0; i < points->drafts.count; i++) {
         draft *pending = points->drafts.items[i];
         compress(points, pending);
         free(pending->points);
         free(pending->payloads);
-        for (size_t c = 0; c < pending->chunks.count; c++)
-            budget_admit(memory, &pending->chunks.items[c]->coded);
     }
     points->held_bytes = 0;
 }

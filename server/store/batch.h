@@ -56,7 +56,7 @@ static inline point *draft_add(batch *points, draft *pending) {
 void batch_free(batch *points);
 
 /* The two halves of store_commit: before it takes the lock, and while it holds it. */
-void batch_seal(batch *points, budget *memory);
+void batch_seal(batch *points);
 void batch_publish(batch *points, source *file);
 
 #endif

@@ -7,6 +7,9 @@
 
 enum { GROUP = COLUMNS_MAX_ROWS };
 
+_Static_assert(CHUNK_POINTS *(sizeof(point) + sizeof(payload)) * 3 / 2 <= SPILL_SLOT_BYTES,
+               "a chunk that does not compress at all must fit in a parcel");
+
 static size_t at_most(size_t count, size_t limit) {
     return count < limit ? count : limit;
 }
@@ -48,8 +51,8 @@ static size_t top_up_group(buffer *out, size_t *closed_size, size_t old, const p
     return taken;
 }
 
-chunk *chunk_extend(const chunk *base, const point *points, const payload *payloads, size_t count,
-                    buffer *scratch) {
+chunk *chunk_extend(budget *memory, const chunk *base, const point *points, const payload *payloads,
+                    size_t count, buffer *scratch) {
     size_t done = 0, closed_size = base ? base->closed_size : 0, old = chunk_count(base) % GROUP;
 
     scratch->size = 0;
@@ -68,8 +71,7 @@ chunk *chunk_extend(const chunk *base, const point *points, const payload *paylo
     summary_add(&made->figures, points, payloads, count);
     atomic_init(&made->references, 1);
     made->closed_size = (uint32_t)closed_size;
-    made->coded = (parcel){.bytes = memcpy(must_alloc(scratch->size), scratch->data, scratch->size),
-                           .size = (uint32_t)scratch->size};
+    parcel_init(&made->coded, memory, buffer_span(scratch));
     return made;
 }
 

@@ -25,8 +25,8 @@ typedef struct {
 /* A new chunk with the points of `base`, which may be NULL, and then `count` more that must fit.
  * `payloads` is NULL for scalars.
  */
-chunk *chunk_extend(const chunk *base, const point *points, const payload *payloads, size_t count,
-                    buffer *scratch);
+chunk *chunk_extend(budget *memory, const chunk *base, const point *points, const payload *payloads,
+                    size_t count, buffer *scratch);
 
 /* Fills in `chunk_count` points. `payloads` is NULL exactly if it was when the chunk was made. */
 void chunk_decode(const chunk *from, point *points, payload *payloads);

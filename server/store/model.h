@@ -62,8 +62,9 @@ typedef struct {
 } run;
 
 struct source {
-    label *path; /* as it is opened: not clean text */
-    run *run;    /* NULL until it is attached */
+    label *path;    /* as it is opened: not clean text */
+    budget *memory; /* the store's */
+    run *run;       /* NULL until it is attached */
     segment_list segments;
     file_facts facts;
     uint64_t points;

@@ -11,13 +11,8 @@
 #include "base/memory.h"
 #include "tfevents/crc32c.h"
 
-/* Slots come in multiples of this, so that a freed one soon fits again. */
-enum { SLOT_UNIT_BYTES = 256 };
-
 /* The file systems that lie in memory. musl has no <linux/magic.h>. */
 static const uint32_t TMPFS = 0x01021994, RAMFS = 0x858458f6;
-
-typedef LIST(uint64_t) offset_list;
 
 struct spill {
     spill_options options;
@@ -26,8 +21,8 @@ struct spill {
     int last_error;
     uint64_t size;
 
-    pthread_mutex_t lock;         /* guards the next alone */
-    LIST(offset_list) free_slots; /* by their size in units */
+    pthread_mutex_t lock; /* guards the next alone */
+    LIST(uint64_t) free_slots;
 };
 
 spill *spill_new(spill_options options) {
@@ -42,8 +37,6 @@ spill *spill_new(spill_options options) {
 void spill_free(spill *file) {
     if (file->fd >= 0)
         close(file->fd);
-    for (size_t i = 0; i < file->free_slots.count; i++)
-        list_free(&file->free_slots.items[i]);
     list_free(&file->free_slots);
     pthread_mutex_destroy(&file->lock);
     free(file->folder);
@@ -128,44 +121,33 @@ static int open_file(spill *file) {
     return error;
 }
 
-static size_t units_of(size_t size) {
-    return (size + SLOT_UNIT_BYTES - 1) / SLOT_UNIT_BYTES;
-}
-
-static uint64_t take_slot(spill *file, size_t units) {
-    uint64_t offset = file->size;
+static uint64_t take_slot(spill *file) {
+    uint64_t slot = file->size;
 
     pthread_mutex_lock(&file->lock);
-    offset_list *fitting = units < file->free_slots.count ? &file->free_slots.items[units] : NULL;
-    if (fitting && fitting->count)
-        offset = fitting->items[--fitting->count];
+    if (file->free_slots.count)
+        slot = file->free_slots.items[--file->free_slots.count];
     else
-        file->size += units * SLOT_UNIT_BYTES;
+        file->size += SPILL_SLOT_BYTES;
     pthread_mutex_unlock(&file->lock);
-    return offset;
+    return slot;
 }
 
-void spill_drop(spill *file, spill_slot slot, size_t size) {
-    size_t units = units_of(size);
-
+void spill_drop(spill *file, uint64_t slot) {
     pthread_mutex_lock(&file->lock);
-    while (file->free_slots.count <= units)
-        *list_add(&file->free_slots) = (offset_list){0};
-    *list_add(&file->free_slots.items[units]) = slot.offset;
+    *list_add(&file->free_slots) = slot;
     pthread_mutex_unlock(&file->lock);
 }
 
 /* Returns 0, or an errno. */
-static int write_slot(spill *file, span bytes, spill_slot *slot) {
-    *slot =
-        (spill_slot){take_slot(file, units_of(bytes.size)), crc32c_best()(bytes.data, bytes.size)};
-
+static int write_slot(spill *file, span bytes, uint64_t *slot) {
+    *slot = take_slot(file);
     for (size_t done = 0; done < bytes.size;) {
         ssize_t written =
-            pwrite(file->fd, bytes.data + done, bytes.size - done, (off_t)(slot->offset + done));
+            pwrite(file->fd, bytes.data + done, bytes.size - done, (off_t)(*slot + done));
         int error = written < 0 ? errno : written ? 0 : ENOSPC;
         if (error && error != EINTR) {
-            spill_drop(file, *slot, bytes.size);
+            spill_drop(file, *slot);
             return error;
         }
         done += error ? 0 : (size_t)written;
@@ -185,7 +167,7 @@ static void report_failure(const spill *file, int error) {
                     outcome);
 }
 
-int spill_put(spill *file, span bytes, spill_slot *slot) {
+int spill_put(spill *file, span bytes, uint64_t *slot) {
     int error = file->fd < 0 ? open_file(file) : 0;
 
     if (!error)
@@ -197,13 +179,13 @@ int spill_put(spill *file, span bytes, spill_slot *slot) {
     return error;
 }
 
-void spill_get(spill *file, spill_slot slot, uint8_t *bytes, size_t size) {
+void spill_get(spill *file, uint64_t offset, uint8_t *bytes, size_t size, uint32_t crc32c) {
     ssize_t got;
 
     do
-        got = pread(file->fd, bytes, size, (off_t)slot.offset);
+        got = pread(file->fd, bytes, size, (off_t)offset);
     while (got < 0 && errno == EINTR);
-    if (got == (ssize_t)size && crc32c_best()(bytes, size) == slot.checksum)
+    if (got == (ssize_t)size && crc32c_best()(bytes, size) == crc32c)
         return;
 
     log_message("the spill file in %s cannot be read back: %s; the logs are intact, so start again "

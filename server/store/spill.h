@@ -16,11 +16,8 @@ typedef struct {
     const string_list *logdirs; /* where the file must not be; may be NULL */
 } spill_options;
 
-/* Where some bytes lie in the file. */
-typedef struct {
-    uint64_t offset;
-    uint32_t checksum;
-} spill_slot;
+/* The file is a row of slots, each known by its offset. */
+enum { SPILL_SLOT_BYTES = 256 << 10 };
 
 /* Whether the folder, if one was chosen, can take the file. If not, the reason is logged. */
 bool spill_check_options(const spill_options *options);
@@ -29,15 +26,14 @@ bool spill_check_options(const spill_options *options);
 spill *spill_new(spill_options options);
 void spill_free(spill *file);
 
-/* Returns 0, or an errno. A lasting failure is logged once. */
-int spill_put(spill *file, span bytes, spill_slot *slot);
+/* Writes to a free slot. Returns 0, or an errno. A lasting failure is logged once. */
+int spill_put(spill *file, span bytes, uint64_t *slot);
 
 /* If the disk does not give back what it took, this ends the process. The logs still have every
  * point, so a restart loses nothing, whereas going on would give wrong answers.
  */
-void spill_get(spill *file, spill_slot slot, uint8_t *bytes, size_t size);
+void spill_get(spill *file, uint64_t offset, uint8_t *bytes, size_t size, uint32_t crc32c);
 
-/* Makes the slot free for other bytes of about that size. */
-void spill_drop(spill *file, spill_slot slot, size_t size);
+void spill_drop(spill *file, uint64_t slot);
 
 #endif

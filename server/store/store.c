@@ -44,10 +44,11 @@ void store_free(store *data) {
     free(data);
 }
 
-source *source_new(const char *path) {
+source *source_new(store *data, const char *path) {
     source *file = must_zalloc(1, sizeof *file);
 
     file->path = label_new(path);
+    file->memory = data->memory;
     return file;
 }
 
@@ -249,7 +250,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     file_facts fresh, stale;
 
     facts_copy(&fresh, facts);
-    batch_seal(points, data->memory);
+    batch_seal(points);
 
     pthread_mutex_lock(&data->lock);
     size_t old_segments = file->segments.count;

@@ -31,7 +31,7 @@ store *store_new(void);
 void store_free(store *data);
 
 /* A source stands for one event file. No query sees it until it is attached. */
-source *source_new(const char *path);
+source *source_new(store *data, const char *path);
 
 /* Shows a source under a run. If `replaced` is not NULL, it is removed in the same instant. */
 void store_attach(store *data, source *file, const char *run_name, source *replaced);

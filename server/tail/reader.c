@@ -58,7 +58,7 @@ reader *reader_new(store *data, const tail_options *options, const char *path, c
     file->options = options;
     file->path = must_strdup(path);
     file->run_name = must_strdup(run_name);
-    file->read.events = ingest_start(source_new(path), &options->tags);
+    file->read.events = ingest_start(source_new(data, path), &options->tags);
     file->shown = file->read.events.target;
     file->read.events.facts.bytes_total = size;
     store_commit(data, file->shown, &nothing, &file->read.events.facts);
@@ -77,7 +77,7 @@ static void forget_progress(reader *file) {
 
 static void start_over(reader *file) {
     forget_progress(file);
-    file->read.events = ingest_start(source_new(file->path), &file->options->tags);
+    file->read.events = ingest_start(source_new(file->data, file->path), &file->options->tags);
 }
 
 void reader_free(reader *file) {

@@ -11,7 +11,7 @@ struct refusal {
 };
 
 static source *stand_in_new(const follow_tools *tools, const char *path, const char *reason) {
-    source *stand_in = source_new(path);
+    source *stand_in = source_new(tools->data, path);
     notice said = {.kind = NOTICE_UNREADABLE, .file = text_clean(span_of(path))};
     file_facts facts = {0};
     batch nothing = {0};

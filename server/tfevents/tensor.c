@@ -69,7 +69,7 @@ const char *tensor_open(const Tf__Tensor *message, tensor *opened) {
     if (!opened->type)
         return why_no_numbers(message->dtype);
     if (!count_elements(message->shape, &opened->elements))
-        return "a tensor with an impossible shape";
+        return "a tensor with an impossible shape: negative, or past the limit of 2^53 elements";
 
     size_t parts = dtype_is_complex(opened->type) ? 2 : 1;
     value_list values = listed_values(message, opened->type->field);

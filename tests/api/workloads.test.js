@@ -3,13 +3,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { sum } from "../support/checks.js";
 import { serve } from "../support/logs.js";
 import { tempFolder } from "../support/server.js";
+import { GENLOGS } from "../support/workloads.js";
 
-const GENLOGS =
-  process.env.GENLOGS ?? fileURLToPath(new URL("../../build/genlogs", import.meta.url));
 const [RUNS, TAGS, SPIKE] = [8, 25, 1000];
 
 for (const [workload, steps] of Object.entries({ torch: 5000, tf2: 2500 })) {

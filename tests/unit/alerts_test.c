@@ -28,7 +28,7 @@ static void hear(void *context, const alert *raised) {
 static void open_file(world *run, const char *tag_name, int64_t first_step) {
     label *tag = label_new(tag_name);
     char *path = must_format("file-%zu", run->file_count);
-    source *file = run->files[run->file_count++] = source_new(path);
+    source *file = run->files[run->file_count++] = source_new(run->data, path);
 
     store_attach(run->data, file, "r", NULL);
     run->part = segment_new(file, tag, KIND_SCALAR, NULL, 0);

@@ -5,7 +5,8 @@ int main(void) {
     int (*const groups[])(void) = {number_tests,    text_tests,    map_tests,       crc32c_tests,
                                    fast_path_tests, dtype_tests,   histogram_tests, columns_tests,
                                    store_tests,     buckets_tests, settle_tests,    reader_tests,
-                                   alerts_tests,    binner_tests,  roots_tests,     training_tests};
+                                   alerts_tests,    binner_tests,  roots_tests,     training_tests,
+                                   budget_tests,    routine_tests};
     int failed = 0;
 
     for (size_t i = 0; i < COUNT_OF(groups); i++)

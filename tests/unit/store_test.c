@@ -77,6 +77,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
     point *points = random_points(&from, COUNT);
     scan *walk = scan_new();
     buffer scratch = {0};
+    budget *memory = budget_new(UINT64_MAX, (spill_options){0});
     chunk *grown = NULL;
 
     (void)state;
@@ -88,7 +89,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
                               {.count = 48, .nan = NAN, .min = -roll_unit(&from), .max = 1}};
     for (size_t done = 0, piece; done < COUNT; done += piece) {
         piece = 1 + roll_below(&from, COUNT - done < 150 ? COUNT - done : 150);
-        chunk *longer = chunk_extend(grown, points + done, places + done, piece, &scratch);
+        chunk *longer = chunk_extend(memory, grown, points + done, places + done, piece, &scratch);
         chunk_release(grown);
         grown = longer;
     }
@@ -97,6 +98,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
     assert_memory_equal(walk->points, points, COUNT * sizeof *points);
     assert_memory_equal(walk->payload_room, places, COUNT * sizeof *places);
     chunk_release(grown);
+    budget_free(memory);
     buffer_free(&scratch);
     free(places);
     free(points);

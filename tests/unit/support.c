@@ -146,7 +146,7 @@ point *random_points(dice *from, size_t count) {
 
 source *add_scalar_file(store *data, const char *path, const point *points, size_t count,
                         dice *from) {
-    source *file = source_new(path);
+    source *file = source_new(data, path);
     label *tag = label_new("t");
     segment *part = segment_new(file, tag, KIND_SCALAR, NULL, 0);
     size_t mean_piece = (size_t)1 << roll_below(from, 13);
