@@ -138,15 +138,17 @@ static void set_type(tracked *item, bool is_link, bool is_folder) {
 
 /* Puts the entries that are still there in the place of their doubles in a fresh listing. */
 static void carry_over(entry_list *old, entry_list *fresh) {
-    for (size_t i = 0; i < old->count; i++) {
-        tracked *kept = old->items[i];
-        size_t index;
-        if (!list_search(fresh, kept->name, compare_name, &index))
-            continue;
+    for (size_t o = 0, f = 0; o < old->count && f < fresh->count;) {
+        tracked *kept = old->items[o], *listed = fresh->items[f];
+        int order = strcmp(kept->name, listed->name);
 
-        old->items[i] = fresh->items[index];
-        fresh->items[index] = kept;
-        set_type(kept, old->items[i]->is_link, old->items[i]->is_folder);
+        if (order == 0) {
+            set_type(kept, listed->is_link, listed->is_folder);
+            old->items[o] = listed;
+            fresh->items[f] = kept;
+        }
+        o += order <= 0;
+        f += order >= 0;
     }
 }
 

@@ -54,7 +54,9 @@ void watcher_stop(watcher *changes, listener *ear) {
     if (ear->next)
         ear->next->previous = ear->previous;
     free(ear->only_name);
-    *ear = (listener){.hear = ear->hear, .owner = ear->owner};
+    ear->only_name = NULL;
+    ear->source = NULL;
+    ear->next = ear->previous = NULL;
 
     if (!source->first) {
         inotify_rm_watch(changes->fd, source->number);
