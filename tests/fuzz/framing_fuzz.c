@@ -152,12 +152,12 @@ static bool has_checksum(const uint8_t *bytes, size_t size) {
     return crc32c_mask(crc32c_portable()(bytes, size)) == load_u32(bytes + size);
 }
 
-static uint64_t points_in(span payload) {
+static uint64_t points_in(span body) {
     static event_decoder decoder;
     uint64_t points = 0;
     event decoded;
 
-    if (!event_decode_general(&decoder, payload, &decoded))
+    if (!event_decode_general(&decoder, body, &decoded))
         return 0;
     for (size_t i = 0; i < decoded.value_count; i++)
         points += !hparams_owns_tag(decoded.values[i].tag);
@@ -175,13 +175,13 @@ static void count_points(span file, uint64_t *at_least, uint64_t *at_most) {
 
         uint64_t length = load_u64(file.data + at);
         bool is_whole = length <= file.size - at - framing;
-        span payload = {file.data + at + RECORD_HEADER_BYTES, is_whole ? (size_t)length : 0};
-        if (is_whole && has_checksum(payload.data, payload.size)) {
-            *at_most += points_in(payload);
-            *at_least += at >= claimed_to ? points_in(payload) : 0;
+        span body = {file.data + at + RECORD_HEADER_BYTES, is_whole ? (size_t)length : 0};
+        if (is_whole && has_checksum(body.data, body.size)) {
+            *at_most += points_in(body);
+            *at_least += at >= claimed_to ? points_in(body) : 0;
         }
 
-        size_t end = is_whole ? at + framing + payload.size : file.size;
+        size_t end = is_whole ? at + framing + body.size : file.size;
         claimed_to = end > claimed_to ? end : claimed_to;
     }
 }

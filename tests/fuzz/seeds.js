@@ -168,10 +168,10 @@ function writeRecorderSeeds() {
   const numbers = packed(Float64Array.from([...AWKWARD, 1, 2, 3]));
   const arrays = ["<f8", ">f8", "<f4", "<f2", "<f16", ">i4", "<u8", "|b1"].flatMap((type) => {
     const count = numbers.length / Number(type.slice(2));
-    const image = npy(type, [2, count / 6, 3], numbers, { fortran: type[0] === ">", version: 2 });
+    const pixels = npy(type, [2, count / 6, 3], numbers, { fortran: type[0] === ">", version: 2 });
     return [
       withBytes({ _histogram: "w" }, npy(type, [count], numbers)),
-      withBytes({ _image: "i" }, image),
+      withBytes({ _image: "i" }, pixels),
     ];
   });
   const manual = String(repositoryFile("docs/recorder.md"));
