@@ -61,7 +61,8 @@ elif [ "${2:-}" = threads ]; then
         tests/api/follow.test.js tests/api/http.test.js tests/api/tail.test.js
 elif [ "${2:-}" = peers ]; then
     run_pytest "$build/peers/tensorflow/bin/python" tensorflow tests/peers/keras_test.py \
-        tests/peers/tensorflow_test.py tests/peers/tensorboard_test.py tests/peers/r_test.py
+        tests/peers/tensorflow_test.py tests/peers/tensorboard_test.py \
+        tests/peers/data_routes_test.py tests/peers/r_test.py
     run_pytest "$build/peers/torch/bin/python" torch tests/peers/keras_test.py \
         tests/peers/torch_test.py tests/peers/install_test.py
 else

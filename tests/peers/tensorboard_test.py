@@ -1,15 +1,8 @@
 """Stock TensorBoard shows what the recorder wrote, through either of its loaders."""
 
 import json
-import os
-import re
-import signal
-import subprocess
-import sys
-import time
-import urllib.request
-from urllib.parse import urlencode
 
+import boards
 import numpy as np
 import pytest
 
@@ -23,27 +16,6 @@ PIXELS = np.arange(24, dtype=np.uint8).reshape(2, 4, 3)
 HPARAMS = {"lr": 0.5, "optimizer": "adam", "amp": True}
 
 
-class TensorBoard:
-    def __init__(self, url):
-        self._url = url
-        self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def get_bytes(self, route, **query):
-        with self._opener.open(f"{self._url}data/{route}?{urlencode(query)}") as reply:
-            return reply.read()
-
-    def get(self, route, **query):
-        return json.loads(self.get_bytes(route, **query))
-
-
-def wait_for(find):
-    deadline = time.monotonic() + recorded.HANG_S
-    while not (found := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return found
-
-
 @pytest.fixture(scope="module")
 def logdir(tmp_path_factory):
     folder = tmp_path_factory.mktemp("logs")
@@ -54,31 +26,14 @@ def logdir(tmp_path_factory):
             writer.add_histogram("weights", values, step)
         writer.add_text("notes", "**é**", 2)
         writer.add_image("picture", PIXELS, 3, dataformats="HWC")
-        writer.add_scalar("end", 1)
     return folder
 
 
 @pytest.fixture(scope="module", params=["python", "rust"])
 def board(request, logdir, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("tensorboard")
-    command = [sys.executable, "-m", "tensorboard.main", f"--logdir={logdir}"]
-    command += ["--host=127.0.0.1", "--port=0", f"--load_fast={request.param == 'rust'}".lower()]
-    with open(scratch / "output", "w") as output:
-        environment = {**os.environ, "TMPDIR": str(scratch)}
-        server = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
-
-    def find_url():
-        printed = (scratch / "output").read_text()
-        assert server.poll() is None, printed
-        return re.search(r"http://127\.0\.0\.1:\d+/", printed)
-
-    try:
-        board = TensorBoard(wait_for(find_url)[0])
-        wait_for(lambda: "end" in board.get("plugin/scalars/tags").get("run", {}))
-        yield board
-    finally:
-        server.send_signal(signal.SIGTERM)
-        server.wait()
+    with boards.tensorboard(logdir, scratch, request.param) as started:
+        yield started
 
 
 def test_scalars(board):
