@@ -4,7 +4,8 @@
 #   packages.sh check GROUP...     names them, and fails if there are any
 #   packages.sh install GROUP...   says what it will do, and installs them
 #
-# The groups are build, test, fuzz and lint. A tool counts as present wherever it came from.
+# The groups are build, test, fuzz, lint, install, qemu, dist, and amd64, arm64 and armv6 for the
+# static builds. A tool counts as present wherever it came from.
 set -eu
 
 CC=${CC:-cc}
@@ -13,6 +14,7 @@ missing=
 need() {
     package=$1
     shift
+    case "$missing " in *" $package "*) return ;; esac
     "$@" >/dev/null 2>&1 || missing="$missing $package"
 }
 
@@ -39,6 +41,11 @@ has_chromium() {
     [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser
 }
 
+need_node() {
+    need nodejs has node
+    need npm has npm
+}
+
 find_missing() {
     case $1 in
     build)
@@ -49,15 +56,17 @@ find_missing() {
         need protobuf-c-compiler has protoc-c
         need libcjson-dev has_header cjson/cJSON.h
         need zlib1g-dev has_header zlib.h
-        need nodejs has node
-        need npm has npm
+        # A source archive carries the page already bundled.
+        [ -d bundled ] || need_node
         ;;
     test)
+        need_node
         need strace has strace
         need libcmocka-dev has_header cmocka.h
         need chromium has_chromium
         need curl has curl
         need jq has jq
+        need openssl has openssl
         need bsdutils has script
         need python3-numpy has_python_module numpy
         need python3-pytest has_python_module pytest
@@ -70,6 +79,24 @@ find_missing() {
         need clang-format has clang-format
         need clang-tidy has clang-tidy
         need shellcheck has shellcheck
+        need groff-base has groff
+        ;;
+    dist)
+        need dpkg-dev has dpkg-source
+        need bzip2 has bzip2
+        need xz-utils has xz
+        ;;
+    amd64) need gcc-x86-64-linux-gnu has x86_64-linux-gnu-gcc ;;
+    arm64) need gcc-aarch64-linux-gnu has aarch64-linux-gnu-gcc ;;
+    armv6) need gcc-arm-linux-gnueabi has arm-linux-gnueabi-gcc ;;
+    qemu) need qemu-user has qemu-arm ;;
+    install)
+        need git has git
+        need python3-numpy has_python_module numpy
+        need python3-pytest has_python_module pytest
+        need python3-pip has_python_module pip
+        need python3-setuptools has_python_module setuptools
+        need python3-wheel has_python_module wheel
         ;;
     *)
         echo "packages.sh: no group is named $1" >&2

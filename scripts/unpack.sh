@@ -6,23 +6,17 @@ set -eu
 
 folder=$(realpath -m "$1")
 shift
+scripts=$(realpath "$(dirname "$0")")
+state=$folder/apt
 
-if ! command -v apt-get >/dev/null; then
-    echo "This target takes $* from Debian, and needs apt-get for that." >&2
-    exit 1
-fi
+private_apt() {
+    "$scripts/private-apt.sh" "$state" apt-get "$@"
+}
 
 echo "Unpacking from Debian into $folder: $*"
-state=$folder/apt
 rm -rf "$folder"
-mkdir -p "$state/lists/partial" "$state/cache/archives/partial"
+mkdir -p "$state"
 cd "$state"
-
-# The system's package lists may be absent or stale, and only root can renew them.
-private_apt() {
-    apt-get -qq -o Dir::State::Lists="$state/lists" -o Dir::Cache="$state/cache" \
-        -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" "$@"
-}
 
 # A source that is out of reach matters only if the download then fails.
 private_apt update || true
