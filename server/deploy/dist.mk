@@ -1,0 +1,45 @@
+# make static [ARCHES=armv6]  builds build/static/ARCH/tailboard, which needs no library, from
+#                             Debian's sources of musl and the rest
+# make dist [ARCHES=armv6]    packs a release in build/dist: for each architecture an archive and a
+#                             Debian package, and then the sources and the checksums
+
+ARCHES ?= amd64 arm64 armv6
+DIST := $(BUILD)/dist
+STATIC := $(BUILD)/static
+STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson protobuf-c zlib
+STATIC_CFLAGS := -O2 -flto=auto -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
+
+# musl gives a thread 128 KB of stack unless the program asks for more, and a Pi 5 has 16 KB pages.
+STATIC_LDFLAGS := -s -Wl,--gc-sections,-z,stack-size=1048576,-z,max-page-size=65536
+
+SHELL_FILES += $(wildcard server/deploy/static/*.sh server/deploy/debian/p*)
+
+.PHONY: dist static always
+.PRECIOUS: $(STATIC)/%/sysroot/.built $(STATIC)/%/tailboard
+
+dist: static
+	@$(SUBMAKE) $(BUILD)/tailboard.1
+	@server/deploy/release.sh $(BUILD) $(DIST) $(VERSION) $(ARCHES)
+
+static:
+	@scripts/packages.sh install build dist $(ARCHES)
+	@$(SUBMAKE) $(ARCHES:%=$(STATIC)/%/tailboard)
+
+$(STATIC)/sources/.fetched: server/deploy/static/sources.sh
+	@$< $(@D) $(STATIC_SOURCE_PACKAGES)
+	@touch $@
+
+# Objects do not depend on system headers, so those of an older sysroot go too.
+$(STATIC)/%/sysroot/.built: server/deploy/static/sysroot.sh $(STATIC)/sources/.fetched
+	@rm -rf $(STATIC)/$*
+	@$< $* $(STATIC)/sources $(@D)
+	@touch $@
+
+# $(call make_static,ARCH,CPPFLAGS): this Makefile again, with another compiler and build folder.
+make_static = $(MAKE) --no-print-directory -s BUILD=$(@D) BUNDLED_PAGE=$(BUILD)/page \
+	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' \
+	LDFLAGS='$(STATIC_LDFLAGS)' $@
+
+$(STATIC)/%/tailboard: $(STATIC)/%/sysroot/.built $(BUILD)/generated/assets.c always
+	+@$(call make_static,$*)
+	@server/deploy/static/inspect.sh $* $@
