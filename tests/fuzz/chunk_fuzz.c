@@ -96,6 +96,7 @@ static void check_chunk(const chunk *made, const table *plain, size_t count, boo
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static table plain;
+    static budget *memory;
     span rest = {data, size};
     bool has_payloads = take_word(&rest, 1) & 1;
     uint64_t row[ROW_WORDS] = {0};
@@ -103,9 +104,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     chunk *made = NULL;
     size_t count = 0;
 
+    if (!memory)
+        memory = budget_new(UINT64_MAX, (spill_options){0});
     while (rest.size && count < CHUNK_POINTS) {
         size_t added = add_piece(&plain, count, has_payloads ? ROW_WORDS : POINT_WORDS, row, &rest);
-        chunk *longer = chunk_extend(made, plain.points + count,
+        chunk *longer = chunk_extend(memory, made, plain.points + count,
                                      has_payloads ? plain.payloads + count : NULL, added, &scratch);
         chunk_release(made);
         made = longer;

@@ -2,7 +2,10 @@
 #include "replies.h"
 #include "tail/tail.h"
 
-/* Loaded once, and kept until the program ends. */
+/* libFuzzer calls this once, before any input. */
+int LLVMFuzzerInitialize(int *count, char ***arguments);
+
+/* Loaded at the first call, and kept until the program ends. */
 static const api *loaded_logs(void) {
     static const health_options rules;
     static tail_options reading = {.is_once = true, .is_silent = true};
@@ -19,9 +22,18 @@ static const api *loaded_logs(void) {
                         .logdirs = &reading.paths,
                         .is_snapshot = true};
         follower = tail_start(data, &reading);
-        require(follower && store_wait_loaded(data, INFINITY) && store_read_status(data).points);
+        require(follower && store_wait_loaded(data, INFINITY));
+        require(store_read_status(data).points > 0);
     }
     return &answers;
+}
+
+/* Loading takes threads, whose paths would count for the first input and differ from run to run. */
+int LLVMFuzzerInitialize(int *count, char ***arguments) {
+    (void)count;
+    (void)arguments;
+    loaded_logs();
+    return 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -30,7 +30,8 @@ fuzz() {
     if [ -n "${FUZZ_SECONDS:-}" ]; then
         extent="-max_total_time=$FUZZ_SECONDS"
     else
-        extent="-seed=1 -runs=$2"
+        # libFuzzer would copy compared values into inputs, and some are addresses, which vary.
+        extent="-seed=1 -runs=$2 -use_cmp=0"
     fi
 
     # shellcheck disable=SC2086
