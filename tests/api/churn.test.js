@@ -1,6 +1,7 @@
-// Whatever happens to the files, a running server ends up with the answers of a fresh start.
-// CHURN_SEEDS=N tries N seeds, from CHURN_FIRST_SEED on.
+// Whatever happens to the files, a running server ends up with the answers of a fresh start, and
+// no whole record is lost. CHURN_SEEDS=N tries N seeds, from CHURN_FIRST_SEED on.
 
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { range, seeded } from "../support/checks.js";
@@ -13,6 +14,12 @@ const SEEDS = range(
   Number(process.env.CHURN_FIRST_SEED ?? 1),
 );
 const [ROUNDS, CHANGES_PER_ROUND] = [3, 70];
+
+async function serialsServed(server) {
+  const routes = ["scalars?tag_glob=serial", "scalars?tag_glob=serial&superseded=true"];
+  const series = await Promise.all(routes.map(server.list));
+  return new Set(series.flat().flatMap(({ points }) => points.value));
+}
 
 for (const seed of SEEDS) {
   for (const [mode, options] of MODES) {
@@ -31,6 +38,11 @@ for (const seed of SEEDS) {
         }
         if (change % CHANGES_PER_ROUND === 0) {
           await assertLikeFresh(t, server);
+          const served = await serialsServed(server);
+          assert.deepEqual(
+            logs.intactSerials().filter((serial) => !served.has(serial)),
+            [],
+          );
         }
       }
     });

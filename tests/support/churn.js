@@ -9,9 +9,10 @@ import { T0, floats, histogramRows, hparams, image, text } from "./values.js";
 
 const FAR_FUTURE = 4_000_000_000;
 
-/** Makes records. */
+/** Makes records. Each of the tag "serial" has a value of its own, by which to find it again. */
 function recordMaker(random) {
   const pick = (items) => items[random(items.length)];
+  const serials = new Map();
   let clock = T0;
 
   function summary(step, time) {
@@ -26,7 +27,13 @@ function recordMaker(random) {
       () => pick([text("notes", `${number}`), image("samples", `${number}`)]),
       () => hparams({ lr: random(9) }),
     ];
-    return summaryRecord(step, [pick(values)()], time);
+    if (random(3)) {
+      return summaryRecord(step, [pick(values)()], time);
+    }
+
+    const made = summaryRecord(step, [scalar("serial", serials.size)], time);
+    serials.set(serials.size, made);
+    return made;
   }
 
   function damaged(sound) {
@@ -54,7 +61,7 @@ function recordMaker(random) {
     return Buffer.concat(records);
   }
 
-  return { next };
+  return { next, serials };
 }
 
 /** The folders and the regular event files below a folder, and all else. Links are not followed. */
@@ -79,7 +86,7 @@ const remove = (path) => fs.rmSync(path, { recursive: true, force: true });
 function changesTo(root, outside, random, records) {
   const pick = (items) => items[random(items.length)];
   const writers = new Map();
-  const newWriter = () => ({ step: random(40) - 10, unwritten: Buffer.of() });
+  const newWriter = () => ({ step: random(40) - 10, unwritten: Buffer.of(), holes: [] });
   const freshLog = () => records.next(newWriter(), random(12));
 
   const newFolder = () => join(root, `f${random(3)}`, ...(random(3) ? [] : [`g${random(2)}`]));
@@ -110,6 +117,31 @@ function changesTo(root, outside, random, records) {
 
     fs.appendFileSync(path, bytes.subarray(0, size));
     writer.unwritten = bytes.subarray(size);
+  }
+
+  function leaveHole(path) {
+    const writer = writerOf(path);
+    const bytes = Buffer.concat([writer.unwritten, records.next(writer, 1 + random(4))]);
+    const start = random(bytes.length + 1);
+    const end = start + random(bytes.length - start + 1);
+
+    writer.holes.push({ at: fs.statSync(path).size + start, bytes: bytes.subarray(start, end) });
+    writer.unwritten = Buffer.of();
+    fs.appendFileSync(path, Buffer.from(bytes).fill(0, start, end));
+  }
+
+  function fillHole() {
+    const holed = [...survey(root).files, ...survey(outside).files].filter(
+      (each) => writers.get(each)?.holes.length,
+    );
+    const path = pick(holed);
+    if (path) {
+      const { holes } = writers.get(path);
+      const [{ at, bytes }] = holes.splice(random(holes.length), 1);
+      const fd = fs.openSync(path, "r+");
+      fs.writeSync(fd, bytes, 0, bytes.length, at);
+      fs.closeSync(fd);
+    }
   }
 
   function sync(path, bytes) {
@@ -152,6 +184,8 @@ function changesTo(root, outside, random, records) {
   return [
     [10, () => append(newFile())],
     [30, () => append(existing("files") ?? newFile())],
+    [4, () => leaveHole(existing("files") ?? newFile())],
+    [4, fillHole],
     [3, onExisting("files", (path) => fs.truncateSync(path, random(fs.statSync(path).size + 1)))],
     [2, onExisting("files", (path) => fs.writeFileSync(path, freshLog()))],
     [2, onExisting("files", (path) => fs.writeFileSync(clear(path), freshLog()))],
@@ -172,7 +206,8 @@ function changesTo(root, outside, random, records) {
 }
 
 /**
- * Makes `root` in an empty `parent`. `change()` does one thing to it.
+ * Makes `root` in an empty `parent`. `change()` does one thing to it. `intactSerials()` lists the
+ * values of the tag "serial" whose records stand whole in its files.
  */
 export function churn(parent, random) {
   const [root, outside] = ["logs", "outside"].map((name) => join(parent, name));
@@ -181,7 +216,14 @@ export function churn(parent, random) {
     Array(weight).fill(change),
   );
 
+  function intactSerials() {
+    const contents = Buffer.concat(
+      survey(root).files.flatMap((path) => [fs.readFileSync(path), Buffer.from("end")]),
+    );
+    return [...records.serials].filter(([, made]) => contents.includes(made)).map(([key]) => key);
+  }
+
   fs.mkdirSync(root);
   fs.mkdirSync(outside);
-  return { root, change: () => changes[random(changes.length)]() };
+  return { root, change: () => changes[random(changes.length)](), intactSerials };
 }
