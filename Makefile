@@ -4,9 +4,7 @@
 # make test-servers       tests under real lighttpd, busybox and Prometheus, unpacked in build/
 # make test-peers         tests logging on TensorFlow, PyTorch, TensorBoard and R, from conda-forge
 # make lint, make format  checks and applies the style
-# make bench              measures against TensorBoard; writes 3 GB of logs under build/
-# make bench-record       measures the recorder against NumPy, and what watching a model costs
-# make bench-page         measures the page in Chromium; writes 1 GB of logs under build/
+# make bench              measures speed and memory: see tests/bench/bench.mk
 # make clean
 
 BUILD ?= build
@@ -39,7 +37,7 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS
 
 export CC CPPFLAGS
 
-.PHONY: all run test test-servers bench bench-page lint format clean build-packages test-programs \
+.PHONY: all run test test-servers lint format clean build-packages test-programs \
 	lint-all
 .DELETE_ON_ERROR:
 .SECONDARY: $(PROTO_SOURCES)
@@ -139,40 +137,6 @@ $(BUILD)/servers/.installed: scripts/unpack.sh
 	@$< $(@D) lighttpd busybox prometheus nginx wrk
 	@touch $@
 
-# The benchmark
-
-WORKLOADS ?= torch tf2 long sweep histograms images
-WORKLOAD_FOLDERS := $(WORKLOADS:%=$(BUILD)/workloads/%)
-RUST_LOADER = $(BUILD)/peers/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
-
-bench: all $(BUILD)/peers/loader/.installed $(WORKLOAD_FOLDERS)
-	@node tests/bench/load.js $(BUILD)/tailboard $(RUST_LOADER) $(WORKLOAD_FOLDERS)
-
-$(BUILD)/peers/loader/.installed:
-	@scripts/conda.sh $(@D) python=3.11 tensorboard-data-server
-	@touch $@
-
-PAGE_WORKLOADS ?= sweep long histograms
-PAGE_FOLDERS := $(PAGE_WORKLOADS:%=$(BUILD)/workloads/%)
-
-bench-page: all tests/node_modules/.installed $(BUILD)/peers/webfiles.zip $(PAGE_FOLDERS)
-	@scripts/packages.sh check test
-	@node tests/bench/page.js $(BUILD)/tailboard $(BUILD)/peers/webfiles.zip $(PAGE_FOLDERS)
-
-# Only TensorBoard's own page is needed, and none of what would run it.
-$(BUILD)/peers/webfiles.zip:
-	@scripts/conda.sh $(@D)/page --no-deps tensorboard
-	@cp "$$(find $(@D)/page -name webfiles.zip | head -n 1)" $@
-
-$(BUILD)/genlogs: tests/bench/genlogs.c
-	@mkdir -p $(@D)
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $< -lm
-
-$(BUILD)/workloads/%: $(BUILD)/genlogs
-	@echo "write   $@"
-	@mkdir -p $(@D) && rm -rf $@ $@.partial
-	@$< $* $@.partial && mv $@.partial $@
-
 # The Python package
 
 PEERS := $(BUILD)/peers
@@ -183,15 +147,12 @@ PEER_PACKAGES_r := r-base
 PEER_PACKAGES_lint := python=3.11 ruff=0.16 mypy=2.3 numpy
 RUFF_OPTIONS := --quiet --no-cache --config python/pyproject.toml python tests
 
-.PHONY: test-peers bench-record lint-python format-python
+.PHONY: test-peers lint-python format-python
 
 test-peers: $(PEERS)/tensorflow/.installed $(PEERS)/torch/.installed $(PEERS)/r/.installed
 	@scripts/packages.sh install build
 	@$(SUBMAKE) all
 	@tests/run.sh $(BUILD) peers
-
-bench-record: all $(PEERS)/torch/.installed
-	@PYTHONPATH=python $(PEERS)/torch/bin/python -B tests/bench/record.py $(BUILD)/tailboard
 
 lint-all: lint-python
 lint-python: $(PEERS)/lint/.installed

@@ -64,12 +64,16 @@ static void compute_powers(void) {
     }
 }
 
-/* In 32-bit halves, since 32-bit ARM has no wider type. */
 static wide multiply(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (wide){(uint64_t)(product >> 64), (uint64_t)product};
+#else
     uint64_t a_low = (uint32_t)a, a_high = a >> 32, b_low = (uint32_t)b, b_high = b >> 32;
     uint64_t first_cross = a_high * b_low + (a_low * b_low >> 32);
     uint64_t second_cross = a_low * b_high + (uint32_t)first_cross;
     return (wide){a_high * b_high + (first_cross >> 32) + (second_cross >> 32), a * b};
+#endif
 }
 
 /* The top 64 bits of the product, made odd if anything was cut off. */

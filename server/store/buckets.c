@@ -19,13 +19,15 @@ static const double MAX_TIME_KEY = 0x1p53;
 static int64_t key_of(const grid *on, int64_t step, double time) {
     if (on->filter.x == AXIS_STEP)
         return step >> on->exponent;
-    return (int64_t)floor(ldexp(time, -on->exponent));
+    return (int64_t)floor(time * on->scale);
 }
 
 /* `extent` has its times on the axis already. */
 static bool try_exponent(grid *on, const summary *extent, size_t max_buckets) {
+    on->scale = ldexp(1, -on->exponent);
+
     double farthest = fmax(fabs(extent->low_time), fabs(extent->high_time));
-    if (on->filter.x != AXIS_STEP && ldexp(farthest, -on->exponent) >= MAX_TIME_KEY)
+    if (on->filter.x != AXIS_STEP && farthest * on->scale >= MAX_TIME_KEY)
         return false;
 
     int64_t first = key_of(on, extent->low_step, extent->low_time);
@@ -106,15 +108,33 @@ static bool add_whole_chunk(filler *fill, const summary *whole) {
     return true;
 }
 
+/* Where the points from `start` on stop having its key. */
+static size_t end_of_key(const filler *fill, const scan *walk, size_t start, int64_t key) {
+    const grid *on = fill->on;
+    const point *points = walk->points;
+    size_t end = start + 1;
+
+    if (on->filter.x == AXIS_STEP) {
+        while (end < walk->count && points[end].step >> on->exponent == key)
+            end++;
+        return end;
+    }
+
+    double origin = -filter_place(&on->filter, fill->view, 0), low = (double)key;
+    for (; end < walk->count; end++) {
+        double place = (points[end].time - origin) * on->scale;
+        if (!(place >= low && place < low + 1))
+            break;
+    }
+    return end;
+}
+
 static void add_points(filler *fill, const scan *walk) {
     const point *points = walk->points;
 
     for (size_t start = 0, end; start < walk->count; start = end) {
         int64_t key = key_at(fill, points[start].step, points[start].time);
-        for (end = start + 1; end < walk->count; end++) {
-            if (key_at(fill, points[end].step, points[end].time) != key)
-                break;
-        }
+        end = end_of_key(fill, walk, start, key);
 
         bucket *into = bucket_for(fill, key);
         summary_add(&into->figures, points + start, NULL, end - start);

@@ -12,6 +12,7 @@
 typedef struct {
     point_filter filter;
     int exponent;
+    double scale; /* 2^-exponent */
     int64_t first_key;
     size_t key_count;
 } grid;

@@ -114,7 +114,15 @@ static const uint8_t *decode_column(const uint8_t *in, uint8_t *column, size_t r
 
     in = get_varint(in, &base);
     size_t width = *in++, bit = 0;
+    if (!width) {
+#pragma GCC unroll 4
+        for (size_t row = 1; row < count; row++)
+            store_u64(column + row * row_size, word += base);
+        return in;
+    }
+
     uint64_t mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+#pragma GCC unroll 4
     for (size_t row = 1; row < count; row++, bit += width) {
         word += base + (load_u64(in + bit / 8) >> bit % 8 & mask);
         store_u64(column + row * row_size, word);

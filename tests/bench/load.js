@@ -1,44 +1,61 @@
-// Load time and peak memory, against TensorBoard's Rust loader in the same run.
-// usage: load.js TAILBOARD RUST_LOADER LOGDIR...
+// Load time and peak memory, against TensorBoard's Rust loader and against merely reading.
+// usage: load.js TAILBOARD RUST_LOADER READ LOGDIR...
 
 import { basename } from "node:path";
 
-import { median, startRustLoader, startTailboard } from "./measure.js";
+import { median, printTable, startRustLoader, startTailboard, timeCommand } from "./measure.js";
 
-const ROUNDS = 5;
+const ROUNDS = 7;
+const KEEP_EVERYTHING = [
+  "--checksum",
+  "--samples-per-plugin",
+  "scalars=all,histograms=all,images=all",
+];
 
-const [tailboard, rustLoader, ...logdirs] = process.argv.slice(2);
+const [tailboard, rustLoader, read, ...logdirs] = process.argv.slice(2);
 
 const contenders = {
-  ours: (logdir) => startTailboard(tailboard, logdir),
   theirs: (logdir) => startRustLoader(rustLoader, logdir),
+  ours: (logdir) => startTailboard(tailboard, logdir),
+  floor: (logdir) => timeCommand(read, [logdir]),
+  keeping: (logdir) => startRustLoader(rustLoader, logdir, KEEP_EVERYTHING),
 };
 
 /** The contenders take turns, so that a busy spell of the machine hits them all. */
 async function race(logdir) {
-  const results = {};
+  const rounds = [];
 
   // Round 0 only warms the page cache.
   for (let round = 0; round <= ROUNDS; round++) {
+    const results = {};
     for (const [name, start] of Object.entries(contenders)) {
-      const result = await start(logdir);
-      await result.stop();
-      results[name] = round ? [...results[name], result] : [];
+      results[name] = await start(logdir);
+      await results[name].stop?.();
     }
+    rounds.push(results);
   }
-
-  const summarize = (runs) => ({
-    seconds: median(runs.map((run) => run.seconds)),
-    peakMb: Math.max(...runs.map((run) => run.peakMb)),
-  });
-  return Object.fromEntries(Object.entries(results).map(([name, runs]) => [name, summarize(runs)]));
+  return rounds.slice(1);
 }
 
-const show = ({ seconds, peakMb }) => `${seconds.toFixed(3)} s, ${peakMb.toFixed(0)} MB`;
+function row(logdir, rounds) {
+  const seconds = (name) => median(rounds.map((round) => round[name].seconds));
+  const peakMb = (name) => Math.max(...rounds.map((round) => round[name].peakMb));
+  const cost = (name) => `${seconds(name).toFixed(2)} s, ${peakMb(name).toFixed(0)} MB`;
+  const ratio = (slow, fast) => `${(seconds(slow) / seconds(fast)).toFixed(1)}x`;
 
-console.log("| workload | tailboard | Rust loader | speed-up |\n| --- | --- | --- | --- |");
+  return {
+    workload: `\`${basename(logdir)}\``,
+    tailboard: cost("ours"),
+    "Rust loader": cost("theirs"),
+    "speed-up": ratio("theirs", "ours"),
+    "keeping everything": cost("keeping"),
+    "speed-up over that": ratio("keeping", "ours"),
+    "times merely reading": ratio("ours", "floor"),
+  };
+}
+
+const rows = [];
 for (const logdir of logdirs) {
-  const { ours, theirs } = await race(logdir);
-  const ratio = (theirs.seconds / ours.seconds).toFixed(1);
-  console.log(`| \`${basename(logdir)}\` | ${show(ours)} | ${show(theirs)} | ${ratio}x |`);
+  rows.push(row(logdir, await race(logdir)));
 }
+printTable("Loading", rows);

@@ -1,9 +1,9 @@
-// Starts tailboard or TensorBoard's Rust loader on a log folder, and measures the load.
+// What the benchmarks share: starting the programs, timing them, and printing tables.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { get as httpGet } from "node:http";
+import { Agent, get as httpGet } from "node:http";
 import { createInterface } from "node:readline";
 
 /** A figure of /proc/PID/status that is in kB, as megabytes. */
@@ -16,17 +16,45 @@ export function median(values) {
   return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
-/** Resolves to a URL's body. This costs the client far less time than `fetch`. */
-export async function get(url) {
-  const [response] = await once(httpGet(url), "response");
-  const pieces = [];
-  for await (const piece of response) {
-    pieces.push(piece);
-  }
+/** Each row is an object whose keys are the columns. */
+export function printTable(title, rows) {
+  const columns = Object.keys(rows[0]);
+  const lines = [columns, columns.map(() => "---"), ...rows.map(Object.values)];
+
+  console.log(`\n## ${title}\n`);
+  lines.forEach((cells) => console.log(`| ${cells.join(" | ")} |`));
+}
+
+const agent = new Agent({ keepAlive: true });
+
+/** This costs the client far less time than `fetch`. */
+async function receive(url, onPiece) {
+  const [response] = await once(httpGet(url, { agent }), "response");
   if (response.statusCode !== 200) {
-    throw new Error(`${url}: status ${response.statusCode}: ${Buffer.concat(pieces)}`);
+    throw new Error(`${url}: status ${response.statusCode}`);
   }
+  await once(response.on("data", onPiece), "end");
+}
+
+/** Resolves to a URL's body. */
+export async function get(url) {
+  const pieces = [];
+  await receive(url, (piece) => pieces.push(piece));
   return Buffer.concat(pieces);
+}
+
+/** Times a reply, and keeps none of it. */
+export async function download(url) {
+  const began = performance.now();
+  await receive(url, () => {});
+  return { seconds: (performance.now() - began) / 1000 };
+}
+
+/** Times a program until it prints "done". */
+export async function timeCommand(program, args) {
+  const began = performance.now();
+  await lineMatching(spawn(program, args).stdout, /done/);
+  return { seconds: (performance.now() - began) / 1000 };
 }
 
 async function lineMatching(stream, pattern) {

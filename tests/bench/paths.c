@@ -1,41 +1,55 @@
-/* Counts which way the records of some event files take through the reader.
+/* Counts which way the records below some folders take through the reader.
  *
- *   paths NAME FILE...
- *
- * It prints a row of a Markdown table.
+ *   paths DIR...
  */
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/memory.h"
 #include "tail/reader.h"
+#include "tail/roots.h"
+
+enum { MAX_OPEN_FOLDERS = 16 };
+
+static workbench bench; /* nftw passes no context */
+
+static int read_file(const char *path, const struct stat *status, int type, struct FTW *place) {
+    static const tail_options options = {.is_silent = true};
+    if (type != FTW_F || !is_event_file_name(path + place->base))
+        return 0;
+
+    store *data = store_new();
+    reader *file = reader_new(data, &options, path, "run", (uint64_t)status->st_size);
+    while (reader_advance(file, &bench) == READER_HAS_MORE)
+        continue;
+    reader_free(file);
+    store_free(data);
+    return 0;
+}
+
+static void print_row(const char *name) {
+    const uint64_t taken[] = {bench.usual.record_count, bench.decoder.fast_count,
+                              bench.decoder.general_count};
+    uint64_t all = taken[0] + taken[1] + taken[2];
+
+    printf("| `%s` | %" PRIu64 " |", name, all);
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        printf(" %.1f%% |", all ? 100 * (double)taken[i] / (double)all : 0);
+    putchar('\n');
+}
 
 int main(int count, char **arguments) {
-    static const tail_options options = {.is_silent = true};
-    if (count < 3) {
-        fputs("usage: paths NAME FILE...\n", stderr);
-        return 2;
+    puts("\n## Paths\n\n| logs | records | by stencil | by the fast decoder | by protobuf-c |\n"
+         "| --- | --- | --- | --- | --- |");
+    for (int i = 1; i < count; i++) {
+        if (nftw(arguments[i], read_file, MAX_OPEN_FOLDERS, 0) != 0) {
+            perror(arguments[i]);
+            return 2;
+        }
+        print_row(path_last_name(arguments[i]));
+        workbench_free(&bench);
+        bench = (workbench){0};
     }
-
-    workbench *bench = must_zalloc(1, sizeof *bench);
-    store *data = store_new();
-    for (int i = 2; i < count; i++) {
-        reader *file = reader_new(data, &options, arguments[i], "run", 0);
-        while (reader_advance(file, bench) == READER_HAS_MORE)
-            continue;
-        reader_free(file);
-    }
-
-    const uint64_t taken[] = {bench->usual.record_count, bench->decoder.fast_count,
-                              bench->decoder.general_count};
-    uint64_t all = taken[0] + taken[1] + taken[2];
-    printf("| %s | %" PRIu64 " |", arguments[1], all);
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
-        printf(" %.2f%% |", all ? 100 * (double)taken[i] / (double)all : 0);
-    putchar('\n');
-
-    workbench_free(bench);
-    free(bench);
-    store_free(data);
     return 0;
 }

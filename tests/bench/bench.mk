@@ -1,0 +1,69 @@
+# The benchmarks. docs/performance.md has their method and their figures.
+#
+# make bench           all of the next five; writes 8 GB of logs under build/
+# make bench-load      loading, against TensorBoard's Rust loader; WORKLOADS=torch picks some
+# make bench-paths     the share of records on each fast path; LOGDIR=path counts your logs
+# make bench-budget    loading and exporting within --memory
+# make bench-queries   the time of replies
+# make bench-live      a write's delay under load, and the cost of idling
+# make bench-page      the page in Chromium
+# make bench-record    the recorder against NumPy, and what watching a model costs
+
+WORKLOADS ?= torch tf2 long sweep histograms images
+PAGE_WORKLOADS ?= sweep long histograms
+LOGS := $(BUILD)/workloads
+RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
+PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
+
+.PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-page bench-record
+
+# One at a time, even under -j.
+bench:
+	@for part in load paths budget queries live; do \
+		$(MAKE) --no-print-directory bench-$$part || exit; done
+
+bench-load: all $(PEERS)/loader/.installed $(BUILD)/bench/read $(WORKLOADS:%=$(LOGS)/%)
+	@node tests/bench/load.js $(BUILD)/tailboard $(RUST_LOADER) $(BUILD)/bench/read \
+		$(WORKLOADS:%=$(LOGS)/%)
+
+bench-paths: $(BUILD)/bench/paths $(if $(LOGDIR),,$(WORKLOADS:%=$(LOGS)/%))
+	@$< $(or $(LOGDIR),$(WORKLOADS:%=$(LOGS)/%) tests/fixtures)
+
+bench-budget: all $(addprefix $(LOGS)/,torch long long-x10 sweep)
+	@node tests/bench/budget.js $(BUILD)/tailboard $(LOGS)
+
+bench-queries: all $(addprefix $(LOGS)/,long long-x0.1 sweep)
+	@node tests/bench/queries.js $(BUILD)/tailboard $(LOGS)
+
+bench-live: all $(addprefix $(LOGS)/,small sweep)
+	@node tests/bench/live.js $(BUILD)/tailboard $(LOGS)
+
+bench-page: all tests/node_modules/.installed $(PEERS)/webfiles.zip $(PAGE_WORKLOADS:%=$(LOGS)/%)
+	@scripts/packages.sh check test
+	@node tests/bench/page.js $(BUILD)/tailboard $(PEERS)/webfiles.zip $(PAGE_WORKLOADS:%=$(LOGS)/%)
+
+bench-record: all $(PEERS)/torch/.installed
+	@PYTHONPATH=python $(PEERS)/torch/bin/python -B tests/bench/record.py $(BUILD)/tailboard
+
+# Only TensorBoard's own page is needed, and none of what would run it.
+$(PEERS)/webfiles.zip:
+	@scripts/conda.sh $(@D)/page --no-deps tensorboard
+	@cp "$$(find $(@D)/page -name webfiles.zip | head -n 1)" $@
+
+$(BUILD)/bench/%: $(BUILD)/release/tests/bench/%.o $(filter-out %/main.o,$(OBJECTS))
+	@echo "link    $@"
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+.SECONDARY: $(BUILD)/release/tests/bench/paths.o $(BUILD)/release/tests/bench/read.o
+-include $(wildcard $(BUILD)/release/tests/bench/*.d)
+
+$(BUILD)/genlogs: tests/bench/genlogs.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $< -lm
+
+# NAME-xN is a workload with N times the steps.
+$(LOGS)/%: $(BUILD)/genlogs
+	@echo "write   $@"
+	@mkdir -p $(@D) && rm -rf $@ $@.partial
+	@$< $(firstword $(subst -x, ,$*)) $@.partial $(word 2,$(subst -x, ,$*)) && mv $@.partial $@
