@@ -28,6 +28,7 @@ struct segment {
     chunk_list chunks; /* all full, but for the last */
     moment first, last;
     int64_t high_step;
+    uint32_t place; /* among its series' segments */
     bool has_nonfinite;
 
     /* Derived by run_settle: points from step `cutoff` on are superseded. */

@@ -120,6 +120,7 @@ static void settle_series(series *each, size_t order, opening_list *starts,
 
     for (size_t i = 0; i < each->segments.count; i++) {
         segment *part = each->segments.items[i];
+        part->place = (uint32_t)i;
         part->is_cut = false;
         cut(part, &firsts);
         cut(part, starts);

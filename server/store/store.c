@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "store/batch.h"
-#include "store/model.h"
+#include "store/series.h"
 
 /* What stays in memory for each of these, here and in their reader, with the allocator's share. The
  * figures are measured on 64 bits, with names of usual length.
@@ -89,90 +88,6 @@ static int compare_run_name(const void *name, const void *item) {
     return strcmp(name, (*(run *const *)item)->name->text);
 }
 
-static int compare_series_key(const void *key, const void *item) {
-    const segment *part = key;
-    const series *candidate = *(series *const *)item;
-    int by_tag = strcmp(part->tag->text, candidate->tag->text);
-
-    return by_tag ? by_tag : COMPARE(part->kind, candidate->kind);
-}
-
-static int compare_segment_keys(const void *left, const void *right) {
-    const segment *a = *(segment *const *)left, *b = *(segment *const *)right;
-    int by_tag = strcmp(a->tag->text, b->tag->text);
-
-    return by_tag ? by_tag : COMPARE(a->kind, b->kind);
-}
-
-/* Merges the sorted series of `added` into the run's, from the back. */
-static void insert_series(run *owner, const series_list *added) {
-    size_t unmoved = owner->series.count;
-
-    for (size_t i = 0; i < added->count; i++)
-        *list_add(&owner->series) = NULL;
-    for (size_t i = added->count, index; i-- > 0; unmoved = index) {
-        series **items = owner->series.items;
-        list_search_items(items, unmoved, sizeof(series *), added->items[i]->segments.items[0],
-                          compare_series_key, &index);
-        memmove(items + index + i + 1, items + index, (unmoved - index) * sizeof(series *));
-        items[index + i] = added->items[i];
-    }
-}
-
-/* Gives the file's segments from `first` on to their series. Inserting each new series on its own
- * would be quadratic in a file with very many tags.
- */
-static void link_segments(store *data, source *file, size_t first) {
-    segment_list *parts = &file->segments;
-    series_list added = {0};
-    if (first == parts->count)
-        return;
-
-    list_sort_items(parts->items + first, parts->count - first, sizeof(segment *),
-                    compare_segment_keys);
-    for (size_t i = first, index; i < parts->count; i++) {
-        segment *part = parts->items[i];
-        if (list_search(&file->run->series, part, compare_series_key, &index)) {
-            *list_add(&file->run->series.items[index]->segments) = part;
-            continue;
-        }
-
-        if (!added.count || compare_series_key(part, &added.items[added.count - 1]) != 0) {
-            series *fresh = must_alloc(sizeof *fresh);
-            *fresh = (series){.tag = label_retain(part->tag), .kind = part->kind};
-            *list_add(&added) = fresh;
-        }
-        *list_add(&added.items[added.count - 1]->segments) = part;
-    }
-    insert_series(file->run, &added);
-    data->status.series += added.count;
-    list_free(&added);
-}
-
-static void unlink_segments(store *data, run *owner, const source *file) {
-    size_t series_kept = 0;
-
-    for (size_t i = 0; i < owner->series.count; i++) {
-        series *each = owner->series.items[i];
-        size_t kept = 0;
-        for (size_t s = 0; s < each->segments.count; s++) {
-            if (each->segments.items[s]->source != file)
-                each->segments.items[kept++] = each->segments.items[s];
-        }
-        each->segments.count = kept;
-
-        if (kept) {
-            owner->series.items[series_kept++] = each;
-        } else {
-            list_free(&each->segments);
-            label_release(each->tag);
-            free(each);
-            data->status.series--;
-        }
-    }
-    owner->series.count = series_kept;
-}
-
 static run *find_or_add_run(store *data, const char *name) {
     size_t index;
 
@@ -216,13 +131,21 @@ static void take_from_totals(store *data, const source *file) {
     data->status.bytes_total -= file->facts.bytes_total;
 }
 
+static void link_segments(store *data, source *file, size_t first) {
+    data->status.series -= file->run->series.count;
+    series_link(file, first);
+    data->status.series += file->run->series.count;
+}
+
 static void detach(store *data, source *file) {
     run *owner = file ? file->run : NULL;
     if (!owner)
         return;
 
     take_from_totals(data, file);
-    unlink_segments(data, owner, file);
+    data->status.series -= owner->series.count;
+    series_unlink(file);
+    data->status.series += owner->series.count;
     size_t index = 0;
     while (owner->sources.items[index] != file)
         index++;

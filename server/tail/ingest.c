@@ -4,11 +4,12 @@
 
 #include "base/memory.h"
 
-static void refuse(const ingest *state, excess *kept_out, uint64_t offset) {
-    if (!kept_out->count++) {
+static void refuse(const ingest *state, excess *kept_out, uint64_t offset, size_t count) {
+    if (!kept_out->count) {
         kept_out->offset = offset;
         kept_out->time = state->facts.times.latest;
     }
+    kept_out->count += count;
 }
 
 static uint32_t current_epoch(const ingest *state) {
@@ -22,14 +23,14 @@ static bool is_open(const ingest *state, const track *of) {
 /* NULL for a tag that is past a limit. */
 static tag_state *find_tag(ingest *state, const event_value *value, uint64_t offset) {
     if (value->tag.size > MAX_TAG_BYTES) {
-        refuse(state, &state->long_tags, offset);
+        refuse(state, &state->long_tags, offset, 1);
         return NULL;
     }
 
     bool has_room = state->tags.by_name.count < MAX_SEGMENTS_PER_FILE;
     tag_state *tag = tags_find(&state->tags, value->tag, has_room);
     if (!tag) {
-        refuse(state, &state->excess_series, offset);
+        refuse(state, &state->excess_series, offset, 1);
     } else if (value->plugin.size) {
         plugin_id before = tag->plugin;
         tag_remember_plugin(tag, value->plugin);
@@ -62,7 +63,7 @@ static segment *place_point(ingest *state, tag_state *tag, const event_value *va
         return open->part;
     }
     if (state->segment_count == MAX_SEGMENTS_PER_FILE) {
-        refuse(state, &state->excess_series, offset);
+        refuse(state, &state->excess_series, offset, 1);
         return NULL;
     }
 
@@ -102,7 +103,8 @@ void ingest_event(ingest *state, const event *decoded, uint64_t offset, arena *m
     for (size_t i = 0; i < decoded->value_count; i++, state->value_count++) {
         tag_state *tag = find_tag(state, &decoded->values[i], offset);
         if (tag && tag->is_hparams)
-            hparams_read(&state->facts.hparams, &decoded->values[i], memory);
+            refuse(state, &state->excess_hparams, offset,
+                   hparams_read(&state->facts.hparams, &decoded->values[i], memory));
         else if (tag)
             add_value(state, tag, decoded, i, offset, points);
     }
@@ -137,6 +139,8 @@ void ingest_report(const ingest *state, const char *path, notice_list *notices) 
     report_excess(&state->long_tags, path, notices, "a tag is longer than", MAX_TAG_BYTES, "bytes");
     report_excess(&state->excess_series, path, notices, "the file has more than",
                   MAX_SEGMENTS_PER_FILE, "series; is a step part of a tag's name?");
+    report_excess(&state->excess_hparams, path, notices, "the file has more than",
+                  MAX_HPARAMS_PER_FILE, "hyperparameters");
     if (!first->tag)
         return;
 

@@ -33,7 +33,7 @@ typedef struct {
     uint64_t generation;
 
     disorder disordered;
-    excess long_tags, excess_series;
+    excess long_tags, excess_series, excess_hparams;
 } ingest;
 
 static inline ingest ingest_start(source *target, const name_filter *wanted) {

@@ -41,18 +41,20 @@ static hparam convert(const Tf__Hparam *message) {
     return entry;
 }
 
-void hparams_read(hparam_list *into, const event_value *value, arena *memory) {
+size_t hparams_read(hparam_list *into, const event_value *value, arena *memory) {
     if (!value->message || !value->message->metadata || !value->message->metadata->plugin_data)
-        return;
+        return 0;
 
     ProtobufCAllocator allocator = event_allocator(memory);
     span content = span_of_field(value->message->metadata->plugin_data->content);
     const Tf__HparamsData *data = tf__hparams_data__unpack(&allocator, content.size, content.data);
     if (!data || !data->session_start)
-        return;
+        return 0;
 
-    for (size_t i = 0; i < data->session_start->n_hparams; i++)
-        hparams_set(into, convert(data->session_start->hparams[i]));
+    size_t done = 0, count = data->session_start->n_hparams;
+    while (done < count && into->count < MAX_HPARAMS_PER_FILE)
+        hparams_set(into, convert(data->session_start->hparams[done++]));
+    return count - done;
 }
 
 void hparams_merge(hparam_list *into, const hparam_list *from) {

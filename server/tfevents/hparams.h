@@ -5,6 +5,8 @@
 #include "base/list.h"
 #include "tfevents/event.h"
 
+enum { MAX_HPARAMS_PER_FILE = 10000 };
+
 typedef enum { HPARAM_NULL, HPARAM_NUMBER, HPARAM_TEXT, HPARAM_BOOL } hparam_type;
 
 typedef struct {
@@ -19,8 +21,10 @@ typedef LIST(hparam) hparam_list;
 
 bool hparams_owns_tag(span tag);
 
-/* Sets the hyperparameters that the value holds, if any. `memory` is the decoder's. */
-void hparams_read(hparam_list *into, const event_value *value, arena *memory);
+/* Sets the hyperparameters that the value holds, if any, and returns how many of them were past the
+ * limit. `memory` is the decoder's.
+ */
+size_t hparams_read(hparam_list *into, const event_value *value, arena *memory);
 
 /* Takes over the entry's strings. */
 void hparams_set(hparam_list *list, hparam entry);

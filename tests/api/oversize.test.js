@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { DTYPE, field, record, scalar, summaryRecord, tensor } from "../support/events.js";
 import { serveLogs } from "../support/logs.js";
 
-const [MAX_TAG_BYTES, MAX_SERIES] = [65_536, 250_000];
+const [MAX_TAG_BYTES, MAX_SERIES, MAX_HPARAMS] = [65_536, 250_000, 10_000];
 
 const loss = (step) => summaryRecord(step, [scalar("loss", step)]);
 
@@ -64,4 +64,15 @@ test("a small record that would unpack to far too much is skipped", async (t) =>
   const server = await serveAround(t, [record(field.bytes(5, emptyValues))]);
 
   assert.match(server.messages, /would take too much memory to unpack/);
+});
+
+test("a file's hyperparameters past the limit are skipped", async (t) => {
+  const entry = (_, i) => field.bytes(1, field.bytes(1, `h${i}`), field.bytes(2, field.int(4, 1)));
+  const content = field.bytes(3, ...Array.from({ length: MAX_HPARAMS + 5 }, entry));
+  const metadata = field.bytes(9, field.bytes(1, field.bytes(2, content)));
+  const value = Buffer.concat([field.bytes(1, "_hparams_/session_start_info"), metadata]);
+  const server = await serveAround(t, [summaryRecord(0, [value])]);
+
+  assert.equal(Object.keys((await server.one("runs")).hparams).length, MAX_HPARAMS);
+  assert.match(server.messages, /5 values were skipped .* limit of 10000 hyperparameters/);
 });

@@ -1,0 +1,105 @@
+/* A file may have 250,000 tags and a run 10,000 files. So series come and go many at a time, and no
+ * file's coming or going walks the segments of the others.
+ */
+#include "store/series.h"
+
+#include "base/memory.h"
+
+static int compare_series_key(const void *key, const void *item) {
+    const segment *part = key;
+    const series *candidate = *(series *const *)item;
+    int by_tag = strcmp(part->tag->text, candidate->tag->text);
+
+    return by_tag ? by_tag : COMPARE(part->kind, candidate->kind);
+}
+
+static int compare_segment_keys(const void *left, const void *right) {
+    const segment *a = *(segment *const *)left, *b = *(segment *const *)right;
+    int by_tag = strcmp(a->tag->text, b->tag->text);
+
+    return by_tag ? by_tag : COMPARE(a->kind, b->kind);
+}
+
+static void add_segment(series *to, segment *part) {
+    part->place = (uint32_t)to->segments.count;
+    *list_add(&to->segments) = part;
+}
+
+/* Merges the sorted series of `added` into the run's, from the back. */
+static void insert_series(run *owner, const series_list *added) {
+    size_t unmoved = owner->series.count;
+
+    for (size_t i = 0; i < added->count; i++)
+        *list_add(&owner->series) = NULL;
+    for (size_t i = added->count, index; i-- > 0; unmoved = index) {
+        series **items = owner->series.items;
+        list_search_items(items, unmoved, sizeof(series *), added->items[i]->segments.items[0],
+                          compare_series_key, &index);
+        memmove(items + index + i + 1, items + index, (unmoved - index) * sizeof(series *));
+        items[index + i] = added->items[i];
+    }
+}
+
+void series_link(source *file, size_t first) {
+    segment_list *parts = &file->segments;
+    series_list added = {0};
+    if (first == parts->count)
+        return;
+
+    list_sort_items(parts->items + first, parts->count - first, sizeof(segment *),
+                    compare_segment_keys);
+    for (size_t i = first, index; i < parts->count; i++) {
+        segment *part = parts->items[i];
+        if (list_search(&file->run->series, part, compare_series_key, &index)) {
+            add_segment(file->run->series.items[index], part);
+            continue;
+        }
+
+        if (!added.count || compare_series_key(part, &added.items[added.count - 1]) != 0) {
+            series *fresh = must_alloc(sizeof *fresh);
+            *fresh = (series){.tag = label_retain(part->tag), .kind = part->kind};
+            *list_add(&added) = fresh;
+        }
+        add_segment(added.items[added.count - 1], part);
+    }
+    insert_series(file->run, &added);
+    list_free(&added);
+}
+
+static int compare_places(const void *left, const void *right) {
+    return COMPARE(*(const size_t *)left, *(const size_t *)right);
+}
+
+static void remove_series(run *owner, const size_t *places, size_t count) {
+    series **items = owner->series.items;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t place = places[i], end = i + 1 < count ? places[i + 1] : owner->series.count;
+        list_free(&items[place]->segments);
+        label_release(items[place]->tag);
+        free(items[place]);
+        memmove(items + place - i, items + place + 1, (end - place - 1) * sizeof(series *));
+    }
+    owner->series.count -= count;
+}
+
+void series_unlink(const source *file) {
+    run *owner = file->run;
+    LIST(size_t) emptied = {0};
+
+    for (size_t i = 0, index; i < file->segments.count; i++) {
+        const segment *part = file->segments.items[i];
+        list_search(&owner->series, part, compare_series_key, &index);
+
+        segment_list *parts = &owner->series.items[index]->segments;
+        segment *moved = parts->items[--parts->count];
+        parts->items[part->place] = moved;
+        moved->place = part->place;
+        if (!parts->count)
+            *list_add(&emptied) = index;
+    }
+
+    list_sort(&emptied, compare_places);
+    remove_series(owner, emptied.items, emptied.count);
+    list_free(&emptied);
+}
