@@ -27,7 +27,7 @@ static chunk *open_chunk(const segment *part) {
 draft *batch_draft(batch *points, segment *part) {
     if (!part->pending) {
         part->pending = must_alloc(sizeof *part->pending);
-        *part->pending = (draft){.part = part, .open = open_chunk(part)};
+        *part->pending = (draft){.part = part};
         *list_add(&points->drafts) = part->pending;
         points->held_bytes += sizeof *part->pending;
     }
@@ -38,19 +38,31 @@ static size_t loose_count(const draft *pending) {
     return (size_t)(pending->next - pending->points);
 }
 
-static void compress(batch *points, draft *pending) {
-    const point *first = pending->points, *last = pending->next - 1;
+/* Moves the loose points into the builder, and that into a chunk if it is full or `is_last`. */
+static void compress(batch *points, draft *pending, chunk_builder *builder, bool is_last) {
+    const point *last = pending->next - 1;
+    size_t capacity = builder->bytes.capacity;
 
-    if (!pending->chunks.count)
-        pending->first = (moment){first->step, first->time};
+    if (!pending->builder) {
+        chunk_begin(builder, open_chunk(pending->part));
+        pending->first = (moment){pending->points->step, pending->points->time};
+    }
     pending->last = (moment){last->step, last->time};
-
-    chunk *made = chunk_extend(pending->part->source->memory, pending->open, pending->points,
-                               pending->payloads, loose_count(pending), &points->scratch);
-    *list_add(&pending->chunks) = made;
-    points->held_bytes += made->coded.size;
-    pending->open = NULL;
+    chunk_add(builder, pending->points, pending->payloads, loose_count(pending));
     pending->next = pending->points;
+
+    points->held_bytes += builder->bytes.capacity - capacity;
+    if (is_last || builder->figures.count == CHUNK_POINTS) {
+        points->held_bytes += builder->bytes.size;
+        *list_add(&pending->chunks) = chunk_finish(builder, pending->part->source->memory);
+    }
+}
+
+/* How many loose points will fill the group that they go to. */
+static size_t group_room(const draft *pending) {
+    uint64_t count =
+        pending->builder ? pending->builder->figures.count : chunk_count(open_chunk(pending->part));
+    return GROUP_POINTS - (size_t)(count % GROUP_POINTS);
 }
 
 static void grow(batch *points, draft *pending) {
@@ -68,12 +80,16 @@ static void grow(batch *points, draft *pending) {
 }
 
 void draft_make_room(batch *points, draft *pending) {
-    if (chunk_count(pending->open) + loose_count(pending) == CHUNK_POINTS)
-        compress(points, pending);
-    else
+    if (loose_count(pending) < group_room(pending)) {
         grow(points, pending);
+    } else {
+        chunk_builder *builder =
+            pending->builder ? pending->builder : must_zalloc(1, sizeof *builder);
+        compress(points, pending, builder, false);
+        pending->builder = builder;
+    }
 
-    size_t room = CHUNK_POINTS - chunk_count(pending->open);
+    size_t room = group_room(pending);
     pending->limit = pending->points + (room < pending->capacity ? room : pending->capacity);
 }
 
@@ -89,7 +105,10 @@ point *batch_add(batch *points, segment *part, const payload *contents) {
 void batch_seal(batch *points) {
     for (size_t i = 0; i < points->drafts.count; i++) {
         draft *pending = points->drafts.items[i];
-        compress(points, pending);
+        compress(points, pending, pending->builder ? pending->builder : &points->scratch, true);
+        if (pending->builder)
+            buffer_free(&pending->builder->bytes);
+        free(pending->builder);
         free(pending->points);
         free(pending->payloads);
     }
@@ -134,5 +153,5 @@ void batch_publish(batch *points, source *file) {
 
 void batch_free(batch *points) {
     list_free(&points->drafts);
-    buffer_free(&points->scratch);
+    buffer_free(&points->scratch.bytes);
 }

@@ -14,21 +14,21 @@ typedef LIST(chunk *) chunk_list;
 /* A segment's new points. It lasts until the batch is committed. */
 typedef struct draft {
     point *next, *limit; /* among `points`: where the next one goes, and where room must be made */
-    point *points;       /* loose: not in a chunk yet */
+    point *points;       /* loose: at most a group, and not in a chunk yet */
     payload *payloads;
     size_t capacity;
 
     segment *part;
-    const chunk *open; /* the segment's last chunk, until the first new one continues it */
+    chunk_builder *builder; /* once a group has filled up */
     chunk_list chunks;
     moment first, last;
 } draft;
 
 /* A zeroed batch is empty. It is reused from commit to commit, and from file to file. */
 struct batch {
-    LIST(draft *) drafts; /* one for each segment that has new points */
-    size_t held_bytes;    /* by those, compressed or not */
-    buffer scratch;
+    LIST(draft *) drafts;  /* one for each segment that has new points */
+    size_t held_bytes;     /* by those, compressed or not */
+    chunk_builder scratch; /* for the drafts that never needed one of their own */
 };
 
 /* A segment must get a point before the next commit, which gives it to its source. `detail` says

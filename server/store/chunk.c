@@ -3,11 +3,10 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "store/columns.h"
 
-enum { GROUP = COLUMNS_MAX_ROWS };
+enum { MAX_GROUP_BYTES = COLUMNS_BOUND(sizeof(point) + sizeof(payload), GROUP_POINTS) };
 
-_Static_assert(CHUNK_POINTS *(sizeof(point) + sizeof(payload)) * 3 / 2 <= SPILL_SLOT_BYTES,
+_Static_assert(CHUNK_POINTS / GROUP_POINTS * MAX_GROUP_BYTES + COLUMNS_PADDING <= SPILL_SLOT_BYTES,
                "a chunk that does not compress at all must fit in a parcel");
 
 static size_t at_most(size_t count, size_t limit) {
@@ -20,58 +19,67 @@ static const uint8_t *decode_group(const uint8_t *in, point *points, payload *pa
     return payloads ? columns_decode(in, payloads, sizeof *payloads, count) : in;
 }
 
-/* Appends a group, and moves `closed_size` past it if it is full. */
-static void encode_group(buffer *out, size_t *closed_size, const point *points,
-                         const payload *payloads, size_t count) {
-    size_t bound = columns_bound(sizeof *points + sizeof *payloads, count) + COLUMNS_PADDING;
-    uint8_t *start = (uint8_t *)buffer_reserve(out, bound);
-    uint8_t *end = columns_encode(start, points, sizeof *points, count);
+/* Takes the place of the open group, if there is one. */
+static void encode_group(chunk_builder *builder, const point *points, const payload *payloads,
+                         size_t count) {
+    uint8_t coded[MAX_GROUP_BYTES + COLUMNS_PADDING];
+    uint8_t *end = columns_encode(coded, points, sizeof *points, count);
 
     if (payloads)
         end = columns_encode(end, payloads, sizeof *payloads, count);
-    out->size += (size_t)(end - start);
-    if (count == GROUP)
-        *closed_size = out->size;
+    memset(end, 0, COLUMNS_PADDING);
+    builder->bytes.size = builder->closed_size;
+    buffer_append(&builder->bytes, coded, (size_t)(end - coded) + COLUMNS_PADDING);
+    if (count == GROUP_POINTS)
+        builder->closed_size += (size_t)(end - coded);
 }
 
-/* Codes the open group, which starts at `closed_size` and has `old` points, again with as many new
- * ones as fit. Returns how many that was.
+/* Codes the open group, which has `old` points, again with as many new ones as fit. Returns how
+ * many that was.
  */
-static size_t top_up_group(buffer *out, size_t *closed_size, size_t old, const point *points,
+static size_t top_up_group(chunk_builder *builder, size_t old, const point *points,
                            const payload *payloads, size_t count) {
-    point group_points[GROUP];
-    payload payload_room[GROUP], *group_payloads = payloads ? payload_room : NULL;
-    size_t taken = at_most(count, GROUP - old);
+    point group_points[GROUP_POINTS];
+    payload payload_room[GROUP_POINTS], *group_payloads = payloads ? payload_room : NULL;
+    size_t taken = at_most(count, GROUP_POINTS - old);
 
-    decode_group((const uint8_t *)out->data + *closed_size, group_points, group_payloads, old);
+    decode_group(buffer_span(&builder->bytes).data + builder->closed_size, group_points,
+                 group_payloads, old);
     memcpy(group_points + old, points, taken * sizeof *points);
     if (payloads)
         memcpy(group_payloads + old, payloads, taken * sizeof *payloads);
-    encode_group(out, closed_size, group_points, group_payloads, old + taken);
+    encode_group(builder, group_points, group_payloads, old + taken);
     return taken;
 }
 
-chunk *chunk_extend(budget *memory, const chunk *base, const point *points, const payload *payloads,
-                    size_t count, buffer *scratch) {
-    size_t done = 0, closed_size = base ? base->closed_size : 0, old = chunk_count(base) % GROUP;
+void chunk_begin(chunk_builder *builder, const chunk *base) {
+    builder->figures = base ? base->figures : summary_empty();
+    builder->closed_size = base ? base->closed_size : 0;
+    builder->bytes.size = 0;
+    if (base) {
+        parcel_read(&base->coded, (uint8_t *)buffer_reserve(&builder->bytes, base->coded.size));
+        builder->bytes.size = base->coded.size;
+    }
+}
 
-    scratch->size = 0;
-    if (base)
-        parcel_read(&base->coded, (uint8_t *)buffer_reserve(scratch, base->coded.size));
-    scratch->size = closed_size;
-    if (old)
-        done = top_up_group(scratch, &closed_size, old, points, payloads, count);
-    for (; done < count; done += GROUP)
-        encode_group(scratch, &closed_size, points + done, payloads ? payloads + done : NULL,
-                     at_most(count - done, GROUP));
-    buffer_append(scratch, (uint8_t[COLUMNS_PADDING]){0}, COLUMNS_PADDING);
+void chunk_add(chunk_builder *builder, const point *points, const payload *payloads, size_t count) {
+    size_t old = (size_t)(builder->figures.count % GROUP_POINTS);
+    size_t done = old ? top_up_group(builder, old, points, payloads, count) : 0;
 
+    for (; done < count; done += GROUP_POINTS)
+        encode_group(builder, points + done, payloads ? payloads + done : NULL,
+                     at_most(count - done, GROUP_POINTS));
+    summary_add(&builder->figures, points, payloads, count);
+}
+
+chunk *chunk_finish(chunk_builder *builder, budget *memory) {
     chunk *made = must_alloc(sizeof *made);
-    made->figures = base ? base->figures : summary_empty();
-    summary_add(&made->figures, points, payloads, count);
+
+    made->figures = builder->figures;
     atomic_init(&made->references, 1);
-    made->closed_size = (uint32_t)closed_size;
-    parcel_init(&made->coded, memory, buffer_span(scratch));
+    made->closed_size = (uint32_t)builder->closed_size;
+    parcel_init(&made->coded, memory, buffer_span(&builder->bytes));
+    chunk_begin(builder, NULL);
     return made;
 }
 
@@ -81,9 +89,9 @@ void chunk_decode(const chunk *from, point *points, payload *payloads) {
     size_t count = chunk_count(from);
 
     parcel_read(&from->coded, bytes);
-    for (size_t done = 0; done < count; done += GROUP)
+    for (size_t done = 0; done < count; done += GROUP_POINTS)
         in = decode_group(in, points + done, payloads ? payloads + done : NULL,
-                          at_most(count - done, GROUP));
+                          at_most(count - done, GROUP_POINTS));
     free(bytes);
 }
 

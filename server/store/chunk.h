@@ -2,8 +2,8 @@
  *
  * Every chunk is immutable and counts its references, so a reply can read it with no lock held. A
  * segment grows by replacing its last chunk with a longer copy. The bytes are groups of
- * COLUMNS_MAX_ROWS points, each followed by its payloads if it has any. Only the last group is
- * ever coded again, and the result does not depend on how the points arrived.
+ * GROUP_POINTS points, each followed by its payloads if it has any. Only the last group is
+ * ever coded again.
  */
 #ifndef STORE_CHUNK_H
 #define STORE_CHUNK_H
@@ -11,9 +11,10 @@
 #include <stdatomic.h>
 
 #include "store/budget.h"
+#include "store/columns.h"
 #include "store/summary.h"
 
-enum { CHUNK_POINTS = 1024 };
+enum { CHUNK_POINTS = 1024, GROUP_POINTS = COLUMNS_MAX_ROWS };
 
 typedef struct {
     summary figures;
@@ -22,11 +23,21 @@ typedef struct {
     parcel coded;         /* with the padding that columns.h asks for */
 } chunk;
 
-/* A new chunk with the points of `base`, which may be NULL, and then `count` more that must fit.
- * `payloads` is NULL for scalars.
- */
-chunk *chunk_extend(budget *memory, const chunk *base, const point *points, const payload *payloads,
-                    size_t count, buffer *scratch);
+/* A chunk in the making. The same bytes come of it however its points are split over calls. */
+typedef struct {
+    summary figures;
+    buffer bytes;
+    size_t closed_size;
+} chunk_builder;
+
+/* Starts a zeroed or used builder with the points of `base`, which may be NULL. */
+void chunk_begin(chunk_builder *builder, const chunk *base);
+
+/* The points must fit. `payloads` is NULL for scalars. It is quickest to add whole groups. */
+void chunk_add(chunk_builder *builder, const point *points, const payload *payloads, size_t count);
+
+/* Leaves the builder empty. Its `bytes` are the caller's to free in the end. */
+chunk *chunk_finish(chunk_builder *builder, budget *memory);
 
 /* Fills in `chunk_count` points. `payloads` is NULL exactly if it was when the chunk was made. */
 void chunk_decode(const chunk *from, point *points, payload *payloads);

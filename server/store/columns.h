@@ -23,9 +23,8 @@ enum {
 };
 
 /* The most bytes that columns_encode can take, without the padding. */
-static inline size_t columns_bound(size_t row_size, size_t count) {
-    return row_size / sizeof(uint64_t) * COLUMNS_MAX_HEADER + row_size * count;
-}
+#define COLUMNS_BOUND(row_size, count)                                                             \
+    ((row_size) / sizeof(uint64_t) * COLUMNS_MAX_HEADER + (row_size) * (count))
 
 /* `count` is from 1 to COLUMNS_MAX_ROWS. Both return the end of the coded data. */
 uint8_t *columns_encode(uint8_t *out, const void *rows, size_t row_size, size_t count);

@@ -88,6 +88,7 @@ struct store {
     store_status status;
     size_t source_count, segment_count; /* of those that are attached */
     budget *memory;                     /* has a lock of its own */
+    unsigned writer_count;
     bool closed;
     news_item news[REMEMBERED_NEWS];
     size_t news_count;

@@ -9,15 +9,16 @@
  */
 enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 480, CHUNK_BYTES = sizeof(chunk) + 48 };
 
-/* Batches come on top of the budget, one for each thread that reads. A larger one is quicker only
- * for a file with thousands of tags.
+/* A commit copies each growing segment's last chunk, so a file with many tags needs large batches
+ * to load quickly. Together the batches get at most half of the budget.
  */
-enum { BATCHES_PER_BUDGET = 16, MIN_BATCH_BYTES = 2 << 20, MAX_BATCH_BYTES = 8 << 20 };
+enum { MIN_BATCH_BYTES = 2 << 20, BATCH_BYTES_PER_SEGMENT = 32 << 10, MAX_BATCH_BYTES = 64 << 20 };
 
 store *store_new_within(uint64_t memory_bytes, spill_options overflow) {
     store *data = must_zalloc(1, sizeof *data);
 
     data->memory = budget_new(memory_bytes, overflow);
+    data->writer_count = 1;
     pthread_mutex_init(&data->lock, NULL);
     clock_cond_init(&data->changed);
     clock_cond_init(&data->settled);
@@ -170,6 +171,7 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
 }
 
 void store_commit(store *data, source *file, batch *points, const file_facts *facts) {
+    uint64_t batch_bytes = (uint64_t)points->held_bytes * data->writer_count;
     file_facts fresh, stale;
 
     facts_copy(&fresh, facts);
@@ -193,15 +195,22 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     pthread_mutex_unlock(&data->lock);
 
     facts_free(&stale);
-    budget_enforce(data->memory, index_bytes + store_read_usage(data).parcel_count * CHUNK_BYTES);
+    budget_enforce(data->memory,
+                   batch_bytes + index_bytes + store_read_usage(data).parcel_count * CHUNK_BYTES);
 }
 
-size_t store_batch_allowance(const store *data) {
-    uint64_t share = budget_limit(data->memory) / BATCHES_PER_BUDGET;
+size_t store_batch_allowance(const store *data, size_t segment_count) {
+    uint64_t wanted = (uint64_t)segment_count * BATCH_BYTES_PER_SEGMENT + MIN_BATCH_BYTES;
+    uint64_t share = budget_limit(data->memory) / 2 / data->writer_count;
 
-    return share < MIN_BATCH_BYTES   ? MIN_BATCH_BYTES
-           : share < MAX_BATCH_BYTES ? (size_t)share
-                                     : MAX_BATCH_BYTES;
+    share = share < MIN_BATCH_BYTES   ? MIN_BATCH_BYTES
+            : share < MAX_BATCH_BYTES ? share
+                                      : MAX_BATCH_BYTES;
+    return (size_t)(wanted < share ? wanted : share);
+}
+
+void store_expect_writers(store *data, unsigned count) {
+    data->writer_count = count;
 }
 
 void store_remove(store *data, source *file) {

@@ -39,8 +39,11 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
 /* Adds a batch of one source's points, and empties the batch. `facts` replace the earlier ones. */
 void store_commit(store *data, source *file, batch *points, const file_facts *facts);
 
-/* How many bytes a batch may hold before it should be committed. */
-size_t store_batch_allowance(const store *data);
+/* How many bytes a batch may hold before it should be committed, for a source of that width. */
+size_t store_batch_allowance(const store *data, size_t segment_count);
+
+/* Says how many threads will fill batches, before any does. */
+void store_expect_writers(store *data, unsigned count);
 
 /* Frees a source, attached or not, with its points. A run goes with its last source. */
 void store_remove(store *data, source *file);

@@ -112,6 +112,7 @@ pool *pool_start(store *data) {
     int wanted = thread_processor_count();
 
     wanted = wanted < MIN_THREADS ? MIN_THREADS : wanted > MAX_THREADS ? MAX_THREADS : wanted;
+    store_expect_writers(data, (unsigned)wanted);
     workers->data = data;
     workers->first_load_left = 1;
     workers->first_load_is_open = true;

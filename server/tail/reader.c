@@ -188,10 +188,11 @@ static record_status pass_bad_record(reader *file, workbench *bench, record_stat
 static bool read_records(reader *file, workbench *bench, obstacle *stop) {
     progress *read = &file->read;
     const uint64_t limit = frontier(read) + TURN_BYTES;
-    const size_t max_held_bytes = store_batch_allowance(file->data);
 
     routine_forget(&bench->usual, &read->events);
-    while (read->offset < limit && bench->points.held_bytes < max_held_bytes) {
+    while (read->offset < limit &&
+           bench->points.held_bytes <
+               store_batch_allowance(file->data, read->events.segment_count)) {
         take_usual_records(read, bench);
 
         record found;

@@ -1,6 +1,6 @@
 # The benchmarks. docs/performance.md has their method and their figures.
 #
-# make bench           all of the next five; writes 8 GB of logs under build/
+# make bench           all of the next five; writes 9 GB of logs under build/
 # make bench-load      loading, against TensorBoard's Rust loader; WORKLOADS=torch picks some
 # make bench-paths     the share of records on each fast path; LOGDIR=path counts your logs
 # make bench-budget    loading and exporting within --memory
@@ -9,7 +9,7 @@
 # make bench-page      the page in Chromium
 # make bench-record    the recorder against NumPy, and what watching a model costs
 
-WORKLOADS ?= torch tf2 long sweep histograms images
+WORKLOADS ?= torch tf2 long sweep histograms images wide
 PAGE_WORKLOADS ?= sweep long histograms
 LOGS := $(BUILD)/workloads
 RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server

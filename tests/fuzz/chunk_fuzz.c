@@ -100,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     span rest = {data, size};
     bool has_payloads = take_word(&rest, 1) & 1;
     uint64_t row[ROW_WORDS] = {0};
-    buffer scratch = {0};
+    chunk_builder builder = {0};
     chunk *made = NULL;
     size_t count = 0;
 
@@ -108,16 +108,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         memory = budget_new(UINT64_MAX, (spill_options){0});
     while (rest.size && count < CHUNK_POINTS) {
         size_t added = add_piece(&plain, count, has_payloads ? ROW_WORDS : POINT_WORDS, row, &rest);
-        chunk *longer = chunk_extend(memory, made, plain.points + count,
-                                     has_payloads ? plain.payloads + count : NULL, added, &scratch);
+        chunk_begin(&builder, made);
+        chunk_add(&builder, plain.points + count, has_payloads ? plain.payloads + count : NULL,
+                  added);
         chunk_release(made);
-        made = longer;
+        made = chunk_finish(&builder, memory);
         count += added;
     }
 
     if (made)
         check_chunk(made, &plain, count, has_payloads);
     chunk_release(made);
-    buffer_free(&scratch);
+    buffer_free(&builder.bytes);
     return 0;
 }

@@ -16,7 +16,7 @@ static void every_width_and_count_comes_back_within_the_bound(void **state) {
                 rows[row][2] = roll_bits(&from) << shift;
             }
 
-            size_t bound = columns_bound(sizeof *rows, count);
+            size_t bound = COLUMNS_BOUND(sizeof *rows, count);
             uint8_t *coded = must_zalloc(bound + COLUMNS_PADDING, 1);
             const uint8_t *end = columns_encode(coded, rows, sizeof *rows, count);
             assert_true((size_t)(end - coded) <= bound);

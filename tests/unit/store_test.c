@@ -76,7 +76,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
     dice from = {9};
     point *points = random_points(&from, COUNT);
     scan *walk = scan_new();
-    buffer scratch = {0};
+    chunk_builder builder = {0};
     budget *memory = budget_new(UINT64_MAX, (spill_options){0});
     chunk *grown = NULL;
 
@@ -89,9 +89,10 @@ static void payloads_come_back_bit_for_bit(void **state) {
                               {.count = 48, .nan = NAN, .min = -roll_unit(&from), .max = 1}};
     for (size_t done = 0, piece; done < COUNT; done += piece) {
         piece = 1 + roll_below(&from, COUNT - done < 150 ? COUNT - done : 150);
-        chunk *longer = chunk_extend(memory, grown, points + done, places + done, piece, &scratch);
+        chunk_begin(&builder, grown);
+        chunk_add(&builder, points + done, places + done, piece);
         chunk_release(grown);
-        grown = longer;
+        grown = chunk_finish(&builder, memory);
     }
 
     chunk_decode(grown, walk->points, walk->payload_room);
@@ -99,7 +100,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
     assert_memory_equal(walk->payload_room, places, COUNT * sizeof *places);
     chunk_release(grown);
     budget_free(memory);
-    buffer_free(&scratch);
+    buffer_free(&builder.bytes);
     free(places);
     free(points);
     free(walk);
