@@ -17,9 +17,10 @@ tally() {
     fi
 }
 
+# run_unit PROGRAM
 run_unit() {
     log=$build/unit.log
-    CMOCKA_MESSAGE_OUTPUT=TAP "$build/sanitized/unit" >"$log" 2>&1
+    CMOCKA_MESSAGE_OUTPUT=TAP "$1" >"$log" 2>&1
     status=$?
     if [ "$status" = 0 ]; then grep '^# ok' "$log"; else cat "$log"; fi
     tally "$status" "$(grep -c '^ok' "$log")" "$(grep -c '^not ok' "$log")"
@@ -57,8 +58,10 @@ run_pytest() {
 if [ "${2:-}" = servers ]; then
     run_node servers "$build/tailboard"
 elif [ "${2:-}" = threads ]; then
-    run_node threads "$build/threads/tailboard" tests/api/alerts.test.js \
-        tests/api/follow.test.js tests/api/http.test.js tests/api/tail.test.js
+    run_unit "$build/threads/unit"
+    run_node threads "$build/threads/tailboard" tests/api/alerts.test.js tests/api/churn.test.js \
+        tests/api/clients.test.js tests/api/follow.test.js tests/api/http.test.js \
+        tests/api/memory.test.js tests/api/tail.test.js
 elif [ "${2:-}" = peers ]; then
     run_pytest "$build/peers/tensorflow/bin/python" tensorflow tests/peers/keras_test.py \
         tests/peers/tensorflow_test.py tests/peers/tensorboard_test.py \
@@ -66,7 +69,7 @@ elif [ "${2:-}" = peers ]; then
     run_pytest "$build/peers/torch/bin/python" torch tests/peers/keras_test.py \
         tests/peers/torch_test.py tests/peers/install_test.py
 else
-    run_unit
+    run_unit "$build/sanitized/unit"
     run_pytest "${PYTHON:-/usr/bin/python3}" none tests/python
     run_node web "$build/tailboard"
     run_node api "$build/sanitized/tailboard"

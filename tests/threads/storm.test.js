@@ -15,7 +15,7 @@ import { subscribe } from "../support/wire.js";
 const RUNS = 6;
 const CLIENTS = 4;
 const CHANGES = 120;
-const FIRST_POINTS = 20_000;
+const FIRST_POINTS = 30_000;
 
 const ROUTES = [
   ...["runs", "health", "tags", "series", "nonfinite", "histograms", "texts", "images"],
@@ -59,8 +59,8 @@ async function ask(server, roll, count, between = () => {}) {
   }
 }
 
-for (const options of [[]]) {
-  test(`queries during the first load ${options.join(" ")}`, async (t) => {
+for (const [where, options] of Object.entries({ "in memory": [], spilling: ["--memory", "1M"] })) {
+  test(`queries during the first load, ${where}`, async (t) => {
     const server = await startServer(t, [logFolder(t, firstLogs()), ...options]);
 
     await Promise.all(range(CLIENTS).map((client) => ask(server, seeded(client + 1), 15)));
@@ -69,9 +69,10 @@ for (const options of [[]]) {
       series.map(({ count }) => count),
       Array(RUNS).fill(FIRST_POINTS),
     );
+    assert.equal((await server.json("api/status")).spilled_bytes > 0, where === "spilling");
   });
 
-  test(`queries, streams and alerts while the logs change ${options.join(" ")}`, async (t) => {
+  test(`queries, streams and alerts while the logs change, ${where}`, async (t) => {
     const root = logFolder(t, firstLogs());
     const server = await serve(t, [root, "--on-alert", "cat >/dev/null", ...options]);
     const streams = await Promise.all(range(CLIENTS).map(() => subscribe(server)));
