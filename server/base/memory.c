@@ -8,7 +8,7 @@
 
 #include "base/buffer.h"
 
-static void *checked(void *memory) {
+void *must_succeed(void *memory) {
     if (!memory) {
         fputs("tailboard: out of memory\n", stderr); /* not log_message, which allocates */
         abort();
@@ -17,21 +17,21 @@ static void *checked(void *memory) {
 }
 
 void *must_alloc(size_t size) {
-    return checked(malloc(size ? size : 1));
+    return must_succeed(malloc(size ? size : 1));
 }
 
 void *must_zalloc(size_t count, size_t size) {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return must_succeed(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *must_realloc(void *memory, size_t size) {
-    return checked(realloc(memory, size ? size : 1));
+    return must_succeed(realloc(memory, size ? size : 1));
 }
 
 void *must_map(size_t size) {
     void *memory =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    return checked(memory == MAP_FAILED ? NULL : memory);
+    return must_succeed(memory == MAP_FAILED ? NULL : memory);
 }
 
 void unmap(void *memory, size_t size) {
@@ -39,7 +39,7 @@ void unmap(void *memory, size_t size) {
 }
 
 char *must_strdup(const char *text) {
-    return checked(strdup(text));
+    return must_succeed(strdup(text));
 }
 
 char *must_format(const char *format, ...) {

@@ -10,6 +10,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Passes on what an allocator gave. */
+void *must_succeed(void *memory) __attribute__((returns_nonnull));
+
 void *must_alloc(size_t size);
 void *must_zalloc(size_t count, size_t size);
 void *must_realloc(void *memory, size_t size);

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "store/model.h"
 
-enum { MIN_LOOSE_POINTS = 16 };
+enum { MIN_LOOSE_POINTS = 8, GROWTH = 4 };
 
 segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
                      uint32_t epoch) {
@@ -24,13 +24,51 @@ static chunk *open_chunk(const segment *part) {
     return chunk_count(last) < CHUNK_POINTS ? last : NULL;
 }
 
+/* Memory that lasts until the commit. */
+static void *hold(batch *points, size_t size) {
+    points->held_bytes += size;
+    return must_succeed(arena_alloc(&points->memory, size));
+}
+
+/* How many loose points will fill the group that they go to. */
+static size_t group_room(const draft *pending) {
+    uint64_t count =
+        pending->builder ? pending->builder->figures.count : chunk_count(open_chunk(pending->part));
+    return GROUP_POINTS - (size_t)(count % GROUP_POINTS);
+}
+
+static void set_limit(draft *pending) {
+    size_t room = group_room(pending);
+    pending->limit = pending->points + (room < pending->capacity ? room : pending->capacity);
+}
+
+static void grow(batch *points, draft *pending) {
+    const draft old = *pending;
+    size_t count = old.capacity;
+
+    pending->capacity = count ? count * GROWTH : MIN_LOOSE_POINTS;
+    pending->points = hold(points, pending->capacity * sizeof(point));
+    pending->next = pending->points + count;
+    if (pending->part->kind != KIND_SCALAR)
+        pending->payloads = hold(points, pending->capacity * sizeof(payload));
+
+    if (old.points)
+        memcpy(pending->points, old.points, count * sizeof(point));
+    if (old.payloads)
+        memcpy(pending->payloads, old.payloads, count * sizeof(payload));
+    set_limit(pending);
+}
+
 draft *batch_draft(batch *points, segment *part) {
-    if (!part->pending) {
-        part->pending = must_alloc(sizeof *part->pending);
-        *part->pending = (draft){.part = part};
-        *list_add(&points->drafts) = part->pending;
-        points->held_bytes += sizeof *part->pending;
-    }
+    if (part->pending)
+        return part->pending;
+
+    if (!points->drafts.count)
+        arena_reset(&points->memory, SIZE_MAX);
+    part->pending = hold(points, sizeof *part->pending);
+    *part->pending = (draft){.part = part};
+    *list_add(&points->drafts) = part->pending;
+    grow(points, part->pending);
     return part->pending;
 }
 
@@ -58,46 +96,27 @@ static void compress(batch *points, draft *pending, chunk_builder *builder, bool
     }
 }
 
-/* How many loose points will fill the group that they go to. */
-static size_t group_room(const draft *pending) {
-    uint64_t count =
-        pending->builder ? pending->builder->figures.count : chunk_count(open_chunk(pending->part));
-    return GROUP_POINTS - (size_t)(count % GROUP_POINTS);
-}
-
-static void grow(batch *points, draft *pending) {
-    size_t count = pending->capacity, added = count ? count : MIN_LOOSE_POINTS;
-
-    pending->capacity += added;
-    pending->points = must_realloc(pending->points, pending->capacity * sizeof *pending->points);
-    pending->next = pending->points + count;
-    points->held_bytes += added * sizeof *pending->points;
-    if (pending->part->kind != KIND_SCALAR) {
-        pending->payloads =
-            must_realloc(pending->payloads, pending->capacity * sizeof *pending->payloads);
-        points->held_bytes += added * sizeof *pending->payloads;
-    }
-}
-
 void draft_make_room(batch *points, draft *pending) {
     if (loose_count(pending) < group_room(pending)) {
         grow(points, pending);
-    } else {
-        chunk_builder *builder =
-            pending->builder ? pending->builder : must_zalloc(1, sizeof *builder);
-        compress(points, pending, builder, false);
-        pending->builder = builder;
+        return;
     }
 
-    size_t room = group_room(pending);
-    pending->limit = pending->points + (room < pending->capacity ? room : pending->capacity);
+    chunk_builder *builder = pending->builder;
+    if (!builder) {
+        builder = hold(points, sizeof *builder);
+        *builder = (chunk_builder){0};
+    }
+    compress(points, pending, builder, false);
+    pending->builder = builder;
+    set_limit(pending);
 }
 
 point *batch_add(batch *points, segment *part, const payload *contents) {
     draft *pending = batch_draft(points, part);
     point *added = draft_add(points, pending);
 
-    if (contents)
+    if (pending->payloads)
         pending->payloads[added - pending->points] = *contents;
     return added;
 }
@@ -108,11 +127,7 @@ void batch_seal(batch *points) {
         compress(points, pending, pending->builder ? pending->builder : &points->scratch, true);
         if (pending->builder)
             buffer_free(&pending->builder->bytes);
-        free(pending->builder);
-        free(pending->points);
-        free(pending->payloads);
     }
-    points->held_bytes = 0;
 }
 
 static void publish(draft *pending, source *file) {
@@ -146,12 +161,13 @@ void batch_publish(batch *points, source *file) {
         draft *pending = points->drafts.items[i];
         publish(pending, file);
         list_free(&pending->chunks);
-        free(pending);
     }
     points->drafts.count = 0;
+    points->held_bytes = 0;
 }
 
 void batch_free(batch *points) {
     list_free(&points->drafts);
     buffer_free(&points->scratch.bytes);
+    arena_free(&points->memory);
 }

@@ -26,8 +26,9 @@ typedef struct draft {
 
 /* A zeroed batch is empty. It is reused from commit to commit, and from file to file. */
 struct batch {
-    LIST(draft *) drafts;  /* one for each segment that has new points */
-    size_t held_bytes;     /* by those, compressed or not */
+    LIST(draft *) drafts; /* one for each segment that has new points */
+    size_t held_bytes;    /* by those, compressed or not */
+    arena memory;
     chunk_builder scratch; /* for the drafts that never needed one of their own */
 };
 

@@ -171,11 +171,13 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
 }
 
 void store_commit(store *data, source *file, batch *points, const file_facts *facts) {
-    uint64_t batch_bytes = (uint64_t)points->held_bytes * data->writer_count;
     file_facts fresh, stale;
 
     facts_copy(&fresh, facts);
     batch_seal(points);
+
+    /* The next batches will probably be like this one, so the budget leaves room for them. */
+    uint64_t batch_bytes = (uint64_t)points->held_bytes * data->writer_count;
 
     pthread_mutex_lock(&data->lock);
     size_t old_segments = file->segments.count;

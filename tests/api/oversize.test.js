@@ -32,7 +32,7 @@ test("a file's series past the limit are skipped, and the known ones go on", asy
   const perRecord = 1000;
   const template = scalar("loss/000000", 1);
   const records = Array.from({ length: MAX_SERIES / perRecord }, (_, step) => {
-    const values = Array.from({ length: perRecord }, (_, i) => {
+    const values = Array.from({ length: perRecord }, (__, i) => {
       const value = Buffer.from(template);
       value.write(String(i * 1000 + step).padStart(6, "0"), template.indexOf("000000"));
       return value;

@@ -25,15 +25,14 @@ function cpuSeconds(pid) {
 /** Made beforehand, so that the writer takes nothing from the clients. */
 function prepareWrites() {
   const now = Date.now() / 1000;
+  const range = (count) => [...Array(count).keys()];
   const atStep = (step) =>
-    Array.from({ length: TAGS }, (_, tag) =>
+    range(TAGS).map((tag) =>
       summaryRecord(step, [scalar(`tag_${tag}`, Math.random())], now + step / 1e6),
     );
 
-  return Array.from({ length: WRITES_PER_S * SECONDS + 1 }, (_, write) =>
-    Buffer.concat(
-      Array.from({ length: STEPS_PER_WRITE }, (_, i) => atStep(write * STEPS_PER_WRITE + i)).flat(),
-    ),
+  return range(WRITES_PER_S * SECONDS + 1).map((write) =>
+    Buffer.concat(range(STEPS_PER_WRITE).flatMap((i) => atStep(write * STEPS_PER_WRITE + i))),
   );
 }
 
