@@ -1,25 +1,20 @@
-"""pip installs the package, and it works from there."""
+"""An installed package loads a framework only when asked. tests/install has the ways to install."""
 
 import os
 import shutil
 import sys
-from importlib import metadata
 from pathlib import Path
 
 import recorded
 
 
-def test_pip_installs_a_typed_package_that_needs_only_numpy(tmp_path):
+def test_the_installed_package_imports_pytorch_only_on_first_use(tmp_path):
     # pip builds in the source folder, so it gets a copy.
     source = shutil.copytree(Path(__file__).parents[2] / "python", tmp_path / "source")
     site = tmp_path / "site"
     offline = ["--no-index", "--no-build-isolation", "--no-deps"]
     result = recorded.run(sys.executable, "-m", "pip", "install", *offline, "-t", site, source)
     assert result.returncode == 0, result.stderr
-
-    (installed,) = metadata.distributions(path=[str(site)])
-    assert (installed.name, installed.requires) == ("tailboard", ["numpy"])
-    assert (site / "tailboard" / "py.typed").exists()
 
     script = """
         import sys, tailboard
