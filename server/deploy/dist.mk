@@ -8,9 +8,10 @@ DIST := $(BUILD)/dist
 STATIC := $(BUILD)/static
 STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson protobuf-c zlib
 STATIC_CFLAGS := -O2 -flto=auto -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
+STATIC_LDFLAGS := -s -Wl,--gc-sections
 
-# musl gives a thread 128 KB of stack unless the program asks for more, and a Pi 5 has 16 KB pages.
-STATIC_LDFLAGS := -s -Wl,--gc-sections,-z,stack-size=1048576,-z,max-page-size=65536
+# A Pi 5 runs 32-bit programs on pages of 16 KB.
+STATIC_LDFLAGS_armv6 := -Wl,-z,max-page-size=16384
 
 SHELL_FILES += $(wildcard server/deploy/static/*.sh server/deploy/debian/p*)
 
@@ -38,7 +39,7 @@ $(STATIC)/%/sysroot/.built: server/deploy/static/sysroot.sh $(STATIC)/sources/.f
 # $(call make_static,ARCH,CPPFLAGS): this Makefile again, with another compiler and build folder.
 make_static = $(MAKE) --no-print-directory -s BUILD=$(@D) BUNDLED_PAGE=$(BUILD)/page \
 	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' \
-	LDFLAGS='$(STATIC_LDFLAGS)' $@
+	LDFLAGS='$(STATIC_LDFLAGS) $(STATIC_LDFLAGS_$(1))' $@
 
 $(STATIC)/%/tailboard: $(STATIC)/%/sysroot/.built $(BUILD)/generated/assets.c always
 	+@$(call make_static,$*)
