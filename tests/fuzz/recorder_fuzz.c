@@ -11,7 +11,7 @@
 #include "tfevents/record.h"
 #include "tfevents/sample.h"
 
-enum { READ_AHEAD_BYTES = 4096, MAX_PIECE_BYTES = 61 };
+enum { READ_AHEAD_BYTES = 4096, MAX_PIECE_BYTES = 13 };
 
 typedef struct {
     span rest;

@@ -184,7 +184,9 @@ function writeRecorderSeeds() {
       `\ufeff{"step": 9007199254740993, "a\\u0000\\ud83d\\ude00": " 1e39 "}\r\n{"b": null}\r`,
       `{"_histogram": "w", "_values": [[${AWKWARD}], [], [[1e-300, 2e-300]]]}`,
       ...lines,
-      ...arrays.map(([line, bytes]) => Buffer.concat([Buffer.from(`${line}\n`), bytes])),
+      ...["\n", "\r\n"].flatMap((end) =>
+        arrays.map(([line, bytes]) => Buffer.concat([Buffer.from(line + end), bytes])),
+      ),
     ],
     [...new Set(manual.match(/"_\w+": /g)), '"_time": ', "NaN", "-Infinity", "null", "\\u0000"],
   );
@@ -211,6 +213,7 @@ function framingScripts(files) {
     unframe(...AWKWARD.map((value, step) => atStep(step, scalar("a", value), double("b", step)))),
     ...AWKWARD.map((value) => unframe(summaryRecord(1, awkwardValues(value), T0))),
     ...damages.flatMap((damage) => [
+      [...unframe(curve("loss", [6, 5, 4, 3, 2, 1])), damage, ...unframe(loss(6, 6))],
       [damage, read(0), ...unframe(loss(0, 0))],
       [...unframe(loss(0, 0), loss(1, 1)), damage, read(1), ...unframe(loss(2, 2)), read(20)],
     ]),
