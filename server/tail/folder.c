@@ -181,43 +181,49 @@ static void list_again(folder *place, const follow_tools *tools) {
 }
 
 /* Returns false if it has gone, or has become something that holds no logs. */
-static bool examine(tracked *item, const char *path) {
+static bool examine(folder *place, tracked *item) {
+    char *path = path_join(place->path, item->name);
     struct stat status;
-    if (lstat(path, &status) != 0) {
-        set_type(item, true, false);
-        return !is_absence(errno);
-    }
+    int error = lstat(path, &status) == 0 ? 0 : errno;
 
+    free(path);
+    if (error) {
+        place->is_stale |= !is_absence(error); /* a listing may still tell its type */
+        return !is_absence(error);
+    }
     set_type(item, S_ISLNK(status.st_mode), S_ISDIR(status.st_mode));
     return item->is_link || item->is_folder || is_event_file_name(item->name);
 }
 
-/* Returns whether any entry was stale. */
-static bool update_types(folder *place, const follow_tools *tools, bool checks_all) {
+/* Returns whether there were any. */
+static bool examine_stale_entries(folder *place, const follow_tools *tools) {
     entry_list *entries = &place->entries;
     bool any_stale = false;
     size_t kept = 0;
 
     for (size_t i = 0; i < entries->count; i++) {
         tracked *item = entries->items[i];
-        bool stays = true;
-
         any_stale |= item->is_stale;
-        if (item->is_stale || (item->is_link && (checks_all || item->is_folder))) {
-            char *path = path_join(place->path, item->name);
-            stays = !item->is_stale || examine(item, path);
-            if (stays && item->is_link)
-                tracked_resolve(item, tools, path);
-            free(path);
-        }
-
-        if (stays)
+        if (!item->is_stale || examine(place, item))
             entries->items[kept++] = item;
         else
             tracked_free(item, tools);
     }
     entries->count = kept;
     return any_stale;
+}
+
+/* A link to a folder has no lookout, so it is looked at in every walk. */
+static void resolve_links(const folder *place, const follow_tools *tools, bool checks_all) {
+    for (size_t i = 0; i < place->entries.count; i++) {
+        tracked *item = place->entries.items[i];
+        if (!item->is_link || !(checks_all || item->is_stale || item->is_folder))
+            continue;
+
+        char *path = path_join(place->path, item->name);
+        tracked_resolve(item, tools, path);
+        free(path);
+    }
 }
 
 static bool is_file(const tracked *item) {
@@ -279,9 +285,14 @@ static void check_files(const folder *place, const follow_tools *tools, bool che
         check_linked_files(place, tools);
 }
 
-void folder_update(folder *place, const follow_tools *tools, bool checks_all) {
+bool folder_update(folder *place, const follow_tools *tools, bool is_poll) {
+    bool any_stale = !place->is_stale && examine_stale_entries(place, tools);
+    bool checks_all = is_poll || place->is_stale;
+
     if (place->is_stale)
         list_again(place, tools);
-    if (update_types(place, tools, checks_all) || checks_all)
+    resolve_links(place, tools, checks_all);
+    if (any_stale || checks_all)
         check_files(place, tools, checks_all);
+    return checks_all;
 }

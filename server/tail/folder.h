@@ -35,7 +35,9 @@ void folder_clear(folder *place, const follow_tools *tools);
 /* Clears it, and says why. Takes over `reason`, as refusal_show does. */
 void folder_refuse(folder *place, const follow_tools *tools, char *reason);
 
-/* Lists it if it is stale, and looks at the entries that are stale, or at all. Their marks stay. */
-void folder_update(folder *place, const follow_tools *tools, bool checks_all);
+/* Looks at the stale entries, whose marks stay. In a poll, or if the folder had to be listed again,
+ * it looks at all of them and returns true.
+ */
+bool folder_update(folder *place, const follow_tools *tools, bool is_poll);
 
 #endif

@@ -271,7 +271,7 @@ static reader_result fail_to_open(reader *file, workbench *bench, int error) {
         return READER_STUCK;
 
     /* A fresh start would show nothing of a forbidden file. Other errors pass, so keep points. */
-    if (error == EACCES && file->read.offset) {
+    if (error == EACCES && file->seen.size) {
         start_over(file);
         file->seen = (stamp){0};
     }

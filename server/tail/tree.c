@@ -178,9 +178,8 @@ static void visit(tree *logs, walk *round, stop at) {
         return;
     }
 
-    bool checks_all = place->is_stale || round->is_poll;
-    folder_update(place, &logs->tools, checks_all);
-    add_subfolders(logs, round, place, checks_all);
+    bool are_suspect = folder_update(place, &logs->tools, round->is_poll);
+    add_subfolders(logs, round, place, are_suspect);
 }
 
 /* Returns false if the tree was abandoned. */

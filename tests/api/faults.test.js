@@ -151,6 +151,29 @@ test("a folder forbidden from the start loads once it may, and lost+found is no 
   assert.deepEqual([name, state], ["a", "warning"]);
 });
 
+test("a forbidden file counts no bytes, even if it held no whole record", async (t) => {
+  const logs = { tfevents: point(1).subarray(0, 20) };
+  const server = await serveLogs(t, logs, NO_POLL, BOUND_BY_PERMISSIONS);
+
+  fs.chmodSync(join(server.root, "tfevents"), 0);
+  await assertLikeFresh(t, server);
+});
+
+const skip = process.getuid() !== 0 && "only root can add to such a folder";
+
+test(
+  "a newcomer in a folder that may be listed but not entered is reported",
+  { skip },
+  async (t) => {
+    const server = await serveLogs(t, { "a/tfevents": [] }, NO_POLL, BOUND_BY_PERMISSIONS);
+
+    fs.chmodSync(join(server.root, "a"), 0o400);
+    await eventually(async () => (await server.one("runs")).state, "warning");
+    server.write({ "a/b": point(1) });
+    await eventually(server.values, { a: [], "a/b": [] });
+  },
+);
+
 test("a folder that fails to list keeps its points, and says so", async (t) => {
   const root = writeLogs(tempFolder(t), { "a/tfevents": point(1) });
 
