@@ -13,7 +13,7 @@ typedef struct {
     buffer row_start; /* for CSV */
     grid on;
     bucket_list buckets;
-    size_t next_bucket;
+    size_t window, next_bucket;
 } scalar_listing;
 
 enum { BUCKETS_PER_PIECE = 4096 };
@@ -143,6 +143,19 @@ static number bucket_field(const grid *on, const bucket *of, size_t column) {
     }
 }
 
+/* A grid of one window is filled once. Any other is filled again for each column. */
+static void start_window(scalar_listing *self, size_t window) {
+    listing *list = &self->list;
+    bool is_whole = grid_window_count(&self->on) == 1;
+    double smoothing =
+        is_whole || self->column == SMOOTHED ? list->options.smoothing : NO_SMOOTHING;
+
+    if (!is_whole || !list->piece)
+        buckets_fill(&self->buckets, list->walk, list->view, &self->on, window, smoothing);
+    self->window = window;
+    self->next_bucket = 0;
+}
+
 static bool write_buckets(listing *list, buffer *out) {
     static const char *const names[] = {"start",   "first_step", "last_step", "count",
                                         "min",     "max",        "mean",      "nan",
@@ -150,12 +163,13 @@ static bool write_buckets(listing *list, buffer *out) {
     scalar_listing *self = (scalar_listing *)list;
 
     if (!list->piece) {
-        buckets_fill(&self->buckets, list->walk, list->view, &self->on, list->options.smoothing);
         first_column(self, out, "buckets", names[0]);
-    }
-    if (self->next_bucket == self->buckets.count) {
-        self->next_bucket = 0;
-        return next_column(self, out, names, COUNT_OF(names));
+        start_window(self, 0);
+    } else if (self->next_bucket == self->buckets.count) {
+        size_t window = (self->window + 1) % grid_window_count(&self->on);
+        if (!window && !next_column(self, out, names, COUNT_OF(names)))
+            return false;
+        start_window(self, window);
     }
 
     for (size_t i = 0; i < BUCKETS_PER_PIECE && self->next_bucket < self->buckets.count; i++) {

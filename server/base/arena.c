@@ -3,7 +3,11 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-enum { BLOCK_BYTES = 256 * 1024, ALIGNMENT = alignof(max_align_t) };
+enum {
+    BLOCK_BYTES = 256 * 1024,
+    MAX_KEPT_BYTES = 4 * BLOCK_BYTES,
+    ALIGNMENT = alignof(max_align_t)
+};
 
 struct arena_block {
     arena_block *older;
@@ -24,6 +28,11 @@ void arena_reset(arena *pool, size_t budget) {
     pool->is_spent = false;
     if (!pool->blocks)
         return;
+    if (pool->blocks->size > MAX_KEPT_BYTES) {
+        free_blocks(pool->blocks);
+        pool->blocks = NULL;
+        return;
+    }
 
     free_blocks(pool->blocks->older);
     pool->blocks->older = NULL;

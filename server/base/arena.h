@@ -13,7 +13,7 @@ typedef struct {
     bool is_spent;       /* an allocation has failed since the last reset */
 } arena;
 
-/* Takes back every allocation and sets a new budget. The newest block is kept for reuse. */
+/* Takes back every allocation and sets a new budget. One small block is kept for reuse. */
 void arena_reset(arena *pool, size_t budget);
 
 /* Memory aligned for any type, or NULL once the budget or the machine's memory is spent. */

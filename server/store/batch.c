@@ -64,7 +64,7 @@ draft *batch_draft(batch *points, segment *part) {
         return part->pending;
 
     if (!points->drafts.count)
-        arena_reset(&points->memory, SIZE_MAX);
+        points->memory.budget = SIZE_MAX;
     part->pending = hold(points, sizeof *part->pending);
     *part->pending = (draft){.part = part};
     *list_add(&points->drafts) = part->pending;
@@ -90,10 +90,8 @@ static void compress(batch *points, draft *pending, chunk_builder *builder, bool
     pending->next = pending->points;
 
     points->held_bytes += builder->bytes.capacity - capacity;
-    if (is_last || builder->figures.count == CHUNK_POINTS) {
-        points->held_bytes += builder->bytes.size;
+    if (is_last || builder->figures.count == CHUNK_POINTS)
         *list_add(&pending->chunks) = chunk_finish(builder, pending->part->source->memory);
-    }
 }
 
 void draft_make_room(batch *points, draft *pending) {
@@ -164,6 +162,7 @@ void batch_publish(batch *points, source *file) {
     }
     points->drafts.count = 0;
     points->held_bytes = 0;
+    arena_reset(&points->memory, 0);
 }
 
 void batch_free(batch *points) {

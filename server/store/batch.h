@@ -27,7 +27,7 @@ typedef struct draft {
 /* A zeroed batch is empty. It is reused from commit to commit, and from file to file. */
 struct batch {
     LIST(draft *) drafts; /* one for each segment that has new points */
-    size_t held_bytes;    /* by those, compressed or not */
+    size_t held_bytes;    /* by those, apart from finished chunks, which the budget has */
     arena memory;
     chunk_builder scratch; /* for the drafts that never needed one of their own */
 };

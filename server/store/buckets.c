@@ -82,7 +82,8 @@ typedef struct {
     const grid *on;
     const series_view *view;
     bucket_list *filled;
-    uint32_t *places; /* for each key of the grid: 1 + its index in `filled`, or 0 */
+    int64_t first_key, last_key; /* of the window */
+    uint32_t *places;            /* for each of its keys: 1 + its index in `filled`, or 0 */
 } filler;
 
 static int64_t key_at(const filler *fill, int64_t step, double time) {
@@ -90,7 +91,7 @@ static int64_t key_at(const filler *fill, int64_t step, double time) {
 }
 
 static bucket *bucket_for(filler *fill, int64_t key) {
-    uint32_t *place = &fill->places[(uint64_t)key - (uint64_t)fill->on->first_key];
+    uint32_t *place = &fill->places[(uint64_t)key - (uint64_t)fill->first_key];
 
     if (!*place) {
         *list_add(fill->filled) = (bucket){.key = key, .figures = summary_empty()};
@@ -99,13 +100,16 @@ static bucket *bucket_for(filler *fill, int64_t key) {
     return &fill->filled->items[*place - 1];
 }
 
+/* Returns whether the summary was enough. */
 static bool add_whole_chunk(filler *fill, const summary *whole) {
-    int64_t key = key_at(fill, whole->low_step, whole->low_time);
-    if (key != key_at(fill, whole->high_step, whole->high_time))
-        return false;
+    int64_t low = key_at(fill, whole->low_step, whole->low_time);
+    int64_t high = key_at(fill, whole->high_step, whole->high_time);
 
-    summary_merge(&bucket_for(fill, key)->figures, whole);
-    return true;
+    if (high < fill->first_key || low > fill->last_key)
+        return true;
+    if (low == high)
+        summary_merge(&bucket_for(fill, low)->figures, whole);
+    return low == high;
 }
 
 /* Where the points from `start` on stop having its key. */
@@ -135,6 +139,8 @@ static void add_points(filler *fill, const scan *walk) {
     for (size_t start = 0, end; start < walk->count; start = end) {
         int64_t key = key_at(fill, points[start].step, points[start].time);
         end = end_of_key(fill, walk, start, key);
+        if (key < fill->first_key || key > fill->last_key)
+            continue;
 
         bucket *into = bucket_for(fill, key);
         summary_add(&into->figures, points + start, NULL, end - start);
@@ -150,9 +156,14 @@ static int compare_buckets(const void *left, const void *right) {
 }
 
 void buckets_fill(bucket_list *filled, scan *walk, const series_view *view, const grid *on,
-                  double smoothing) {
-    filler fill = {on, view, filled, must_zalloc(on->key_count, sizeof *fill.places)};
+                  size_t window, double smoothing) {
+    size_t skipped = window * WINDOW_KEYS, rest = on->key_count - skipped;
+    size_t key_count = rest < WINDOW_KEYS ? rest : WINDOW_KEYS;
+    filler fill = {on,     view,
+                   filled, on->first_key + (int64_t)skipped,
+                   0,      must_zalloc(key_count, sizeof *fill.places)};
 
+    fill.last_key = fill.first_key + ((int64_t)key_count - 1);
     filled->count = 0;
     scan_start(walk, view, &on->filter, smoothing);
     while (scan_next(walk)) {

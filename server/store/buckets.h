@@ -34,10 +34,17 @@ grid grid_fit(scan *walk, const series_view_list *views, const point_filter *fil
 number grid_width(const grid *on);
 number grid_start(const grid *on, const bucket *of);
 
-/* Replaces `filled` by the buckets that have points, in order. The series must be one of those that
- * the grid was fitted to, or a part of one.
+/* A bucket is large, so a fine grid is filled one window of keys at a time. */
+enum { WINDOW_KEYS = 16384 };
+
+static inline size_t grid_window_count(const grid *on) {
+    return on->key_count ? (on->key_count - 1) / WINDOW_KEYS + 1 : 1;
+}
+
+/* Replaces `filled` by the window's buckets that have points, in order. The series must be one of
+ * those that the grid was fitted to, or a part of one.
  */
 void buckets_fill(bucket_list *filled, scan *walk, const series_view *view, const grid *on,
-                  double smoothing);
+                  size_t window, double smoothing);
 
 #endif

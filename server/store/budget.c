@@ -20,7 +20,7 @@ typedef struct slab {
     uint64_t slot;  /* then */
     size_t used_bytes, live_bytes;
     parcel *parcels;
-    struct slab *older, *newer; /* among those in memory */
+    struct slab *older, *newer; /* in one of the rings, or NULL */
 } slab;
 
 struct budget {
@@ -33,7 +33,10 @@ struct budget {
 
     pthread_mutex_t lock; /* guards the rest, the slabs and the parcels */
     slab ring;            /* closes the ring of those in memory; the newest takes new parcels */
-    const slab *leaving;  /* is being written, so it must stay as it is */
+    slab thin;            /* closes the ring of spilled ones that are less than half alive */
+    const slab *busy;     /* is being written or read back, so it must stay as it is */
+    uint64_t rescue_count;
+    uint64_t allowed_bytes;
     budget_usage usage;
 };
 
@@ -44,6 +47,8 @@ budget *budget_new(uint64_t limit_bytes, spill_options options) {
     memory->file = spill_new(options);
     memory->crc = crc32c_best();
     memory->ring = (slab){.used_bytes = SLAB_BYTES, .older = &memory->ring, .newer = &memory->ring};
+    memory->thin = (slab){.older = &memory->thin, .newer = &memory->thin};
+    memory->allowed_bytes = limit_bytes;
     pthread_mutex_init(&memory->spilling, NULL);
     pthread_mutex_init(&memory->lock, NULL);
     return memory;
@@ -62,19 +67,32 @@ budget_usage budget_read_usage(budget *memory) {
 
 /* The static functions from here to `tidy` expect the lock to be held. */
 
+static void join_ring(slab *ring, slab *added) {
+    added->older = ring->older;
+    added->newer = ring;
+    added->older->newer = ring->older = added;
+}
+
+static void leave_ring(slab *member) {
+    if (!member->older)
+        return;
+
+    member->older->newer = member->newer;
+    member->newer->older = member->older;
+    member->older = member->newer = NULL;
+}
+
 static slab *add_slab(budget *memory) {
     slab *added = must_alloc(sizeof *added);
 
-    *added =
-        (slab){.bytes = must_map(SLAB_BYTES), .older = memory->ring.older, .newer = &memory->ring};
-    added->older->newer = added->newer->older = added;
+    *added = (slab){.bytes = must_map(SLAB_BYTES)};
+    join_ring(&memory->ring, added);
     memory->usage.resident_bytes += SLAB_BYTES;
     return added;
 }
 
 static void free_bytes(budget *memory, slab *resident) {
-    resident->older->newer = resident->newer;
-    resident->newer->older = resident->older;
+    leave_ring(resident);
     memory->usage.resident_bytes -= SLAB_BYTES;
     unmap(resident->bytes, SLAB_BYTES);
     resident->bytes = NULL;
@@ -98,25 +116,35 @@ static void move_in(budget *memory, parcel *moved, const uint8_t *bytes) {
     home->parcels = moved;
 }
 
-/* Frees a slab that is empty, or that is in memory and less than half alive. Moving the rest out
- * costs no more than the freed parcels did when they moved in.
- */
-static void tidy(budget *memory, slab *thinned) {
-    if (thinned == memory->ring.older || thinned == memory->leaving ||
-        (thinned->parcels && (!thinned->bytes || thinned->live_bytes >= thinned->used_bytes / 2)))
-        return;
+/* Moves the slab's parcels to the newest one, and frees it. `bytes` are its contents. */
+static void dissolve(budget *memory, slab *thinned, const uint8_t *bytes) {
+    for (parcel *each = thinned->parcels, *next; each; each = next) {
+        next = each->next;
+        move_in(memory, each, bytes + each->offset);
+    }
 
     if (thinned->bytes) {
-        for (parcel *each = thinned->parcels, *next; each; each = next) {
-            next = each->next;
-            move_in(memory, each, thinned->bytes + each->offset);
-        }
         free_bytes(memory, thinned);
     } else {
+        leave_ring(thinned);
         spill_drop(memory->file, thinned->slot);
         memory->usage.spilled_bytes -= SLAB_BYTES;
     }
     free(thinned);
+}
+
+/* No slab stays less than half alive. Moving the rest out costs no more than the freed parcels did
+ * when they moved in.
+ */
+static void tidy(budget *memory, slab *thinned) {
+    if (thinned == memory->ring.older || thinned == memory->busy ||
+        (thinned->parcels && thinned->live_bytes >= thinned->used_bytes / 2))
+        return;
+
+    if (thinned->bytes || !thinned->parcels)
+        dissolve(memory, thinned, thinned->bytes);
+    else if (!thinned->older)
+        join_ring(&memory->thin, thinned);
 }
 
 void budget_free(budget *memory) {
@@ -131,12 +159,14 @@ void budget_free(budget *memory) {
     free(memory);
 }
 
-/* Returns whether it spilled a slab. */
-static bool spill_oldest(budget *memory, uint64_t allowed_bytes) {
+/* These two are for the thread that holds `spilling`. They return whether they moved a slab. */
+
+static bool spill_oldest(budget *memory) {
     pthread_mutex_lock(&memory->lock);
     slab *oldest = memory->ring.newer;
-    bool is_over = memory->usage.resident_bytes > allowed_bytes && oldest != memory->ring.older;
-    memory->leaving = is_over ? oldest : NULL;
+    bool is_over =
+        memory->usage.resident_bytes > memory->allowed_bytes && oldest != memory->ring.older;
+    memory->busy = is_over ? oldest : NULL;
     memory->usage.error = is_over ? memory->usage.error : 0;
     pthread_mutex_unlock(&memory->lock);
     if (!is_over)
@@ -151,20 +181,48 @@ static bool spill_oldest(budget *memory, uint64_t allowed_bytes) {
         memory->usage.spilled_bytes += SLAB_BYTES;
     }
     memory->usage.error = error;
-    memory->leaving = NULL;
+    memory->busy = NULL;
     tidy(memory, oldest);
     pthread_mutex_unlock(&memory->lock);
     return !error;
 }
 
+static bool rescue_thin(budget *memory) {
+    pthread_mutex_lock(&memory->lock);
+    slab *thinned = memory->thin.newer == &memory->thin ? NULL : memory->thin.newer;
+    memory->busy = thinned;
+    pthread_mutex_unlock(&memory->lock);
+    if (!thinned)
+        return false;
+
+    uint8_t *bytes = must_alloc(thinned->used_bytes);
+    spill_get(memory->file, thinned->slot, bytes, thinned->used_bytes);
+
+    pthread_mutex_lock(&memory->lock);
+    memory->busy = NULL;
+    memory->rescue_count++;
+    dissolve(memory, thinned, bytes);
+    pthread_mutex_unlock(&memory->lock);
+    free(bytes);
+    return true;
+}
+
+static void keep_within(budget *memory) {
+    pthread_mutex_lock(&memory->spilling);
+    for (bool has_moved = true; has_moved && clock_monotonic_s() >= memory->retry_s;) {
+        bool has_rescued = rescue_thin(memory);
+        has_moved = spill_oldest(memory) || has_rescued;
+    }
+    pthread_mutex_unlock(&memory->spilling);
+}
+
 void budget_enforce(budget *memory, uint64_t other_bytes) {
     uint64_t limit = memory->limit_bytes, least = limit / MIN_RESIDENT_DIVISOR;
-    uint64_t allowed_bytes = other_bytes + least < limit ? limit - other_bytes : least;
 
-    pthread_mutex_lock(&memory->spilling);
-    while (clock_monotonic_s() >= memory->retry_s && spill_oldest(memory, allowed_bytes))
-        continue;
-    pthread_mutex_unlock(&memory->spilling);
+    pthread_mutex_lock(&memory->lock);
+    memory->allowed_bytes = other_bytes + least < limit ? limit - other_bytes : least;
+    pthread_mutex_unlock(&memory->lock);
+    keep_within(memory);
 }
 
 void parcel_init(parcel *made, budget *memory, span bytes) {
@@ -176,23 +234,35 @@ void parcel_init(parcel *made, budget *memory, span bytes) {
     slab *was_newest = memory->ring.older;
     move_in(memory, made, bytes.data);
     memory->usage.parcel_count++;
+    bool has_grown = made->home != was_newest;
     if (was_newest != &memory->ring)
         tidy(memory, was_newest);
     pthread_mutex_unlock(&memory->lock);
+
+    if (has_grown)
+        keep_within(memory);
 }
 
 void parcel_read(const parcel *from, uint8_t *bytes) {
     budget *memory = from->keeper;
+    bool is_read = false;
 
     pthread_mutex_lock(&memory->lock);
-    bool is_resident = from->home->bytes != NULL;
-    if (is_resident)
+    while (!is_read && !from->home->bytes) {
+        uint64_t offset = from->home->slot + from->offset, rescue_count = memory->rescue_count;
+        pthread_mutex_unlock(&memory->lock);
+        spill_get(memory->file, offset, bytes, from->size);
+        pthread_mutex_lock(&memory->lock);
+
+        /* Otherwise it may have moved meanwhile, and its slot have gone to another slab. */
+        is_read = memory->rescue_count == rescue_count;
+    }
+    if (!is_read)
         memcpy(bytes, from->home->bytes + from->offset, from->size);
     pthread_mutex_unlock(&memory->lock);
 
-    /* A spilled parcel never moves again. */
-    if (!is_resident)
-        spill_get(memory->file, from->home->slot + from->offset, bytes, from->size, from->checksum);
+    if (memory->crc(bytes, from->size) != from->checksum)
+        spill_give_up(memory->file, "its contents have changed");
 }
 
 void parcel_free(parcel *unwanted) {

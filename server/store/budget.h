@@ -38,10 +38,11 @@ void budget_free(budget *memory);
 uint64_t budget_limit(const budget *memory);
 budget_usage budget_read_usage(budget *memory);
 
-/* Spills until the rest fits beside `other_bytes`. If that fails, the bytes stay in memory. */
+/* From now on, spills what does not fit beside `other_bytes`. If that fails, it stays in memory. */
 void budget_enforce(budget *memory, uint64_t other_bytes);
 
-/* Copies in at most SPILL_SLOT_BYTES. */
+/* Copies in at most SPILL_SLOT_BYTES. Like parcel_read it may wait for the disk, so hold no lock.
+ */
 void parcel_init(parcel *made, budget *memory, span bytes);
 
 /* Copies out `size` bytes. */

@@ -30,8 +30,10 @@ static void encode_group(chunk_builder *builder, const point *points, const payl
     memset(end, 0, COLUMNS_PADDING);
     builder->bytes.size = builder->closed_size;
     buffer_append(&builder->bytes, coded, (size_t)(end - coded) + COLUMNS_PADDING);
-    if (count == GROUP_POINTS)
+    if (count == GROUP_POINTS) {
         builder->closed_size += (size_t)(end - coded);
+        builder->prefix = NULL;
+    }
 }
 
 /* Codes the open group, which has `old` points, again with as many new ones as fit. Returns how
@@ -52,14 +54,28 @@ static size_t top_up_group(chunk_builder *builder, size_t old, const point *poin
     return taken;
 }
 
-void chunk_begin(chunk_builder *builder, const chunk *base) {
-    builder->figures = base ? base->figures : summary_empty();
-    builder->closed_size = base ? base->closed_size : 0;
+static void read_bytes(const chunk *from, buffer *out) {
+    size_t shared = from->prefix ? from->closed_size : 0;
+
+    out->size = 0;
+    if (from->prefix)
+        parcel_read(&from->prefix->coded, (uint8_t *)buffer_reserve(out, from->prefix->coded.size));
+    out->size = shared;
+    parcel_read(&from->coded, (uint8_t *)buffer_reserve(out, from->coded.size));
+    out->size += from->coded.size;
+}
+
+void chunk_begin(chunk_builder *builder, chunk *base) {
+    *builder = (chunk_builder){.figures = summary_empty(), .bytes = builder->bytes};
     builder->bytes.size = 0;
-    if (base) {
-        parcel_read(&base->coded, (uint8_t *)buffer_reserve(&builder->bytes, base->coded.size));
-        builder->bytes.size = base->coded.size;
-    }
+    if (!base)
+        return;
+
+    read_bytes(base, &builder->bytes);
+    builder->figures = base->figures;
+    builder->closed_size = base->closed_size;
+    if (base->closed_size)
+        builder->prefix = base->prefix ? base->prefix : base;
 }
 
 void chunk_add(chunk_builder *builder, const point *points, const payload *payloads, size_t count) {
@@ -74,25 +90,28 @@ void chunk_add(chunk_builder *builder, const point *points, const payload *paylo
 
 chunk *chunk_finish(chunk_builder *builder, budget *memory) {
     chunk *made = must_alloc(sizeof *made);
+    span all = buffer_span(&builder->bytes);
+    size_t shared = builder->prefix ? builder->closed_size : 0;
 
     made->figures = builder->figures;
     atomic_init(&made->references, 1);
     made->closed_size = (uint32_t)builder->closed_size;
-    parcel_init(&made->coded, memory, buffer_span(&builder->bytes));
+    made->prefix = builder->prefix ? chunk_retain(builder->prefix) : NULL;
+    parcel_init(&made->coded, memory, (span){all.data + shared, all.size - shared});
     chunk_begin(builder, NULL);
     return made;
 }
 
 void chunk_decode(const chunk *from, point *points, payload *payloads) {
-    uint8_t *bytes = must_alloc(from->coded.size);
-    const uint8_t *in = bytes;
     size_t count = chunk_count(from);
+    buffer bytes = {0};
 
-    parcel_read(&from->coded, bytes);
+    read_bytes(from, &bytes);
+    const uint8_t *in = buffer_span(&bytes).data;
     for (size_t done = 0; done < count; done += GROUP_POINTS)
         in = decode_group(in, points + done, payloads ? payloads + done : NULL,
                           at_most(count - done, GROUP_POINTS));
-    free(bytes);
+    buffer_free(&bytes);
 }
 
 chunk *chunk_retain(chunk *shared) {
@@ -101,9 +120,10 @@ chunk *chunk_retain(chunk *shared) {
 }
 
 void chunk_release(chunk *shared) {
-    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
-        return;
-
-    parcel_free(&shared->coded);
-    free(shared);
+    while (shared && atomic_fetch_sub(&shared->references, 1) == 1) {
+        chunk *prefix = shared->prefix;
+        parcel_free(&shared->coded);
+        free(shared);
+        shared = prefix;
+    }
 }

@@ -3,7 +3,8 @@
  * Every chunk is immutable and counts its references, so a reply can read it with no lock held. A
  * segment grows by replacing its last chunk with a longer copy. The bytes are groups of
  * GROUP_POINTS points, each followed by its payloads if it has any. Only the last group is
- * ever coded again.
+ * ever coded again. Until that fills up, the copies share the others, so a live run that adds one
+ * point to each of thousands of tags copies little.
  */
 #ifndef STORE_CHUNK_H
 #define STORE_CHUNK_H
@@ -16,10 +17,11 @@
 
 enum { CHUNK_POINTS = 1024, GROUP_POINTS = COLUMNS_MAX_ROWS };
 
-typedef struct {
+typedef struct chunk {
     summary figures;
     atomic_uint references;
     uint32_t closed_size; /* of the full groups among the bytes */
+    struct chunk *prefix; /* if set, it has those groups, and `coded` has only the open one */
     parcel coded;         /* with the padding that columns.h asks for */
 } chunk;
 
@@ -28,10 +30,13 @@ typedef struct {
     summary figures;
     buffer bytes;
     size_t closed_size;
+    chunk *prefix; /* borrowed: an earlier chunk with the same full groups, or NULL */
 } chunk_builder;
 
-/* Starts a zeroed or used builder with the points of `base`, which may be NULL. */
-void chunk_begin(chunk_builder *builder, const chunk *base);
+/* Starts a zeroed or used builder with the points of `base`, which may be NULL, and must
+ * last until chunk_finish.
+ */
+void chunk_begin(chunk_builder *builder, chunk *base);
 
 /* The points must fit. `payloads` is NULL for scalars. It is quickest to add whole groups. */
 void chunk_add(chunk_builder *builder, const point *points, const payload *payloads, size_t count);

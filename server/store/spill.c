@@ -9,7 +9,6 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "tfevents/crc32c.h"
 
 /* The file systems that lie in memory. musl has no <linux/magic.h>. */
 static const uint32_t TMPFS = 0x01021994, RAMFS = 0x858458f6;
@@ -179,17 +178,19 @@ int spill_put(spill *file, span bytes, uint64_t *slot) {
     return error;
 }
 
-void spill_get(spill *file, uint64_t offset, uint8_t *bytes, size_t size, uint32_t crc32c) {
+void spill_get(spill *file, uint64_t offset, uint8_t *bytes, size_t size) {
     ssize_t got;
 
     do
         got = pread(file->fd, bytes, size, (off_t)offset);
     while (got < 0 && errno == EINTR);
-    if (got == (ssize_t)size && crc32c_best()(bytes, size) == crc32c)
-        return;
+    if (got != (ssize_t)size)
+        spill_give_up(file, got < 0 ? strerror(errno) : "it was cut short");
+}
 
+_Noreturn void spill_give_up(const spill *file, const char *reason) {
     log_message("the spill file in %s cannot be read back: %s; the logs are intact, so start again "
                 "with another --spill-dir",
-                file->folder, got < 0 ? strerror(errno) : "its contents have changed");
+                file->folder, reason);
     _exit(2);
 }

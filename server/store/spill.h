@@ -29,10 +29,13 @@ void spill_free(spill *file);
 /* Writes to a free slot. Returns 0, or an errno. A lasting failure is logged once. */
 int spill_put(spill *file, span bytes, uint64_t *slot);
 
-/* If the disk does not give back what it took, this ends the process. The logs still have every
+/* Gives up if the bytes cannot be read. */
+void spill_get(spill *file, uint64_t offset, uint8_t *bytes, size_t size);
+
+/* Ends the process, because the disk did not give back what it took. The logs still have every
  * point, so a restart loses nothing, whereas going on would give wrong answers.
  */
-void spill_get(spill *file, uint64_t offset, uint8_t *bytes, size_t size, uint32_t crc32c);
+_Noreturn void spill_give_up(const spill *file, const char *reason);
 
 void spill_drop(spill *file, uint64_t slot);
 

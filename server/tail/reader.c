@@ -170,14 +170,13 @@ static void take_usual_records(progress *read, workbench *bench) {
 static record_status pass_bad_record(reader *file, workbench *bench, record_status fault,
                                      const record *bad, uint64_t limit, obstacle *stop) {
     progress *read = &file->read;
-    const char *cause = record_diagnose(&bench->records, read->offset);
-    uint64_t next;
+    const char *cause;
     record_status status =
-        salvage_skip(&read->damage, &bench->records, read->offset, bad, limit, &next);
+        salvage_skip(&read->damage, &bench->records, read->offset, bad, limit, &cause);
 
     if (status == RECORD_OK) {
-        lose(file, next, cause);
-        read->offset = next;
+        lose(file, read->damage.searched, cause);
+        read->offset = read->damage.searched;
     } else if (status == RECORD_INCOMPLETE && fault == RECORD_DAMAGED) {
         stop->damage = cause;
     }
@@ -298,13 +297,21 @@ reader_result reader_advance(reader *file, workbench *bench) {
         return fail_to_open(file, bench, errno);
 
     stamp now = stamp_of(&status);
-    if (!stamp_equal(&now, &file->seen))
+    bool has_changed = !stamp_equal(&now, &file->seen);
+    if (has_changed)
         salvage_doubt(&file->read.damage);
     if (was_replaced(file, fd, &now) || has_healed(file, bench, fd, &now)) {
         start_over(file);
         salvage_doubt(&file->read.damage);
     }
     file->seen = now;
+
+    /* Damage at the end may be a large record, so it is tried again only at salvage's pace. */
+    if (!has_changed && !file->has_more && file->stopped_by.damage && !file->stopped_by.error &&
+        frontier(&file->read) > file->read.offset) {
+        close(fd);
+        return READER_STUCK;
+    }
 
     obstacle stop = {0};
     uint64_t start = file->read.offset;

@@ -22,28 +22,25 @@ enum {
 /* NFS may go on showing what it had cached for this long. */
 static const double DOUBT_S = 60;
 
-static void add_scar(salvage *state, record_reader *records, uint64_t start, uint64_t end) {
-    scar made = {start, end - start < MAX_SCAR_BYTES ? end : start + MAX_SCAR_BYTES, 0};
-
-    if (state->scars.count < MAX_SCARS &&
-        record_digest(records, made.start, made.end, &made.digest))
-        *list_add(&state->scars) = made;
-}
-
 record_status salvage_skip(salvage *state, record_reader *records, uint64_t offset,
-                           const record *bad, uint64_t limit, uint64_t *next) {
+                           const record *bad, uint64_t limit, const char **cause) {
     bool was_verified = bad->end && bad->end <= records->file_size;
     bool is_wasteful = state->wasted_bytes > WASTE_ALLOWANCE_BYTES + WASTE_PER_BYTE * bad->end;
+    scar made = {.start = offset,
+                 .search_start = was_verified && is_wasteful ? bad->end : offset + 1,
+                 .cause = record_diagnose(records, offset)};
 
-    if (state->searched <= offset)
-        state->searched = was_verified && is_wasteful ? bad->end : offset + 1;
+    *cause = made.cause;
+    if (state->searched < made.search_start)
+        state->searched = made.search_start;
     record_status status = record_find_header(records, &state->searched, limit);
     if (status != RECORD_OK)
         return status;
 
-    *next = state->searched;
+    made.end = state->searched;
     state->wasted_bytes += was_verified ? bad->end - offset : 0;
-    add_scar(state, records, offset, *next);
+    if (state->scars.count < MAX_SCARS)
+        *list_add(&state->scars) = made;
     return RECORD_OK;
 }
 
@@ -56,17 +53,18 @@ bool salvage_has_doubts(const salvage *state) {
            (state->scars.count && state->checked_s < state->doubt_until_s);
 }
 
-/* The first record can also heal through bytes that lie beyond the scar. */
+/* Whether a fresh start would now do otherwise there. */
 static bool has_changed(const scar *old, record_reader *records, uint64_t *cost_bytes) {
-    uint64_t digest;
+    uint64_t header = old->search_start;
+    uint64_t limit = old->end - header < MAX_SCAR_BYTES ? old->end : header + MAX_SCAR_BYTES;
     record first;
     bool is_good = record_read(records, old->start, &first) == RECORD_OK;
 
-    *cost_bytes += records->read_ahead + (old->end - old->start);
+    *cost_bytes += records->read_ahead + (limit - header);
     if (first.end && first.end <= records->file_size)
         *cost_bytes += first.end - old->start;
-    return is_good ||
-           (record_digest(records, old->start, old->end, &digest) && digest != old->digest);
+    return is_good || record_diagnose(records, old->start) != old->cause ||
+           (record_find_header(records, &header, limit) == RECORD_OK && header < old->end);
 }
 
 bool salvage_finds_change(salvage *state, record_reader *records, uint64_t offset) {

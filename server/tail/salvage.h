@@ -10,8 +10,10 @@
 #include "base/list.h"
 #include "tfevents/record.h"
 
+/* A stretch that was passed over. */
 typedef struct {
-    uint64_t start, end, digest;
+    uint64_t start, search_start, end;
+    const char *cause;
 } scar;
 
 /* A zeroed one knows of no damage. */
@@ -23,12 +25,12 @@ typedef struct {
     double checked_s, next_check_s, doubt_until_s; /* monotonic */
 } salvage;
 
-/* `bad` is what record_read made of the damaged or incomplete record at `offset`. Returns RECORD_OK
- * if reading should give that up and go on at `*next`. After RECORD_INCOMPLETE, `searched` says
- * whether the file's end or `limit` was reached.
+/* `bad` is what record_read made of the damaged or incomplete record at `offset`, and `*cause` gets
+ * the likely reason. Returns RECORD_OK if reading should give that up and go on at `searched`.
+ * After RECORD_INCOMPLETE, `searched` says whether the file's end or `limit` was reached.
  */
 record_status salvage_skip(salvage *state, record_reader *records, uint64_t offset,
-                           const record *bad, uint64_t limit, uint64_t *next);
+                           const record *bad, uint64_t limit, const char **cause);
 
 /* Says that the file has changed, and its damage perhaps with it. */
 void salvage_doubt(salvage *state);

@@ -24,7 +24,7 @@ static size_t fill_cells(cell *cells, size_t count, scan *walk, series_view *vie
     grid on = grid_fit(walk, &one, &all, count * BUCKETS_PER_CELL);
     bucket_list buckets = {0};
 
-    buckets_fill(&buckets, walk, view, &on, NO_SMOOTHING);
+    buckets_fill(&buckets, walk, view, &on, 0, NO_SMOOTHING);
     size_t used = buckets.count < count ? buckets.count : count;
     for (size_t i = 0; i < used; i++)
         cells[i] = (cell){NAN, false};

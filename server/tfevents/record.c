@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/hash.h"
-
 enum { LENGTH_BYTES = 8, FRAME_BYTES = RECORD_HEADER_BYTES + RECORD_FOOTER_BYTES };
+
+/* One huge record must not leave a huge window behind. */
+enum { MAX_KEPT_BYTES = 2 << 20 };
 
 /* Protocol buffers stop at 2 GB, so a greater length is damage even if its checksum holds. */
 static const uint64_t MAX_PLAUSIBLE_LENGTH = INT32_MAX;
@@ -26,6 +27,8 @@ int record_open_file(const char *path, struct stat *status) {
 }
 
 void record_reader_open(record_reader *reader, int fd, uint64_t file_size, size_t read_ahead) {
+    if (reader->window_capacity > MAX_KEPT_BYTES)
+        record_reader_free(reader);
     reader->fd = fd;
     reader->file_size = file_size;
     reader->read_ahead = read_ahead;
@@ -158,19 +161,6 @@ record_status record_find_header(record_reader *reader, uint64_t *offset, uint64
         *offset += (uint64_t)(last - bytes) + 1;
     }
     return RECORD_INCOMPLETE;
-}
-
-bool record_digest(record_reader *reader, uint64_t start, uint64_t end, uint64_t *digest) {
-    const size_t piece_bytes = 64 << 10;
-
-    for (*digest = 0; start < end; start += piece_bytes) {
-        size_t size = end - start < piece_bytes ? (size_t)(end - start) : piece_bytes;
-        const uint8_t *bytes;
-        if (fetch(reader, start, size, &bytes) != RECORD_OK)
-            return false;
-        *digest = hash_mix(*digest, reader->crc(bytes, size));
-    }
-    return true;
 }
 
 const char *record_diagnose(record_reader *reader, uint64_t offset) {

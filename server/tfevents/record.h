@@ -71,9 +71,6 @@ span record_peek(const record_reader *reader, uint64_t offset);
  */
 record_status record_find_header(record_reader *reader, uint64_t *offset, uint64_t limit);
 
-/* A hash of a stretch of the file. Returns false if that cannot be read. */
-bool record_digest(record_reader *reader, uint64_t start, uint64_t end, uint64_t *digest);
-
 /* The likely cause of the damage at `offset`, as a phrase. */
 const char *record_diagnose(record_reader *reader, uint64_t offset);
 

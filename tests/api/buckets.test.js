@@ -106,6 +106,7 @@ for (const x of ["step", "time", "relative"]) {
     await checkBuckets(server, { x, buckets: 3, from, to });
     await checkBuckets(server, { x, buckets: 50, last: 2100 });
     await checkBuckets(server, { x, buckets: 50, from, smooth: SMOOTHING });
+    await checkBuckets(server, { x, buckets: 100_000, smooth: SMOOTHING }); // in several windows
   });
 }
 

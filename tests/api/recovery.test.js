@@ -5,9 +5,18 @@ import assert from "node:assert/strict";
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { assertHas, column, range, seeded } from "../support/checks.js";
 import { field, record, scalar } from "../support/events.js";
-import { MODES, NO_POLL, assertLikeFresh, eventually, serveLogs } from "../support/logs.js";
+import {
+  MODES,
+  NO_POLL,
+  ONLY_POLL,
+  assertLikeFresh,
+  eventually,
+  serveLogs,
+} from "../support/logs.js";
+import { until } from "../support/server.js";
 import { atStep, floats } from "../support/values.js";
 
 const HEADER_BYTES = 12;
@@ -129,4 +138,26 @@ test("a damaged end that keeps growing is not searched from its start each time"
     bytesRead(server) - before < 10 * rubbish.length,
     `${bytesRead(server) - before} bytes`,
   );
+});
+
+test("records that appear inside a large hole show, though the search had passed them", async (t) => {
+  const server = await serveLogs(t, { ".": [point(0), Buffer.alloc(4_000_000)] }, ONLY_POLL);
+  const before = bytesRead(server);
+  const [{ file }] = (await server.one("runs")).notices;
+
+  await until(() => bytesRead(server) - before > 1000); // it has looked again, and now rests
+  writeAt(file, points(2, 1), 1_000_000);
+  server.write({ ".": point(3) });
+  await eventually(server.values, { ".": [0, 1, 2, 3] });
+  await assertLikeFresh(t, server);
+});
+
+test("a large damaged last record is not read again at every poll", async (t) => {
+  const large = record(Buffer.alloc(20_000_000, 1)).fill(0, 1000);
+  const server = await serveLogs(t, { ".": [point(0), large] }, ONLY_POLL);
+  const [before, began] = [bytesRead(server), performance.now()];
+
+  await sleep(1000);
+  const [bytes, seconds] = [bytesRead(server) - before, (performance.now() - began) / 1000];
+  assert.ok(bytes < (3 + 2 * seconds) * large.length, `${bytes} bytes in ${seconds} s`);
 });

@@ -111,8 +111,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         chunk_begin(&builder, made);
         chunk_add(&builder, plain.points + count, has_payloads ? plain.payloads + count : NULL,
                   added);
+        chunk *longer = chunk_finish(&builder, memory);
         chunk_release(made);
-        made = chunk_finish(&builder, memory);
+        made = longer;
         count += added;
     }
 

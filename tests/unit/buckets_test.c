@@ -80,7 +80,7 @@ static void check_series(dice *from, scan *walk, raw_series raw, const series_vi
     bucket_list buckets = {0};
     int64_t key;
 
-    buckets_fill(&buckets, walk, views->items, &on, NO_SMOOTHING);
+    buckets_fill(&buckets, walk, views->items, &on, 0, NO_SMOOTHING);
     for (size_t i = 0; i < buckets.count; i++) {
         assert_true(i == 0 || buckets.items[i - 1].key < buckets.items[i].key);
         expect_bucket(&raw, on.exponent, &buckets.items[i]);

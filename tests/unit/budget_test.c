@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-enum { LIMIT_BYTES = 1 << 20, PLACES = 300, THREADS = 3 };
+enum { LIMIT_BYTES = 1 << 20, MEAN_BYTES = 9000, PLACES = 300, THREADS = 3 };
 
 typedef struct {
     parcel kept;
@@ -78,6 +78,7 @@ static void parcels_come_back_intact_and_memory_stays_within_the_limit(void **st
     churn(&alone);
     assert_int_equal(alone.damaged, 0);
     assert_true(alone.most_resident <= LIMIT_BYTES && alone.most_spilled > LIMIT_BYTES);
+    assert_true(alone.most_spilled < 3 * MEAN_BYTES * PLACES);
 
     budget_usage usage = budget_read_usage(alone.memory);
     assert_true(usage.parcel_count == 0 && usage.spilled_bytes == 0 && usage.error == 0);
@@ -85,13 +86,12 @@ static void parcels_come_back_intact_and_memory_stays_within_the_limit(void **st
 }
 
 static void replaced_parcels_give_their_memory_back(void **state) {
-    const uint64_t mean_bytes = 9000;
     churner alone = {budget_new(UINT64_MAX, (spill_options){.folder = *state}), .from = {22}};
 
     churn(&alone);
     assert_int_equal(alone.damaged, 0);
     assert_int_equal(alone.most_spilled, 0);
-    assert_true(alone.most_resident < 3 * mean_bytes * PLACES);
+    assert_true(alone.most_resident < 3 * MEAN_BYTES * PLACES);
     budget_free(alone.memory);
 }
 

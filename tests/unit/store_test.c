@@ -91,8 +91,9 @@ static void payloads_come_back_bit_for_bit(void **state) {
         piece = 1 + roll_below(&from, COUNT - done < 150 ? COUNT - done : 150);
         chunk_begin(&builder, grown);
         chunk_add(&builder, points + done, places + done, piece);
+        chunk *longer = chunk_finish(&builder, memory);
         chunk_release(grown);
-        grown = chunk_finish(&builder, memory);
+        grown = longer;
     }
 
     chunk_decode(grown, walk->points, walk->payload_room);
