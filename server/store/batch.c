@@ -30,15 +30,24 @@ static void *hold(batch *points, size_t size) {
     return must_succeed(arena_alloc(&points->memory, size));
 }
 
-/* How many loose points will fill the group that they go to. */
-static size_t group_room(const draft *pending) {
-    uint64_t count =
-        pending->builder ? pending->builder->figures.count : chunk_count(open_chunk(pending->part));
-    return GROUP_POINTS - (size_t)(count % GROUP_POINTS);
+/* The chunk that a draft with no builder continues. */
+static chunk *base_of(const draft *pending) {
+    return pending->chunks.count ? NULL : open_chunk(pending->part);
+}
+
+/* How many loose points it takes before they are compressed. A builder is large, so a draft gets
+ * none for the few points that happen to fill a group.
+ */
+static size_t loose_room(const draft *pending) {
+    if (pending->builder)
+        return GROUP_POINTS - (size_t)(pending->builder->figures.count % GROUP_POINTS);
+
+    size_t room = CHUNK_POINTS - chunk_count(base_of(pending));
+    return room < GROUP_POINTS ? room : GROUP_POINTS;
 }
 
 static void set_limit(draft *pending) {
-    size_t room = group_room(pending);
+    size_t room = loose_room(pending);
     pending->limit = pending->points + (room < pending->capacity ? room : pending->capacity);
 }
 
@@ -56,7 +65,6 @@ static void grow(batch *points, draft *pending) {
         memcpy(pending->points, old.points, count * sizeof(point));
     if (old.payloads)
         memcpy(pending->payloads, old.payloads, count * sizeof(payload));
-    set_limit(pending);
 }
 
 draft *batch_draft(batch *points, segment *part) {
@@ -69,6 +77,7 @@ draft *batch_draft(batch *points, segment *part) {
     *part->pending = (draft){.part = part};
     *list_add(&points->drafts) = part->pending;
     grow(points, part->pending);
+    set_limit(part->pending);
     return part->pending;
 }
 
@@ -81,10 +90,10 @@ static void compress(batch *points, draft *pending, chunk_builder *builder, bool
     const point *last = pending->next - 1;
     size_t capacity = builder->bytes.capacity;
 
-    if (!pending->builder) {
-        chunk_begin(builder, open_chunk(pending->part));
+    if (!pending->builder)
+        chunk_begin(builder, base_of(pending));
+    if (!pending->builder && !pending->chunks.count)
         pending->first = (moment){pending->points->step, pending->points->time};
-    }
     pending->last = (moment){last->step, last->time};
     chunk_add(builder, pending->points, pending->payloads, loose_count(pending));
     pending->next = pending->points;
@@ -95,18 +104,18 @@ static void compress(batch *points, draft *pending, chunk_builder *builder, bool
 }
 
 void draft_make_room(batch *points, draft *pending) {
-    if (loose_count(pending) < group_room(pending)) {
-        grow(points, pending);
-        return;
-    }
+    size_t count = loose_count(pending);
 
-    chunk_builder *builder = pending->builder;
-    if (!builder) {
-        builder = hold(points, sizeof *builder);
+    if (count < loose_room(pending)) {
+        grow(points, pending);
+    } else if (pending->builder || count < GROUP_POINTS) {
+        compress(points, pending, pending->builder ? pending->builder : &points->scratch, false);
+    } else {
+        chunk_builder *builder = hold(points, sizeof *builder);
         *builder = (chunk_builder){0};
+        compress(points, pending, builder, false);
+        pending->builder = builder;
     }
-    compress(points, pending, builder, false);
-    pending->builder = builder;
     set_limit(pending);
 }
 

@@ -19,7 +19,7 @@ typedef struct draft {
     size_t capacity;
 
     segment *part;
-    chunk_builder *builder; /* once a group has filled up */
+    chunk_builder *builder; /* once it has had a whole group of new points */
     chunk_list chunks;
     moment first, last;
 } draft;
