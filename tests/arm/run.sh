@@ -22,7 +22,7 @@ emulate() {
         --test-reporter-destination=stdout --test-reporter=tap \
         --test-reporter-destination="$folder/tests.tap" tests/arm/*.test.js tests/api/*.test.js ||
         failures="$failures $1"
-    awk '/^# (pass|fail|skipped) / { printf "%s %s  ", $2, $3 } END { print "" }' "$folder/tests.tap"
+    grep -E '^# (pass|fail|cancelled|skipped) ' "$folder/tests.tap" | cut -c 3- | paste -s
 }
 
 for arch in "$@"; do

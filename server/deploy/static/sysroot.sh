@@ -22,7 +22,7 @@ esac
 
 case $sources$root in
 *[!A-Za-z0-9/._+@,-]*)
-    echo "The libraries cannot be built under $root: set BUILD to a path with no odd characters." >&2
+    echo "The libraries cannot be built in $root: give BUILD a path with no odd characters." >&2
     exit 1
     ;;
 esac
