@@ -182,7 +182,14 @@ test("a folder that fails to list keeps its points, and says so", async (t) => {
   const server = { ...(await serve(t, [root, ...ONLY_POLL], how)), root };
 
   writeLogs(root, { "a/tfevents": point(2), "a/tfevents.unseen": point(9) });
-  await assertShows(server, { a: [1, 2] }, ["a cannot be searched for logs: Input/output error"]);
+  const [notice] = await until(async () => {
+    const notices = await noticesOf(server);
+    return notices.length && notices;
+  });
+
+  // glibc and musl word the error differently.
+  assert.match(notice, /^a cannot be searched for logs: (Input\/output|I\/O) error$/);
+  await assertShows(server, { a: [1, 2] }, [notice]);
 });
 
 test("a folder past the depth limit is refused, and the rest is read", async (t) => {
