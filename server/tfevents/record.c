@@ -110,6 +110,13 @@ static record_status fetch_header(record_reader *reader, uint64_t offset, const 
     return RECORD_IO_ERROR;
 }
 
+/* For a record too large to verify, this is the only sign that it was not torn. */
+static bool may_start_record(record_reader *reader, uint64_t offset) {
+    const uint8_t *header;
+    return fetch(reader, offset, RECORD_HEADER_BYTES, &header) != RECORD_OK ||
+           header_holds(reader, header);
+}
+
 record_status record_read(record_reader *reader, uint64_t offset, record *found) {
     const uint8_t *bytes;
     record_status status = fetch_header(reader, offset, &bytes);
@@ -125,7 +132,7 @@ record_status record_read(record_reader *reader, uint64_t offset, record *found)
     if (found->end > reader->file_size)
         return RECORD_INCOMPLETE;
     if (length > (size_t)RECORD_MAX_MEGABYTES << 20)
-        return RECORD_TOO_LARGE;
+        return may_start_record(reader, found->end) ? RECORD_TOO_LARGE : RECORD_DAMAGED;
 
     status = fetch(reader, offset, FRAME_BYTES + length, &bytes);
     if (status != RECORD_OK)

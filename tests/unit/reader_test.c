@@ -227,22 +227,45 @@ static void a_file_rewritten_with_the_same_size_and_inode_is_read_again(void **s
     free(path);
 }
 
-/* A hole takes no disk space, and a reader need not look inside a record that it refuses. */
-static void a_record_past_the_limit_is_skipped_with_a_notice(void **state) {
-    char *path = must_format("%s/tfevents", (char *)*state);
+/* Writes the header of a record past the limit, and returns the offset of its end. */
+static off_t write_huge_header(const char *path) {
     uint64_t length = ((uint64_t)RECORD_MAX_MEGABYTES << 20) + 1;
     uint8_t header[RECORD_HEADER_BYTES];
-    buffer bytes = few_records(0);
 
     store_u64(header, length);
     store_u32(header + sizeof length, crc32c_mask(crc32c_best()(header, sizeof length)));
     write_file(path, "wb", (span){header, sizeof header});
-    assert_int_equal(truncate(path, (off_t)(sizeof header + length + RECORD_FOOTER_BYTES)), 0);
+    return (off_t)(sizeof header + length + RECORD_FOOTER_BYTES);
+}
+
+/* A hole takes no disk space, and a reader need not look inside a record that it refuses. */
+static void a_record_past_the_limit_is_skipped_with_a_notice(void **state) {
+    char *path = must_format("%s/tfevents", (char *)*state);
+    buffer bytes = few_records(0);
+
+    assert_int_equal(truncate(path, write_huge_header(path)), 0);
     write_file(path, "ab", buffer_span(&bytes));
 
     loaded logs = load(&path, 1);
     expect_in_answers(&logs, "larger than the limit", true);
     expect_in_answers(&logs, "\"value\":[0,1,2,3,4]", true);
+    unload(&logs);
+    buffer_free(&bytes);
+    free(path);
+}
+
+static void a_torn_record_past_the_limit_hides_nothing(void **state) {
+    char *path = must_format("%s/tfevents", (char *)*state);
+    buffer bytes = few_records(0);
+    off_t claimed_end = write_huge_header(path);
+
+    write_file(path, "ab", buffer_span(&bytes));
+    assert_int_equal(truncate(path, claimed_end + RECORD_HEADER_BYTES), 0);
+
+    loaded logs = {.data = store_new(), .bench = must_zalloc(1, sizeof *logs.bench)};
+    logs.files[0] = reader_new(logs.data, &EVERYTHING, path, "run", 0);
+    reader_advance(logs.files[0], logs.bench); /* one turn, since zeros make up the rest */
+    assert_int_equal(store_read_status(logs.data).points, RECORDS);
     unload(&logs);
     buffer_free(&bytes);
     free(path);
@@ -257,6 +280,7 @@ int reader_tests(void) {
         cmocka_unit_test(zeros_at_the_end_are_damage_only_until_they_become_data),
         cmocka_unit_test(a_file_rewritten_with_the_same_size_and_inode_is_read_again),
         cmocka_unit_test(a_record_past_the_limit_is_skipped_with_a_notice),
+        cmocka_unit_test(a_torn_record_past_the_limit_hides_nothing),
     };
     return cmocka_run_group_tests_name("reader", tests, make_scratch_folder, remove_scratch_folder);
 }
