@@ -1,11 +1,13 @@
 # make                    builds build/tailboard; installs no system package
 # make run [LOGDIR=path]  installs what is missing, builds, and serves the demo or your logs
 # make test               installs what is missing, and runs the tests
-# make test-servers       tests under real lighttpd, busybox and Prometheus, unpacked in build/
-# make test-peers         tests logging on TensorFlow, PyTorch, TensorBoard and R, from conda-forge
+# make install            installs under PREFIX; `make uninstall` undoes it
+# make dist               builds static binaries, Debian packages and a source archive
 # make lint, make format  checks and applies the style
-# make bench              measures speed and memory: see tests/bench/bench.mk
+# make bench              measures speed and memory, as docs/performance.md describes
 # make clean
+#
+# The heavier test suites are listed in docs/architecture.md.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto

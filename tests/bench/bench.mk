@@ -6,6 +6,7 @@
 # make bench-budget    loading and exporting within --memory
 # make bench-queries   the time of replies
 # make bench-live      a write's delay under load, and the cost of idling
+# make bench-folders   following among 100,000 checkpoint files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
 # make bench-record    the recorder against NumPy, and what watching a model costs
 
@@ -15,7 +16,8 @@ LOGS := $(BUILD)/workloads
 RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
 PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
 
-.PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-page bench-record
+.PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-folders \
+	bench-page bench-record
 
 # One at a time, even under -j.
 bench:
@@ -37,6 +39,9 @@ bench-queries: all $(addprefix $(LOGS)/,long long-x0.1 sweep)
 
 bench-live: all $(addprefix $(LOGS)/,small sweep)
 	@node tests/bench/live.js $(BUILD)/tailboard $(LOGS)
+
+bench-folders: all
+	@node tests/bench/folders.js $(BUILD)/tailboard $(LOGS)/folders
 
 bench-page: all tests/node_modules/.installed $(PEERS)/webfiles.zip $(PAGE_WORKLOADS:%=$(LOGS)/%)
 	@scripts/packages.sh check test

@@ -5,9 +5,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { range, sum } from "../support/checks.js";
+import { range } from "../support/checks.js";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
-import { get, median, startTailboard } from "./measure.js";
+import { cpuSeconds, get, median, startTailboard } from "./measure.js";
 
 const CHECKPOINT_FILES = 100_000;
 const [SETTLE_MS, IDLE_MS] = [5000, 60_000];
@@ -20,14 +20,10 @@ const point = () => summaryRecord(0, [scalar("x", 1)]);
 
 /** Resolves to the processor time that the server uses during some work, and its share of a core. */
 async function costOf(server, work) {
-  const tasks = `/proc/${server.pid}/task`;
-  const threads = fs.readdirSync(tasks).map((task) => join(tasks, task, "schedstat"));
-  const usedNs = () =>
-    sum(threads.filter(fs.existsSync).map((path) => parseInt(fs.readFileSync(path, "utf8"))));
-  const [beganNs, beganMs] = [usedNs(), performance.now()];
+  const [beganS, beganMs] = [cpuSeconds(server.pid), performance.now()];
 
   await work();
-  const ms = (usedNs() - beganNs) / 1e6;
+  const ms = (cpuSeconds(server.pid) - beganS) * 1000;
   return { ms, share: `${((100 * ms) / (performance.now() - beganMs)).toFixed(2)}%` };
 }
 

@@ -2,25 +2,19 @@
 // usage: live.js TAILBOARD WORKLOADS
 
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { get as httpGet } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
-import { get, median, memoryMb, printTable, startTailboard } from "./measure.js";
+import { cpuSeconds, get, median, memoryMb, printTable, startTailboard } from "./measure.js";
 
 const [TAGS, STEPS_PER_WRITE, WRITES_PER_S, SECONDS] = [25, 40, 100, 10];
 const CLIENTS = 100;
 const [SETTLE_S, IDLE_S] = [3, 30];
 
 const [tailboard, workloads] = process.argv.slice(2);
-
-/** Of all threads that are alive, to the nanosecond. */
-function cpuSeconds(pid) {
-  const ofThread = (id) => parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8"));
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + ofThread(id) / 1e9, 0);
-}
 
 /** Made beforehand, so that the writer takes nothing from the clients. */
 function prepareWrites() {

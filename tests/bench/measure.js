@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { Agent, get as httpGet } from "node:http";
 import { createInterface } from "node:readline";
 
@@ -10,6 +10,13 @@ import { createInterface } from "node:readline";
 export function memoryMb(pid, name) {
   const status = readFileSync(`/proc/${pid}/status`, "utf8");
   return (Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)[1]) * 1024) / 1e6;
+}
+
+/** The processor time of all threads that are alive, to the nanosecond. */
+export function cpuSeconds(pid) {
+  const paths = readdirSync(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`);
+  const times = paths.filter(existsSync).map((path) => parseInt(readFileSync(path, "utf8")));
+  return times.reduce((sum, time) => sum + time / 1e9, 0);
 }
 
 export function median(values) {
