@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +8,15 @@
 #include <sys/mman.h>
 
 #include "base/buffer.h"
+
+/* glibc reserves 64 MB of addresses for each of up to eight arenas a core, and there is a thread
+ * for each connection. A job scheduler's `ulimit -v` would soon be reached.
+ */
+void memory_limit_arenas(void) {
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 4);
+#endif
+}
 
 void *must_succeed(void *memory) {
     if (!memory) {

@@ -10,6 +10,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Call it before any thread starts. */
+void memory_limit_arenas(void);
+
 /* Passes on what an allocator gave. */
 void *must_succeed(void *memory) __attribute__((returns_nonnull));
 

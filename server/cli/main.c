@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 
 static int run(int count, char **arguments) {
@@ -42,6 +43,7 @@ int main(int count, char **arguments) {
     /* Names are UTF-8 whatever the locale: for `?` in a pattern, and for widths in a table. */
     setlocale(LC_CTYPE, "C.UTF-8");
     fill_standard_descriptors();
+    memory_limit_arenas();
 
     /* Past `ulimit -f`, a write must fail and be reported, not end the process. */
     signal(SIGXFSZ, SIG_IGN);
