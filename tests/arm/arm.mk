@@ -1,5 +1,5 @@
-# make test-arm [ARCHES=armv6]  runs the API tests on the static ARM binaries under qemu, on
-#                               processors with and without the CRC instructions
+# make test-arm [ARCHES=armv6] [QUICK=1]  runs the API tests on the static ARM binaries under qemu,
+#                                         on processors with and without the CRC instructions
 
 ARM_ARCHES = $(filter arm%,$(ARCHES))
 ARM_PROGRAMS = $(ARM_ARCHES:%=$(STATIC)/%/tailboard) \

@@ -17,10 +17,17 @@ emulate() {
         >"$folder/tailboard"
     chmod +x "$folder/tailboard"
 
+    # The instructions change only how records are checked, so a quick run repeats only that.
+    files='tests/api/*.test.js'
+    if [ -n "${QUICK:-}" ] && [ "$5" = yes ]; then
+        files=$(printf 'tests/api/%s.test.js ' fixtures damage large-file record-lines)
+    fi
+
+    # shellcheck disable=SC2086
     TAILBOARD=$folder/tailboard GENLOGS=$build/genlogs USES_CRC=$5 \
         node --test --test-concurrency="$(nproc)" --test-reporter=dot \
         --test-reporter-destination=stdout --test-reporter=tap \
-        --test-reporter-destination="$folder/tests.tap" tests/arm/*.test.js tests/api/*.test.js ||
+        --test-reporter-destination="$folder/tests.tap" tests/arm/*.test.js $files ||
         failures="$failures $1"
     grep -E '^# (pass|fail|cancelled|skipped) ' "$folder/tests.tap" | cut -c 3- | paste -s
 }
