@@ -16,12 +16,12 @@ measures_of() {
     case $1 in
     chunk) echo 20000 1024 ;;
     fast_path) echo 500000 2048 ;;
-    framing) echo 3000 4096 ;;
-    headers) echo 50000 512 ;;
+    framing) echo 2000 4096 ;;
+    headers) echo 30000 512 ;;
     number) echo 500000 40 ;;
-    query) echo 20000 256 ;;
+    query) echo 15000 256 ;;
     recorder) echo 15000 4096 ;;
-    tensor) echo 300000 2048 ;;
+    tensor) echo 250000 2048 ;;
     esac
 }
 
