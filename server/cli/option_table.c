@@ -134,7 +134,6 @@ static bool parse_value(const option *which, options *parsed, const char *value)
 
 bool option_set(const option *which, options *parsed, const char *value) {
     static const char *const expected[] = {
-        [FLAG] = "no value",
         [TEXT] = "a value",
         [TEXT_OR_EMPTY] = "a value",
         [TEXTS] = "a value",
@@ -151,7 +150,9 @@ bool option_set(const option *which, options *parsed, const char *value) {
     if (value && parse_value(which, parsed, value))
         return true;
 
-    if (value)
+    if (which->type == FLAG)
+        log_message("%s takes no value", which->name);
+    else if (value)
         log_message("%s needs %s, not \"%s\"", which->name, expected[which->type], value);
     else
         log_message("%s needs %s", which->name, expected[which->type]);

@@ -3,13 +3,11 @@
 #include "api/names.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "cli/command_names.h"
 #include "cli/option_table.h"
 #include "cli/tensorboard.h"
 
 enum { DEFAULT_ALERT_TIMEOUT_S = 10, DEFAULT_MEMORY_BYTES = 128 << 20 };
-
-static const char *const COMMAND_NAMES[] = {"serve", "demo",   "status", "check",
-                                            "get",   "record", "export"};
 
 static bool is_taken(const option *which, const options *parsed) {
     return which->commands & 1U << parsed->action;
@@ -29,6 +27,15 @@ static void report_unknown(const options *parsed, const char *name) {
     buffer_free(&nearest);
 }
 
+static void report_misplaced(const options *parsed, const option *which) {
+    buffer takers = {0};
+
+    command_put_names(&takers, which->commands);
+    log_message("%s is for %s, not for %s; see tailboard --help", which->name, buffer_text(&takers),
+                command_name(parsed->action));
+    buffer_free(&takers);
+}
+
 static const option *find_option(const options *parsed, const char *argument) {
     char *name = must_format("%.*s", (int)strcspn(argument, "="), argument);
     const option *found = option_table;
@@ -38,8 +45,7 @@ static const option *find_option(const options *parsed, const char *argument) {
     if (!found->name)
         report_unknown(parsed, name);
     else if (!is_taken(found, parsed))
-        log_message("%s does not take %s; see tailboard --help", COMMAND_NAMES[parsed->action],
-                    name);
+        report_misplaced(parsed, found);
     free(name);
     return is_taken(found, parsed) ? found : NULL;
 }
@@ -54,7 +60,9 @@ static bool parse_option(options *parsed, char ***rest) {
     if (!found)
         return false;
 
-    bool takes_next = !equals && found->type != FLAG && **rest;
+    /* Or `--ignore $UNSET --strict` would take --strict for a pattern, and pass on a warning. */
+    bool has_next = **rest && !span_starts_with(span_of(**rest), span_of("--"));
+    bool takes_next = !equals && found->type != FLAG && has_next;
     return option_set(found, parsed, equals ? equals + 1 : takes_next ? *(*rest)++ : NULL);
 }
 
@@ -81,6 +89,9 @@ static const char *find_access_fault(const options *parsed) {
 
     if (where->socket_path && (where->host || where->binds_all || where->port != PORT_UNSET))
         return "--socket takes the place of --host, --bind_all and --port; give one or the other";
+    if (where->host && strchr(where->host, ':') &&
+        strchr(where->host, ':') == strrchr(where->host, ':')) /* IPv6 has two or more */
+        return "--host takes a name or an address alone; give the port to --port";
     if (where->host && where->binds_all)
         return "--bind_all listens on every address, so it takes no --host";
     if (parsed->token_file && parsed->needs_no_token)
@@ -106,6 +117,10 @@ static const char *find_fault(const options *parsed) {
         return "get needs logs and then a route, as in `tailboard get logs /api/health`";
     if (parsed->action == COMMAND_EXPORT && (!paths->count || !parsed->output))
         return "export needs logs and a file, as in `tailboard export logs -o report.html`";
+    if (parsed->action == COMMAND_CHECK && !paths->count)
+        return "check needs logs, as in `tailboard check logs`";
+    if (parsed->action == COMMAND_STATUS && !paths->count)
+        return "status needs logs, as in `tailboard status logs`";
     if (!paths->count)
         return "which logs? Try `tailboard DIR`, `tailboard demo` or `tailboard --help`";
 
@@ -130,21 +145,21 @@ static void add_word(options *parsed, const char *word) {
 
 bool options_parse(options *parsed, int count, char **arguments) {
     char **rest = arguments + (count > 0);
-    bool options_ended = false;
+    command named = *rest ? command_named(*rest) : COMMAND_COUNT;
+    bool has_command = named != COMMAND_COUNT, options_ended = false;
 
-    *parsed = (options){.memory_bytes = DEFAULT_MEMORY_BYTES,
+    *parsed = (options){.action = has_command ? named : COMMAND_SERVE,
+                        .memory_bytes = DEFAULT_MEMORY_BYTES,
                         .listening.port = PORT_UNSET,
                         .alert_timeout_s = DEFAULT_ALERT_TIMEOUT_S};
-    for (size_t i = 0; *rest && i < COUNT_OF(COMMAND_NAMES); i++) {
-        if (strcmp(*rest, COMMAND_NAMES[i]) == 0) {
-            parsed->action = (command)i;
-            rest++;
-            break;
-        }
-    }
+    if (named == COMMAND_HELP || named == COMMAND_VERSION)
+        return true;
 
+    rest += has_command;
     while (*rest) {
         if (options_ended || (*rest)[0] != '-') {
+            if (!has_command && !options_ended && !command_vet_folder(*rest))
+                return false;
             add_word(parsed, *rest++);
         } else if (strcmp(*rest, "--") == 0) {
             options_ended = true;

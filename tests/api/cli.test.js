@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { assertHas, column } from "../support/checks.js";
-import { onTerminal } from "../support/command.js";
+import { onTerminal, start } from "../support/command.js";
 import { serve, serveLogs, writeLogs } from "../support/logs.js";
 import { binary, startServer, tempFolder, until } from "../support/server.js";
 import { curve } from "../support/values.js";
@@ -30,7 +30,13 @@ function assertRefused({ status, stdout, stderr }, message) {
 }
 
 test("--help shows usage and examples, wherever it stands", () => {
-  for (const args of [["--help"], ["-h"], ["demo", "--help"], ["logs", "--port", "1", "-h"]]) {
+  for (const args of [
+    ["--help"],
+    ["help"],
+    ["help", "check"],
+    ["demo", "--help"],
+    ["logs", "--port=1", "-h"],
+  ]) {
     const result = run(args);
     assertHas(result, { status: 0, stderr: "" });
     assert.match(result.stdout, /Usage:[^]*--port[^]*Examples:/);
@@ -40,7 +46,7 @@ test("--help shows usage and examples, wherever it stands", () => {
 test("--version prints the version that the API gives", async (t) => {
   const { version } = await (await serveLogs(t, {})).get("status");
 
-  for (const option of ["--version", "-V"]) {
+  for (const option of ["--version", "-V", "version"]) {
     assertHas(run([option]), { status: 0, stdout: `tailboard ${version}\n` });
   }
 });
@@ -49,7 +55,17 @@ test("bad usage is status 2, with a line that says what is wrong", () => {
   const mistakes = [
     [[], /which logs\?/],
     [["serve"], /which logs\?/],
+    [["check"], /check needs logs/],
+    [["status"], /status needs logs/],
     [[""], /empty/],
+    [["--memory", "8M", "check", "logs"], /command comes first.*tailboard check.*\.\/check/],
+    [["logs", "status"], /command comes first/],
+    [["logs", "--json"], /--json is for status and check, not for serve/],
+    [["check", "logs", "--watch"], /--watch is for status, not for check/],
+    [["status", "logs", "--on-alert=x"], /is for serve, demo and check, not for status/],
+    [["check", "logs", "--strict=true"], /--strict takes no value/],
+    [["check", "logs", "--ignore", "--strict"], /--ignore needs a value/],
+    [["logs", "--host", "127.0.0.1:7000"], /give the port to --port/],
     [["demo", "logs"], /takes no folder/],
     [["logs", "--prot", "1"], /unknown option --prot.*"--port"/],
     [["logs", "-x"], /unknown option -x/],
@@ -78,6 +94,33 @@ test("the folder may follow serve or --logdir", async (t) => {
 
   for (const args of [["serve", root], ["--logdir", root], [`--logdir=${root}`]]) {
     assert.deepEqual(await (await serve(t, args)).values(), { a: [1] });
+  }
+});
+
+test("a mistyped command gets a note, and is waited for like any folder", async (t) => {
+  const slips = ["chek", "stauts", "records", "expord", "dem"];
+  const { output } = start(t, [...slips, "logs", "checked", "--port", "0"], { cwd: tempFolder(t) });
+
+  await until(() => output.stderr.includes("checked does not exist yet"));
+  assert.deepEqual(output.stderr.match(/(?<=did you mean `tailboard )\w+/g), [
+    "check",
+    "status",
+    "record",
+    "export",
+    "demo",
+  ]);
+});
+
+test("a folder may have a command's name if it exists, or follows serve or --", async (t) => {
+  const cwd = writeLogs(tempFolder(t), { export: curve("loss", [1]) });
+
+  for (const args of [
+    ["--port=0", "export"],
+    ["serve", "--port=0", "check"],
+    ["--port=0", "--", "check"],
+  ]) {
+    const { output } = start(t, args, { cwd });
+    await until(() => output.stdout.includes("tailboard: serving"));
   }
 });
 
