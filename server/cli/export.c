@@ -1,5 +1,4 @@
 /* `tailboard export`: the dashboard as one HTML file, or every scalar as CSV. */
-#include <signal.h>
 #include <strings.h>
 
 #include "base/clock.h"
@@ -73,7 +72,6 @@ int command_export(const options *chosen) {
 
     /* A signal must not end the process while there is a temporary file to remove. */
     signals_block();
-    signal(SIGXFSZ, SIG_IGN);
     if (!output_open(&out, chosen->output, is_interrupted))
         return EXIT_USAGE;
 

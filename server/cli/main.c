@@ -1,3 +1,4 @@
+/* Sets up the process, and runs the command that was asked for. */
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>

@@ -35,7 +35,6 @@ static int outlast_the_sender(void) {
     sigset_t terminate;
 
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     if (fstat(STDIN_FILENO, &status) != 0 ||
         !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
         return -1;
