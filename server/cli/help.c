@@ -6,7 +6,7 @@
 
 /* In parts, since C promises strings of only 4,095 characters. */
 static const char USAGE[] =
-    "tailboard follows TensorBoard logs, keeps every point, and says what broke first.\n"
+    "tailboard follows TensorBoard logs, keeps every point and says what broke first.\n"
     "\n"
     "Usage:\n"
     "  tailboard [serve] DIR...     serve the page and the API\n"
@@ -30,10 +30,10 @@ static const char OPTIONS[] =
     "  --poll T            how often to look for changes that inotify misses, as on\n"
     "                      NFS; default: 1s, or more for thousands of runs\n"
     "  --no-inotify        find changes by polling alone\n"
-    "  --memory SIZE       keep this much in memory, and the other points in a\n"
-    "                      nameless file on disk; default: 128M\n"
+    "  --memory SIZE       the memory for points; older ones move to a temporary\n"
+    "                      file, and none is lost; default: 128M\n"
     "  --spill-dir DIR     the folder of that file; default: the first of $TMPDIR,\n"
-    "                      /var/tmp and /tmp that is on a disk\n"
+    "                      /var/tmp, /tmp and ~/.cache that is on a disk\n"
     "  -h, --help          print this help\n"
     "  -V, --version       print the version\n"
     "\n"
@@ -78,7 +78,8 @@ static const char OPTIONS[] =
 static const char NOTES[] =
     "A duration T reads as 90, 90s, 10m or 2h, and a SIZE as 64M or 1G.\n"
     "Exit status: 0 fine; 1 check found an error, get got one, or record skipped a\n"
-    "line; 2 bad usage, or nothing could be read or written.\n"
+    "line; 2 bad usage, or nothing could be read or written; 3 every run went quiet\n"
+    "under check --follow.\n"
     "\n"
     "Examples:\n"
     "  tailboard runs\n"
