@@ -156,8 +156,8 @@ static response *answer_stranger(const http_request *asked, showing shown) {
     if (!response_is_for_page(asked))
         return demand_token(response_from_reply(
             reply_error(STATUS_UNAUTHORIZED,
-                        "the token is missing or wrong; open the URL that tailboard printed, or "
-                        "send the header \"Authorization: Bearer TOKEN\"")));
+                        "the token is missing or wrong; send \"Authorization: Bearer TOKEN\", with "
+                        "the one in --token-file, or else in the URL that tailboard printed")));
 
     /* A wrong token gets the page all the same, which then asks for the right one. */
     response *page = response_new(&nothing, asked);

@@ -24,8 +24,8 @@ export function Locked() {
     <main class="message">
       <h2>This server needs a token</h2>
       <p>
-        Open the URL that tailboard printed when it started, or paste the token here. It makes a new
-        token at each start, unless it reads one from <code>--token-file</code>.
+        If tailboard was started with <code>--token-file</code>, paste what that file holds.
+        Otherwise open the URL that it printed, which has a new token at each start.
       </p>
       <form onSubmit={submit}>
         <input
