@@ -32,6 +32,7 @@ test("a long name keeps whole words at its end, and no character is split", () =
     "policy/learner_stats",
     "/total_loss",
   ]);
+  assert.deepEqual(splitName("keras-diverges/validation", 9), ["keras-diverges", "/validation"]);
   assert.deepEqual(splitName("a/b", 14), ["a/b", ""]);
   assert.deepEqual(splitName("🙂🙂🙂", 1), ["🙂🙂", "🙂"]);
 });

@@ -68,8 +68,8 @@ export function nameMatcher(search) {
 }
 
 /**
- * Where to cut a name so that its end, of at most `tail` characters, is whole words if it can be. A name
- * that is not much longer is all start.
+ * Where to cut a name so that its end, of about `tail` characters, is whole words if it can be. A
+ * name that is not much longer is all start.
  *
  * @param {string} name
  * @param {number} tail
@@ -80,8 +80,10 @@ export function splitName(name, tail) {
     return [name, ""];
   }
 
-  const earliest = characters.length - tail;
-  const boundary = characters.findIndex((c, i) => i >= earliest && "/_- ".includes(c));
-  const cut = boundary >= 0 && boundary <= earliest + tail / 2 ? boundary : earliest;
+  const aim = characters.length - tail;
+  const boundary = (/** @type {number} */ from, /** @type {number} */ to) =>
+    characters.findIndex((c, i) => i >= from && i <= to && "/_- ".includes(c));
+  const cut =
+    [boundary(aim, aim + tail / 2), boundary(aim - tail / 4, aim)].find((i) => i >= 0) ?? aim;
   return [characters.slice(0, cut).join(""), characters.slice(cut).join("")];
 }

@@ -10,7 +10,7 @@ import { describeActivity, STATE_MEANINGS } from "../../model/verdict.js";
 /** @import { RunState } from "../../api/types.js" */
 /** @import { Entry } from "../../model/trials.js" */
 
-/** At most this many characters at the end of a name are never cut. */
+/** About this many characters at the end of a name are never cut. */
 const TAIL = { run: 9, path: 14 };
 
 /** Shapes differ as well as colours. */
