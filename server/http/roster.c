@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "http/refusal.h"
+#include "http/last_word.h"
 
 enum { MAX_CONNECTIONS = 512, MIN_CONNECTIONS = 8 };
 
@@ -83,7 +83,7 @@ static void dismiss_longest_waiting(roster *all) {
         return;
 
     set_activity(all, chosen, DISMISSED);
-    refusal_send(chosen->fd, too_many(all->max_connections, "connections"), 0);
+    last_word_send(chosen->fd, too_many(all->max_connections, "connections"), 0);
 }
 
 roster_entry *roster_join(roster *all, int fd) {

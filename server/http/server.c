@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "http/refusal.h"
+#include "http/last_word.h"
 #include "http/roster.h"
 
 enum {
@@ -67,7 +67,7 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
 }
 
 static void refuse(int fd, reply why) {
-    refusal_send(fd, response_from_reply(why), REFUSAL_LINGER_S);
+    last_word_send(fd, response_from_reply(why), REFUSAL_LINGER_S);
 }
 
 /* Takes "/path?query", or "http://host/path?query" as clients send it to a proxy. */

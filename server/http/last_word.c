@@ -1,4 +1,4 @@
-#include "http/refusal.h"
+#include "http/last_word.h"
 
 #include <math.h>
 #include <microhttpd.h>
@@ -20,7 +20,7 @@ static void discard_input(int fd, double deadline_s) {
     }
 }
 
-void refusal_send(int fd, response *out, double linger_s) {
+void last_word_send(int fd, response *out, double linger_s) {
     int status = out->answer.status;
     buffer bytes = {0};
 
