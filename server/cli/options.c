@@ -99,7 +99,7 @@ static const char *find_access_fault(const options *parsed) {
     return NULL;
 }
 
-static const char *find_fault(const options *parsed) {
+static const char *find_path_fault(const options *parsed) {
     const string_list *paths = &parsed->tail.paths;
 
     for (size_t i = 0; i < paths->count; i++) {
@@ -109,28 +109,52 @@ static const char *find_fault(const options *parsed) {
             return "logs are read from files, not from URLs such as s3:// or gs://; mount the "
                    "bucket, or sync it to a folder";
     }
-    if (parsed->action == COMMAND_DEMO)
-        return paths->count ? "demo makes its own logs, and takes no folder" : NULL;
-    if (parsed->action == COMMAND_RECORD && paths->count != 1)
-        return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
-    if (parsed->action == COMMAND_GET && (!paths->count || !parsed->route))
-        return "get needs logs and then a route, as in `tailboard get logs /api/health`";
-    if (parsed->action == COMMAND_EXPORT && (!paths->count || !parsed->output))
-        return "export needs logs and a file, as in `tailboard export logs -o report.html`";
-    if (parsed->action == COMMAND_CHECK && !paths->count)
-        return "check needs logs, as in `tailboard check logs`";
-    if (parsed->action == COMMAND_STATUS && !paths->count)
-        return "status needs logs, as in `tailboard status logs`";
-    if (!paths->count)
-        return "which logs? Try `tailboard DIR`, `tailboard demo` or `tailboard --help`";
+    return NULL;
+}
 
-    if (parsed->action == COMMAND_CHECK && parsed->follows &&
-        (parsed->is_strict || parsed->max_age_s > 0))
+static const char *find_operand_fault(const options *parsed) {
+    size_t paths = parsed->tail.paths.count;
+
+    if (parsed->action == COMMAND_DEMO)
+        return paths ? "demo makes its own logs, and takes no folder" : NULL;
+    if (parsed->action == COMMAND_RECORD && paths != 1)
+        return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
+    if (parsed->action == COMMAND_GET && (!paths || !parsed->route))
+        return "get needs logs and then a route, as in `tailboard get logs /api/health`";
+    if (parsed->action == COMMAND_EXPORT && (!paths || !parsed->output))
+        return "export needs logs and a file, as in `tailboard export logs -o report.html`";
+    if (parsed->action == COMMAND_CHECK && !paths)
+        return "check needs logs, as in `tailboard check logs`";
+    if (parsed->action == COMMAND_STATUS && !paths)
+        return "status needs logs, as in `tailboard status logs`";
+    if (!paths)
+        return "which logs? Try `tailboard DIR`, `tailboard demo` or `tailboard --help`";
+    return NULL;
+}
+
+static const char *find_check_fault(const options *parsed) {
+    if (parsed->action != COMMAND_CHECK)
+        return NULL;
+    if (parsed->follows && (parsed->is_strict || parsed->max_age_s > 0))
         return "--follow exits with 1 only for a divergence, so it takes no --strict or --max-age; "
                "--quiet-after says when it gives up";
-    if (parsed->action == COMMAND_CHECK && !parsed->follows && parsed->on_alert)
+    if (!parsed->follows && parsed->on_alert)
         return "check has alerts only with --follow, so --on-alert needs that";
     return NULL;
+}
+
+/* Returns false, with the first fault logged. */
+static bool is_coherent(const options *parsed) {
+    const char *faults[] = {find_path_fault(parsed), find_operand_fault(parsed),
+                            find_check_fault(parsed), find_access_fault(parsed)};
+
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        if (faults[i]) {
+            log_message("%s", faults[i]);
+            return false;
+        }
+    }
+    return true;
 }
 
 /* For `get`, the last word is the route. */
@@ -170,13 +194,7 @@ bool options_parse(options *parsed, int count, char **arguments) {
             return false;
         }
     }
-
-    const char *fault = find_fault(parsed);
-    if (!fault)
-        fault = find_access_fault(parsed);
-    if (fault)
-        log_message("%s", fault);
-    return !fault;
+    return is_coherent(parsed);
 }
 
 void options_free(options *parsed) {
