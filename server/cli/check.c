@@ -41,20 +41,17 @@ static bool is_fresh(const report_list *reports, double max_age_s) {
     return false;
 }
 
-static int exit_status(const options *chosen, const report_list *reports, bool is_all_there) {
+static int exit_status(logs *opened, const options *chosen, const report_list *reports,
+                       bool is_all_there) {
     run_state worst = STATE_OK;
-    bool has_events = false;
 
     for (size_t i = 0; i < reports->count; i++) {
         const report *run = &reports->items[i];
         worst = run->judged->state > worst ? run->judged->state : worst;
-        has_events |= run->view.has_last_step || run->view.times.last > 0;
     }
 
-    if (!has_events) {
-        log_message("no event could be read");
+    if (logs_report_no_events(opened))
         return EXIT_USAGE;
-    }
     if (worst == STATE_DIVERGED || (chosen->is_strict && worst == STATE_WARNING))
         return EXIT_FOUND;
     if (chosen->max_age_s > 0 && !is_fresh(reports, chosen->max_age_s))
@@ -72,7 +69,7 @@ static int check_once(logs *opened, const options *chosen) {
     int status = EXIT_USAGE;
     if (reports.count) {
         print_verdicts(opened, chosen, &reports);
-        status = exit_status(chosen, &reports, is_all_there);
+        status = exit_status(opened, chosen, &reports, is_all_there);
     }
     reports_free(&reports);
     return status;

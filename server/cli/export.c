@@ -1,7 +1,6 @@
 /* `tailboard export`: the dashboard as one HTML file, or every scalar as CSV. */
 #include <strings.h>
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/logs.h"
@@ -17,21 +16,6 @@ static bool has_extension(const char *name, const char *extension) {
 
 static bool is_interrupted(void) {
     return signals_wait(0);
-}
-
-/* A report on nothing but damage, such as Git LFS pointers, must not replace a real one. */
-static bool report_if_unreadable(store *data) {
-    selection everything = selection_all();
-    run_view_list runs = view_runs(data, &everything, false, clock_wall_s());
-    bool has_events = false;
-
-    for (size_t i = 0; i < runs.count; i++)
-        has_events |= runs.items[i].has_last_step || runs.items[i].times.last > 0;
-    run_views_free(&runs);
-
-    if (!has_events)
-        log_message("no event could be read");
-    return !has_events;
 }
 
 static bool finish_csv(output *out, const api *from) {
@@ -75,9 +59,10 @@ int command_export(const options *chosen) {
     if (!output_open(&out, chosen->output, is_interrupted))
         return EXIT_USAGE;
 
+    /* A report on nothing but damage must not replace a real one. */
     logs_open(&opened, chosen);
     if (logs_load_once(&opened, NULL, true) && logs_report_absences(&opened, "") &&
-        !report_if_unreadable(opened.answers.data))
+        !logs_report_no_events(&opened))
         is_written = (is_csv ? finish_csv : finish_html)(&out, &opened.answers);
     else
         is_written = output_close(&out, false);

@@ -123,6 +123,20 @@ bool logs_report_absences(logs *opened, const char *outlook) {
     return has_runs && !missing;
 }
 
+bool logs_report_no_events(logs *opened) {
+    selection everything = selection_all();
+    run_view_list runs = view_runs(opened->answers.data, &everything, false, clock_wall_s());
+    bool has_events = false;
+
+    for (size_t i = 0; i < runs.count; i++)
+        has_events |= runs.items[i].has_last_step || runs.items[i].times.last > 0;
+    run_views_free(&runs);
+
+    if (!has_events)
+        log_message("no event could be read");
+    return !has_events;
+}
+
 int logs_print_route(logs *opened, const request *asked) {
     reply answer = api_answer(&opened->answers, asked);
     int status = answer.status;

@@ -40,6 +40,9 @@ bool logs_wait_loaded(logs *opened);
  */
 bool logs_report_absences(logs *opened, const char *outlook);
 
+/* Whether the files hold no readable event at all, as Git LFS pointers do. If so, it is logged. */
+bool logs_report_no_events(logs *opened);
+
 /* Prints the body that a route gives, and returns its HTTP status. */
 int logs_print_route(logs *opened, const request *asked);
 

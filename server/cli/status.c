@@ -95,8 +95,10 @@ int command_status(const options *chosen) {
             watch(&opened, chosen);
     } else if (logs_load_once(&opened, NULL, true)) {
         status = logs_report_absences(&opened, "") ? EXIT_SUCCESS : EXIT_USAGE;
-        if (store_read_status(opened.answers.data).runs)
+        if (store_read_status(opened.answers.data).runs) {
             show(&opened, chosen);
+            status = logs_report_no_events(&opened) ? EXIT_USAGE : status;
+        }
     }
     logs_close(&opened, false);
     return status;

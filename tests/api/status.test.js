@@ -227,3 +227,12 @@ test("--watch gives a pipe a table, or a line of JSON, for each change", async (
   assert.equal(JSON.parse(linesOf(json.stdout)[0]).series[0].last, 5);
   assert.ok(!table.stdout.includes("\x1b"));
 });
+
+test("logs with no readable event get their table, and status 2", async (t) => {
+  const pointer = Buffer.from("version https://git-lfs.github.com/spec/v1\n");
+  const { status, stdout, stderr } = await run(["status", logFolder(t, { a: pointer })]);
+
+  assert.equal(status, 2);
+  assert.match(stdout, /^a +warning/m);
+  assert.match(stderr, /no event could be read/);
+});
