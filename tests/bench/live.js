@@ -12,6 +12,7 @@ import { cpuSeconds, get, median, memoryMb, printTable, startTailboard } from ".
 
 const [TAGS, STEPS_PER_WRITE, WRITES_PER_S, SECONDS] = [25, 40, 100, 10];
 const CLIENTS = 100;
+const ASKS = { "the newest point": "last=1", "a chart of all points": "buckets=100" };
 const [SETTLE_S, IDLE_S] = [3, 30];
 
 const [tailboard, workloads] = process.argv.slice(2);
@@ -30,8 +31,8 @@ function prepareWrites() {
   );
 }
 
-/** As a page does: it listens, and asks for a chart at each update. It notes what each reply had. */
-async function startClient(url, tag) {
+/** It listens, asks again at every update, and notes what each reply had. */
+async function startClient(url, query) {
   const [events] = await once(httpGet(`${url}api/events`), "response");
   const replies = [];
   let [isAsking, isBehind] = [false, false];
@@ -39,8 +40,9 @@ async function startClient(url, tag) {
   async function ask() {
     for (isAsking = true; isBehind;) {
       isBehind = false;
-      const body = await get(`${url}api/scalars?tag=${tag}&buckets=100`);
-      const lastStep = JSON.parse(body).series[0].buckets.last_step.at(-1);
+      const body = await get(`${url}api/scalars?${query}`);
+      const { buckets, points } = JSON.parse(body).series[0];
+      const lastStep = (buckets?.last_step ?? points.step).at(-1);
       replies.push({ at: performance.now(), writes: Math.floor((lastStep + 1) / STEPS_PER_WRITE) });
     }
     isAsking = false;
@@ -65,7 +67,7 @@ function delaysOf({ replies }, writtenAt) {
   });
 }
 
-async function measureLive() {
+async function measureLive(ask) {
   const [first, ...writes] = prepareWrites();
   const folder = mkdtempSync(join(workloads, "live-"));
   const file = eventFile(folder);
@@ -74,7 +76,7 @@ async function measureLive() {
   const server = await startTailboard(tailboard, folder);
   const clients = [];
   for (let i = 0; i < CLIENTS; i++) {
-    clients.push(await startClient(server.url, `tag_${i % TAGS}`));
+    clients.push(await startClient(server.url, `tag=tag_${i % TAGS}&${ASKS[ask]}`));
   }
   await sleep(1000);
 
@@ -90,8 +92,8 @@ async function measureLive() {
 
   const delays = clients.flatMap((client) => delaysOf(client, writtenAt)).sort((a, b) => a - b);
   const row = {
+    "each client asks for": ask,
     "points a second": Math.round((writes.length * STEPS_PER_WRITE * TAGS) / seconds),
-    clients: CLIENTS,
     "replies a second": Math.round(clients.flatMap(({ replies }) => replies).length / seconds),
     "median delay": `${median(delays).toFixed(0)} ms`,
     "99th percentile": `${delays[Math.floor(delays.length * 0.99)].toFixed(0)} ms`,
@@ -119,5 +121,9 @@ async function measureIdle(workload) {
   return row;
 }
 
-printTable("Live", [await measureLive()]);
+const rows = [];
+for (const ask of Object.keys(ASKS)) {
+  rows.push(await measureLive(ask));
+}
+printTable(`Live, with ${CLIENTS} clients`, rows);
 printTable("Idle", await Promise.all(["small", "sweep"].map(measureIdle)));

@@ -5,7 +5,7 @@ import { basename } from "node:path";
 
 import { median, printTable, startRustLoader, startTailboard, timeCommand } from "./measure.js";
 
-const ROUNDS = 7;
+const ROUNDS = 3;
 const KEEP_EVERYTHING = [
   "--checksum",
   "--samples-per-plugin",
@@ -56,6 +56,7 @@ function row(logdir, rounds) {
 
 const rows = [];
 for (const logdir of logdirs) {
+  console.error(`measure ${logdir}`);
   rows.push(row(logdir, await race(logdir)));
 }
 printTable("Loading", rows);
