@@ -51,19 +51,26 @@ const option option_table[] = {
     {0},
 };
 
+/* Reads the number at the front, and returns the unit that follows it, or NULL. */
+static const char *parse_amount(const char *text, double *amount) {
+    size_t length = strspn(text, "0123456789.");
+    char *digits = must_format("%.*s", (int)length, text);
+    bool is_number = number_parse_double(digits, amount);
+
+    free(digits);
+    return is_number ? text + length : NULL;
+}
+
 static bool parse_duration(const char *text, double *seconds) {
     static const struct {
         const char *suffix;
         double seconds;
     } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
     static const double longest_s = 1e10; /* centuries, and still safe to add to a clock */
-    size_t digits = strspn(text, "0123456789.");
-    char *amount = must_format("%.*s", (int)digits, text);
-    bool is_number = number_parse_double(amount, seconds);
+    const char *suffix = parse_amount(text, seconds);
 
-    free(amount);
-    for (size_t i = 0; is_number && i < COUNT_OF(units); i++) {
-        if (strcmp(text + digits, units[i].suffix) == 0) {
+    for (size_t i = 0; suffix && i < COUNT_OF(units); i++) {
+        if (strcmp(suffix, units[i].suffix) == 0) {
             *seconds = fmin(*seconds * units[i].seconds, longest_s);
             return true;
         }
@@ -75,19 +82,17 @@ static bool parse_duration(const char *text, double *seconds) {
 static bool parse_size(const char *text, uint64_t *bytes) {
     static const char units[] = "KMGT";
     static const double smallest = 1 << 20, largest = 0x1p60;
-    size_t digits = strspn(text, "0123456789.");
-    char *amount = must_format("%.*s", (int)digits, text);
     double size = 0;
-    bool is_number = number_parse_double(amount, &size);
+    const char *rest = parse_amount(text, &size);
+    if (!rest)
+        return false;
 
-    free(amount);
-    const char *rest = text + digits,
-               *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
     if (unit) {
         size = ldexp(size, 10 * (int)(unit - units + 1));
         rest += strcasecmp(rest + 1, "iB") == 0 ? 2 : 1;
     }
-    if (!is_number || (*rest && strcasecmp(rest, "B") != 0) || size < smallest)
+    if ((*rest && strcasecmp(rest, "B") != 0) || size < smallest)
         return false;
 
     *bytes = (uint64_t)fmin(size, largest);

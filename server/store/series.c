@@ -5,19 +5,19 @@
 
 #include "base/memory.h"
 
-static int compare_series_key(const void *key, const void *item) {
-    const segment *part = key;
-    const series *candidate = *(series *const *)item;
-    int by_tag = strcmp(part->tag->text, candidate->tag->text);
+static int compare_key(const segment *part, const label *tag, sample_kind kind) {
+    int by_tag = strcmp(part->tag->text, tag->text);
+    return by_tag ? by_tag : COMPARE(part->kind, kind);
+}
 
-    return by_tag ? by_tag : COMPARE(part->kind, candidate->kind);
+static int compare_series_key(const void *key, const void *item) {
+    const series *candidate = *(series *const *)item;
+    return compare_key(key, candidate->tag, candidate->kind);
 }
 
 static int compare_segment_keys(const void *left, const void *right) {
-    const segment *a = *(segment *const *)left, *b = *(segment *const *)right;
-    int by_tag = strcmp(a->tag->text, b->tag->text);
-
-    return by_tag ? by_tag : COMPARE(a->kind, b->kind);
+    const segment *other = *(segment *const *)right;
+    return compare_key(*(segment *const *)left, other->tag, other->kind);
 }
 
 static void add_segment(series *to, segment *part) {

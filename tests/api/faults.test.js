@@ -7,7 +7,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertHas, column, range } from "../support/checks.js";
 import { run } from "../support/command.js";
-import { scalar } from "../support/events.js";
 import {
   MODES,
   NO_POLL,
@@ -19,11 +18,9 @@ import {
   writeLogs,
 } from "../support/logs.js";
 import { startServer, tempFolder, until } from "../support/server.js";
-import { atStep } from "../support/values.js";
+import { point } from "../support/values.js";
 
 const MAX_DEPTH = 256;
-
-const point = (step) => atStep(step, scalar("x", step));
 
 /** Root ignores permissions, unless it gives that up. Another user might not reach the binary. */
 const BOUND_BY_PERMISSIONS = {

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertHas, column, range, seeded } from "../support/checks.js";
-import { field, record, scalar } from "../support/events.js";
+import { field, record } from "../support/events.js";
 import {
   MODES,
   NO_POLL,
@@ -17,11 +17,10 @@ import {
   serveLogs,
 } from "../support/logs.js";
 import { until } from "../support/server.js";
-import { atStep, floats } from "../support/values.js";
+import { atStep, floats, point } from "../support/values.js";
 
 const HEADER_BYTES = 12;
 
-const point = (step) => atStep(step, scalar("x", step));
 const points = (count, first) => Buffer.concat(range(count, first).map(point));
 const SIZE = point(0).length;
 

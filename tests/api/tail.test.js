@@ -16,9 +16,7 @@ import {
   writeLogs,
 } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
-import { T0, atStep, curve, text } from "../support/values.js";
-
-const point = (step) => atStep(step, scalar("x", step));
+import { T0, atStep, curve, point, text } from "../support/values.js";
 
 /** Serves the run "a" with the values 1 and 2. `at` gives the path of a name below the root. */
 async function follow(t, options = NO_POLL) {

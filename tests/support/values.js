@@ -90,3 +90,6 @@ export function hparams(settings) {
     claim("hparams", field.bytes(3, ...entries)),
   ]);
 }
+
+/** A record of the tag "x", whose value is its step. */
+export const point = (step) => atStep(step, scalar("x", step));
