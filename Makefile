@@ -23,7 +23,7 @@ LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lz -lm -pthread
 
 PROTOS := $(wildcard proto/*.proto)
 PROTO_SOURCES := $(PROTOS:proto/%.proto=$(BUILD)/generated/%.pb-c.c)
-SOURCES := $(wildcard server/*/*.c)
+SOURCES := $(wildcard server/*/*.c server/*/*/*.c)
 PAGE_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 OBJECT_NAMES := $(SOURCES:%.c=%.o) $(PROTO_SOURCES:$(BUILD)/%.c=%.o) generated/assets.o
 
@@ -32,8 +32,8 @@ SANITIZED_OBJECTS := $(OBJECT_NAMES:%=$(BUILD)/sanitized/%)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 
-C_FILES := $(wildcard server/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES := $(wildcard scripts/*.sh server/*/*.sh tests/*.sh) .ci/run
+C_FILES := $(wildcard server/*/*.[ch] server/*/*/*.[ch] tests/*/*.[ch])
+SHELL_FILES := $(wildcard scripts/*.sh server/*/*.sh packaging/*.sh tests/*.sh) .ci/run
 NODE_TOOLS := tests/node_modules/.bin
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
@@ -173,7 +173,7 @@ $(PEERS)/%/.installed:
 
 # Packaging, and the suites that have rules of their own
 
-include $(wildcard server/deploy/*.mk tests/*/*.mk)
+include $(wildcard packaging/*.mk tests/*/*.mk)
 
 # The linters
 

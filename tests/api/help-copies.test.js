@@ -11,7 +11,7 @@ import { binary, tempFolder } from "../support/server.js";
 
 const COMMANDS = ["check", "demo", "export", "get", "record", "serve", "status"];
 
-const deployed = (name) => fileURLToPath(new URL(`../../server/deploy/${name}`, import.meta.url));
+const packaged = (name) => fileURLToPath(new URL(`../../packaging/${name}`, import.meta.url));
 const optionsIn = (text) => [...new Set(text.match(/--[a-z][a-z_-]*/g))].sort();
 const wordsOf = (text) => text.toLowerCase().match(/[\w-]+/g) ?? [];
 
@@ -21,12 +21,12 @@ const help = execFileSync(binary, ["--help"], { encoding: "utf8" });
 function complete(words, cwd) {
   const script = `source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
     _tailboard "$1" "\${COMP_WORDS[-1]}" "\${COMP_WORDS[-2]}"; printf '%s\\n' "\${COMPREPLY[@]}"`;
-  const args = ["-c", script, deployed("completion.bash"), binary, ...words];
+  const args = ["-c", script, packaged("completion.bash"), binary, ...words];
   return execFileSync("bash", args, { cwd, encoding: "utf8" }).split("\n").filter(Boolean).sort();
 }
 
 test("the man page has every entry of the help word for word, and no other option", () => {
-  const roff = execFileSync(deployed("manual/write.sh"), [binary], { encoding: "utf8" });
+  const roff = execFileSync(packaged("manual/write.sh"), [binary], { encoding: "utf8" });
   const page = roff.replace(/\\f[BIP]|\\&/g, "").replace(/\\-|\\\(aq/g, (code) => {
     return code === "\\-" ? "-" : "'";
   });

@@ -120,7 +120,7 @@ def test_the_static_archive_works_and_carries_every_licence(must, release, tmp_p
 
 def test_systemd_accepts_the_unit_and_finds_it_well_confined(must, release, tmp_path):
     (program,) = release.glob("*/bin/tailboard")
-    script = Path(__file__).parents[2] / "server/deploy/install.sh"
+    script = Path(__file__).parents[2] / "packaging/install.sh"
     must(script, "install", "", tmp_path, program, os.devnull)
 
     systemd = Path(os.environ["SYSTEMD"]).resolve()

@@ -12,7 +12,7 @@ import { fixture, startServer, tempFolder } from "../support/server.js";
 import { curve } from "../support/values.js";
 import { env, freePort, launch } from "./programs.js";
 
-const SHIPPED = fileURLToPath(new URL("../../server/deploy/prometheus", import.meta.url));
+const SHIPPED = fileURLToPath(new URL("../../packaging/prometheus", import.meta.url));
 const ODD_RUN = 'lr "1"\\\né';
 
 const recent = (tag, values, step = 0) => curve(tag, values, { step, time: Date.now() / 1000 });

@@ -1,7 +1,7 @@
 # For `promtool test rules`. Time starts at 0, and a series has a value for each interval.
 
 rule_files:
-  - ../../server/deploy/prometheus/tailboard.rules.yml
+  - ../../packaging/prometheus/tailboard.rules.yml
 
 evaluation_interval: 30s
 

@@ -6,7 +6,7 @@ set -eu
 
 folder=$(realpath -m "$1")
 shift
-scripts=$(realpath "$(dirname "$0")/../../../scripts")
+scripts=$(realpath "$(dirname "$0")/../../scripts")
 state=$folder/apt
 
 private_apt() {

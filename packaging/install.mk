@@ -9,18 +9,18 @@ VERSION := $(shell sed -n 's/.*TAILBOARD_VERSION "\(.*\)"/\1/p' server/base/vers
 install uninstall: export TAILBOARD_PREFIX = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install uninstall: export TAILBOARD_DESTDIR = $(patsubst ~/%,$(HOME)/%,$(DESTDIR))
 
-SHELL_FILES += server/deploy/completion.bash server/deploy/manual/write.sh
+SHELL_FILES += packaging/completion.bash packaging/manual/write.sh
 
 .PHONY: install uninstall lint-manual
 
 install: $(BUILD)/tailboard $(BUILD)/tailboard.1
-	@server/deploy/install.sh install "$$TAILBOARD_DESTDIR" "$$TAILBOARD_PREFIX" $^
+	@packaging/install.sh install "$$TAILBOARD_DESTDIR" "$$TAILBOARD_PREFIX" $^
 
 uninstall:
-	@server/deploy/install.sh uninstall "$$TAILBOARD_DESTDIR" "$$TAILBOARD_PREFIX"
+	@packaging/install.sh uninstall "$$TAILBOARD_DESTDIR" "$$TAILBOARD_PREFIX"
 
-$(BUILD)/tailboard.1: $(BUILD)/tailboard $(wildcard server/deploy/manual/*)
-	@server/deploy/manual/write.sh $< >$@
+$(BUILD)/tailboard.1: $(BUILD)/tailboard $(wildcard packaging/manual/*)
+	@packaging/manual/write.sh $< >$@
 
 lint-all: lint-manual
 lint-manual: $(BUILD)/tailboard.1

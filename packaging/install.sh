@@ -7,7 +7,7 @@ set -eu
 action=$1
 prefix=${3%/}
 root=$2$prefix
-deploy=$(dirname "$0")
+packaging=$(dirname "$0")
 
 case $3 in
 /*) ;;
@@ -35,8 +35,8 @@ put() {
 
 put 755 "$4" "$program"
 put 644 "$5" "$man_page"
-put 644 "$deploy/completion.bash" "$completion"
+put 644 "$packaging/completion.bash" "$completion"
 
 # The prefix is escaped for systemd, which expands %, and then for sed.
 escaped=$(printf %s "$prefix" | sed 's/%/%%/g; s/[\\&|]/\\&/g')
-sed "s|@PREFIX@|$escaped|" "$deploy/systemd/tailboard.service.in" | put 644 /dev/stdin "$unit"
+sed "s|@PREFIX@|$escaped|" "$packaging/systemd/tailboard.service.in" | put 644 /dev/stdin "$unit"

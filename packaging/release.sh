@@ -10,7 +10,7 @@ version=$3
 shift 3
 name=tailboard-$version
 work=$dist/work
-deploy=$(dirname "$0")
+packaging=$(dirname "$0")
 
 # Every file gets the date of the last commit, so that the same tools give the same release.
 : "${SOURCE_DATE_EPOCH:=$(git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)}"
@@ -24,7 +24,7 @@ pack() {
 
 # lay_out ARCH DESTDIR PREFIX
 lay_out() {
-    "$deploy/install.sh" install "$2" "$3" "$build/static/$1/tailboard" "$build/tailboard.1" \
+    "$packaging/install.sh" install "$2" "$3" "$build/static/$1/tailboard" "$build/tailboard.1" \
         >/dev/null
 }
 
@@ -40,7 +40,7 @@ pack_binary() {
 pack_debian() {
     root=$work/debian-$1
     lay_out "$1" "$root" /usr
-    "$deploy/debian/package.sh" "$1" "$version" "$root" "$work/NOTICES" "$dist"
+    "$packaging/debian/package.sh" "$1" "$version" "$root" "$work/NOTICES" "$dist"
 }
 
 # What git tracks, or where there is no repository, what it would track.
@@ -66,7 +66,7 @@ pack_sources() {
 
 rm -rf "$dist"
 mkdir -p "$work"
-"$deploy/static/notices.sh" "$build/static/sources" "$version" "$build/page" >"$work/NOTICES"
+"$packaging/static/notices.sh" "$build/static/sources" "$version" "$build/page" >"$work/NOTICES"
 for arch in "$@"; do
     pack_binary "$arch"
     pack_debian "$arch"

@@ -13,25 +13,25 @@ STATIC_LDFLAGS := -s -Wl,--gc-sections
 # A Pi 5 runs 32-bit programs on pages of 16 KB.
 STATIC_LDFLAGS_armv6 := -Wl,-z,max-page-size=16384
 
-SHELL_FILES += $(wildcard server/deploy/static/*.sh server/deploy/debian/p*)
+SHELL_FILES += $(wildcard packaging/static/*.sh packaging/debian/p*)
 
 .PHONY: dist static always
 .PRECIOUS: $(STATIC)/%/sysroot/.built $(STATIC)/%/tailboard
 
 dist: static
 	@$(SUBMAKE) $(BUILD)/tailboard.1
-	@server/deploy/release.sh $(BUILD) $(DIST) $(VERSION) $(ARCHES)
+	@packaging/release.sh $(BUILD) $(DIST) $(VERSION) $(ARCHES)
 
 static:
 	@scripts/packages.sh install build dist $(ARCHES)
 	@$(SUBMAKE) $(ARCHES:%=$(STATIC)/%/tailboard)
 
-$(STATIC)/sources/.fetched: server/deploy/static/sources.sh
+$(STATIC)/sources/.fetched: packaging/static/sources.sh
 	@$< $(@D) $(STATIC_SOURCE_PACKAGES)
 	@touch $@
 
 # Objects do not depend on system headers, so those of an older sysroot go too.
-$(STATIC)/%/sysroot/.built: server/deploy/static/sysroot.sh $(STATIC)/sources/.fetched
+$(STATIC)/%/sysroot/.built: packaging/static/sysroot.sh $(STATIC)/sources/.fetched
 	@rm -rf $(STATIC)/$*
 	@$< $* $(STATIC)/sources $(@D)
 	@touch $@
@@ -43,4 +43,4 @@ make_static = $(MAKE) --no-print-directory -s BUILD=$(@D) BUNDLED_PAGE=$(BUILD)/
 
 $(STATIC)/%/tailboard: $(STATIC)/%/sysroot/.built $(BUILD)/generated/assets.c always
 	+@$(call make_static,$*)
-	@server/deploy/static/inspect.sh $* $@
+	@packaging/static/inspect.sh $* $@
