@@ -1,4 +1,4 @@
-// TLS, a path prefix and a token behind a real nginx, set up as docs/reliability.md says.
+// TLS, a path prefix and a token behind a real nginx, set up as docs/access.md says.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -38,7 +38,7 @@ function certify(folder) {
 /** Gives the proxy's URL, and the `options` with which a client reaches it by the manual's name. */
 async function serveBehindNginx(t, logs) {
   const [folder, port] = [tempFolder(t), await freePort()];
-  const words = example("reliability.md", "tailboard behind the proxy").trim().split(" ");
+  const words = example("access.md", "tailboard behind the proxy").trim().split(" ");
   const paths = { logs, token: join(folder, "token") };
 
   writeFileSync(paths.token, TOKEN);
@@ -46,7 +46,7 @@ async function serveBehindNginx(t, logs) {
     t,
     words.slice(1).map((word) => paths[word] ?? word),
   );
-  const site = example("reliability.md", "TLS through nginx", {
+  const site = example("access.md", "TLS through nginx", {
     443: `127.0.0.1:${port}`,
     "/etc/ssl/tailboard": folder,
     6006: new URL(direct.url).port,
