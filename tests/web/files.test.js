@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inBatches } from "../../web/src/api/batches.js";
-import { fileName, histogramCsv } from "../../web/src/model/files.js";
+import { fileName } from "../../web/src/model/files.js";
 
 test("a tag makes a plain file name", () => {
   const names = ["loss/train", "../../.bashrc", "-rf <é>\u202e", "///"];
@@ -12,21 +12,6 @@ test("a tag makes a plain file name", () => {
     ["loss_train.csv", "bashrc.csv", "rf_é.csv", "chart.csv"],
   );
   assert.ok(Buffer.byteLength(fileName("𠀀".repeat(999), "png")) < 255);
-});
-
-test("a histogram's CSV keeps every step, and no name in it is a formula", () => {
-  const points = [
-    { step: 0, time: 5, edges: [0, 1], counts: [3], has_nonfinite: false },
-    { step: 1, time: 6, edges: [], counts: [], has_nonfinite: true },
-    { step: 2, error: "gone" },
-  ];
-
-  assert.deepEqual(histogramCsv("=1+1", 'a,"b', points).split("\n").slice(1), [
-    `'=1+1,"a,""b",0,5,0,1,3,false`,
-    `'=1+1,"a,""b",1,6,,,,true`,
-    `'=1+1,"a,""b",2,,,,,`,
-    "",
-  ]);
 });
 
 test("batches hold every name once, within limits on their number and length", () => {

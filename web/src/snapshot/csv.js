@@ -1,6 +1,6 @@
 // A chart's scalars as CSV: points as the server writes them, or the stretches that replaced them.
 
-import { csvText } from "../model/files.js";
+import { csvCell } from "../model/csv.js";
 import { smoothed } from "./curves.js";
 
 /** @import { Chosen } from "./buckets.js" */
@@ -33,7 +33,7 @@ export function scalarsCsv(curves, weight) {
   const header = ["run", "tag", ...(exact ? POINT_COLUMNS : STRETCH_COLUMNS)];
 
   const lines = curves.flatMap(({ run, tag, curve, stretches, indexes }) => {
-    const names = `${csvText(run)},${csvText(tag)}`;
+    const names = `${csvCell(run)},${csvCell(tag)}`;
     const columns = [
       ...(exact && "points" in curve
         ? POINT_COLUMNS.map((name) => curve.points[name])

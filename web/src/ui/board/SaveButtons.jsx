@@ -4,7 +4,8 @@ import { useState } from "preact/hooks";
 import { toPicture } from "../../charts/plot/picture.js";
 import { usePalette } from "../../hooks/palette.js";
 import { useServices } from "../../hooks/services.js";
-import { fileName, histogramCsv } from "../../model/files.js";
+import { histogramCsv } from "../../model/csv.js";
+import { fileName } from "../../model/files.js";
 import { runLabel } from "../../model/names.js";
 
 /** @import { RefObject } from "preact" */
