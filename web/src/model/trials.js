@@ -5,7 +5,12 @@ import { nameMatcher, sortRuns, tryPattern } from "./names.js";
 import { extentOf } from "./numbers.js";
 
 /** @import { Hparam, Run, RunState } from "../api/types.js" */
-/** @import { LiveRun } from "../state/feed.js" */
+
+/**
+ * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
+ *
+ * @typedef {Run & {stamp: number}} LiveRun
+ */
 
 /** @typedef {LiveRun & {folders: string[]}} Trial A run, with its `add_hparams` subfolders. */
 /** @typedef {Trial & {members?: Trial[]}} Entry A trial, or a group with its members. */

@@ -5,13 +5,8 @@ import { createPacer } from "./pacer.js";
 import { createStore } from "./store.js";
 
 /** @import { Api } from "../api/client.js" */
-/** @import { Run, Status } from "../api/types.js" */
-
-/**
- * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
- *
- * @typedef {Run & {stamp: number}} LiveRun
- */
+/** @import { Status } from "../api/types.js" */
+/** @import { LiveRun } from "../model/trials.js" */
 
 /**
  * @typedef {object} Feed

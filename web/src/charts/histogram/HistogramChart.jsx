@@ -11,7 +11,7 @@ import { Plot } from "../plot/Plot.jsx";
 import { Readout } from "./Readout.jsx";
 import { histogramScene } from "./scene.js";
 
-/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
+/** @import { ChartProps } from "../types.js" */
 
 /** The server reads each histogram from disk, so they are asked for more sparingly than scalars. */
 const COLUMN_PX = 3;

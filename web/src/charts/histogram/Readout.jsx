@@ -5,7 +5,7 @@ import { useServices } from "../../hooks/services.js";
 import { formatCount, formatSteps, formatValue } from "../../model/format.js";
 import { describeBadValues, toColumns } from "../../model/heatmap.js";
 import { nearest } from "../../model/numbers.js";
-import { slotColour } from "../../ui/runs/RunLabels.jsx";
+import { slotColour } from "../../widgets/RunLabels.jsx";
 import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 
 /** @import { Range } from "../../api/types.js" */

@@ -11,7 +11,7 @@ import { nearest } from "../../model/numbers.js";
 import { Blank } from "../plot/Overlays.jsx";
 
 /** @import { MediaPoint } from "../../api/types.js" */
-/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
+/** @import { ChartProps } from "../types.js" */
 
 /** A longer series is thinned, and filled in around the chosen step. */
 const MAX_STOPS = 200;

@@ -11,7 +11,7 @@ import { Crosshair } from "./Overlays.jsx";
 
 /** @import { ComponentChild } from "preact" */
 /** @import { Range, XAxis } from "../../api/types.js" */
-/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
+/** @import { ChartProps } from "../types.js" */
 /** @import { Scene } from "./Canvas.jsx" */
 
 /**

@@ -2,7 +2,7 @@
 
 import { formatDateTime, formatElapsed, formatInteger, formatSteps } from "../../model/format.js";
 import { describeBucket, readTraces } from "../../model/traces.js";
-import { RunName, slotColour, Swatch } from "../../ui/runs/RunLabels.jsx";
+import { RunName, slotColour, Swatch } from "../../widgets/RunLabels.jsx";
 import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 
 /** @import { XAxis } from "../../api/types.js" */

@@ -11,7 +11,7 @@ import { Plot } from "../plot/Plot.jsx";
 import { Readout } from "./Readout.jsx";
 import { scalarScene } from "./scene.js";
 
-/** @import { ChartProps } from "../../ui/board/ChartPanel.jsx" */
+/** @import { ChartProps } from "../types.js" */
 
 /** Bucket counts are multiples of this, so that resizing does not ask again at every pixel. */
 const BUCKET_MULTIPLE = 64;

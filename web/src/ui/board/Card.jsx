@@ -4,7 +4,7 @@
 import { useRef } from "preact/hooks";
 import { useNearScreen } from "../../hooks/element.js";
 import { useServices } from "../../hooks/services.js";
-import { IconButton } from "../controls/Controls.jsx";
+import { IconButton } from "../../widgets/Controls.jsx";
 import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
 
 /** @import { Chart } from "../../model/board.js" */

@@ -8,23 +8,13 @@ import { ScalarChart } from "../../charts/scalar/ScalarChart.jsx";
 import { useSize } from "../../hooks/element.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { toggled, withEntry } from "../../model/lists.js";
-import { IconButton } from "../controls/Controls.jsx";
-import { RunName, Swatch, PathName } from "../runs/RunLabels.jsx";
+import { IconButton } from "../../widgets/Controls.jsx";
+import { RunName, Swatch, PathName } from "../../widgets/RunLabels.jsx";
 import { SaveButtons } from "./SaveButtons.jsx";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Range } from "../../api/types.js" */
 /** @import { Chart } from "../../model/board.js" */
-/** @import { Size } from "../../model/frame.js" */
-
-/**
- * @typedef {object} ChartProps
- * @property {Chart} chart
- * @property {Size} size
- * @property {Range | undefined} zoom
- * @property {(range: Range | undefined) => void} onZoom
- * @property {number | null} at A step to point out.
- */
 
 /** @param {{chart: Chart}} props */
 export function ChartTitle({ chart: { tag, kind, runs } }) {

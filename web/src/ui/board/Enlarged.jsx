@@ -3,8 +3,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { chartOf, parseChartId } from "../../model/board.js";
-import { IconButton } from "../controls/Controls.jsx";
-import { RunName, Swatch } from "../runs/RunLabels.jsx";
+import { IconButton } from "../../widgets/Controls.jsx";
+import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
 import { HistogramControls, ScalarControls } from "../shell/Toolbar.jsx";
 import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
 

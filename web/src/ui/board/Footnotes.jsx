@@ -5,7 +5,7 @@ import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { collectCharts } from "../../model/board.js";
 import { formatCount, formatInteger } from "../../model/format.js";
-import { RunName } from "../runs/RunLabels.jsx";
+import { RunName } from "../../widgets/RunLabels.jsx";
 
 /** @import { TaggedRun } from "../../model/board.js" */
 

@@ -5,8 +5,8 @@ import { useView } from "../../hooks/services.js";
 import { formatCount, formatInteger, formatValue } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { bestValues, nextSort, tableRows } from "../../model/table.js";
+import { RunName, StateBadge, PathName } from "../../widgets/RunLabels.jsx";
 import { RunCheckbox } from "../runs/RunCheckbox.jsx";
-import { RunName, StateBadge, PathName } from "../runs/RunLabels.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Cell, Column } from "../../model/table.js" */

@@ -6,7 +6,7 @@ import { formatCount, formatInteger } from "../../model/format.js";
 import { toggled } from "../../model/lists.js";
 import { stripFindings } from "../../model/timeline.js";
 import { leadFinding, pickFindings } from "../../model/verdict.js";
-import { Progress, RunName, StateBadge, Swatch } from "../runs/RunLabels.jsx";
+import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
 import { Timeline } from "./Timeline.jsx";
 
 /** @import { Trial } from "../../model/trials.js" */

@@ -8,7 +8,7 @@ import { formatInteger } from "../../model/format.js";
 import { withEntry } from "../../model/lists.js";
 import { clamp, nearest } from "../../model/numbers.js";
 import { rangeAround, timelineRange, toStrip } from "../../model/timeline.js";
-import { PathName } from "../runs/RunLabels.jsx";
+import { PathName } from "../../widgets/RunLabels.jsx";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Api } from "../../api/client.js" */

@@ -3,7 +3,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { formatCount } from "../../model/format.js";
 import { summarize, troubledRuns } from "../../model/verdict.js";
-import { StateIcon } from "../runs/RunLabels.jsx";
+import { StateIcon } from "../../widgets/RunLabels.jsx";
 import { Report } from "./Report.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */

@@ -3,7 +3,7 @@
 import { useMemo } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { hparamNames } from "../../model/trials.js";
-import { SearchBox, Select } from "../controls/Controls.jsx";
+import { SearchBox, Select } from "../../widgets/Controls.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 

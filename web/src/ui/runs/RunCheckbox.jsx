@@ -2,7 +2,7 @@
 
 import { useServices } from "../../hooks/services.js";
 import { keep, MAX_SHOWN, show } from "../../model/selection.js";
-import { slotColour } from "./RunLabels.jsx";
+import { slotColour } from "../../widgets/RunLabels.jsx";
 
 /** @import { Slots } from "../../model/selection.js" */
 

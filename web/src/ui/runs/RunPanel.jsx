@@ -4,10 +4,10 @@ import { useMemo, useRef } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { keep, MAX_SHOWN, show } from "../../model/selection.js";
-import { SearchBox } from "../controls/Controls.jsx";
+import { SearchBox } from "../../widgets/Controls.jsx";
+import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
 import { GroupBy } from "./GroupBy.jsx";
 import { RunCheckbox } from "./RunCheckbox.jsx";
-import { Progress, RunName, StateBadge, Swatch } from "./RunLabels.jsx";
 import { VirtualList } from "./VirtualList.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */

@@ -3,7 +3,7 @@
 import { useEffect } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { MAX_SMOOTH } from "../../state/view.js";
-import { SearchBox, Segments, Select } from "../controls/Controls.jsx";
+import { SearchBox, Segments, Select } from "../../widgets/Controls.jsx";
 
 /** @import { XAxis } from "../../api/types.js" */
 

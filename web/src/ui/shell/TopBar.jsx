@@ -3,8 +3,8 @@
 import { useStore } from "../../hooks/services.js";
 import { formatCount, formatDateTime } from "../../model/format.js";
 import { switchTheme, theme } from "../../state/theme.js";
-import { IconButton } from "../controls/Controls.jsx";
-import { PathName } from "../runs/RunLabels.jsx";
+import { IconButton } from "../../widgets/Controls.jsx";
+import { PathName } from "../../widgets/RunLabels.jsx";
 import { USUAL } from "./tab.js";
 
 /** @import { Status } from "../../api/types.js" */

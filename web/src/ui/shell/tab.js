@@ -1,7 +1,7 @@
 // The browser tab's title and icon, which are all that shows of a page in the background.
 
 import { useLayoutEffect } from "preact/hooks";
-import { STATE_GLYPHS } from "../runs/RunLabels.jsx";
+import { STATE_GLYPHS } from "../../widgets/RunLabels.jsx";
 
 const { outline, sign } = STATE_GLYPHS.diverged;
 

@@ -1,14 +1,14 @@
 // The small pieces by which a run is known everywhere: its line, its state and its progress.
 
-import { useNow } from "../../hooks/clock.js";
-import { useServices } from "../../hooks/services.js";
-import { formatCount, formatInteger } from "../../model/format.js";
-import { runLabel, splitName } from "../../model/names.js";
-import { slotStyle } from "../../model/selection.js";
-import { describeActivity, STATE_MEANINGS } from "../../model/verdict.js";
+import { useNow } from "../hooks/clock.js";
+import { useServices } from "../hooks/services.js";
+import { formatCount, formatInteger } from "../model/format.js";
+import { runLabel, splitName } from "../model/names.js";
+import { slotStyle } from "../model/selection.js";
+import { describeActivity, STATE_MEANINGS } from "../model/verdict.js";
 
-/** @import { RunState } from "../../api/types.js" */
-/** @import { Entry } from "../../model/trials.js" */
+/** @import { RunState } from "../api/types.js" */
+/** @import { Entry } from "../model/trials.js" */
 
 /** About this many characters at the end of a name are never cut. */
 const TAIL = { run: 9, path: 14 };
