@@ -1,4 +1,4 @@
-"""Writer: the calls of PyTorch's SummaryWriter, as lines for `tailboard record`."""
+"""Writer: the common calls of PyTorch's SummaryWriter, as lines for `tailboard record`."""
 
 from __future__ import annotations
 
@@ -70,9 +70,10 @@ def _unsupported(method: str) -> Callable[..., None]:
 class Writer:
     """Writes a new event file in `logdir`, which TensorBoard and tailboard both read.
 
-    Only construction raises: FileNotFoundError if the tailboard program is not at `binary`, at
+    Construction raises FileNotFoundError if the tailboard program is not at `binary`, at
     $TAILBOARD or on PATH, and OSError if it cannot write there. After that, whatever cannot be
-    logged gets one LoggingWarning with its name.
+    logged gets one LoggingWarning with its name. Some of SummaryWriter's rarer calls, such as
+    `add_tensor`, are missing, and raise AttributeError: docs/logging.md lists them.
 
     Values may come from NumPy, PyTorch, TensorFlow or Keras. Without a `global_step`, a point
     follows its tag's last one. `purge_step` marks a resume: what earlier writers logged from that
