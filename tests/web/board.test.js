@@ -4,10 +4,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { arrange, parseChartId } from "../../web/src/model/board.js";
 
+const LAYOUTS = {
+  scalar: { section: "Scalars", numeric: true },
+  histogram: { section: "Histograms" },
+  tensor: { section: "Histograms" },
+  text: { section: "Text" },
+};
+
 const run = (name, kind, tags) => ({ name, tags: tags.map((tag) => ({ tag, kind })) });
 
 const sections = (runs, search = "", pins = []) =>
-  arrange({ overlaid: runs, single: runs }, search, pins);
+  arrange(LAYOUTS, { overlaid: runs, single: runs }, search, pins);
 
 test("tags are grouped by prefix, losses first and numbers in order", () => {
   const tags = ["acc", "grad/l10", "grad/l2", "lr", "train/acc", "train/Loss"];
@@ -35,6 +42,15 @@ test("scalars overlay their runs, while each run has a heat map of its own", () 
   assert.deepEqual(sections(runs).map(names), [[["a", "b"]], [["c"], ["d"], ["e"]], [["f"]]]);
 });
 
+test("a kind is drawn once the table has a row for it", () => {
+  const runs = [run("a", "audio", ["speech"])];
+  const layouts = { ...LAYOUTS, audio: { section: "Audio" } };
+  const [{ title, groups }] = arrange(layouts, { overlaid: [], single: runs }, "", []);
+
+  assert.deepEqual(sections(runs), []);
+  assert.deepEqual([title, groups[0].charts[0].id], ["Audio", "audio:speech"]);
+});
+
 test("pinned charts come first, whatever the search", () => {
   const runs = [run("a", "scalar", ["acc", "loss", "lr"])];
   const tags = ({ title, groups }) => [title, ...groups[0].charts.map(({ tag }) => tag)];
@@ -46,6 +62,6 @@ test("pinned charts come first, whatever the search", () => {
 });
 
 test("a chart's id gives back its kind and tag", () => {
-  assert.deepEqual(parseChartId("tensor:a:b"), { kind: "tensor", tag: "a:b" });
-  assert.equal(parseChartId("other:a"), null);
+  assert.deepEqual(parseChartId(LAYOUTS, "tensor:a:b"), { kind: "tensor", tag: "a:b" });
+  assert.equal(parseChartId(LAYOUTS, "other:a"), null);
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fillBuckets, fitWidth } from "../../web/src/snapshot/buckets.js";
 import { inRange, joinSpans, smoothed, toStretches } from "../../web/src/snapshot/curves.js";
-import { equalEdges, rebin, thin } from "../../web/src/snapshot/galleries.js";
+import { equalEdges, finiteRange, rebin, thin } from "../../web/src/snapshot/galleries.js";
 import { assertClose, assertHas, range, sum } from "../support/checks.js";
 
 /** Steps 0 to 3, a NaN at 4, and steps 5 to 7, a second apart. */
@@ -61,6 +61,14 @@ test("thinning keeps the ends and the first bad point", () => {
     thin(range(101), 4, (point) => point >= 7),
     [0, 7, 50, 100],
   );
+});
+
+test("shared bins cover a bad point's extremes only if it counted its bad values apart", () => {
+  const sound = { count: 2, min: 0, max: 1, edges: [0, 1], has_nonfinite: false, nan: null };
+  const bad = { count: 3, min: -5, max: 9, edges: [-5, 9], has_nonfinite: true };
+
+  assert.deepEqual(finiteRange([sound, { ...bad, nan: 1 }]), [-5, 9]);
+  assert.deepEqual(finiteRange([sound, { ...bad, nan: null }]), [0, 1]);
 });
 
 test("rebinning conserves the count, over the widest range and with lost edges", () => {

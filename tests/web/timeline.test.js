@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   rangeAround,
+  scalarMarks,
+  spanMarks,
   stripFindings,
   timelineRange,
-  toStrip,
 } from "../../web/src/model/timeline.js";
 
 test("the timeline of a long run starts shortly before the trouble, or before a restart", () => {
@@ -25,18 +26,14 @@ test("a tag that exploded and then went non-finite has one strip, at the latter"
   ];
 
   assert.deepEqual(stripFindings(findings), findings.slice(1, 3));
-  assert.deepEqual(toStrip({ findings, scalars: [], spans: [] }, [0, 9]).marks, [
-    { kind: "exploding", x: 3, last: 3 },
-  ]);
+  assert.deepEqual(scalarMarks([], findings), [{ kind: "exploding", x: 3, last: 3 }]);
 });
 
 test("bad stretches too close to tell apart are joined", () => {
   const spans = [0, 2, 500].map((step) => ({ first_step: step, last_step: step }));
-  const strip = toStrip({ spans: [{ kind: "tensor", spans }] }, [0, 1000]);
 
-  assert.equal(strip.kind, "tensor");
   assert.deepEqual(
-    strip.marks.map(({ x, last }) => [x, last]),
+    spanMarks(spans, [0, 1000]).map(({ x, last }) => [x, last]),
     [
       [0, 2],
       [500, 500],
@@ -45,7 +42,7 @@ test("bad stretches too close to tell apart are joined", () => {
 });
 
 test("a click zooms a long run, and leaves a short one whole", () => {
-  assert.equal(rangeAround(64, 75, "scalar"), undefined);
-  assert.deepEqual(rangeAround(5000, 1e6, "scalar"), [4900, 5100]);
-  assert.deepEqual(rangeAround(5000, 1e6, "histogram"), [0, 105_000]);
+  assert.equal(rangeAround(64, 75, true), undefined);
+  assert.deepEqual(rangeAround(5000, 1e6, true), [4900, 5100]);
+  assert.deepEqual(rangeAround(5000, 1e6, false), [0, 105_000]);
 });

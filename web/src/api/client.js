@@ -225,14 +225,15 @@ export const httpApi = {
 
   /**
    * The texts or images of the first run that has any. An image's `url` is ready for an `img`.
+   * The route, and the list in its reply, are named by the plural of the kind.
    *
    * @param {Points & {kind: Kind, steps: number}} query
    * @param {AbortSignal} signal
    */
   async media(query, signal) {
-    const route = query.kind === "text" ? "texts" : "images";
+    const route = `${query.kind}s`;
 
-    /** @type {Record<typeof route, MediaPoint[]>[]} */
+    /** @type {Record<string, MediaPoint[]>[]} */
     const found = await listAll(route, queriesFor(query, { steps: query.steps }), signal);
     return found[0]?.[route] ?? [];
   },

@@ -2,7 +2,7 @@
 
 /** @typedef {number | "NaN" | "Infinity" | "-Infinity"} WireNumber */
 /** @typedef {"diverged" | "warning" | "ok"} RunState */
-/** @typedef {"scalar" | "histogram" | "tensor" | "text" | "image" | "other"} Kind */
+/** @typedef {string} Kind Of a series. charts/kinds.js lists those that are drawn. */
 
 /** @typedef {"step" | "relative" | "time"} XAxis */
 /** @typedef {WireNumber | string | boolean | null} Hparam */

@@ -15,19 +15,21 @@ import { compareTags, nameMatcher } from "./names.js";
  * @property {string} key Unique.
  * @property {string} tag
  * @property {Kind} kind
+ * @property {string} of The name of its one run, or "" if it overlays them all.
  * @property {ShownRun[]} runs
  */
 
 /** @typedef {{id: string, prefix: string, charts: Chart[]}} Group */
 /** @typedef {{title: string, groups: Group[]}} Section */
 
-/** @type {[title: string, kinds: Kind[]][]} */
-const SECTIONS = [
-  ["Scalars", ["scalar"]],
-  ["Histograms", ["histogram", "tensor"]],
-  ["Images", ["image"]],
-  ["Text", ["text"]],
-];
+/**
+ * @typedef {object} KindLayout
+ * @property {string} section The title of the section that holds its charts.
+ * @property {boolean} [numeric] Whether a point is one number. Then runs share a chart, groups are
+ *   averaged, and the table compares them. Otherwise each run has a chart of its own.
+ */
+
+/** @typedef {Record<Kind, KindLayout>} Layouts The kinds that are drawn, in order. */
 
 const LOSS = /loss|cross_?entropy/i;
 
@@ -48,36 +50,45 @@ export function byImportance(a, b) {
   return rank(a) - rank(b) || compareTags(a, b);
 }
 
-/**
- * @param {Tag} series
- * @param {ShownRun[]} runs
- * @returns {Chart}
- */
-export function chartOf({ tag, kind }, runs) {
-  const id = `${kind}:${tag}`;
-  return { id, key: kind === "scalar" ? id : `${id}\n${runs[0].name}`, tag, kind, runs };
+/** @param {Tag} series */
+export function chartId({ kind, tag }) {
+  return `${kind}:${tag}`;
 }
 
 /**
  * The tag and kind in a chart's id, or null if it is no such id.
  *
+ * @param {Layouts} layouts
  * @param {string} id
  * @returns {Tag | null}
  */
-export function parseChartId(id) {
-  const kind = SECTIONS.flatMap(([, kinds]) => kinds).find((k) => id.startsWith(`${k}:`));
+export function parseChartId(layouts, id) {
+  const kind = Object.keys(layouts).find((name) => id.startsWith(`${name}:`));
   return kind ? { kind, tag: id.slice(kind.length + 1) } : null;
 }
 
 /**
- * Scalars have a chart for each tag, with the runs overlaid. Other kinds have one for each run too.
- *
- * @param {TaggedRun[]} runs
- * @param {Kind[]} kinds
+ * @param {Layouts} layouts
+ * @param {Tag} series Of a kind that is drawn.
+ * @param {ShownRun[]} runs
+ * @returns {Chart}
  */
-export function collectCharts(runs, kinds) {
+export function chartOf(layouts, { tag, kind }, runs) {
+  const id = chartId({ tag, kind });
+  const of = layouts[kind].numeric ? "" : runs[0].name;
+  return { id, key: `${id}\n${of}`, tag, kind, of, runs };
+}
+
+/**
+ * The charts of the series that pass a test, which only kinds that are drawn may pass.
+ *
+ * @param {Layouts} layouts
+ * @param {TaggedRun[]} runs
+ * @param {(series: Tag) => boolean} test
+ */
+export function collectCharts(layouts, runs, test) {
   const all = runs.flatMap((run) =>
-    run.tags.filter(({ kind }) => kinds.includes(kind)).map((tag) => chartOf(tag, [run])),
+    run.tags.filter(test).map((tag) => chartOf(layouts, tag, [run])),
   );
 
   return [...groupBy(all, (chart) => chart.key).values()]
@@ -105,19 +116,25 @@ function groupByPrefix(title, charts) {
  * The sections that have charts. Pinned charts come first whatever the search, and keep their
  * usual places too.
  *
- * @param {{overlaid: TaggedRun[], single: TaggedRun[]}} runs For scalars, and for the other kinds.
+ * @param {Layouts} layouts
+ * @param {{overlaid: TaggedRun[], single: TaggedRun[]}} runs For numeric kinds, and for the others.
  * @param {string} search
  * @param {string[]} pins
  * @returns {Section[]}
  */
-export function arrange({ overlaid, single }, search, pins) {
+export function arrange(layouts, { overlaid, single }, search, pins) {
   const matches = nameMatcher(search);
-  const lists = SECTIONS.map(([, kinds]) =>
-    collectCharts(kinds.includes("scalar") ? overlaid : single, kinds),
+  const bySection = [...groupBy(Object.values(layouts), ({ section }) => section)];
+  const lists = bySection.map(([title, [{ numeric }]]) =>
+    collectCharts(
+      layouts,
+      numeric ? overlaid : single,
+      ({ kind }) => layouts[kind]?.section === title,
+    ),
   );
 
   const pinned = pins.flatMap((id) => lists.flat().filter((chart) => chart.id === id));
-  const sections = SECTIONS.map(([title], i) => {
+  const sections = bySection.map(([title], i) => {
     const found = lists[i].filter((chart) => matches(chart.tag));
     return { title, groups: groupByPrefix(title, found) };
   });

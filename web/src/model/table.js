@@ -60,8 +60,7 @@ function hparamColumn(name) {
  * @returns {Column[]}
  */
 function metricColumns(metric, summaries) {
-  const scalars = summaries.filter(({ kind }) => kind === "scalar");
-  const byRun = new Map(scalars.map((summary) => [summary.run, summary]));
+  const byRun = new Map(summaries.map((summary) => [summary.run, summary]));
   const better = LOWER_IS_BETTER.test(metric) ? -1 : HIGHER_IS_BETTER.test(metric) ? 1 : 0;
 
   return STATISTICS.map((statistic) => ({

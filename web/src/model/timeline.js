@@ -4,12 +4,11 @@ import { groupBy } from "./lists.js";
 import { extentOf } from "./numbers.js";
 import { NONFINITE_LANES, stretches, toBuckets } from "./traces.js";
 
-/** @import { Finding, Kind, Range, Run, ScalarSeries, SpanSeries } from "../api/types.js" */
+/** @import { Finding, Range, Run, ScalarSeries, Span } from "../api/types.js" */
 /** @import { Nonfinite } from "./traces.js" */
 
 /** @typedef {Nonfinite | "unknown" | "exploding"} MarkKind */
 /** @typedef {{kind: MarkKind, x: number, last: number}} Mark From step `x` to step `last`. */
-/** @typedef {{kind: Kind, marks: Mark[]}} Strip */
 
 /** The calm before the trouble gets this share of the trouble's own length, and some steps anyway. */
 const LEAD_IN = 0.5;
@@ -54,28 +53,34 @@ export function stripFindings(findings) {
 }
 
 /**
- * A scalar's buckets tell NaN from infinity. Of other kinds only the bad stretches are known.
+ * Of histograms and tensors, only the steps that hold bad values are known.
  *
- * @param {{findings: Finding[], scalars: ScalarSeries[], spans: SpanSeries[]}} series Of one tag.
+ * @param {Span[]} spans
  * @param {Range} range
- * @returns {Strip}
  */
-export function toStrip({ findings, scalars, spans }, [from, to]) {
-  const [bad] = spans;
-  if (bad && bad.kind !== "scalar") {
-    /** @type {Mark[]} */
-    const marks = [];
-    for (const { first_step: x, last_step: last } of bad.spans) {
-      const before = marks.at(-1);
-      if (before && x >= before.x && x - before.last < (to - from) * RESOLUTION) {
-        before.last = Math.max(before.last, last);
-      } else {
-        marks.push({ kind: "unknown", x, last });
-      }
-    }
-    return { kind: bad.kind, marks };
-  }
+export function spanMarks(spans, [from, to]) {
+  /** @type {Mark[]} */
+  const marks = [];
 
+  for (const { first_step: x, last_step: last } of spans) {
+    const before = marks.at(-1);
+    if (before && x >= before.x && x - before.last < (to - from) * RESOLUTION) {
+      before.last = Math.max(before.last, last);
+    } else {
+      marks.push({ kind: "unknown", x, last });
+    }
+  }
+  return marks;
+}
+
+/**
+ * A scalar's buckets tell NaN from infinity.
+ *
+ * @param {ScalarSeries[]} scalars Of one tag.
+ * @param {Finding[]} findings Of that tag.
+ * @returns {Mark[]}
+ */
+export function scalarMarks(scalars, findings) {
   const buckets = scalars.flatMap((series) => toBuckets(series, "step"));
   const marks = NONFINITE_LANES.flatMap(({ kind }) =>
     stretches(buckets, (bucket) => bucket.nonfinite[kind] > 0).map((stretch) => ({
@@ -89,7 +94,7 @@ export function toStrip({ findings, scalars, spans }, [from, to]) {
   const explosions = findings.flatMap(({ kind, step }) =>
     kind === "exploding" && typeof step === "number" ? { kind, x: step, last: step } : [],
   );
-  return { kind: "scalar", marks: [...explosions, ...marks] };
+  return [...explosions, ...marks];
 }
 
 /**
@@ -97,12 +102,12 @@ export function toStrip({ findings, scalars, spans }, [from, to]) {
  *
  * @param {number} step
  * @param {number | null} lastStep
- * @param {Kind} kind Histograms are logged too seldom to fill so few steps.
+ * @param {boolean} dense Histograms are not: they are logged too seldom to fill so few steps.
  * @returns {Range | undefined}
  */
-export function rangeAround(step, lastStep, kind) {
+export function rangeAround(step, lastStep, dense) {
   const last = Math.max(lastStep ?? step, step);
-  const reach = Math.max(CONTEXT_STEPS, kind === "scalar" ? 0 : Math.round(last * CONTEXT_SHARE));
+  const reach = Math.max(CONTEXT_STEPS, dense ? 0 : Math.round(last * CONTEXT_SHARE));
   return last > 2 * reach
     ? [Math.max(step - reach, Math.min(step, 0)), Math.min(step + reach, last + 1)]
     : undefined;

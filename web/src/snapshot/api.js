@@ -57,6 +57,11 @@ async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) 
   });
 }
 
+/** @param {Partial<HistogramRecord>} record Of any kind. */
+function holdsHistograms({ points }) {
+  return points?.series.some((series) => "histograms" in series);
+}
+
 /**
  * The even picks, with the farthest values put back among them.
  *
@@ -118,12 +123,10 @@ async function loadSpans(pieces, query) {
     return { run, tag, kind, spans: joinSpans(parts) };
   });
 
-  for (const kind of /** @type {const} */ (["histogram", "tensor"])) {
-    /** @type {Loaded<HistogramRecord>} */
-    const found = await pieces.load({ ...query, kind });
-    for (const { run, tag, record } of found) {
-      lists.push({ run, tag, kind, spans: histogramSpans(record, kind, query.range) });
-    }
+  /** @type {Loaded<HistogramRecord>} */
+  const found = await pieces.load(query);
+  for (const { run, tag, kind, record } of found.filter((one) => holdsHistograms(one.record))) {
+    lists.push({ run, tag, kind, spans: histogramSpans(record, kind, query.range) });
   }
   return lists.filter(({ spans }) => spans.length > 0);
 }
@@ -202,7 +205,7 @@ export async function openSnapshot(readElement) {
         return picked;
       }
 
-      const edges = equalEdges(values ?? finiteRange(points, kind), bins);
+      const edges = equalEdges(values ?? finiteRange(points), bins);
       return picked.map((point) => ("error" in point ? point : rebin(point, edges)));
     },
 

@@ -3,7 +3,7 @@
 
 import { clamp, extentOf } from "../model/numbers.js";
 
-/** @import { Histogram, Kind, Range, UnreadablePoint } from "../api/types.js" */
+/** @import { Histogram, Range, UnreadablePoint } from "../api/types.js" */
 
 /**
  * Even picks, and the first bad one.
@@ -28,16 +28,15 @@ export function thin(points, steps, isBad = () => false) {
 }
 
 /**
- * What the finite values span. The extremes of a bad tensor are those of its finite values, but a
- * bad histogram's are not. Where all are bad, only their edges tell.
+ * What the finite values span. A point that counts its NaNs has the extremes of its finite values,
+ * but another bad one has not. Where all are such, only their edges tell.
  *
  * @param {(Histogram | UnreadablePoint)[]} points
- * @param {Kind} kind
  * @returns {Range}
  */
-export function finiteRange(points, kind) {
+export function finiteRange(points) {
   const readable = points.flatMap((point) => ("error" in point ? [] : point));
-  const sound = readable.filter((one) => one.count && (kind === "tensor" || !one.has_nonfinite));
+  const sound = readable.filter((one) => one.count && (one.nan !== null || !one.has_nonfinite));
   const finite = (/** @type {unknown[]} */ all) => all.filter((one) => typeof one === "number");
 
   return (

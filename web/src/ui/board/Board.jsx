@@ -1,13 +1,13 @@
 // The charts of the runs that are drawn, in a section for each kind.
 
 import { useMemo, useRef } from "preact/hooks";
+import { KINDS } from "../../charts/kinds.js";
 import { useSize } from "../../hooks/element.js";
 import { useTaggedRuns } from "../../hooks/selection.js";
 import { useView } from "../../hooks/services.js";
 import { arrange } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
 import { MAX_SHOWN } from "../../model/selection.js";
-import { HistogramControls } from "../shell/Toolbar.jsx";
 import { Footnotes } from "./Footnotes.jsx";
 import { Section } from "./Section.jsx";
 
@@ -15,7 +15,7 @@ import { Section } from "./Section.jsx";
 /** @import { ShownRun, TaggedRun } from "../../model/board.js" */
 
 /**
- * Only scalars can be averaged, so the other kinds show some members of each group, in its colour.
+ * Only numbers can be averaged, so the other kinds show some members of each group, in its colour.
  *
  * @param {ShownRun[]} groups
  * @returns {ShownRun[]}
@@ -31,12 +31,13 @@ function someMembers(groups) {
 export function Board({ selection: { shown, grouped, slotOf }, query: { data: tagged, error } }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
-  const [{ search, pin, histograms }] = useView();
+  const [view] = useView();
+  const { search, pin } = view;
 
   const { data: members = [] } = useTaggedRuns(someMembers(shown));
   const single = grouped ? members : (tagged ?? []);
   const sections = useMemo(
-    () => arrange({ overlaid: tagged ?? [], single }, search, pin),
+    () => arrange(KINDS, { overlaid: tagged ?? [], single }, search, pin),
     [tagged, single, search, pin],
   );
 
@@ -51,16 +52,20 @@ export function Board({ selection: { shown, grouped, slotOf }, query: { data: ta
   }
 
   /** @param {string} title */
-  function hint(title) {
-    if (title === "Scalars") {
-      return grouped ? "Mean and standard deviation of each group" : "Drag across a chart to zoom";
-    }
-    const partial = title !== "Pinned" && grouped && single.length < slotOf.size;
+  function aside(title) {
+    const kind = Object.values(KINDS).find(({ section }) => section === title);
+    const partial = kind && !kind.numeric && grouped && single.length < slotOf.size;
     const hints = [
       partial && `Of ${single.length} of the ${formatInteger(slotOf.size)} runs`,
-      title === "Histograms" && histograms === "bands" && "Median, middle 68% and 95%, and all",
+      kind?.hint?.(view, grouped),
     ];
-    return hints.filter(Boolean).join(" · ");
+
+    return (
+      <>
+        <span class="muted">{hints.filter(Boolean).join(" · ")}</span>
+        {kind?.SectionControls && <kind.SectionControls />}
+      </>
+    );
   }
 
   return (
@@ -69,8 +74,7 @@ export function Board({ selection: { shown, grouped, slotOf }, query: { data: ta
       {size &&
         sections.map((section) => (
           <Section key={section.title} {...section} width={size.width}>
-            <span class="muted">{hint(section.title)}</span>
-            {section.title === "Histograms" && <HistogramControls />}
+            {aside(section.title)}
           </Section>
         ))}
       <Footnotes runs={single} />

@@ -14,7 +14,7 @@ export function Card({ chart }) {
   const ref = useRef(/** @type {HTMLElement | null} */ (null));
   const near = useNearScreen(ref);
   const { view } = useServices();
-  const of = chart.kind === "scalar" ? "" : chart.runs[0].name;
+  const { of } = chart;
 
   // A card with no body yet takes the focus itself, or Tab would pass it by.
   return (

@@ -1,10 +1,8 @@
 // A chart's title, buttons and body, the same on a card as enlarged.
 
 import { useMemo, useRef } from "preact/hooks";
-import { HistogramChart } from "../../charts/histogram/HistogramChart.jsx";
-import { MediaChart } from "../../charts/media/MediaChart.jsx";
+import { KINDS } from "../../charts/kinds.js";
 import { aboveNotes, ReducedNote } from "../../charts/plot/Overlays.jsx";
-import { ScalarChart } from "../../charts/scalar/ScalarChart.jsx";
 import { useSize } from "../../hooks/element.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { toggled, withEntry } from "../../model/lists.js";
@@ -17,14 +15,15 @@ import { SaveButtons } from "./SaveButtons.jsx";
 /** @import { Chart } from "../../model/board.js" */
 
 /** @param {{chart: Chart}} props */
-export function ChartTitle({ chart: { tag, kind, runs } }) {
+export function ChartTitle({ chart: { tag, kind, of, runs } }) {
+  const { badge } = KINDS[kind];
   return (
     <figcaption>
       <strong>
         <PathName path={tag} />
       </strong>
-      {kind === "tensor" && <span class="chip">tensor</span>}
-      {kind !== "scalar" && (
+      {badge && <span class="chip">{badge}</span>}
+      {of && (
         <span class="card-run">
           <Swatch slot={runs[0].slot} />
           <RunName name={runs[0].name} />
@@ -50,8 +49,7 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
   const onZoom = (/** @type {Range | undefined} */ range) =>
     updateView({ zoom: withEntry(view.zoom, chart.id, range) });
 
-  const plotted = chart.kind !== "text" && chart.kind !== "image";
-  const Body = chart.kind === "scalar" ? ScalarChart : plotted ? HistogramChart : MediaChart;
+  const { Body, csv } = KINDS[chart.kind];
 
   return (
     <>
@@ -61,7 +59,7 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
             Reset zoom
           </button>
         )}
-        {plotted && <SaveButtons chart={chart} body={body} />}
+        {csv && <SaveButtons chart={chart} toCsv={csv} body={body} />}
         <IconButton
           icon="pin"
           label="Pin"

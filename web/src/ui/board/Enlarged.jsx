@@ -1,11 +1,11 @@
 // One chart, as large as the screen allows.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { KINDS } from "../../charts/kinds.js";
 import { useView } from "../../hooks/services.js";
 import { chartOf, parseChartId } from "../../model/board.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
-import { HistogramControls, ScalarControls } from "../shell/Toolbar.jsx";
 import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
@@ -15,6 +15,7 @@ import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
 function Dialog({ chart }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [view, updateView] = useView();
+  const { Controls } = KINDS[chart.kind];
   const close = () => ref.current?.close();
 
   useLayoutEffect(() => ref.current?.showModal(), []);
@@ -34,20 +35,17 @@ function Dialog({ chart }) {
         </ChartPanel>
       </figure>
       <div class="enlarged-foot">
-        {chart.kind === "scalar" && (
-          <>
-            <ul class="legend">
-              {chart.runs.map(({ name, slot }) => (
-                <li key={name}>
-                  <Swatch slot={slot} />
-                  <RunName name={name} />
-                </li>
-              ))}
-            </ul>
-            <ScalarControls />
-          </>
+        {!chart.of && (
+          <ul class="legend">
+            {chart.runs.map(({ name, slot }) => (
+              <li key={name}>
+                <Swatch slot={slot} />
+                <RunName name={name} />
+              </li>
+            ))}
+          </ul>
         )}
-        {(chart.kind === "histogram" || chart.kind === "tensor") && <HistogramControls />}
+        {Controls && <Controls />}
       </div>
     </dialog>
   );
@@ -60,7 +58,7 @@ function Dialog({ chart }) {
  */
 export function Enlarged({ selection: { trials, slotOf }, tagged }) {
   const [{ open, of }] = useView();
-  const series = parseChartId(open);
+  const series = parseChartId(KINDS, open);
   if (!series) {
     return null;
   }
@@ -68,5 +66,5 @@ export function Enlarged({ selection: { trials, slotOf }, tagged }) {
   const runs = of
     ? trials.filter(({ name }) => name === of).map((run) => ({ ...run, slot: slotOf.get(of) ?? 0 }))
     : tagged.filter(({ tags }) => tags.some(({ tag }) => tag === series.tag));
-  return runs.length > 0 ? <Dialog chart={chartOf(series, runs)} /> : null;
+  return runs.length > 0 ? <Dialog chart={chartOf(KINDS, series, runs)} /> : null;
 }

@@ -1,9 +1,8 @@
 // What the charts leave out: series that cannot be drawn, and the server's notices on the files.
 
-import { useMemo } from "preact/hooks";
+import { isDrawn } from "../../charts/kinds.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
-import { collectCharts } from "../../model/board.js";
 import { formatCount, formatInteger } from "../../model/format.js";
 import { RunName } from "../../widgets/RunLabels.jsx";
 
@@ -35,15 +34,15 @@ function Footnote({ summary, lines }) {
 /** @param {{runs: TaggedRun[]}} props */
 export function Footnotes({ runs }) {
   const { api } = useServices();
-  const undrawn = useMemo(() => collectCharts(runs, ["other"]), [runs]);
-  const folders = [...new Set(undrawn.flatMap((chart) => chart.runs[0].folders))];
+  const undrawn = runs.flatMap((run) => run.tags.filter((tag) => !isDrawn(tag)).map(() => run));
+  const folders = [...new Set(undrawn.flatMap((run) => run.folders))];
 
   const { data = [] } = useQuery(
     (signal) => api.summaries({ runs: folders }, signal),
     folders,
     undrawn.length,
   );
-  const others = data.filter(({ kind }) => kind === "other");
+  const others = data.filter((summary) => !isDrawn(summary));
   const notices = runs.flatMap(({ name, notices: all }) =>
     all.map(({ message }) => ({ run: name, text: message })),
   );
@@ -52,7 +51,10 @@ export function Footnotes({ runs }) {
     <div>
       <Footnote
         summary={`${formatInteger(others.length)} series that cannot be drawn`}
-        lines={others.map(({ run, tag, detail }) => ({ run, text: `${tag}: ${detail}` }))}
+        lines={others.map(({ run, tag, kind, detail = kind }) => ({
+          run,
+          text: `${tag}: ${detail}`,
+        }))}
       />
       <Footnote summary={`${formatCount(notices.length, "notice")} on the files`} lines={notices} />
     </div>

@@ -4,11 +4,11 @@ import { useState } from "preact/hooks";
 import { toPicture } from "../../charts/plot/picture.js";
 import { usePalette } from "../../hooks/palette.js";
 import { useServices } from "../../hooks/services.js";
-import { histogramCsv } from "../../model/csv.js";
 import { fileName } from "../../model/files.js";
 import { runLabel } from "../../model/names.js";
 
 /** @import { RefObject } from "preact" */
+/** @import { SaveCsv } from "../../charts/types.js" */
 /** @import { Chart } from "../../model/board.js" */
 
 /** Long enough for a browser to have begun the download. */
@@ -26,22 +26,14 @@ function download(content, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), KEEP_BLOB_MS);
 }
 
-/** @param {{chart: Chart, body: RefObject<HTMLElement>}} props */
-export function SaveButtons({ chart: { id, tag, kind, runs }, body }) {
+/** @param {{chart: Chart, toCsv: SaveCsv, body: RefObject<HTMLElement>}} props */
+export function SaveButtons({ chart, toCsv, body }) {
+  const { tag, runs } = chart;
   const { api, feed, view } = useServices();
   const palette = usePalette();
   const [failed, setFailed] = useState("");
 
-  async function csv() {
-    const { x, smooth, zoom } = view.get();
-    const points = { runs: runs.flatMap((run) => run.folders), tag, range: zoom.get(id) };
-    if (kind === "scalar") {
-      return api.scalarsCsv({ ...points, x: points.range && x, smooth });
-    }
-
-    const found = await api.histograms({ ...points, kind }, new AbortController().signal);
-    return new Blob([histogramCsv(runs[0].name, tag, found)], { type: "text/csv" });
-  }
+  const csv = () => toCsv(api, chart, view.get());
 
   async function png() {
     const canvas = body.current?.querySelector("canvas");

@@ -1,11 +1,13 @@
 // The table of runs or groups with their hyperparameters and metrics, and those metrics' charts.
 
 import { useMemo, useRef } from "preact/hooks";
+import { isNumeric, KINDS } from "../../charts/kinds.js";
 import { useSize } from "../../hooks/element.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
-import { byImportance, collectCharts } from "../../model/board.js";
+import { byImportance, chartId, collectCharts } from "../../model/board.js";
 import { formatCount, formatInteger } from "../../model/format.js";
+import { groupBy } from "../../model/lists.js";
 import { nameMatcher } from "../../model/names.js";
 import { tableColumns } from "../../model/table.js";
 import { hparamNames } from "../../model/trials.js";
@@ -13,7 +15,7 @@ import { Section } from "../board/Section.jsx";
 import { Table } from "./Table.jsx";
 
 /** @import { Api } from "../../api/client.js" */
-/** @import { Summary } from "../../api/types.js" */
+/** @import { Summary, Tag } from "../../api/types.js" */
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { TaggedRun } from "../../model/board.js" */
 
@@ -29,15 +31,19 @@ const MAX_SUMMARIES = 15_000;
  */
 async function loadMetrics(api, { runs, search, pin }, signal) {
   const matches = nameMatcher(search);
-  const pinned = (/** @type {string} */ tag) => pin.includes(`scalar:${tag}`);
+  const pinned = (/** @type {Tag} */ series) => pin.includes(chartId(series));
 
-  const scalars = (await api.tags(runs, signal)).filter(({ kind }) => kind === "scalar");
-  const tags = [...new Set(scalars.map(({ tag }) => tag))]
-    .filter((tag) => pinned(tag) || matches(tag))
-    .sort((a, b) => Number(pinned(b)) - Number(pinned(a)) || byImportance(a, b));
+  const numeric = (await api.tags(runs, signal)).filter(isNumeric);
+  const tags = [...groupBy(numeric, ({ tag }) => tag).values()]
+    .map(([first]) => first)
+    .filter((series) => pinned(series) || matches(series.tag))
+    .sort((a, b) => Number(pinned(b)) - Number(pinned(a)) || byImportance(a.tag, b.tag));
 
-  /** @type {(tag: string) => Promise<[string, Summary[]]>} */
-  const summarize = async (tag) => [tag, await api.summaries({ runs, tag }, signal)];
+  /** @type {(series: Tag) => Promise<[string, Summary[]]>} */
+  const summarize = async ({ tag }) => [
+    tag,
+    (await api.summaries({ runs, tag }, signal)).filter(isNumeric),
+  ];
   const limit = Math.min(Math.max(MAX_SUMMARIES / runs.length, MIN_METRICS), MAX_METRICS);
   return { metrics: await Promise.all(tags.slice(0, limit).map(summarize)), total: tags.length };
 }
@@ -61,7 +67,7 @@ export function Compare({ selection, tagged }) {
   const metrics = data?.metrics ?? [];
   const columns = useMemo(() => tableColumns(hparamNames(trials), metrics), [trials, data]);
   const charts = useMemo(() => {
-    const all = collectCharts(tagged, ["scalar"]);
+    const all = collectCharts(KINDS, tagged, isNumeric);
     return metrics.flatMap(([tag]) => all.filter((chart) => chart.tag === tag));
   }, [tagged, data]);
 

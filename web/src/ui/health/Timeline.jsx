@@ -1,20 +1,24 @@
 // A strip for each tag that went bad, in the order in which they did. A click opens its chart there.
 
+import { DEFAULT_KIND, isNumeric } from "../../charts/kinds.js";
 import { SHAPES } from "../../charts/plot/shapes.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { xAxis } from "../../model/axis.js";
+import { chartId } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
 import { withEntry } from "../../model/lists.js";
 import { clamp, nearest } from "../../model/numbers.js";
-import { rangeAround, timelineRange, toStrip } from "../../model/timeline.js";
+import { rangeAround, scalarMarks, spanMarks, timelineRange } from "../../model/timeline.js";
 import { PathName } from "../../widgets/RunLabels.jsx";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Api } from "../../api/client.js" */
-/** @import { Finding, Range } from "../../api/types.js" */
-/** @import { Mark, MarkKind, Strip } from "../../model/timeline.js" */
+/** @import { Finding, Kind, Range } from "../../api/types.js" */
+/** @import { Mark, MarkKind } from "../../model/timeline.js" */
 /** @import { Trial } from "../../model/trials.js" */
+
+/** @typedef {{kind: Kind, marks: Mark[]}} Strip */
 
 const BUCKETS = 200;
 
@@ -34,14 +38,18 @@ const MARKS = {
  * @param {Api} api
  * @param {{run: Trial, tag: string, range: Range}} strip
  * @param {AbortSignal} signal
+ * @returns {Promise<Strip>}
  */
 async function loadStrip(api, { run, tag, range }, signal) {
   const query = { runs: run.folders, tag, range };
-  const spans = await api.nonfinite(query, signal);
-  const scalar = spans[0]?.kind === "scalar";
-  const scalars = scalar ? await api.scalars({ ...query, buckets: BUCKETS }, signal) : [];
+  const [bad] = await api.nonfinite(query, signal);
+  if (bad && !isNumeric(bad)) {
+    return { kind: bad.kind, marks: spanMarks(bad.spans, range) };
+  }
+
+  const scalars = bad ? await api.scalars({ ...query, buckets: BUCKETS }, signal) : [];
   const findings = run.findings.filter((finding) => finding.tag === tag);
-  return toStrip({ findings, scalars, spans }, range);
+  return { kind: bad?.kind ?? DEFAULT_KIND, marks: scalarMarks(scalars, findings) };
 }
 
 /** @param {{kind: MarkKind}} props */
@@ -75,14 +83,14 @@ function Row({ run, finding, range: [from, to], strip }) {
   /** @param {MouseEvent} event */
   function openChart(event) {
     const at = markedStep(event);
-    const kind = strip?.kind ?? "scalar";
-    const open = `${kind}:${finding.tag}`;
+    const kind = strip?.kind ?? DEFAULT_KIND;
+    const open = chartId({ kind, tag: finding.tag ?? "" });
 
     const { x, zoom } = view.get();
     const zooms = withEntry(
       x === "step" ? zoom : new Map(),
       open,
-      rangeAround(at, run.last_step, kind),
+      rangeAround(at, run.last_step, isNumeric({ kind })),
     );
     view.update({ open, of: run.name, at, x: "step", zoom: zooms });
   }
