@@ -4,7 +4,7 @@ import { cp, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { snapshotTemplate } from "./snapshot.js";
+import { snapshotTemplate } from "./snapshot-template.js";
 
 const BUNDLED_PACKAGES = ["uplot", "preact"];
 const BROWSERS = ["chrome111", "firefox115", "safari16.4"];

@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fillBuckets, fitWidth } from "../../web/src/snapshot/buckets.js";
 import { inRange, joinSpans, smoothed, toStretches } from "../../web/src/snapshot/curves.js";
-import { equalEdges, finiteRange, rebin, thin } from "../../web/src/snapshot/galleries.js";
+import { equalEdges, finiteRange, rebin } from "../../web/src/snapshot/bins.js";
+import { thin } from "../../web/src/snapshot/thin.js";
 import { assertClose, assertHas, range, sum } from "../support/checks.js";
 
 /** Steps 0 to 3, a NaN at 4, and steps 5 to 7, a second apart. */

@@ -29,7 +29,7 @@ test("a tag that exploded and then went non-finite has one strip, at the latter"
   assert.deepEqual(scalarMarks([], findings), [{ kind: "exploding", x: 3, last: 3 }]);
 });
 
-test("bad stretches too close to tell apart are joined", () => {
+test("bad spans too close to tell apart are joined", () => {
   const spans = [0, 2, 500].map((step) => ({ first_step: step, last_step: step }));
 
   assert.deepEqual(

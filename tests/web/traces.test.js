@@ -36,11 +36,11 @@ function series(run, buckets) {
 
 const trial = (name) => ({ name, folders: [name], findings: [] });
 
-function traces(list, range, kind = "step") {
+function traces(list, range, xMode = "step") {
   return toTraces(
     list,
     list.map(({ run }) => trial(run)),
-    kind,
+    xMode,
     range,
   );
 }

@@ -9,10 +9,10 @@ import { inBatches } from "./batches.js";
 
 /** @typedef {typeof httpApi} Api */
 /** @typedef {Record<string, string | number | boolean | string[] | undefined>} Query */
-/** @typedef {{onUpdate: (runs: string[]) => void, onLost: (locked: boolean) => void}} Listener */
+/** @typedef {{onUpdate: (runs: string[]) => void, onLost: (locked: boolean) => void}} ChangeHandlers */
 
 /**
- * @typedef {object} Points
+ * @typedef {object} PointQuery
  * @property {string[]} runs As many as need be.
  * @property {string} [tag] Every tag if left out.
  * @property {XAxis} [x]
@@ -78,7 +78,7 @@ async function list(route, key, query, signal) {
 /**
  * A query for each batch of the runs.
  *
- * @param {Points} points
+ * @param {PointQuery} points
  * @param {Query} more
  * @returns {Query[]}
  */
@@ -166,7 +166,7 @@ export const httpApi = {
   },
 
   /**
-   * @param {Points} query
+   * @param {PointQuery} query
    * @param {AbortSignal} signal
    * @returns {Promise<Summary[]>}
    */
@@ -177,7 +177,7 @@ export const httpApi = {
   /**
    * Superseded points come as a series for each segment.
    *
-   * @param {Points & {buckets: number, smooth?: number, superseded?: true}} query
+   * @param {PointQuery & {buckets: number, smooth?: number, superseded?: true}} query
    * @param {AbortSignal} signal
    * @returns {Promise<ScalarSeries[]>}
    */
@@ -190,7 +190,7 @@ export const httpApi = {
   /**
    * Where to download every point as CSV. One batch streams from the server; more are joined here.
    *
-   * @param {Points & {smooth: number}} query
+   * @param {PointQuery & {smooth: number}} query
    * @returns {Promise<string | Blob>}
    */
   async scalarsCsv(query) {
@@ -211,7 +211,7 @@ export const httpApi = {
   /**
    * Those of the first run that has any. With no `steps` and `bins`, all of them as logged.
    *
-   * @param {Points & {kind: Kind, steps?: number, bins?: number, values?: Range}} query
+   * @param {PointQuery & {kind: Kind, steps?: number, bins?: number, values?: Range}} query
    * @param {AbortSignal} signal
    */
   async histograms(query, signal) {
@@ -227,7 +227,7 @@ export const httpApi = {
    * The texts or images of the first run that has any. An image's `url` is ready for an `img`.
    * The route, and the list in its reply, are named by the plural of the kind.
    *
-   * @param {Points & {kind: Kind, steps: number}} query
+   * @param {PointQuery & {kind: Kind, steps: number}} query
    * @param {AbortSignal} signal
    */
   async media(query, signal) {
@@ -239,7 +239,7 @@ export const httpApi = {
   },
 
   /**
-   * @param {Points} query
+   * @param {PointQuery} query
    * @param {AbortSignal} signal
    * @returns {Promise<SpanSeries[]>}
    */
@@ -250,17 +250,17 @@ export const httpApi = {
   /**
    * In words, how a chart's points were reduced to fit in an exported file. A server has them all.
    *
-   * @type {(query: Points & {kind: Kind}) => string}
+   * @type {(query: PointQuery & {kind: Kind}) => string}
    */
   reduction: () => "",
 
   /**
    * Reports the runs that change: every run at first, and again after each reconnection.
    *
-   * @param {Listener} listener
+   * @param {ChangeHandlers} handlers
    */
-  watch(listener) {
-    follow(listener);
+  subscribe(handlers) {
+    follow(handlers);
   },
 };
 
@@ -269,28 +269,28 @@ export const httpApi = {
  * the last reply's ETag, and while nothing has changed the server reads no log. A hidden tab polls
  * too, since a browser allows six connections to a host and each stream holds one.
  *
- * @param {Listener} listener
+ * @param {ChangeHandlers} handlers
  * @param {number} [revision] The last that a poll reported.
  */
-async function follow(listener, revision) {
+async function follow(handlers, revision) {
   const lose = (locked = false) => {
-    listener.onLost(locked);
-    setTimeout(follow, RECONNECT_MS, listener);
+    handlers.onLost(locked);
+    setTimeout(follow, RECONNECT_MS, handlers);
   };
 
   try {
     const status = await httpApi.status();
     if (status.live && !document.hidden) {
-      stream(listener, lose);
+      stream(handlers, lose);
       return;
     }
 
     if (status.revision !== revision) {
       /** @type {RunInfo[]} */
       const runs = await list("runs", "runs", {});
-      listener.onUpdate(runs.map((run) => run.name));
+      handlers.onUpdate(runs.map((run) => run.name));
     }
-    pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS, () => follow(listener, status.revision));
+    pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS, () => follow(handlers, status.revision));
   } catch (error) {
     lose(error instanceof LockedError);
   }
@@ -314,12 +314,12 @@ function pause(ms, then) {
 }
 
 /**
- * @param {Listener} listener
+ * @param {ChangeHandlers} handlers
  * @param {() => void} onError
  */
-function stream(listener, onError) {
+function stream(handlers, onError) {
   const events = new EventSource("api/events");
-  events.addEventListener("update", (event) => listener.onUpdate(JSON.parse(event.data).runs));
+  events.addEventListener("update", (event) => handlers.onUpdate(JSON.parse(event.data).runs));
 
   /** @param {Event} event */
   function end({ type }) {
@@ -328,7 +328,7 @@ function stream(listener, onError) {
     if (type === "error") {
       onError();
     } else {
-      follow(listener);
+      follow(handlers);
     }
   }
 

@@ -1,6 +1,6 @@
 // The theme's colours for canvases, which cannot use the style sheet's variables themselves.
 
-import { COLOURS } from "../model/selection.js";
+import { COLOURS } from "../model/slots.js";
 import { createStore } from "../state/store.js";
 import { theme } from "../state/theme.js";
 import { useStore } from "./services.js";

@@ -1,14 +1,14 @@
 // The runs or groups that are drawn, and their tags.
 
 import { useMemo, useRef } from "preact/hooks";
-import { chooseRuns, keep } from "../model/selection.js";
+import { chooseRuns, keep } from "../model/slots.js";
 import { filterTrials, foldTrials, groupNamer, groupTrials } from "../model/trials.js";
 import { useQuery } from "./query.js";
 import { useServices, useView } from "./services.js";
 
 /** @import { Tag } from "../api/types.js" */
 /** @import { ShownRun, TaggedRun } from "../model/board.js" */
-/** @import { Slots } from "../model/selection.js" */
+/** @import { Slots } from "../model/slots.js" */
 /** @import { Entry, Trial } from "../model/trials.js" */
 /** @import { Feed } from "../state/feed.js" */
 

@@ -150,24 +150,24 @@ export function logAxis([low, high], pixels) {
 /**
  * Round values of an x axis that are `least` or more apart, with their labels.
  *
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  * @param {Range} range
  * @param {number} least
  * @returns {[value: number, label: string][]}
  */
-function xTicks(kind, [from, to], least) {
-  if (kind === "step") {
+function xTicks(xMode, [from, to], least) {
+  if (xMode === "step") {
     return roundValues([from, to], Math.max(least, 1)).values.map((v) => [v, formatRound(v)]);
   }
 
   const unit = least <= 10 ? 1 : (CLOCK_INTERVALS.find((length) => length >= least) ?? DAY_S);
-  const zone = kind === "time" ? 60 * (new Date(from * 1000).getTimezoneOffset() || 0) : 0;
+  const zone = xMode === "time" ? 60 * (new Date(from * 1000).getTimezoneOffset() || 0) : 0;
   const { values, exponent } = roundValues(
     [(from - zone) / unit, (to - zone) / unit],
     Math.max(least / unit, unit === 1 ? MIN_TIME_TICK_S : 1),
   );
 
-  const format = kind === "time" ? formatClock : formatElapsed;
+  const format = xMode === "time" ? formatClock : formatElapsed;
   return values.map((v) => v * unit + zone).map((v) => [v, format(v, unit * 10 ** exponent)]);
 }
 
@@ -176,10 +176,10 @@ function xTicks(kind, [from, to], least) {
  *
  * @param {Range} extent
  * @param {Range} pixels
- * @param {XAxis} [kind]
+ * @param {XAxis} [xMode]
  * @returns {Axis}
  */
-export function xAxis([first, last], pixels, kind = "step") {
+export function xAxis([first, last], pixels, xMode = "step") {
   const margin =
     last - first < MIN_TIME_TICK_S / 2 ? Math.max(1, Math.abs(first) * MIN_RELATIVE_SPAN) : 0;
 
@@ -189,7 +189,7 @@ export function xAxis([first, last], pixels, kind = "step") {
   const length = pixels[1] - pixels[0];
 
   for (let most = Math.min(Math.ceil(length / X_TICK_GAP_PX / 2), MAX_TICKS); ; most--) {
-    const rounds = xTicks(kind, range, (range[1] - range[0]) / Math.max(most, 1));
+    const rounds = xTicks(xMode, range, (range[1] - range[0]) / Math.max(most, 1));
     const ticks = rounds.map(([value, label]) => ({ at: scale.place(value), label }));
 
     const labelPx = Math.max(...ticks.map((tick) => tick.label.length)) * DIGIT_PX;

@@ -19,8 +19,8 @@ import { compareTags, nameMatcher } from "./names.js";
  * @property {ShownRun[]} runs
  */
 
-/** @typedef {{id: string, prefix: string, charts: Chart[]}} Group */
-/** @typedef {{title: string, groups: Group[]}} Section */
+/** @typedef {{id: string, prefix: string, charts: Chart[]}} ChartGroup */
+/** @typedef {{title: string, groups: ChartGroup[]}} Section */
 
 /**
  * @typedef {object} KindLayout
@@ -101,7 +101,7 @@ export function collectCharts(layouts, runs, test) {
  *
  * @param {string} title
  * @param {Chart[]} charts
- * @returns {Group[]}
+ * @returns {ChartGroup[]}
  */
 function groupByPrefix(title, charts) {
   const groups = groupBy(charts, ({ tag }) => tag.slice(0, Math.max(tag.indexOf("/"), 0)));

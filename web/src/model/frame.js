@@ -22,7 +22,7 @@ import { clamp } from "./numbers.js";
  * @property {{left: number, top: number, right: number, bottom: number}} area
  * @property {Range} between The top and bottom of what the lanes leave of the area.
  * @property {Range} span What `x` covers.
- * @property {XAxis} kind What `x` measures.
+ * @property {XAxis} xMode What `x` measures.
  * @property {Axis} x
  * @property {Axis} y
  * @property {Map<string, number[]>} lanes The middles of each lane's rows, by its label.
@@ -78,10 +78,10 @@ function stack(lanes, edge, direction) {
 
 /**
  * @param {Size} size
- * @param {{span: Range, values: Range | null, lanes: Lane[], kind?: XAxis, log?: boolean}} content
+ * @param {{span: Range, values: Range | null, lanes: Lane[], xMode?: XAxis, log?: boolean}} content
  * @returns {Frame}
  */
-export function layOut(size, { span, values, lanes, kind = "step", log }) {
+export function layOut(size, { span, values, lanes, xMode = "step", log }) {
   const top = MARGIN.top;
   const bottom = size.height - MARGIN.bottom;
   const right = size.width - MARGIN.right;
@@ -99,7 +99,7 @@ export function layOut(size, { span, values, lanes, kind = "step", log }) {
   const labels = [...ticks, ...lanes].map(({ label }) => label.length * DIGIT_PX);
   const left = Math.max(MIN_GUTTER_PX, Math.round(Math.max(...labels) + GUTTER_PADDING_PX));
 
-  const x = xAxis(span, [left + INSET_PX, right - INSET_PX], kind);
+  const x = xAxis(span, [left + INSET_PX, right - INSET_PX], xMode);
   const fitting = x.ticks.filter(
     ({ at, label }) => at + (label.length * DIGIT_PX) / 2 <= size.width,
   );
@@ -109,7 +109,7 @@ export function layOut(size, { span, values, lanes, kind = "step", log }) {
     area: { left, top, right, bottom },
     between: [above.end, below.end],
     span,
-    kind,
+    xMode,
     x: { ...x, ticks: fitting },
     y: { ...y, ticks, place: (value) => clamp(y.place(value), [-OVERSHOOT_PX, OVERSHOOT_PX]) },
     lanes: new Map([...above.rowsByLabel, ...below.rowsByLabel]),

@@ -11,7 +11,7 @@ import { NONFINITE_LANES } from "./traces.js";
 /** @typedef {{low: number, high: number, count: number, heat: number}} Cell */
 
 /**
- * @typedef {object} Column
+ * @typedef {object} HeatColumn
  * @property {number} x Its step.
  * @property {Range} reach The steps that it covers: halfway to each neighbour.
  * @property {Histogram} histogram
@@ -54,7 +54,7 @@ function toCells({ edges, counts, min, max }) {
  *
  * @param {(Histogram | UnreadablePoint)[]} points
  * @param {Range} [range]
- * @returns {Column[]}
+ * @returns {HeatColumn[]}
  */
 export function toColumns(points, [from, to] = [-Infinity, Infinity]) {
   /** @type {Map<number, Histogram>} */
@@ -88,7 +88,7 @@ export function toColumns(points, [from, to] = [-Infinity, Infinity]) {
 /**
  * The value axis, which goes by the finite steps alone.
  *
- * @param {Column[]} columns
+ * @param {HeatColumn[]} columns
  * @param {ClipMode} mode
  * @param {boolean} troubled
  */
@@ -105,7 +105,7 @@ export function fitColumns(columns, mode, troubled) {
  * The server's bins span every finite value, even those of a bad or clipped step, which can be
  * vast. This says whether so many are wasted that the axis' range should be binned instead.
  *
- * @param {Column[]} columns On shared bins.
+ * @param {HeatColumn[]} columns On shared bins.
  * @param {Range} values
  */
 export function wastesBins(columns, [low, high]) {
@@ -117,7 +117,7 @@ export function wastesBins(columns, [low, high]) {
 /**
  * A column's values at `QUANTILES`, taking each bin's values to be spread evenly.
  *
- * @param {Column} column
+ * @param {HeatColumn} column
  * @returns {number[]} Empty at a bad step.
  */
 export function columnQuantiles({ cells, finite }) {
@@ -161,7 +161,7 @@ export function describeBadValues(histogram) {
  * A line on the bad steps, or "" if there are none. Columns are thinned, so the number of steps
  * comes from the spans.
  *
- * @param {Column[]} columns
+ * @param {HeatColumn[]} columns
  * @param {Span[]} spans
  */
 export function describeBadSteps(columns, spans) {

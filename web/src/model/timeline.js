@@ -1,8 +1,8 @@
-// Lays out a troubled run's timeline: which steps it shows, and the marks on each tag's strip.
+// Lays out a run's timeline: which steps it shows, and the marks on each tag's strip.
 
 import { groupBy } from "./lists.js";
 import { extentOf } from "./numbers.js";
-import { NONFINITE_LANES, stretches, toBuckets } from "./traces.js";
+import { NONFINITE_LANES, streaks, toBuckets } from "./traces.js";
 
 /** @import { Finding, Range, Run, ScalarSeries, Span } from "../api/types.js" */
 /** @import { Nonfinite } from "./traces.js" */
@@ -83,10 +83,10 @@ export function spanMarks(spans, [from, to]) {
 export function scalarMarks(scalars, findings) {
   const buckets = scalars.flatMap((series) => toBuckets(series, "step"));
   const marks = NONFINITE_LANES.flatMap(({ kind }) =>
-    stretches(buckets, (bucket) => bucket.nonfinite[kind] > 0).map((stretch) => ({
+    streaks(buckets, (bucket) => bucket.nonfinite[kind] > 0).map((streak) => ({
       kind,
-      x: stretch[0].steps[0],
-      last: stretch[stretch.length - 1].steps[1],
+      x: streak[0].steps[0],
+      last: streak[streak.length - 1].steps[1],
     })),
   );
 

@@ -39,16 +39,16 @@ export const NONFINITE_LANES = [
 
 /**
  * @param {ScalarSeries} series
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  * @returns {Bucket[]}
  */
-export function toBuckets({ buckets: columns, width }, kind) {
+export function toBuckets({ buckets: columns, width }, xMode) {
   return columns.count.map((count, i) => {
     const ends = [columns.first_step[i], columns.last_step[i]];
     const steps = /** @type {Range} */ (ends.sort((a, b) => a - b));
 
     /** @type {Range} */
-    const span = kind === "step" ? steps : [columns.start[i], columns.start[i]];
+    const span = xMode === "step" ? steps : [columns.start[i], columns.start[i]];
     const [min, max] = [columns.min[i], columns.max[i]];
     let finite = null;
 
@@ -58,7 +58,7 @@ export function toBuckets({ buckets: columns, width }, kind) {
       const mean = typeof given === "number" ? given : min / 2 + max / 2;
       finite = { min, max, mean, line: typeof smoothed === "number" ? smoothed : mean };
     }
-    if (kind !== "step") {
+    if (xMode !== "step") {
       span[1] += width;
     }
 
@@ -87,10 +87,10 @@ function traceIn(run, buckets, [from, to] = [-Infinity, Infinity]) {
  *
  * @param {ScalarSeries[]} series
  * @param {ShownRun[]} runs
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  * @param {Range} [range]
  */
-export function toTraces(series, runs, kind, range) {
+export function toTraces(series, runs, xMode, range) {
   const byRun = new Map(series.map((entry) => [entry.run, entry]));
 
   // Each batch of runs has its own grid, but any grid nests in a wider one.
@@ -98,7 +98,7 @@ export function toTraces(series, runs, kind, range) {
 
   return runs.flatMap((run) => {
     const found = (run.members ?? [run]).flatMap((trial) => seriesOf(byRun, trial) ?? []);
-    const lists = found.map((entry) => toBuckets(entry, kind));
+    const lists = found.map((entry) => toBuckets(entry, xMode));
     return traceIn(run, run.members ? averageBuckets(lists, width) : (lists[0] ?? []), range);
   });
 }
@@ -108,14 +108,14 @@ export function toTraces(series, runs, kind, range) {
  *
  * @param {ScalarSeries[]} segments
  * @param {ShownRun[]} runs
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  * @param {Range} [range]
  */
-export function toSupersededTraces(segments, runs, kind, range) {
+export function toSupersededTraces(segments, runs, xMode, range) {
   return runs.flatMap((run) =>
     segments
       .filter((segment) => segment.run === run.name)
-      .flatMap((segment) => traceIn(run, toBuckets(segment, kind), range)),
+      .flatMap((segment) => traceIn(run, toBuckets(segment, xMode), range)),
   );
 }
 
@@ -135,13 +135,13 @@ export function nonfiniteLanes(traces) {
 }
 
 /**
- * The unbroken stretches of items that pass a test.
+ * The unbroken streaks of items that pass a test.
  *
  * @template T
  * @param {T[]} items
  * @param {(item: T) => boolean} test
  */
-export function stretches(items, test) {
+export function streaks(items, test) {
   /** @type {T[][]} */
   const found = [[]];
 
@@ -152,7 +152,7 @@ export function stretches(items, test) {
       found.push([]);
     }
   }
-  return found.filter((stretch) => stretch.length > 0);
+  return found.filter((streak) => streak.length > 0);
 }
 
 /**

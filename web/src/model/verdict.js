@@ -73,7 +73,7 @@ export function summarize(runs) {
  * @template {Run} T
  * @param {T[]} runs
  */
-export function troubledRuns(runs) {
+export function runsWithFindings(runs) {
   return runs
     .filter((run) => run.findings.length > 0)
     .sort(
@@ -93,7 +93,7 @@ export function isTroubled({ state, findings }) {
 }
 
 /**
- * What to say first of a troubled run, and the tags that went wrong in the same step.
+ * What to say first of a run with findings, and the tags that went wrong in the same step.
  *
  * @param {Pick<Run, "first" | "findings">} run
  */

@@ -6,11 +6,11 @@
  * Widens a range to whole steps or milliseconds, so that it is short in the URL and never empty.
  *
  * @param {Range} ends In either order.
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  * @returns {Range}
  */
-export function snapRange(ends, kind) {
-  const parts = kind === "step" ? 1 : 1000;
+export function snapRange(ends, xMode) {
+  const parts = xMode === "step" ? 1 : 1000;
   const from = Math.floor(Math.min(...ends) * parts);
   const to = Math.max(Math.ceil(Math.max(...ends) * parts), from + 1);
   return [from / parts, to / parts];

@@ -2,23 +2,24 @@
 
 import { formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
+import { equalEdges, finiteRange, rebin } from "./bins.js";
 import { fillBuckets, fitWidth } from "./buckets.js";
 import { scalarsCsv } from "./csv.js";
 import { finiteCount, inRange, joinSpans, smoothed, toStretches } from "./curves.js";
-import { equalEdges, finiteRange, rebin, thin } from "./galleries.js";
 import { openPieces } from "./pieces.js";
+import { thin } from "./thin.js";
 
-/** @import { Api, Points } from "../api/client.js" */
+/** @import { Api, PointQuery } from "../api/client.js" */
 /** @import { Histogram, Kind, Range, Span, UnreadablePoint } from "../api/types.js" */
 /** @import { ReadElement } from "./pieces.js" */
-/** @import { HistogramRecord, Listing, MediaRecord } from "./types.js" */
-/** @import { ScalarRecord, SeriesRecord } from "./types.js" */
+/** @import { StoredHistograms, Listing, StoredMedia } from "./types.js" */
+/** @import { StoredScalars, StoredSeries } from "./types.js" */
 
 /** @typedef {Awaited<ReturnType<typeof openPieces>>} Pieces */
 
 /**
  * @template T
- * @typedef {(Listing & {record: T})[]} Loaded
+ * @typedef {(Listing & {stored: T})[]} Loaded
  */
 
 /** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
@@ -40,15 +41,15 @@ function isBad(point) {
 
 /**
  * @param {Pieces} pieces
- * @param {Points & {superseded?: true}} query
+ * @param {PointQuery & {superseded?: true}} query
  */
 async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) {
-  /** @type {Loaded<ScalarRecord>} */
+  /** @type {Loaded<StoredScalars>} */
   const found = await pieces.load({ runs, tag, kind: "scalar" });
 
-  return found.flatMap(({ record, ...listing }) => {
-    const axis = { x, range: range ?? [EARLIEST[x], Infinity], runStart: Number(record.run_start) };
-    const curves = (superseded ? record.superseded : record.points)?.series ?? [];
+  return found.flatMap(({ stored, ...listing }) => {
+    const axis = { x, range: range ?? [EARLIEST[x], Infinity], runStart: Number(stored.run_start) };
+    const curves = (superseded ? stored.superseded : stored.points)?.series ?? [];
 
     return curves.map((curve) => {
       const stretches = toStretches(curve);
@@ -57,7 +58,7 @@ async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) 
   });
 }
 
-/** @param {Partial<HistogramRecord>} record Of any kind. */
+/** @param {Partial<StoredHistograms>} stored Of any kind. */
 function holdsHistograms({ points }) {
   return points?.series.some((series) => "histograms" in series);
 }
@@ -65,7 +66,7 @@ function holdsHistograms({ points }) {
 /**
  * The even picks, with the farthest values put back among them.
  *
- * @param {HistogramRecord} record
+ * @param {StoredHistograms} stored
  * @param {Kind} kind A reply has both kinds, if its tag was logged as both.
  */
 function histogramsOf({ points, lowest, highest }, kind) {
@@ -83,15 +84,15 @@ function histogramsOf({ points, lowest, highest }, kind) {
 }
 
 /**
- * @param {HistogramRecord} record
+ * @param {StoredHistograms} stored
  * @param {Kind} kind
  * @param {Range} [range]
  * @returns {Span[]}
  */
-function histogramSpans(record, kind, [from, to] = [-Infinity, Infinity]) {
-  if (!record.nonfinite) {
+function histogramSpans(stored, kind, [from, to] = [-Infinity, Infinity]) {
+  if (!stored.nonfinite) {
     return joinSpans(
-      within(histogramsOf(record, kind), [from, to]).map((point) => ({
+      within(histogramsOf(stored, kind), [from, to]).map((point) => ({
         first_step: point.step,
         last_step: point.step,
         count: Number(isBad(point)),
@@ -100,7 +101,7 @@ function histogramSpans(record, kind, [from, to] = [-Infinity, Infinity]) {
   }
 
   // With steps left out, a span that the range cuts has its count in proportion.
-  const spans = record.nonfinite.series.find((series) => series.kind === kind)?.spans ?? [];
+  const spans = stored.nonfinite.series.find((series) => series.kind === kind)?.spans ?? [];
   return spans.flatMap(({ first_step, last_step, count }) => {
     const [low, high] = [Math.min(first_step, last_step), Math.max(first_step, last_step)];
     const [first, last] = [Math.max(low, Math.ceil(from)), Math.min(high, Math.floor(to))];
@@ -111,7 +112,7 @@ function histogramSpans(record, kind, [from, to] = [-Infinity, Infinity]) {
 
 /**
  * @param {Pieces} pieces
- * @param {Points} query
+ * @param {PointQuery} query
  */
 async function loadSpans(pieces, query) {
   const lists = (await loadCurves(pieces, query)).map(({ run, tag, kind, stretches, indexes }) => {
@@ -123,10 +124,10 @@ async function loadSpans(pieces, query) {
     return { run, tag, kind, spans: joinSpans(parts) };
   });
 
-  /** @type {Loaded<HistogramRecord>} */
+  /** @type {Loaded<StoredHistograms>} */
   const found = await pieces.load(query);
-  for (const { run, tag, kind, record } of found.filter((one) => holdsHistograms(one.record))) {
-    lists.push({ run, tag, kind, spans: histogramSpans(record, kind, query.range) });
+  for (const { run, tag, kind, stored } of found.filter((one) => holdsHistograms(one.stored))) {
+    lists.push({ run, tag, kind, spans: histogramSpans(stored, kind, query.range) });
   }
   return lists.filter(({ spans }) => spans.length > 0);
 }
@@ -171,10 +172,10 @@ export async function openSnapshot(readElement) {
     },
 
     async summaries(query) {
-      /** @type {Loaded<SeriesRecord>} */
+      /** @type {Loaded<StoredSeries>} */
       const found = await pieces.load(query);
-      return found.flatMap(({ kind, record }) =>
-        record.summary.series.filter((summary) => summary.kind === kind),
+      return found.flatMap(({ kind, stored }) =>
+        stored.summary.series.filter((summary) => summary.kind === kind),
       );
     },
 
@@ -197,9 +198,9 @@ export async function openSnapshot(readElement) {
     async histograms(query) {
       const { kind, range, steps, bins, values } = query;
 
-      /** @type {Loaded<HistogramRecord>} */
+      /** @type {Loaded<StoredHistograms>} */
       const [found] = await pieces.load(query);
-      const points = found ? within(histogramsOf(found.record, kind), range) : [];
+      const points = found ? within(histogramsOf(found.stored, kind), range) : [];
       const picked = thin(points, steps, isBad);
       if (!bins) {
         return picked;
@@ -210,9 +211,9 @@ export async function openSnapshot(readElement) {
     },
 
     async media(query) {
-      /** @type {Loaded<MediaRecord>} */
+      /** @type {Loaded<StoredMedia>} */
       const [found] = await pieces.load(query);
-      const { texts, images = [] } = found?.record.points.series[0] ?? {};
+      const { texts, images = [] } = found?.stored.points.series[0] ?? {};
       if (texts) {
         return thin(within(texts, query.range), query.steps);
       }
@@ -221,7 +222,7 @@ export async function openSnapshot(readElement) {
       let point = 0;
       const numbered = images.map((image, i) => ({
         ...image,
-        id: `image-${(found.record.first_image ?? 0) + i}`,
+        id: `image-${(found.stored.first_image ?? 0) + i}`,
         point: (point += Number(image.sample === 0)),
       }));
       const points = groupBy(within(numbered, query.range), (image) => image.point);
@@ -238,6 +239,6 @@ export async function openSnapshot(readElement) {
 
     reduction: (choice) => describeReduction(pieces.find(choice)),
 
-    watch: (listener) => listener.onUpdate(allRuns.map(({ name }) => name)),
+    subscribe: (handlers) => handlers.onUpdate(allRuns.map(({ name }) => name)),
   };
 }

@@ -3,7 +3,7 @@
 import { groupBy } from "../model/lists.js";
 
 /** @import { Kind } from "../api/types.js" */
-/** @import { Catalog, Listing, SeriesRecord } from "./types.js" */
+/** @import { Catalog, Listing, StoredSeries } from "./types.js" */
 
 /** @typedef {(id: string) => string} ReadElement */
 /** @typedef {{runs: string[], tag?: string, kind?: Kind}} Choice */
@@ -31,14 +31,14 @@ export async function openPieces(readElement) {
   const catalog = await unpack(readElement("catalog-0"));
   const byRun = groupBy(catalog.series, ({ run }) => run);
 
-  /** @type {Map<number, Promise<SeriesRecord[]>>} */
+  /** @type {Map<number, Promise<StoredSeries[]>>} */
   const unpacked = new Map();
 
   /** @param {Listing} listing */
   async function read({ piece, index }) {
-    const records = unpacked.get(piece) ?? unpack(readElement(`records-${piece}`));
-    unpacked.set(piece, records);
-    return (await records)[index];
+    const stored = unpacked.get(piece) ?? unpack(readElement(`records-${piece}`));
+    unpacked.set(piece, stored);
+    return (await stored)[index];
   }
 
   /** @param {Choice} choice */
@@ -50,12 +50,12 @@ export async function openPieces(readElement) {
   }
 
   /**
-   * @template T The record of the chosen kind.
+   * @template T What is stored for the chosen kind.
    * @param {Choice} choice
-   * @returns {Promise<(Listing & {record: SeriesRecord & T})[]>}
+   * @returns {Promise<(Listing & {stored: StoredSeries & T})[]>}
    */
   function load(choice) {
-    return Promise.all(find(choice).map(async (one) => ({ ...one, record: await read(one) })));
+    return Promise.all(find(choice).map(async (one) => ({ ...one, stored: await read(one) })));
   }
 
   return { catalog, find, load };

@@ -1,7 +1,7 @@
 // What `tailboard export` puts in a file. Each part is an element with base64 in it:
 //
 //   catalog-0   a Catalog, gzipped
-//   records-N   a list of SeriesRecord, gzipped
+//   records-N   a list of StoredSeries, gzipped
 //   image-N     a data URL, or nothing if the image could not be read
 
 /** @import { Histogram, Kind, MediaPoint, RunHealth, RunInfo, Span } from "../api/types.js" */
@@ -26,7 +26,7 @@
  * @property {string} run
  * @property {string} tag
  * @property {Kind} kind
- * @property {number} piece Which list of records has this series.
+ * @property {number} piece Which list of StoredSeries has this series.
  * @property {number} index Its place in that list.
  * @property {number} [stride] Of reduced scalars: the most points in one stretch.
  * @property {number} [steps] Of the other kinds, if reduced: how many points were picked.
@@ -57,7 +57,7 @@
 /** @typedef {{kind: Kind, histograms: (Histogram | UnreadablePoint)[]}} HistogramList */
 
 /**
- * @typedef {object} ScalarRecord
+ * @typedef {object} StoredScalars
  * @property {WireNumber} run_start Where the relative axis begins.
  * @property {Reply<Curve>} points
  * @property {Reply<Curve>} [superseded] An entry for each segment.
@@ -66,7 +66,7 @@
 /**
  * All but `points` are there only if those were thinned.
  *
- * @typedef {object} HistogramRecord
+ * @typedef {object} StoredHistograms
  * @property {Reply<HistogramList>} points
  * @property {Reply<HistogramList>} [lowest] The step that has the lowest value.
  * @property {Reply<HistogramList>} [highest]
@@ -74,11 +74,11 @@
  */
 
 /**
- * @typedef {object} MediaRecord
+ * @typedef {object} StoredMedia
  * @property {Reply<{texts?: MediaPoint[], images?: (MediaPoint & {sample: number})[]}>} points
  * @property {number} [first_image] The number of the element for the first of `images`.
  */
 
-/** @typedef {{summary: Reply<Summary>}} SeriesRecord It is also the record for its kind. */
+/** @typedef {{summary: Reply<Summary>}} StoredSeries It also has what is stored for its kind. */
 
 export {};

@@ -80,7 +80,7 @@ export function startFeed(api) {
 
   const pacer = createPacer(refreshPending, () => feed.update({ lost: true }));
 
-  api.watch({
+  api.subscribe({
     onUpdate(names) {
       streaming = true;
       names.forEach((name) => pending.add(name));

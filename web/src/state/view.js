@@ -1,10 +1,10 @@
 // What the user chose to look at, and how that is written in the URL's fragment.
 
-import { MAX_SHOWN } from "../model/selection.js";
+import { MAX_SHOWN } from "../model/slots.js";
 
 /** @import { Range, XAxis } from "../api/types.js" */
 /** @import { ClipMode } from "../model/clip.js" */
-/** @import { Slots } from "../model/selection.js" */
+/** @import { Slots } from "../model/slots.js" */
 
 /**
  * Each property is the URL parameter of the same name. docs/dashboard.md lists them.

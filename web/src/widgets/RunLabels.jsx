@@ -4,7 +4,7 @@ import { useNow } from "../hooks/clock.js";
 import { useServices } from "../hooks/services.js";
 import { formatCount, formatInteger } from "../model/format.js";
 import { runLabel, splitName } from "../model/names.js";
-import { slotStyle } from "../model/selection.js";
+import { slotStyle } from "../model/slots.js";
 import { describeActivity, STATE_MEANINGS } from "../model/verdict.js";
 
 /** @import { RunState } from "../api/types.js" */

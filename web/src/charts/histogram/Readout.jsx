@@ -11,7 +11,7 @@ import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 /** @import { Range } from "../../api/types.js" */
 /** @import { Chart } from "../../model/board.js" */
 /** @import { Frame } from "../../model/frame.js" */
-/** @import { Column } from "../../model/heatmap.js" */
+/** @import { HeatColumn } from "../../model/heatmap.js" */
 /** @import { Pointer } from "../plot/Plot.jsx" */
 
 const BINS = 36;
@@ -19,7 +19,7 @@ const BINS = 36;
 /** Of the drawing's height, so that a bin with one value shows. */
 const MIN_BAR = 0.02;
 
-/** @param {{column: Column, colour: string}} props */
+/** @param {{column: HeatColumn, colour: string}} props */
 function Bars({ column: { histogram, finite }, colour }) {
   const counts = histogram.counts.map((count) => Number(count) || 0);
   const peak = Math.max(...counts);
@@ -38,7 +38,7 @@ function Bars({ column: { histogram, finite }, colour }) {
   );
 }
 
-/** @param {{chart: Chart, columns: Column[], frame: Frame, pointer: Pointer}} props */
+/** @param {{chart: Chart, columns: HeatColumn[], frame: Frame, pointer: Pointer}} props */
 export function Readout({ chart: { tag, kind, runs }, columns, frame, pointer }) {
   const { api } = useServices();
   const { x, histogram, finite } = nearest(columns, pointer.x);

@@ -4,7 +4,7 @@
 import { clamp } from "../../model/numbers.js";
 
 /** @import { Frame } from "../../model/frame.js" */
-/** @import { Column } from "../../model/heatmap.js" */
+/** @import { HeatColumn } from "../../model/heatmap.js" */
 
 /** Even one value in a bin shows. */
 const MIN_ALPHA = 0.08;
@@ -17,7 +17,7 @@ const ALPHA = 3;
  * Only the alpha of each pixel. Edges fall on whole device pixels, so no seams show.
  *
  * @param {Frame} frame
- * @param {Column[]} columns
+ * @param {HeatColumn[]} columns
  * @param {number} ratio Device pixels to a CSS pixel.
  */
 function shade({ x, y, size }, columns, ratio) {
@@ -49,7 +49,7 @@ function shade({ x, y, size }, columns, ratio) {
  *
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
- * @param {Column[]} columns
+ * @param {HeatColumn[]} columns
  */
 export function paintHeat(context, frame, columns) {
   const ratio = devicePixelRatio;

@@ -5,7 +5,7 @@ import { clipLanes } from "../../model/clip.js";
 import { layOut } from "../../model/frame.js";
 import { columnQuantiles, QUANTILES } from "../../model/heatmap.js";
 import { extentOf } from "../../model/numbers.js";
-import { stretches } from "../../model/traces.js";
+import { streaks } from "../../model/traces.js";
 import * as marks from "../plot/marks.js";
 import { paintHeat } from "./heat.js";
 
@@ -13,7 +13,7 @@ import { paintHeat } from "./heat.js";
 /** @import { ShownRun } from "../../model/board.js" */
 /** @import { Fit } from "../../model/clip.js" */
 /** @import { Frame, Lane, Size } from "../../model/frame.js" */
-/** @import { Column } from "../../model/heatmap.js" */
+/** @import { HeatColumn } from "../../model/heatmap.js" */
 /** @import { Scene } from "../plot/Canvas.jsx" */
 
 /** @type {Lane} */
@@ -24,16 +24,16 @@ const BAND_ALPHAS = [0.12, 0.18, 0.28];
 const MEDIAN = QUANTILES.indexOf(0.5);
 
 /**
- * The quantiles of each finite stretch, in pixels. A lone step is drawn across its reach.
+ * The quantiles of each finite streak, in pixels. A lone step is drawn across its reach.
  *
  * @param {Frame} frame
- * @param {Column[]} columns
+ * @param {HeatColumn[]} columns
  */
-function quantileStretches({ x, y }, columns) {
-  return stretches(columns, (column) => column.finite !== null).map((stretch) =>
-    stretch.flatMap((column) => {
+function quantileStreaks({ x, y }, columns) {
+  return streaks(columns, (column) => column.finite !== null).map((streak) =>
+    streak.flatMap((column) => {
       const levels = columnQuantiles(column).map(y.place);
-      const places = stretch.length > 1 ? [column.x] : column.reach;
+      const places = streak.length > 1 ? [column.x] : column.reach;
       return places.map((step) => ({ x: x.place(step), levels }));
     }),
   );
@@ -41,7 +41,7 @@ function quantileStretches({ x, y }, columns) {
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {ReturnType<typeof quantileStretches>} parts
+ * @param {ReturnType<typeof quantileStreaks>} parts
  */
 function paintBands(context, parts) {
   BAND_ALPHAS.forEach((alpha, i) => {
@@ -57,7 +57,7 @@ function paintBands(context, parts) {
 }
 
 /**
- * @param {{columns: Column[], spans: Span[], run: ShownRun, fit: Fit}} series
+ * @param {{columns: HeatColumn[], spans: Span[], run: ShownRun, fit: Fit}} series
  * @param {Size} size
  * @param {{zoom: Range | undefined, bands: boolean}} options
  * @returns {Scene | null} Null if there is nothing to draw.
@@ -72,7 +72,7 @@ export function histogramScene({ columns, spans, run, fit }, size, { zoom, bands
   const lanes = [...(bad.length > 0 || spans.length > 0 ? [BAD_LANE] : []), ...clipLanes(fit)];
   const frame = layOut(size, { span: zoom ?? extent, values: fit.values, lanes });
   const { place } = frame.x;
-  const parts = bands ? quantileStretches(frame, columns) : [];
+  const parts = bands ? quantileStreaks(frame, columns) : [];
 
   // The spans cover the bad steps that thinning left without a column.
   const badSteps = new Set([

@@ -8,7 +8,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { usePalette } from "../../hooks/palette.js";
-import { slotStyle } from "../../model/selection.js";
+import { slotStyle } from "../../model/slots.js";
 import { clipToValues } from "./marks.js";
 
 /** @import { Palette } from "../../hooks/palette.js" */

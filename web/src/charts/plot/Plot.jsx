@@ -24,7 +24,7 @@ import { Crosshair } from "./Overlays.jsx";
 const KEY_ZOOM = 0.5;
 const LONG_STRIDE = 10;
 
-const sharedCursor = createStore({ at: /** @type {{kind: XAxis, x: number} | null} */ (null) });
+const sharedCursor = createStore({ at: /** @type {{xMode: XAxis, x: number} | null} */ (null) });
 
 /**
  * The stop that a key leads to, or undefined if it is no key for moving.
@@ -64,7 +64,7 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
     if (!pointer) {
       return undefined;
     }
-    const own = { kind: frame.kind, x: pointer.x };
+    const own = { xMode: frame.xMode, x: pointer.x };
     sharedCursor.update({ at: own });
     return () => sharedCursor.get().at === own && sharedCursor.update({ at: null });
   }, [pointer]);
@@ -76,10 +76,10 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
   const inView = (x) => x >= frame.span[0] && x <= frame.span[1];
 
   /** @param {Range} range */
-  const zoomTo = (range) => onZoom(limitRange(snapRange(range, frame.kind), whole.current));
+  const zoomTo = (range) => onZoom(limitRange(snapRange(range, frame.xMode), whole.current));
 
-  const { selection, handlers } = useGestures(frame, setPointer, zoomTo);
-  const reading = pointer ?? (at !== null && !selection && inView(at) ? pointerAt(at) : null);
+  const { dragged, handlers } = useGestures(frame, setPointer, zoomTo);
+  const reading = pointer ?? (at !== null && !dragged && inView(at) ? pointerAt(at) : null);
 
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
@@ -115,17 +115,17 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
       onDblClick={() => onZoom(undefined)}
     >
       <Canvas scene={scene} />
-      {!reading && shared?.kind === frame.kind && inView(shared.x) && (
+      {!reading && shared?.xMode === frame.xMode && inView(shared.x) && (
         <Crosshair frame={frame} at={shared.x} />
       )}
       {pointer && at !== null && inView(at) && <Crosshair frame={frame} at={at} />}
       <div aria-live="polite">{reading && children(reading)}</div>
-      {selection && (
+      {dragged && (
         <div
-          class="plot-selection"
+          class="plot-dragged"
           style={{
-            left: Math.min(...selection),
-            width: Math.abs(selection[1] - selection[0]),
+            left: Math.min(...dragged),
+            width: Math.abs(dragged[1] - dragged[0]),
             top,
             height: bottom - top,
           }}

@@ -31,7 +31,7 @@ function locate({ area, x }, event) {
  * @param {(range: Range) => void} onZoom
  */
 export function useGestures(frame, onPoint, onZoom) {
-  const [selection, setSelection] = useState(/** @type {Range | null} */ (null));
+  const [dragged, setDragged] = useState(/** @type {Range | null} */ (null));
   const pressed = useRef(/** @type {Map<number, {start: Pointer, left: number}>} */ (new Map()));
   const pinching = useRef(false);
 
@@ -57,10 +57,10 @@ export function useGestures(frame, onPoint, onZoom) {
     if (pinching.current) {
       pinch();
     } else if (press && Math.abs(here.left - press.start.left) >= MIN_DRAG_PX) {
-      setSelection([press.start.left, here.left]);
+      setDragged([press.start.left, here.left]);
       onPoint(null);
     } else {
-      setSelection(null);
+      setDragged(null);
       onPoint(here);
     }
   }
@@ -72,7 +72,7 @@ export function useGestures(frame, onPoint, onZoom) {
       event.currentTarget.setPointerCapture(event.pointerId);
       pressed.current.set(event.pointerId, { start, left: start.left });
       pinching.current = pressed.current.size > 1;
-      setSelection(null);
+      setDragged(null);
       onPoint(pinching.current ? null : start);
     }
   }
@@ -81,7 +81,7 @@ export function useGestures(frame, onPoint, onZoom) {
   function forget(event) {
     pressed.current.delete(event.pointerId);
     pinching.current &&= pressed.current.size > 0;
-    setSelection(null);
+    setDragged(null);
   }
 
   /** @param {PlotEvent} event */
@@ -107,5 +107,5 @@ export function useGestures(frame, onPoint, onZoom) {
       onPoint(null);
     },
   };
-  return { selection, handlers };
+  return { dragged, handlers };
 }

@@ -1,7 +1,7 @@
 // Paints what is not a value on the axis: non-finite and clipped points in labelled lanes, restarts.
 
 import { clipLanes } from "../../model/clip.js";
-import { slotStyle } from "../../model/selection.js";
+import { slotStyle } from "../../model/slots.js";
 import { SHAPES } from "./shapes.js";
 
 /** @import { Range, XAxis } from "../../api/types.js" */
@@ -129,11 +129,11 @@ export function paintClipped(context, frame, fit, points, colour) {
 
 /**
  * @param {ShownRun} run
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  */
-function restartsOn({ restarts, first_time }, kind) {
-  const origin = kind === "relative" ? (first_time ?? 0) : 0;
-  return restarts.map(({ step, time }) => (kind === "step" ? step : Number(time) - origin));
+function restartsOn({ restarts, first_time }, xMode) {
+  const origin = xMode === "relative" ? (first_time ?? 0) : 0;
+  return restarts.map(({ step, time }) => (xMode === "step" ? step : Number(time) - origin));
 }
 
 /**
@@ -144,9 +144,9 @@ function restartsOn({ restarts, first_time }, kind) {
  * @param {ShownRun[]} runs
  * @param {Palette} palette
  */
-export function paintRestarts(context, { area, x, kind }, runs, palette) {
+export function paintRestarts(context, { area, x, xMode }, runs, palette) {
   const restarts = runs
-    .flatMap((run) => restartsOn(run, kind).map((value) => ({ run, at: x.place(value) })))
+    .flatMap((run) => restartsOn(run, xMode).map((value) => ({ run, at: x.place(value) })))
     .filter(({ at }) => at >= area.left && at <= area.right)
     .sort((a, b) => a.at - b.at);
 

@@ -1,6 +1,6 @@
 // Makes a PNG of a chart that stands on its own, with its title, notes and legend.
 
-import { slotStyle } from "../../model/selection.js";
+import { slotStyle } from "../../model/slots.js";
 import { colourOf } from "./marks.js";
 
 /** @import { Palette } from "../../hooks/palette.js" */

@@ -12,13 +12,13 @@ import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 
 /**
  * @param {Bucket} focus
- * @param {XAxis} kind
+ * @param {XAxis} xMode
  */
-function describePlace({ x, span, steps }, kind) {
-  if (kind === "step") {
+function describePlace({ x, span, steps }, xMode) {
+  if (xMode === "step") {
     return formatSteps(...steps);
   }
-  return kind === "time" ? formatDateTime(x) : formatElapsed(x, span[1] - span[0]);
+  return xMode === "time" ? formatDateTime(x) : formatElapsed(x, span[1] - span[0]);
 }
 
 /** @param {{traces: Trace[], superseded: Trace[], frame: Frame, pointer: Pointer}} props */
@@ -29,7 +29,7 @@ export function Readout({ traces, superseded, frame, pointer }) {
 
   /** @param {Bucket} bucket */
   function describeStep({ span, steps }) {
-    if (frame.kind !== "step") {
+    if (frame.xMode !== "step") {
       return `step ${formatInteger(steps[1])}`;
     }
     return span[1] < focus.span[0] || span[0] > focus.span[1]
@@ -45,7 +45,7 @@ export function Readout({ traces, superseded, frame, pointer }) {
         const style = { left: frame.x.place(x), top: y, background: slotColour(trace.run.slot) };
         return y >= top && y <= bottom && <div key={i} class="plot-dot" style={style} />;
       })}
-      <Tooltip pointer={pointer} title={describePlace(focus, frame.kind) + pooled}>
+      <Tooltip pointer={pointer} title={describePlace(focus, frame.xMode) + pooled}>
         <div class="tooltip-rows">
           {rows.map(({ trace, bucket }, i) => {
             const { value, detail, bad } = describeBucket(bucket);

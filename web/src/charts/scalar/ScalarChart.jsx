@@ -40,32 +40,32 @@ export function ScalarChart(props) {
         api.scalars({ ...question, runs: folders, smooth }, signal),
         api.scalars({ ...question, runs: resumed, superseded: true }, signal),
       ]);
-      return { series, segments, kind: x };
+      return { series, segments, xMode: x };
     },
     [question, folders, smooth],
     chart.runs.map((run) => run.stamp),
   );
 
   // `chart.runs` is new whenever any run changes, and new points come with a new answer anyway.
-  const seating = JSON.stringify(chart.runs.map(({ name, slot, state }) => [name, slot, state]));
+  const runStyles = JSON.stringify(chart.runs.map(({ name, slot, state }) => [name, slot, state]));
 
   const drawing = useMemo(() => {
-    const { series = [], segments = [], kind = x } = query.data ?? {};
+    const { series = [], segments = [], xMode = x } = query.data ?? {};
     const log = y === "log";
     const data = {
-      traces: toTraces(series, chart.runs, kind, zoom),
-      superseded: toSupersededTraces(segments, chart.runs, kind, zoom),
+      traces: toTraces(series, chart.runs, xMode, zoom),
+      superseded: toSupersededTraces(segments, chart.runs, xMode, zoom),
     };
 
     const fit = fitTraces(data, clip, log);
     const clipped = describeClip(fit);
-    const options = { zoom, kind, log, smoothed: smooth > 0 };
+    const options = { zoom, xMode, log, smoothed: smooth > 0 };
     return {
       data,
       notes: { clipped, log: log && fit.below !== null && fit.below <= 0 },
       scene: scalarScene({ ...data, fit }, aboveNotes(size, [clipped]), options),
     };
-  }, [query.data, seating, zoom, size, y, clip]);
+  }, [query.data, runStyles, zoom, size, y, clip]);
 
   const { data, notes, scene } = drawing;
   if (!scene) {
@@ -73,7 +73,7 @@ export function ScalarChart(props) {
   }
   return (
     <>
-      <Plot {...props} scene={scene} at={scene.frame.kind === "step" ? props.at : null}>
+      <Plot {...props} scene={scene} at={scene.frame.xMode === "step" ? props.at : null}>
         {(pointer) => <Readout {...data} frame={scene.frame} pointer={pointer} />}
       </Plot>
       <Notes {...notes} />

@@ -5,7 +5,7 @@ import { clipLanes } from "../../model/clip.js";
 import { layOut } from "../../model/frame.js";
 import { groupBy } from "../../model/lists.js";
 import { extentOf } from "../../model/numbers.js";
-import { nonfiniteLanes, stretches } from "../../model/traces.js";
+import { nonfiniteLanes, streaks } from "../../model/traces.js";
 import * as marks from "../plot/marks.js";
 
 /** @import { Range, XAxis } from "../../api/types.js" */
@@ -28,18 +28,18 @@ const DOT_RADIUS_PX = 2.25;
 /** Points this far apart are each given a dot. */
 const SPARSE_PX = 14;
 
-/** A stretch of line shorter than this would be too easy to miss without one. */
+/** A streak of line shorter than this would be too easy to miss without one. */
 const SPECK_PX = 3;
 
 /**
- * The finite stretches of a trace, in pixels.
+ * The finite streaks of a trace, in pixels.
  *
  * @param {Frame} frame
  * @param {Bucket[]} buckets
  */
-function finiteStretches({ x: xAxis, y }, buckets) {
-  return stretches(buckets, (bucket) => bucket.finite !== null).map((stretch) =>
-    stretch.flatMap(({ x, finite }) =>
+function finiteStreaks({ x: xAxis, y }, buckets) {
+  return streaks(buckets, (bucket) => bucket.finite !== null).map((streak) =>
+    streak.flatMap(({ x, finite }) =>
       finite
         ? {
             x: xAxis.place(x),
@@ -52,14 +52,14 @@ function finiteStretches({ x: xAxis, y }, buckets) {
   );
 }
 
-/** @typedef {ReturnType<typeof finiteStretches>} Stretches */
+/** @typedef {ReturnType<typeof finiteStreaks>} Streaks */
 
 /**
  * The band is outlined too: a spike is one bucket wide, and a fill alone would hardly show it.
  * Where buckets hold single points, the outline is the raw line.
  *
  * @param {CanvasRenderingContext2D} context
- * @param {Stretches} parts
+ * @param {Streaks} parts
  * @param {string} colour
  * @param {{fill: number, edge: number}} alpha
  */
@@ -78,7 +78,7 @@ function paintBand(context, parts, colour, { fill, edge }) {
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {Stretches} parts
+ * @param {Streaks} parts
  * @param {string} colour
  */
 function paintDots(context, parts, colour) {
@@ -102,8 +102,8 @@ function paintDots(context, parts, colour) {
  * @returns {Range[]}
  */
 function nonfiniteRanges({ x }, { buckets }) {
-  return stretches(buckets, ({ nonfinite }) => Object.values(nonfinite).some(Boolean)).map(
-    (stretch) => [x.place(stretch[0].span[0]), x.place(stretch[stretch.length - 1].span[1])],
+  return streaks(buckets, ({ nonfinite }) => Object.values(nonfinite).some(Boolean)).map(
+    (streak) => [x.place(streak[0].span[0]), x.place(streak[streak.length - 1].span[1])],
   );
 }
 
@@ -132,10 +132,10 @@ function paintLane(context, frame, { kind, label, found }, palette) {
 /**
  * @param {{traces: Trace[], superseded: Trace[], fit: Fit}} data
  * @param {Size} size
- * @param {{zoom: Range | undefined, kind: XAxis, log: boolean, smoothed: boolean}} options
+ * @param {{zoom: Range | undefined, xMode: XAxis, log: boolean, smoothed: boolean}} options
  * @returns {Scene | null} Null if there is nothing to draw.
  */
-export function scalarScene({ traces, superseded, fit }, size, { zoom, kind, log, smoothed }) {
+export function scalarScene({ traces, superseded, fit }, size, { zoom, xMode, log, smoothed }) {
   const all = [...traces, ...superseded].flatMap((trace) => trace.buckets);
   const extent = extentOf(all.flatMap((bucket) => bucket.span));
   if (!extent) {
@@ -144,11 +144,11 @@ export function scalarScene({ traces, superseded, fit }, size, { zoom, kind, log
 
   const badLanes = nonfiniteLanes(traces);
   const lanes = [...badLanes, ...clipLanes(fit)];
-  const frame = layOut(size, { span: zoom ?? extent, values: fit.values, lanes, kind, log });
+  const frame = layOut(size, { span: zoom ?? extent, values: fit.values, lanes, xMode, log });
 
   const place = (/** @type {Trace} */ trace) => ({
     ...trace,
-    parts: fit.values ? finiteStretches(frame, trace.buckets) : [],
+    parts: fit.values ? finiteStreaks(frame, trace.buckets) : [],
   });
   const [drawn, faint] = [traces.map(place), superseded.map(place)];
   const runs = traces.map((trace) => trace.run);

@@ -7,7 +7,7 @@ import { useTaggedRuns } from "../../hooks/selection.js";
 import { useView } from "../../hooks/services.js";
 import { arrange } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
-import { MAX_SHOWN } from "../../model/selection.js";
+import { MAX_SHOWN } from "../../model/slots.js";
 import { Footnotes } from "./Footnotes.jsx";
 import { Section } from "./Section.jsx";
 

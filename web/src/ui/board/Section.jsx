@@ -6,11 +6,13 @@ import { toggled } from "../../model/lists.js";
 import { Card } from "./Card.jsx";
 
 /** @import { ComponentChildren } from "preact" */
-/** @import { Group } from "../../model/board.js" */
+/** @import { ChartGroup } from "../../model/board.js" */
 
 const MIN_CARD_PX = 340;
 
-/** @param {{title: string, groups: Group[], width: number, children: ComponentChildren}} props */
+/**
+ * @param {{title: string, groups: ChartGroup[], width: number, children: ComponentChildren}} props
+ */
 export function Section({ title, groups, width, children: aside }) {
   const [{ closed }, updateView] = useView();
   const columns = Math.max(Math.floor(width / MIN_CARD_PX), 1);

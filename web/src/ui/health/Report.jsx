@@ -1,4 +1,4 @@
-// One troubled run: what went wrong first, and a timeline of what followed.
+// One run with findings: what went wrong first, and a timeline of what followed.
 
 import { useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";

@@ -2,7 +2,7 @@
 
 import { useMemo, useState } from "preact/hooks";
 import { formatCount } from "../../model/format.js";
-import { summarize, troubledRuns } from "../../model/verdict.js";
+import { summarize, runsWithFindings } from "../../model/verdict.js";
 import { StateIcon } from "../../widgets/RunLabels.jsx";
 import { Report } from "./Report.jsx";
 
@@ -15,8 +15,8 @@ const MORE_REPORTS = 20;
 export function Verdict({ selection: { trials: runs, slotOf }, loading }) {
   const [limit, setLimit] = useState(FIRST_REPORTS);
   const { state, headline, detail } = useMemo(() => summarize(runs), [runs]);
-  const troubled = useMemo(() => troubledRuns(runs), [runs]);
-  const hidden = troubled.length - limit;
+  const reported = useMemo(() => runsWithFindings(runs), [runs]);
+  const hidden = reported.length - limit;
 
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
   if (loading) {
@@ -49,7 +49,7 @@ export function Verdict({ selection: { trials: runs, slotOf }, loading }) {
           )}
         </span>
       </div>
-      {troubled.slice(0, limit).map((run, i) => (
+      {reported.slice(0, limit).map((run, i) => (
         <Report
           key={run.name}
           run={run}

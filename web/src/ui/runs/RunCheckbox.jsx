@@ -1,10 +1,10 @@
 // Chooses whether a run or group is drawn, and has its colour while it is.
 
 import { useServices } from "../../hooks/services.js";
-import { keep, MAX_SHOWN, show } from "../../model/selection.js";
+import { keep, MAX_SHOWN, show } from "../../model/slots.js";
 import { slotColour } from "../../widgets/RunLabels.jsx";
 
-/** @import { Slots } from "../../model/selection.js" */
+/** @import { Slots } from "../../model/slots.js" */
 
 /** @param {{name: string, slots: Slots}} props */
 export function RunCheckbox({ name, slots }) {

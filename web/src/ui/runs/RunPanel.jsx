@@ -3,7 +3,7 @@
 import { useMemo, useRef } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
-import { keep, MAX_SHOWN, show } from "../../model/selection.js";
+import { keep, MAX_SHOWN, show } from "../../model/slots.js";
 import { SearchBox } from "../../widgets/Controls.jsx";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
 import { GroupBy } from "./GroupBy.jsx";
@@ -11,7 +11,7 @@ import { RunCheckbox } from "./RunCheckbox.jsx";
 import { VirtualList } from "./VirtualList.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
-/** @import { Slots } from "../../model/selection.js" */
+/** @import { Slots } from "../../model/slots.js" */
 /** @import { Entry } from "../../model/trials.js" */
 
 const ROW_PX = 46;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chooseRuns, keep, MAX_SHOWN, show, slotStyle } from "../../web/src/model/selection.js";
+import { chooseRuns, keep, MAX_SHOWN, show, slotStyle } from "../../web/src/model/slots.js";
 
 const run = (name, facts) => ({ name, state: "ok", active: false, first_time: 0, ...facts });
 const many = (length) => Array.from({ length }, (_, i) => run(`run${i}`, { first_time: i }));

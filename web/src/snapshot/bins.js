@@ -1,31 +1,8 @@
-// Thins lists of histograms, texts or images, and rebins histograms, as the server does for
-// `steps=` and `bins=`. See docs/api.md.
+// Rebins histograms, as the server does for `bins=`. See docs/api.md.
 
 import { clamp, extentOf } from "../model/numbers.js";
 
 /** @import { Histogram, Range, UnreadablePoint } from "../api/types.js" */
-
-/**
- * Even picks, and the first bad one.
- *
- * @template T
- * @param {T[]} points
- * @param {number | undefined} steps
- * @param {(point: T) => boolean} [isBad]
- */
-export function thin(points, steps, isBad = () => false) {
-  if (!steps || steps >= points.length) {
-    return points;
-  }
-
-  const last = points.length - 1;
-  const bad = points.findIndex(isBad);
-  const gaps = Math.max(steps - Number(bad > 0 && bad < last), 2) - 1;
-  const picks = new Set(
-    Array.from({ length: gaps + 1 }, (_, i) => Math.floor((i * last + (gaps >> 1)) / gaps)),
-  );
-  return points.filter((_, i) => picks.has(i) || i === bad);
-}
 
 /**
  * What the finite values span. A point that counts its NaNs has the extremes of its finite values,
