@@ -5,7 +5,6 @@ import assert from "node:assert/strict";
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { assertHas, column, range, seeded } from "../support/checks.js";
 import { field, record } from "../support/events.js";
 import {
@@ -156,7 +155,11 @@ test("a large damaged last record is not read again at every poll", async (t) =>
   const server = await serveLogs(t, { ".": [point(0), large] }, ONLY_POLL);
   const [before, began] = [bytesRead(server), performance.now()];
 
-  await sleep(1000);
+  // Each of these points takes a poll of its own to show.
+  for (const step of range(50)) {
+    server.write({ other: point(step) });
+    await eventually(async () => (await server.one("series?run=other")).count, step + 1);
+  }
   const [bytes, seconds] = [bytesRead(server) - before, (performance.now() - began) / 1000];
   assert.ok(bytes < (3 + 2 * seconds) * large.length, `${bytes} bytes in ${seconds} s`);
 });
