@@ -4,8 +4,8 @@
 #   packages.sh check GROUP...     names them, and fails if there are any
 #   packages.sh install GROUP...   says what it will do, and installs them
 #
-# The groups are build, test, fuzz, lint, install, qemu, dist, and amd64, arm64 and armv6 for the
-# static builds. A tool counts as present wherever it came from.
+# The groups are build, test, browser, fuzz, lint, install, qemu, dist, and amd64, arm64 and armv6
+# for the static builds. A tool counts as present wherever it came from.
 set -eu
 
 CC=${CC:-cc}
@@ -41,6 +41,12 @@ has_chromium() {
     [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser
 }
 
+# A whole browser serves too, at half the speed, where the shell is not simply there to install.
+has_headless_shell() {
+    [ -n "${CHROMIUM:-}" ] || has chromium-headless-shell ||
+        { has_chromium && ! { [ "$(id -u)" = 0 ] && apt-cache show chromium-headless-shell; }; }
+}
+
 need_node() {
     need nodejs has node
     need npm has npm
@@ -63,7 +69,7 @@ find_missing() {
         need_node
         need strace has strace
         need libcmocka-dev has_header cmocka.h
-        need chromium has_chromium
+        need chromium-headless-shell has_headless_shell
         need curl has curl
         need jq has jq
         need openssl has openssl
@@ -71,6 +77,7 @@ find_missing() {
         need python3-numpy has_python_module numpy
         need python3-pytest has_python_module pytest
         ;;
+    browser) need chromium has_chromium ;;
     fuzz)
         need clang has clang
         need libclang-rt-dev has_libfuzzer

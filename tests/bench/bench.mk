@@ -44,7 +44,7 @@ bench-folders: all
 	@node tests/bench/folders.js $(BUILD)/tailboard $(LOGS)/folders
 
 bench-page: all tests/node_modules/.installed $(PEERS)/webfiles.zip $(PAGE_WORKLOADS:%=$(LOGS)/%)
-	@scripts/packages.sh check test
+	@scripts/packages.sh check browser
 	@node tests/bench/page.js $(BUILD)/tailboard $(PEERS)/webfiles.zip $(PAGE_WORKLOADS:%=$(LOGS)/%)
 
 bench-record: all $(PEERS)/torch/.installed

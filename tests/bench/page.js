@@ -176,7 +176,7 @@ function printTable(header, rows) {
 
 const verdict = (value, budget, unit) => `${value <= budget ? "within" : "OVER"} ${budget} ${unit}`;
 
-const browser = await launchChromium();
+const browser = await launchChromium({ isWhole: true });
 const results = [];
 try {
   for (const logdir of logdirs) {

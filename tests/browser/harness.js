@@ -4,13 +4,17 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, get } from "node:http";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { launchChromium } from "../support/chromium.js";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
 import { exportTo } from "../support/export.js";
 import { startServer, until } from "../support/server.js";
+
+/** The tests of a process share one browser. Each page has its own cookies, storage and cache. */
+let launched = null;
+after(async () => (await launched)?.close());
 
 const DESKTOP = { width: 1280, height: 800 };
 
@@ -65,7 +69,9 @@ function findInk(canvas, variable) {
       pixels.push({ x: (i / 4) % canvas.width, y: Math.floor(i / 4 / canvas.width) });
     }
   }
-  return pixels;
+
+  // Playwright would take many times as long to pass the list itself.
+  return JSON.stringify(pixels);
 }
 
 /**
@@ -75,7 +81,7 @@ function findInk(canvas, variable) {
  */
 export function pageTest(name, body) {
   test(name, async (t) => {
-    const browser = await launchChromium();
+    const browser = await (launched ??= launchChromium());
     const errors = [];
 
     async function open(
@@ -103,7 +109,7 @@ export function pageTest(name, body) {
       await body(t, open);
       assert.deepEqual(errors, []);
     } finally {
-      await browser.close();
+      await Promise.all(browser.contexts().map((context) => context.close()));
     }
   });
 }
@@ -190,7 +196,7 @@ export async function findChart(page, name) {
     return value === low ? start : start + ((value - low) / (high - low)) * (end - start);
   }
 
-  const ink = (slot = 0) => canvas.evaluate(findInk, `--run-${slot}`);
+  const ink = async (slot = 0) => JSON.parse(await canvas.evaluate(findInk, `--run-${slot}`));
 
   /** The ink within a few pixels of a step and a value, which may be the label of a lane. */
   async function inkAt(step, value, slot) {
