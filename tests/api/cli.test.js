@@ -10,7 +10,7 @@ import { test } from "node:test";
 import { assertHas, column } from "../support/checks.js";
 import { onTerminal, start } from "../support/command.js";
 import { serve, serveLogs, writeLogs } from "../support/logs.js";
-import { binary, startServer, tempFolder, until } from "../support/server.js";
+import { PATIENCE_MS, binary, startServer, tempFolder, until } from "../support/server.js";
 import { curve } from "../support/values.js";
 
 const DEFAULT_PORT = 6006;
@@ -19,7 +19,7 @@ function run(args, env = {}) {
   return spawnSync(binary, args, {
     encoding: "utf8",
     env: { ...process.env, ...env },
-    timeout: 20_000,
+    timeout: PATIENCE_MS,
   });
 }
 

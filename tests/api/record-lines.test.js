@@ -11,7 +11,7 @@ import { assertHas, column, range } from "../support/checks.js";
 import { run } from "../support/command.js";
 import { eventually } from "../support/logs.js";
 import { listOf, record, scalarsOf, startRecorder } from "../support/recording.js";
-import { binary, tempFolder, until } from "../support/server.js";
+import { PATIENCE_MS, binary, tempFolder, until } from "../support/server.js";
 
 const FORMAT_1 = fileURLToPath(new URL("../formats/record-1", import.meta.url));
 
@@ -156,7 +156,7 @@ test("closed or unread outputs neither reach the file nor stop the reading", asy
 
   for (const [name, count] of Object.entries({ closed: 1, unread: 30000 })) {
     const logs = tempFolder(t);
-    spawnSync("sh", ["-c", scripts[name], binary, logs], { timeout: 20_000 });
+    spawnSync("sh", ["-c", scripts[name], binary, logs], { timeout: PATIENCE_MS });
     assertHas((await listOf(logs, "series"))[0], { count });
     assertHas((await listOf(logs, "health"))[0], { findings: [] });
   }

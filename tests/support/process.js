@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 /** The hooks after a failed one do not run, and a program left over would hang the suite. */
-const LIFETIME_MS = 120_000;
+const LIFETIME_MS = 300_000;
 
 /** Starts a program, which is stopped when the test `t` ends. */
 export function background(t, program, args, { cwd, env } = {}) {

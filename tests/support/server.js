@@ -10,8 +10,12 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-const POLL_INTERVAL_MS = 20;
-export const PATIENCE_MS = 20_000;
+/** Most waits are short, and a probe that keeps failing would take a core from what it waits for. */
+const FIRST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 80;
+
+/** Only ends a wait that would otherwise never end. It is below the minute of an alert's hold. */
+export const PATIENCE_MS = 45_000;
 export const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
@@ -37,7 +41,7 @@ export function tempFolder(t) {
 export async function until(probe, patienceMs = PATIENCE_MS) {
   const deadline = Date.now() + patienceMs;
 
-  for (;;) {
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(1.5 * pauseMs, LONGEST_PAUSE_MS)) {
     let failure;
     try {
       const result = await probe();
@@ -51,7 +55,7 @@ export async function until(probe, patienceMs = PATIENCE_MS) {
     if (Date.now() > deadline) {
       throw failure ?? new Error(`never became true: ${probe}`);
     }
-    await sleep(POLL_INTERVAL_MS);
+    await sleep(pauseMs);
   }
 }
 
