@@ -1,6 +1,7 @@
 # make                    builds build/tailboard; installs no system package
 # make run [LOGDIR=path]  installs what is missing, builds, and serves the demo or your logs
 # make test               installs what is missing, and runs the tests
+# make test-all           runs the linters and every suite, which takes much longer
 # make install            installs under PREFIX; `make uninstall` undoes it
 # make dist               builds static binaries, Debian packages and a source archive
 # make lint, make format  checks and applies the style
@@ -17,7 +18,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
 	-Iserver -isystem $(BUILD)/generated
-SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+SANITIZE := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lz -lm -pthread
 
@@ -33,14 +34,14 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 
 C_FILES := $(wildcard server/*/*.[ch] server/*/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES := $(wildcard scripts/*.sh server/*/*.sh packaging/*.sh tests/*.sh) .ci/run
+SHELL_FILES = $(shell scripts/shell-files.sh .ci packaging python scripts server tests web)
 NODE_TOOLS := tests/node_modules/.bin
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 export CC CPPFLAGS
 
-.PHONY: all run test test-servers lint format clean build-packages test-programs \
-	lint-all
+.PHONY: all run test test-all test-servers lint format clean build-packages test-programs \
+	lint-all lint-c-format lint-shell lint-prettier lint-eslint lint-types
 .DELETE_ON_ERROR:
 .SECONDARY: $(PROTO_SOURCES)
 
@@ -57,6 +58,15 @@ test:
 	@scripts/packages.sh install build test
 	@$(SUBMAKE) test-programs
 	@tests/run.sh $(BUILD)
+
+# A suite with rules of its own adds its target to this list.
+ALL_SUITES := lint test test-servers test-peers
+
+# One at a time, even under -j, and to the end even if one fails.
+test-all:
+	@failed=; for suite in $(ALL_SUITES); do \
+		$(MAKE) --no-print-directory $$suite || failed="$$failed $$suite"; done; \
+		[ -z "$$failed" ] || { echo "These failed:$$failed" >&2; exit 1; }
 
 test-servers:
 	@scripts/packages.sh install build test
@@ -179,11 +189,22 @@ include $(wildcard packaging/*.mk tests/*/*.mk)
 
 TIDIED := $(patsubst %.c,$(BUILD)/tidied/%,$(filter %.c,$(C_FILES)))
 
-lint-all: $(TIDIED) web/node_modules/.installed tests/node_modules/.installed
-	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck $(SHELL_FILES)
+lint-all: lint-c-format lint-shell lint-prettier lint-eslint lint-types $(TIDIED)
+
+lint-c-format:
+	@echo "clang-format"
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	shellcheck --external-sources $(SHELL_FILES)
+
+lint-prettier: tests/node_modules/.installed
 	$(NODE_TOOLS)/prettier --log-level warn --check web tests docs README.md server/api/openapi.json
+
+lint-eslint: web/node_modules/.installed tests/node_modules/.installed
 	$(NODE_TOOLS)/eslint --max-warnings 0 -c tests/eslint.config.js web tests
+
+lint-types: web/node_modules/.installed tests/node_modules/.installed
 	$(NODE_TOOLS)/tsc -p web
 
 $(BUILD)/tidied/%: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(PROTO_SOURCES)

@@ -13,8 +13,6 @@ STATIC_LDFLAGS := -s -Wl,--gc-sections
 # A Pi 5 runs 32-bit programs on pages of 16 KB.
 STATIC_LDFLAGS_armv6 := -Wl,-z,max-page-size=16384
 
-SHELL_FILES += $(wildcard packaging/static/*.sh packaging/debian/p*)
-
 .PHONY: dist static always
 .PRECIOUS: $(STATIC)/%/sysroot/.built $(STATIC)/%/tailboard
 

@@ -9,8 +9,6 @@ VERSION := $(shell sed -n 's/.*TAILBOARD_VERSION "\(.*\)"/\1/p' server/base/vers
 install uninstall: export TAILBOARD_PREFIX = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install uninstall: export TAILBOARD_DESTDIR = $(patsubst ~/%,$(HOME)/%,$(DESTDIR))
 
-SHELL_FILES += packaging/completion.bash packaging/manual/write.sh
-
 .PHONY: install uninstall lint-manual
 
 install: $(BUILD)/tailboard $(BUILD)/tailboard.1

@@ -1,12 +1,23 @@
 #!/bin/sh
 # run.sh BUILD ARCH...
-# Runs the API tests on static ARM builds. A script that starts qemu stands in for the program, so
-# the kernel needs to know nothing of ARM.
-set -eu
+# Runs the test files in ARM_TESTS on static ARM builds. A script that starts qemu stands in for the
+# program, so the kernel needs to know nothing of ARM.
+set -u
+
+# shellcheck source=tests/support/suites.sh
+. tests/support/suites.sh
 
 build=$(realpath "$1")
 shift
-failures=
+
+if [ $# = 0 ]; then
+    echo "ARCHES names no ARM architecture." >&2
+    exit 1
+fi
+
+# An emulated program leaves no core waiting.
+TEST_JOBS=${TEST_JOBS:-$(nproc)}
+export GENLOGS="$build/genlogs"
 
 # emulate NAME PROGRAM QEMU CPU USES_CRC
 emulate() {
@@ -17,20 +28,12 @@ emulate() {
         >"$folder/tailboard"
     chmod +x "$folder/tailboard"
 
-    # The instructions change only how records are checked, so a quick run repeats only that.
-    files='tests/api/*.test.js'
-    if [ -n "${QUICK:-}" ] && [ "$5" = yes ]; then
-        files=$(printf 'tests/api/%s.test.js ' fixtures damage large-file record-lines)
-    fi
-
+    export USES_CRC="$5"
     # shellcheck disable=SC2086
-    TAILBOARD=$folder/tailboard GENLOGS=$build/genlogs USES_CRC=$5 \
-        node --test --test-concurrency="$(nproc)" --test-reporter=dot \
-        --test-reporter-destination=stdout --test-reporter=tap \
-        --test-reporter-destination="$folder/tests.tap" tests/arm/*.test.js $files ||
-        failures="$failures $1"
-    grep -E '^# (pass|fail|cancelled|skipped) ' "$folder/tests.tap" | cut -c 3- | paste -s
+    run_node "$1" "$folder/tailboard" tests/arm/*.test.js $ARM_TESTS
 }
+
+begin_tally "$build/results/arm"
 
 for arch in "$@"; do
     if [ "$arch" = armv6 ]; then
@@ -42,7 +45,4 @@ for arch in "$@"; do
     fi
 done
 
-if [ $# = 0 ] || [ -n "$failures" ]; then
-    echo "Failed:${failures:- ARCHES names no ARM architecture}. The logs are in $build/qemu." >&2
-    exit 1
-fi
+end_tally $((2 * $#))

@@ -9,12 +9,14 @@ FUZZ := $(BUILD)/fuzz
 FUZZ_FLAGS ?= $(SANITIZE)
 FUZZED_OBJECTS := $(addprefix $(FUZZ)/,$(filter-out server/cli/%,$(OBJECT_NAMES)))
 
+ALL_SUITES += fuzz
+
 .PHONY: fuzz fuzz-programs
 
 fuzz:
 	@scripts/packages.sh install build fuzz
 	@$(SUBMAKE) fuzz-programs
-	@tests/fuzz/run.sh $(FUZZ) $(FUZZERS)
+	@tests/run.sh $(BUILD) fuzz $(FUZZERS)
 
 fuzz-programs: $(FUZZERS:%=$(FUZZ)/%_fuzz) $(FUZZ)/seeds/.written
 

@@ -1,15 +1,14 @@
 #!/bin/sh
-# run.sh FOLDER TARGET...
-# Runs the fuzz targets that fuzz.mk built in a folder, one at a time, and ends with one total.
-# A target's log, the inputs that it found and one that made it fail are left in FOLDER/runs/TARGET/.
+# run.sh FOLDER TARGET
+# Runs one of the fuzz targets that fuzz.mk built in a folder, and prints "ok" or "not ok".
+# Its log, the inputs that it found and one that made it fail are left in FOLDER/runs/TARGET/.
 set -u
 
 folder=$1
-shift
-passed=0
-failed=0
+target=$2
+run=$folder/runs/$target
 
-export FUZZ_LOGS="$folder/seeds/logs"
+export FUZZ_LOGS="$folder/seeds/logs" FUZZ_SCRATCH="$run/scratch"
 
 # How many inputs take about 10 s on one core, and the size of the largest.
 measures_of() {
@@ -40,27 +39,20 @@ fuzz() {
         "$run/found" "$folder/seeds/$1"
 }
 
-for target in "$@"; do
-    run=$folder/runs/$target
-    export FUZZ_SCRATCH="$run/scratch"
-    rm -rf "$run" && mkdir -p "$run/found" "$FUZZ_SCRATCH"
+rm -rf "$run" && mkdir -p "$run/found" "$FUZZ_SCRATCH"
 
-    # shellcheck disable=SC2046
-    if fuzz "$target" $(measures_of "$target") >"$run/log" 2>&1; then
-        passed=$((passed + 1))
-        awk -v target="$target" '/^#[0-9]+\tDONE/ { edges = $4 }
-            /^Done/ { printf "ok - %s: %d inputs in %d s, %d edges\n", target, $2, $5, edges }' "$run/log"
-    else
-        failed=$((failed + 1))
-        echo "not ok - $target"
-        input=$(sed -n 's/.*Test unit written to //p' "$run/log")
-        # What the target printed was muted, the failed condition included, so it runs again.
-        if [ -z "$input" ] || "$folder/${target}_fuzz" -timeout=60 "$input" 2>&1; then
-            tail -n 100 "$run/log"
-        fi
-        echo "To repeat it: FUZZ_LOGS=$FUZZ_LOGS FUZZ_SCRATCH=$FUZZ_SCRATCH $folder/${target}_fuzz $input"
-    fi
-done
+# shellcheck disable=SC2046
+if fuzz "$target" $(measures_of "$target") >"$run/log" 2>&1; then
+    awk -v target="$target" '/^#[0-9]+\tDONE/ { edges = $4 }
+        /^Done/ { printf "ok - %s: %d inputs in %d s, %d edges\n", target, $2, $5, edges }' "$run/log"
+    exit
+fi
 
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+echo "not ok - $target"
+input=$(sed -n 's/.*Test unit written to //p' "$run/log")
+# What the target printed was muted, the failed condition included, so it runs again.
+if [ -z "$input" ] || "$folder/${target}_fuzz" -timeout=60 "$input" 2>&1; then
+    tail -n 100 "$run/log"
+fi
+echo "To repeat it: FUZZ_LOGS=$FUZZ_LOGS FUZZ_SCRATCH=$FUZZ_SCRATCH $folder/${target}_fuzz $input"
+exit 1

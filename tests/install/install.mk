@@ -3,14 +3,14 @@
 
 HOST_ARCH = $(subst armhf,armv6,$(shell dpkg --print-architecture))
 
+ALL_SUITES += test-install
+
 .PHONY: test-install
 
 test-install: $(BUILD)/systemd/.installed
 	@scripts/packages.sh install install
 	@$(MAKE) --no-print-directory dist ARCHES=$(HOST_ARCH) DIST=$(BUILD)/test-release
-	@RELEASE=$(BUILD)/test-release SYSTEMD=$(BUILD)/systemd TAILBOARD=$(BUILD)/tailboard \
-		PYTHONPATH=$(CURDIR)/tests/support PYTHONDONTWRITEBYTECODE=1 \
-		"$${PYTHON:-/usr/bin/python3}" -m pytest -q -p no:cacheprovider tests/install
+	@tests/run.sh $(BUILD) install
 
 $(BUILD)/systemd/.installed: scripts/unpack.sh
 	@$< $(@D) systemd

@@ -3,6 +3,8 @@
 
 SOAK_SECONDS ?= 600
 
+ALL_SUITES += soak
+
 .PHONY: soak
 
 soak:

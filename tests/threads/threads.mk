@@ -5,6 +5,8 @@ THREADS_FLAGS := -O1 -g -fsanitize=thread
 THREADS_OBJECTS := $(OBJECT_NAMES:%=$(THREADS)/%)
 THREADS_UNIT_OBJECTS := $(addprefix $(THREADS)/tests/,threads/main.o unit/support.o unit/budget_test.o)
 
+ALL_SUITES += test-threads
+
 .PHONY: test-threads
 
 test-threads:
