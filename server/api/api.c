@@ -4,13 +4,16 @@
 #include "api/routes.h"
 #include "api/tensorboard.h"
 #include "base/memory.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 enum {
     LISTS = TAKES_PARTIAL | TAKES_NAMES | TAKES_LIST,
     POINTS = LISTS | TAKES_POINTS,
     ONE_SERIES = TAKES_ANYTHING | TAKES_ONE_SERIES,
-    DISTRIBUTIONS = KIND_BIT(KIND_HISTOGRAM) | KIND_BIT(KIND_TENSOR),
+
+    /* Stands for the kinds that name the route in their table. */
+    OWN_KINDS = KIND_BIT(KIND_COUNT),
 };
 
 /* What a route's answer depends on. */
@@ -40,11 +43,11 @@ static const route routes[] = {
     {"/api/tags", route_tags, LISTS, ALL_KINDS, READS_SERIES},
     {"/api/series", route_series, POINTS, ALL_KINDS, READS_SERIES},
     {"/api/nonfinite", route_nonfinite, POINTS, ALL_KINDS, READS_SERIES},
-    {"/api/scalars", route_scalars, POINTS | TAKES_CURVES, KIND_BIT(KIND_SCALAR), READS_SERIES},
-    {"/api/histograms", route_histograms, POINTS | TAKES_STEPS | TAKES_BINS, DISTRIBUTIONS,
+    {"/api/scalars", route_scalars, POINTS | TAKES_CURVES, OWN_KINDS, READS_SERIES},
+    {"/api/histograms", route_histograms, POINTS | TAKES_STEPS | TAKES_BINS, OWN_KINDS,
      READS_SERIES},
-    {"/api/texts", route_texts, POINTS | TAKES_STEPS, KIND_BIT(KIND_TEXT), READS_SERIES},
-    {"/api/images", route_images, POINTS | TAKES_STEPS, KIND_BIT(KIND_IMAGE), READS_SERIES},
+    {"/api/texts", route_texts, POINTS | TAKES_STEPS, OWN_KINDS, READS_SERIES},
+    {"/api/images", route_images, POINTS | TAKES_STEPS, OWN_KINDS, READS_SERIES},
     {"/api/image", route_image, TAKES_PARTIAL | TAKES_NAMES | TAKES_ID, KIND_BIT(KIND_IMAGE),
      READS_SERIES},
 
@@ -92,7 +95,7 @@ static reply no_such_route(const char *path) {
 
     for (size_t i = 0; i < COUNT_OF(routes); i++)
         *list_add(&paths) = routes[i].path;
-    names_suggest(&nearest, clean, &paths);
+    spelling_suggest(&nearest, clean, &paths);
 
     reply answer =
         reply_error(STATUS_NOT_FOUND, "no route is named \"%s\"%s", clean, buffer_text(&nearest));
@@ -111,7 +114,7 @@ static reply answer_route(const api *from, const route *chosen, const request *a
     bool knows_names = chosen->reads >= READS_RUNS ||
                        (chosen->reads == READS_GAUGES && !store_read_status(from->data).loading);
 
-    parsed.which.kinds = chosen->kinds;
+    parsed.which.kinds = chosen->kinds == OWN_KINDS ? kinds_of_route(chosen->path) : chosen->kinds;
     if (!is_valid)
         answer = reply_error(STATUS_BAD_REQUEST, "%s", buffer_text(&problem));
     else if (waits && !store_wait_loaded(from->data, INFINITY))
@@ -128,5 +131,11 @@ static reply answer_route(const api *from, const route *chosen, const request *a
 
 reply api_answer(const api *from, const request *asked) {
     const route *chosen = find_route(asked->path);
-    return chosen ? answer_route(from, chosen, asked) : no_such_route(asked->path);
+    reply answer = chosen ? answer_route(from, chosen, asked) : no_such_route(asked->path);
+
+    /* Until the first piece is sent, a failure can still have a status of its own. */
+    if (reply_is_live(&answer) || reply_pull(&answer, REPLY_PIECE_BYTES))
+        return answer;
+    reply_free(&answer);
+    return reply_no_memory();
 }

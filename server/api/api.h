@@ -2,19 +2,21 @@
 #ifndef API_API_H
 #define API_API_H
 
+#include "alerts/feed.h"
 #include "api/reply.h"
 #include "api/request.h"
-#include "health/monitor.h"
+#include "health/verdict_cache.h"
 
 /* What the routes answer from. All borrowed, and used from many threads at once. */
 typedef struct {
     store *data;
-    monitor *verdicts;
+    verdict_cache *verdicts;
+    alert_feed *alerts;
     const string_list *logdirs;
     const char *title; /* as --window_title gave it, or NULL */
 
     /* Set if the logs were loaded once, for a single request. */
-    bool is_snapshot;
+    bool is_loaded_once;
     uint64_t fingerprint; /* stands in for the revision then */
 } api;
 
@@ -23,7 +25,9 @@ typedef struct {
  */
 bool api_needs_logs(const request *asked, selection *needed);
 
-/* Blocks while the first load runs, unless the route or the request says not to. */
+/* Blocks while the first load runs, unless the route or the request says not to. Unless the reply
+ * is live, its body has its first piece, and has not failed.
+ */
 reply api_answer(const api *from, const request *asked);
 
 #endif

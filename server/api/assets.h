@@ -2,7 +2,7 @@
 #ifndef API_ASSETS_H
 #define API_ASSETS_H
 
-#include "base/buffer.h"
+#include "base/bytes.h"
 
 typedef struct {
     const char *name;
@@ -21,7 +21,5 @@ extern const asset assets[];
 
 /* NULL if there is none of that name. */
 const asset *asset_find(const char *name);
-
-void asset_unpack(const asset *file, buffer *out);
 
 #endif

@@ -1,5 +1,4 @@
 /* /api/events: server-sent events that say which runs changed, and pass on alerts. */
-#include "api/json.h"
 #include "api/routes.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -12,41 +11,50 @@ static const double MIN_INTERVAL_S = 0.025;
 
 typedef struct {
     stream base;
-    store *data;
-    uint64_t revision;
+    const api *from;
+    uint64_t revision, next_alert;
     double next_allowed_s;
 } event_stream;
 
 static void put_update(buffer *out, uint64_t revision, const label_list *runs) {
-    cJSON *update = cJSON_CreateObject();
-
-    json_add_count(update, "revision", revision);
-    cJSON *names = json_add(update, "runs", cJSON_CreateArray());
-    for (size_t i = 0; i < runs->count; i++)
-        json_add_text(names, NULL, runs->items[i]->text);
+    json to = json_into(out);
 
     buffer_puts(out, "event: update\ndata: ");
-    json_print(out, update);
+    json_open_object(&to, NULL);
+    json_add_count(&to, "revision", revision);
+    json_open_array(&to, "runs");
+    for (size_t i = 0; i < runs->count; i++)
+        json_add_text(&to, NULL, runs->items[i]->text);
+    json_close_array(&to);
+    json_close_object(&to);
     buffer_puts(out, "\n\n");
+}
+
+static void put_alerts(event_stream *self, buffer *out) {
+    label_list lines = alert_feed_read(self->from->alerts, &self->next_alert);
+
+    for (size_t i = 0; i < lines.count; i++)
+        buffer_printf(out, "event: alert\ndata: %s\n\n", lines.items[i]->text);
+    labels_free(&lines);
 }
 
 static bool next_event(stream *base, buffer *out) {
     event_stream *self = (event_stream *)base;
     double pause_s = self->next_allowed_s - clock_monotonic_s();
-    store_changes changes = {0};
+    label_list changed = {0};
 
     if (pause_s > 0)
         clock_sleep(pause_s);
 
-    wait_result result = store_wait_change(self->data, &self->revision, HEARTBEAT_S, &changes);
+    wait_result result =
+        store_wait_change(self->from->data, &self->revision, HEARTBEAT_S, &changed);
     if (result == WAIT_CHANGED)
-        put_update(out, self->revision, &changes.runs);
+        put_update(out, self->revision, &changed);
     else if (result == WAIT_TIMED_OUT)
         buffer_puts(out, ": still here\n\n");
-    for (size_t i = 0; i < changes.announcements.count; i++)
-        buffer_printf(out, "event: alert\ndata: %s\n\n", changes.announcements.items[i]->text);
+    put_alerts(self, out);
 
-    store_changes_free(&changes);
+    labels_free(&changed);
     self->next_allowed_s = clock_monotonic_s() + MIN_INTERVAL_S;
     return result != WAIT_CLOSED;
 }
@@ -57,11 +65,13 @@ static void free_events(stream *base) {
 
 reply route_events(const api *from, const query *asked) {
     (void)asked;
-    if (from->is_snapshot)
+    if (from->is_loaded_once)
         return reply_error(STATUS_NOT_FOUND, "only `tailboard serve` has an event stream; poll "
                                              "/api/status for another revision instead");
 
     event_stream *self = must_alloc(sizeof *self);
-    *self = (event_stream){.base = {next_event, free_events, true}, .data = from->data};
-    return (reply){.status = STATUS_OK, .content_type = "text/event-stream", .rest = &self->base};
+    *self = (event_stream){.base = {next_event, free_events, true},
+                           .from = from,
+                           .next_alert = alert_feed_end(from->alerts)};
+    return reply_new("text/event-stream", &self->base);
 }

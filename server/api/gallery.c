@@ -1,7 +1,5 @@
 #include "api/gallery.h"
 
-#include "api/json.h"
-
 static const uint64_t NO_POSITION = UINT64_MAX;
 
 static uint64_t first_nonfinite_position(gallery *self) {
@@ -47,11 +45,11 @@ static bool is_picked(gallery *self, uint64_t position) {
     return position == next_even || position == self->first_bad;
 }
 
-bool gallery_next(gallery *self, buffer *out, const char *key) {
+bool gallery_next(gallery *self, json *to, const char *key) {
     scan *walk = self->list.walk;
 
     if (!self->list.piece) {
-        listing_open_array(&self->list, out, key);
+        json_open_array(to, key);
         start_series(self);
     }
 
@@ -62,36 +60,35 @@ bool gallery_next(gallery *self, buffer *out, const char *key) {
                 break;
         }
         if (is_picked(self, self->position++)) {
-            self->at = &walk->points[self->next_in_chunk];
-            self->place = &walk->payloads[self->next_in_chunk++];
+            self->index = self->next_in_chunk++;
+            self->at = &walk->points[self->index];
+            self->place = &walk->payloads[self->index];
             return true;
         }
     }
-    buffer_putc(out, ']');
+    json_close_array(to);
     return false;
 }
 
-const Tf__Value *gallery_read(gallery *self) {
-    const listing *list = &self->list;
-    return contents_read(&self->contents, list->view, list->walk->part, self->at, self->place);
+void gallery_open_item(const gallery *self, json *to) {
+    json_open_object(to, NULL);
+    json_add_step(to, "step", self->at->step);
+    json_add_number(to, "time", number_from_double(self->at->time));
 }
 
-cJSON *gallery_item(const gallery *self) {
-    cJSON *item = cJSON_CreateObject();
+contents *gallery_read(gallery *self, json *to) {
+    contents_status status = contents_read(&self->reader, self->list.walk, self->index);
 
-    json_add_number(item, "step", number_from_int(self->at->step));
-    json_add_number(item, "time", number_from_double(self->at->time));
-    return item;
-}
-
-void gallery_put_unreadable(gallery *self, buffer *out) {
-    cJSON *item = gallery_item(self);
-
-    json_add_text(item, "error", "the event file has changed or gone since it was read");
-    listing_separate(&self->list, out);
-    json_print(out, item);
+    if (status == CONTENTS_NO_MEMORY) {
+        buffer_fail(to->out);
+    } else if (status == CONTENTS_GONE) {
+        gallery_open_item(self, to);
+        json_add_text(to, "error", "the event file has changed or gone since it was read");
+        json_close_object(to);
+    }
+    return status == CONTENTS_READ ? &self->reader.read : NULL;
 }
 
 void gallery_cleanup(listing *list) {
-    contents_reader_free(&((gallery *)list)->contents);
+    contents_reader_free(&((gallery *)list)->reader);
 }

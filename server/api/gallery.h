@@ -1,20 +1,21 @@
-/* A listing of the points whose contents stay in the event files. It thins them by `steps=`, and
+/* A listing of the points whose contents stay in the logs. It thins them by `steps=`, and
  * yields one point a piece, since a single one can be large.
  */
 #ifndef API_GALLERY_H
 #define API_GALLERY_H
 
 #include "api/listing.h"
-#include "store/contents.h"
+#include "formats/contents.h"
 
 typedef struct {
     listing list;
-    contents_reader contents;
+    contents_reader reader;
     summary figures; /* of the current series, before thinning */
 
     /* The current point. */
     const point *at;
     const payload *place;
+    size_t index; /* among the points of the scan */
 
     size_t next_in_chunk;
     uint64_t position;  /* among the series' points */
@@ -25,16 +26,15 @@ typedef struct {
 /* Opens the array `key` at a series' first piece, and moves to the next point to show. At the
  * series' end it closes the array and returns false.
  */
-bool gallery_next(gallery *self, buffer *out, const char *key);
+bool gallery_next(gallery *self, json *to, const char *key);
 
-/* The current point's contents, or NULL if its file has changed. */
-const Tf__Value *gallery_read(gallery *self);
+/* Opens an object with the current point's step and time. */
+void gallery_open_item(const gallery *self, json *to);
 
-/* An object with the current point's step and time. */
-cJSON *gallery_item(const gallery *self);
-
-/* Appends the item that stands for a point whose contents could not be read. */
-void gallery_put_unreadable(gallery *self, buffer *out);
+/* The current point's contents. If they cannot be read, it says so in the point's place, or fails
+ * the reply, and returns NULL.
+ */
+contents *gallery_read(gallery *self, json *to);
 
 void gallery_cleanup(listing *list);
 

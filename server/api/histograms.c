@@ -1,6 +1,5 @@
 /* /api/histograms: histograms and raw tensors, as logged or on shared bins. */
 #include "api/gallery.h"
-#include "api/json.h"
 #include "api/routes.h"
 
 typedef struct {
@@ -18,12 +17,11 @@ static void read_finite_range(gallery *self, double *min, double *max) {
     for (scan_start(walk, list->view, &list->options.filter, NO_SMOOTHING);
          scan_next_points(walk);) {
         for (size_t i = 0; i < walk->count; i++) {
-            const Tf__Value *message = contents_read(&self->contents, list->view, walk->part,
-                                                     &walk->points[i], &walk->payloads[i]);
-            histogram built = {0};
-            if (message && sample_histogram(message, list->view->kind, &built))
-                histogram_widen_range(&built, min, max);
-            histogram_free(&built);
+            contents_status status = contents_read(&self->reader, walk, i);
+            if (status == CONTENTS_READ)
+                histogram_widen_range(&self->reader.read.buckets, min, max);
+            else if (status == CONTENTS_NO_MEMORY)
+                buffer_fail(list->to.out);
         }
     }
     free(walk);
@@ -49,67 +47,60 @@ static void choose_shared_range(histogram_gallery *self) {
 }
 
 /* An edge that is the min or the max prints as that does. */
-static void put_bins(buffer *out, const point *at, const histogram *built, bool is_rebinned) {
-    buffer_puts(out, ",\"edges\":[");
+static void put_bins(json *to, const point *at, const histogram *built, bool is_rebinned) {
+    json_open_array(to, "edges");
     for (size_t i = 0; i <= built->bins; i++) {
         double edge = built->edges[i];
         bool is_logged = !is_rebinned && (edge == built->min || edge == built->max);
-        buffer_puts(out, i ? "," : "");
-        json_put_number(out, is_logged ? point_typed(at, edge) : number_from_double(edge));
+        json_add_number(to, NULL, is_logged ? point_typed(at, edge) : number_from_double(edge));
     }
+    json_close_array(to);
 
-    buffer_puts(out, "],\"counts\":[");
-    for (size_t i = 0; i < built->bins; i++) {
-        buffer_puts(out, i ? "," : "");
-        json_put_number(out, number_from_double(built->counts[i]));
-    }
-    buffer_putc(out, ']');
+    json_open_array(to, "counts");
+    for (size_t i = 0; i < built->bins; i++)
+        json_add_number(to, NULL, number_from_double(built->counts[i]));
+    json_close_array(to);
 }
 
-static void put_histogram(gallery *self, buffer *out, const histogram *built) {
+static void put_histogram(gallery *self, json *to, const histogram *built) {
     const tally *figures = &self->place->figures;
-    cJSON *item = gallery_item(self);
 
-    json_add_figure(item, "count", figures->count);
-    json_add_optional(item, "min", !built->has_no_range, point_typed(self->at, built->min));
-    json_add_optional(item, "max", !built->has_no_range, point_typed(self->at, built->max));
-    json_add_bool(item, "has_nonfinite", point_is_nonfinite(self->at));
-    json_add_figure(item, "unbinned", figures->unbinned);
-    json_add_figure(item, "nan", figures->nan);
-    json_add_figure(item, "pos_inf", figures->pos_inf);
-    json_add_figure(item, "neg_inf", figures->neg_inf);
-
-    listing_separate(&self->list, out);
-    json_print_open(out, item);
-    put_bins(out, self->at, built, self->list.options.bins > 0);
-    buffer_putc(out, '}');
+    gallery_open_item(self, to);
+    json_add_figure(to, "count", figures->count);
+    json_add_optional(to, "min", !built->has_no_range, point_typed(self->at, built->min));
+    json_add_optional(to, "max", !built->has_no_range, point_typed(self->at, built->max));
+    json_add_bool(to, "has_nonfinite", point_is_nonfinite(self->at));
+    json_add_figure(to, "unbinned", figures->unbinned);
+    json_add_figure(to, "nan", figures->nan);
+    json_add_figure(to, "pos_inf", figures->pos_inf);
+    json_add_figure(to, "neg_inf", figures->neg_inf);
+    put_bins(to, self->at, built, self->list.options.bins > 0);
+    json_close_object(to);
 }
 
-static bool write_histograms(listing *list, buffer *out) {
+static bool write_histograms(listing *list, json *to) {
     histogram_gallery *whole = (histogram_gallery *)list;
     gallery *self = &whole->shown;
 
-    if (!gallery_next(self, out, "histograms"))
+    if (!gallery_next(self, to, "histograms"))
         return false;
     if (!list->piece && list->options.bins)
         choose_shared_range(whole);
 
-    const Tf__Value *message = gallery_read(self);
-    histogram built = {0};
-    bool is_built = message && sample_histogram(message, list->view->kind, &built);
-    if (is_built && list->options.bins)
-        is_built = histogram_rebin(&built, whole->low, whole->high, list->options.bins);
+    contents *read = gallery_read(self, to);
+    if (!read)
+        return true;
 
-    if (is_built)
-        put_histogram(self, out, &built);
+    size_t bins = list->options.bins;
+    if (!bins || histogram_rebin(&read->buckets, whole->low, whole->high, bins))
+        put_histogram(self, to, &read->buckets);
     else
-        gallery_put_unreadable(self, out);
-    histogram_free(&built);
+        buffer_fail(to->out);
     return true;
 }
 
 reply route_histograms(const api *from, const query *asked) {
-    static const listing_format format = {sizeof(histogram_gallery), write_histograms,
+    static const listing_layout layout = {sizeof(histogram_gallery), write_histograms,
                                           gallery_cleanup, false};
-    return listing_answer(&format, from, asked);
+    return listing_answer(&layout, from, asked);
 }

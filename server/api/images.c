@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "api/gallery.h"
-#include "api/json.h"
 #include "api/routes.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -15,7 +14,7 @@ static void put_id_prefix(buffer *out, const point *at, const payload *place) {
                   load_u64(&at->time), place->offset, place->index);
 }
 
-static void add_url(cJSON *item, const gallery *self, uint64_t index) {
+static void add_url(json *to, const gallery *self, uint64_t index) {
     buffer url = {0};
 
     buffer_puts(&url, "api/image?run=");
@@ -25,30 +24,29 @@ static void add_url(cJSON *item, const gallery *self, uint64_t index) {
     buffer_puts(&url, "&id=");
     put_id_prefix(&url, self->at, self->place);
     buffer_printf(&url, "%" PRIu64, index);
-    json_add_text(item, "url", buffer_text(&url));
+    json_add_text(to, "url", buffer_text(&url));
     buffer_free(&url);
 }
 
-static bool write_images(listing *list, buffer *out) {
+static bool write_images(listing *list, json *to) {
     gallery *self = (gallery *)list;
-    if (!gallery_next(self, out, "images"))
+    if (!gallery_next(self, to, "images"))
         return false;
 
     for (uint64_t index = 0; index < (uint64_t)self->place->figures.count; index++) {
-        cJSON *item = gallery_item(self);
-        json_add_count(item, "sample", index);
-        json_add_count(item, "width", self->place->width);
-        json_add_count(item, "height", self->place->height);
-        add_url(item, self, index);
-        listing_separate(list, out);
-        json_print(out, item);
+        gallery_open_item(self, to);
+        json_add_count(to, "sample", index);
+        json_add_count(to, "width", self->place->width);
+        json_add_count(to, "height", self->place->height);
+        add_url(to, self, index);
+        json_close_object(to);
     }
     return true;
 }
 
 reply route_images(const api *from, const query *asked) {
-    static const listing_format format = {sizeof(gallery), write_images, gallery_cleanup, false};
-    return listing_answer(&format, from, asked);
+    static const listing_layout layout = {sizeof(gallery), write_images, gallery_cleanup, false};
+    return listing_answer(&layout, from, asked);
 }
 
 /* A "?" in the signature stands for any byte, and a "0" for a zero. */
@@ -106,25 +104,26 @@ static bool find_point(scan *walk, const series_view *view, const char *id, size
 
 static bool read_image(reply *answer, const series_view *view, const char *id) {
     scan *walk = scan_new();
-    contents_reader *contents = must_zalloc(1, sizeof *contents);
-    const Tf__Value *message = NULL;
+    contents_reader reader = {0};
+    contents_status status = CONTENTS_GONE;
     size_t index;
     int64_t sample_index = 0;
-    span encoded;
 
-    if (find_point(walk, view, id, &index, &sample_index) && sample_index >= 0)
-        message =
-            contents_read(contents, view, walk->part, &walk->points[index], &walk->payloads[index]);
+    if (find_point(walk, view, id, &index, &sample_index))
+        status = contents_read(&reader, walk, index);
+    if (status == CONTENTS_READ && (uint64_t)sample_index >= reader.read.part_count)
+        status = CONTENTS_GONE;
 
-    bool is_read = message && sample_image(message, (size_t)sample_index, &encoded);
-    if (is_read) {
-        *answer = (reply){.status = STATUS_OK, .content_type = image_type(encoded)};
+    if (status == CONTENTS_READ) {
+        span encoded = reader.read.parts[sample_index];
+        *answer = reply_new(image_type(encoded), NULL);
         buffer_append(&answer->body, encoded.data, encoded.size);
+    } else if (status == CONTENTS_NO_MEMORY) {
+        *answer = reply_no_memory();
     }
-    contents_reader_free(contents);
-    free(contents);
+    contents_reader_free(&reader);
     free(walk);
-    return is_read;
+    return status != CONTENTS_GONE;
 }
 
 reply route_image(const api *from, const query *asked) {

@@ -1,8 +1,7 @@
 #include "api/listing.h"
 
-#include "api/json.h"
 #include "base/memory.h"
-#include "store/backscan.h"
+#include "query/backscan.h"
 
 series_view_list listing_select(const api *from, const selection *which,
                                 const point_options *options) {
@@ -15,36 +14,35 @@ series_view_list listing_select(const api *from, const selection *which,
     return views;
 }
 
-static void open_entry(const listing *self, buffer *out) {
-    cJSON *entry = cJSON_CreateObject();
-
-    json_add_text(entry, "run", self->view->run->text);
-    json_add_text(entry, "tag", self->view->tag->text);
-    json_add_text(entry, "kind", sample_kind_name(self->view->kind));
+static void open_entry(const listing *self, json *to) {
+    json_open_object(to, NULL);
+    json_add_text(to, "run", self->view->run->text);
+    json_add_text(to, "tag", self->view->tag->text);
+    json_add_text(to, "kind", kind_name(self->view->kind));
     if (self->options.split)
-        json_add_count(entry, "segment", self->view->first_segment_number);
-    buffer_puts(out, self->index ? "," : "");
-    json_print_open(out, entry);
+        json_add_count(to, "segment", self->view->first_segment_number);
 }
 
 static bool next_piece(stream *base, buffer *out) {
     listing *self = (listing *)base;
-    bool is_json = !self->format->is_bare;
+    bool is_wrapped = !self->layout->is_bare;
 
+    self->to.out = out;
     if (self->index == self->views.count) {
-        buffer_puts(out, is_json ? "]}\n" : "");
+        buffer_puts(out, is_wrapped ? "]}\n" : "");
         return false;
     }
 
     self->view = &self->views.items[self->index];
-    if (!self->piece && is_json)
-        open_entry(self, out);
-    if (self->format->write(self, out)) {
+    if (!self->piece && is_wrapped)
+        open_entry(self, &self->to);
+    if (self->layout->write(self, &self->to)) {
         self->piece++;
         return true;
     }
 
-    buffer_puts(out, is_json ? "}" : "");
+    if (is_wrapped)
+        json_close_object(&self->to);
     series_view_free(&self->views.items[self->index++]);
     self->piece = 0;
     return true;
@@ -53,19 +51,19 @@ static bool next_piece(stream *base, buffer *out) {
 static void listing_free(stream *base) {
     listing *self = (listing *)base;
 
-    if (self->format->cleanup)
-        self->format->cleanup(self);
+    if (self->layout->cleanup)
+        self->layout->cleanup(self);
     series_views_free(&self->views);
     free(self->walk);
     free(self);
 }
 
-listing *listing_new(const listing_format *format, series_view_list views,
+listing *listing_new(const listing_layout *layout, series_view_list views,
                      const point_options *options) {
-    listing *self = must_zalloc(1, format->size);
+    listing *self = must_zalloc(1, layout->size);
 
     *self = (listing){.base = {next_piece, listing_free, false},
-                      .format = format,
+                      .layout = layout,
                       .options = *options,
                       .views = views,
                       .walk = scan_new()};
@@ -73,20 +71,13 @@ listing *listing_new(const listing_format *format, series_view_list views,
 }
 
 reply listing_reply(listing *self) {
-    reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON, .rest = &self->base};
+    reply answer = reply_new(TYPE_JSON, &self->base);
 
     buffer_puts(&answer.body, "{\"series\":[");
     return answer;
 }
 
-reply listing_answer(const listing_format *format, const api *from, const query *asked) {
+reply listing_answer(const listing_layout *layout, const api *from, const query *asked) {
     series_view_list views = listing_select(from, &asked->which, &asked->points);
-    return listing_reply(listing_new(format, views, &asked->points));
-}
-
-void listing_open_array(listing *self, buffer *out, const char *key) {
-    bool is_first_member = out->size && out->data[out->size - 1] == '{';
-
-    buffer_printf(out, "%s\"%s\":[", is_first_member ? "" : ",", key);
-    self->needs_comma = false;
+    return listing_reply(listing_new(layout, views, &asked->points));
 }

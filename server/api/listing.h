@@ -7,7 +7,7 @@
 #define API_LISTING_H
 
 #include "api/query.h"
-#include "store/scan.h"
+#include "query/scan.h"
 
 typedef struct listing listing;
 
@@ -15,15 +15,15 @@ typedef struct {
     size_t size; /* of the struct that embeds the listing */
 
     /* Appends a piece of the current series' entry. Returns false once that is complete. */
-    bool (*write)(listing *self, buffer *out);
+    bool (*write)(listing *self, json *to);
 
     void (*cleanup)(listing *self); /* may be NULL */
     bool is_bare;                   /* no JSON goes around what `write` appends */
-} listing_format;
+} listing_layout;
 
 struct listing {
     stream base;
-    const listing_format *format;
+    const listing_layout *layout;
     point_options options;
     series_view_list views;
     scan *walk;
@@ -31,7 +31,7 @@ struct listing {
     size_t index;
     const series_view *view; /* the current one */
     size_t piece;            /* how often `write` has been called for it */
-    bool needs_comma;        /* see listing_separate */
+    json to;
 };
 
 /* The series that a query asks for, with `last` and `split` applied. */
@@ -39,22 +39,13 @@ series_view_list listing_select(const api *from, const selection *which,
                                 const point_options *options);
 
 /* Takes over the views. The part of the struct beyond the listing is zeroed. */
-listing *listing_new(const listing_format *format, series_view_list views,
+listing *listing_new(const listing_layout *layout, series_view_list views,
                      const point_options *options);
 
 /* A JSON reply that takes over the listing. */
 reply listing_reply(listing *self);
 
-/* All three of the above. */
-reply listing_answer(const listing_format *format, const api *from, const query *asked);
-
-/* Appends `,"key":[`, and then listing_separate goes before each item. */
-void listing_open_array(listing *self, buffer *out, const char *key);
-
-static inline void listing_separate(listing *self, buffer *out) {
-    if (self->needs_comma)
-        buffer_putc(out, ',');
-    self->needs_comma = true;
-}
+/* All of the above. */
+reply listing_answer(const listing_layout *layout, const api *from, const query *asked);
 
 #endif

@@ -1,12 +1,11 @@
 /* /metrics, in Prometheus's text format. */
-#include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "api/routes.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "store/backscan.h"
+#include "os/memory.h"
+#include "query/backscan.h"
 
 static void put_heading(buffer *out, const char *name, const char *type, const char *help) {
     buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
@@ -51,16 +50,6 @@ static void put_gauge(buffer *out, const char *name, const char *help, uint64_t 
     put_sample(out, name, NULL, NULL, (number){value, NUMBER_UINT64});
 }
 
-static uint64_t resident_bytes(void) {
-    FILE *statm = fopen("/proc/self/statm", "re");
-    char line[128];
-    const char *second = statm && fgets(line, sizeof line, statm) ? strchr(line, ' ') : NULL;
-
-    if (statm)
-        fclose(statm);
-    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
-}
-
 static void put_process(buffer *out) {
     struct rusage usage;
 
@@ -69,7 +58,7 @@ static void put_process(buffer *out) {
                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     put_heading(out, "process_cpu_seconds_total", "counter", "Processor time used.");
     put_sample(out, "process_cpu_seconds_total", NULL, NULL, number_from_double(cpu_s));
-    put_gauge(out, "process_resident_memory_bytes", "Memory in use.", resident_bytes());
+    put_gauge(out, "process_resident_memory_bytes", "Memory in use.", memory_resident_bytes());
 }
 
 static void put_server(buffer *out, const store_status *status) {
@@ -146,10 +135,12 @@ static void put_runs(buffer *out, const api *from, const selection *which) {
     selection runs = *which;
     runs.tags = (name_filter){0};
 
-    report_list reports = monitor_report(from->verdicts, &runs);
-    buffer samples[FAMILY_COUNT] = {{0}};
+    report_list reports = verdict_cache_report(from->verdicts, &runs);
+    buffer samples[FAMILY_COUNT];
     scan *walk = scan_new();
 
+    for (family each = 0; each < FAMILY_COUNT; each++)
+        samples[each] = FALLIBLE_BUFFER;
     for (size_t i = 0; i < reports.count; i++) {
         add_run(samples, &reports.items[i]);
         if (!reports.items[i].judged->is_active && name_filter_is_empty(&which->runs))
@@ -158,7 +149,7 @@ static void put_runs(buffer *out, const api *from, const selection *which) {
         const char *name = reports.items[i].view.name->text;
         selection numeric = selection_of_run(&name);
         numeric.tags = which->tags;
-        numeric.kinds = KIND_BIT(KIND_SCALAR) | KIND_BIT(KIND_HISTOGRAM) | KIND_BIT(KIND_TENSOR);
+        numeric.kinds = kinds_with_numbers();
         series_view_list views = view_series(from->data, &numeric);
         add_tags(samples, walk, &views);
         series_views_free(&views);
@@ -166,7 +157,7 @@ static void put_runs(buffer *out, const api *from, const selection *which) {
 
     for (family each = 0; each < FAMILY_COUNT; each++) {
         put_heading(out, families[each].name, "gauge", families[each].help);
-        buffer_append(out, samples[each].data, samples[each].size);
+        buffer_append_buffer(out, &samples[each]);
         buffer_free(&samples[each]);
     }
     free(walk);
@@ -174,13 +165,12 @@ static void put_runs(buffer *out, const api *from, const selection *which) {
 }
 
 reply route_metrics(const api *from, const query *asked) {
-    reply answer = {.status = STATUS_OK,
-                    .content_type = "text/plain; version=0.0.4; charset=utf-8"};
+    reply answer = reply_new("text/plain; version=0.0.4; charset=utf-8", NULL);
     store_status status = store_read_status(from->data);
 
     put_server(&answer.body, &status);
     put_spill(&answer.body, store_read_usage(from->data));
-    if (!from->is_snapshot)
+    if (!from->is_loaded_once)
         put_process(&answer.body);
 
     /* Half a run could show a NaN from before its resume, and set off an alert. */

@@ -2,12 +2,9 @@
 #ifndef API_NAMES_H
 #define API_NAMES_H
 
-#include "store/view.h"
+#include "query/view.h"
 
 /* Returns false, with the message in `problem`, if an exact run or tag matches nothing. */
 bool names_check(store *data, const selection *which, buffer *problem);
-
-/* Appends `; the nearest are "a", "b", "c"`, unless there are no candidates. */
-void names_suggest(buffer *out, const char *wanted, const string_list *candidates);
 
 #endif

@@ -1,57 +1,73 @@
 /* /api/status, /api/tags and /api/openapi.json. */
 #include "api/assets.h"
-#include "api/json.h"
 #include "api/routes.h"
+#include "base/gzip.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "sample/role.h"
 
 reply route_status(const api *from, const query *asked) {
     store_status status = store_read_status(from->data);
     budget_usage usage = store_read_usage(from->data);
-    cJSON *tree = cJSON_CreateObject();
+    reply answer;
+    json to = reply_open_object(&answer);
 
     (void)asked;
-    json_add_text(tree, "version", TAILBOARD_VERSION);
-    json_add_bool(tree, "loading", status.loading);
-    json_add_count(tree, "runs", status.runs);
-    json_add_count(tree, "series", status.series);
-    json_add_count(tree, "points", status.points);
-    json_add_count(tree, "bytes_read", status.bytes_read);
-    json_add_count(tree, "bytes_total", status.bytes_total);
-    json_add_count(tree, "spilled_bytes", usage.spilled_bytes);
-    json_add_text(tree, "spill_error", usage.error ? strerror(usage.error) : NULL);
+    json_add_text(&to, "version", TAILBOARD_VERSION);
+    json_add_bool(&to, "loading", status.loading);
+    json_add_count(&to, "runs", status.runs);
+    json_add_count(&to, "series", status.series);
+    json_add_count(&to, "points", status.points);
+    json_add_count(&to, "bytes_read", status.bytes_read);
+    json_add_count(&to, "bytes_total", status.bytes_total);
+    json_add_count(&to, "spilled_bytes", usage.spilled_bytes);
+    json_add_text(&to, "spill_error", usage.error ? strerror(usage.error) : NULL);
     /* JavaScript keeps 53 bits of a number. */
-    json_add_count(tree, "revision", from->is_snapshot ? from->fingerprint >> 11 : status.revision);
-    json_add_bool(tree, "live", !from->is_snapshot);
+    json_add_count(&to, "revision",
+                   from->is_loaded_once ? from->fingerprint >> 11 : status.revision);
+    json_add_bool(&to, "live", !from->is_loaded_once);
 
-    cJSON *logdirs = json_add(tree, "logdirs", cJSON_CreateArray());
+    json_open_array(&to, "logdirs");
     for (size_t i = 0; i < from->logdirs->count; i++) {
         char *path = text_clean(span_of(from->logdirs->items[i]));
-        json_add_text(logdirs, NULL, path);
+        json_add_text(&to, NULL, path);
         free(path);
     }
-    return reply_json(STATUS_OK, tree);
+    json_close_array(&to);
+    return reply_close_object(&answer);
+}
+
+static void add_tag(json *to, const tag_view *each) {
+    tag_meaning meaning = role_guess(each->tag->text, each->kind);
+
+    json_open_object(to, NULL);
+    json_add_text(to, "tag", each->tag->text);
+    json_add_text(to, "kind", kind_name(each->kind));
+    json_add_count(to, "runs", each->runs);
+    json_add_text(to, "role", role_name(meaning.role));
+    json_add_text(to, "split", split_name(meaning.split));
+    json_add_text(to, "better", direction_name(meaning.better));
+    json_close_object(to);
 }
 
 reply route_tags(const api *from, const query *asked) {
     tag_view_list tags = view_tags(from->data, &asked->which);
-    cJSON *tree = cJSON_CreateObject(), *entries = json_add(tree, "tags", cJSON_CreateArray());
+    reply answer;
+    json to = reply_open_object(&answer);
 
-    for (size_t i = 0; i < tags.count; i++) {
-        cJSON *entry = json_add(entries, NULL, cJSON_CreateObject());
-        json_add_text(entry, "tag", tags.items[i].tag->text);
-        json_add_text(entry, "kind", sample_kind_name(tags.items[i].kind));
-        json_add_count(entry, "runs", tags.items[i].runs);
-    }
+    json_open_array(&to, "tags");
+    for (size_t i = 0; i < tags.count; i++)
+        add_tag(&to, &tags.items[i]);
+    json_close_array(&to);
     tag_views_free(&tags);
-    return reply_json(STATUS_OK, tree);
+    return reply_close_object(&answer);
 }
 
 reply route_openapi(const api *from, const query *asked) {
-    reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON};
+    reply answer = reply_new(TYPE_JSON, NULL);
 
     (void)from;
     (void)asked;
-    asset_unpack(asset_find("openapi.json"), &answer.body);
+    gzip_unpack(asset_find("openapi.json")->gzipped, &answer.body);
     return answer;
 }

@@ -1,7 +1,7 @@
 #include "api/query.h"
 
 #include "base/memory.h"
-#include "store/scan.h"
+#include "query/scan.h"
 
 enum { MAX_BUCKETS = 1000000, MAX_BINS = 10000 };
 

@@ -3,7 +3,7 @@
 #define API_QUERY_H
 
 #include "api/api.h"
-#include "store/filter.h"
+#include "query/filter.h"
 
 /* The groups of parameters that a route can take. */
 enum {

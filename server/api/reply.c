@@ -1,13 +1,20 @@
 #include "api/reply.h"
 
-#include "api/json.h"
+reply reply_new(const char *content_type, stream *rest) {
+    return (reply){STATUS_OK, content_type, FALLIBLE_BUFFER, rest};
+}
 
-reply reply_json(int status, cJSON *tree) {
-    reply answer = {.status = status, .content_type = TYPE_JSON};
+json reply_open_object(reply *answer) {
+    *answer = reply_new(TYPE_JSON, NULL);
 
-    json_print(&answer.body, tree);
-    buffer_putc(&answer.body, '\n');
-    return answer;
+    json to = json_into(&answer->body);
+    json_open_object(&to, NULL);
+    return to;
+}
+
+reply reply_close_object(reply *answer) {
+    buffer_puts(&answer->body, "}\n");
+    return *answer;
 }
 
 reply reply_error(int status, const char *format, ...) {
@@ -18,10 +25,17 @@ reply reply_error(int status, const char *format, ...) {
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
 
-    cJSON *tree = cJSON_CreateObject();
-    json_add_text(tree, "error", buffer_text(&message));
+    /* An error is small, and has no other reply to fall back on, so it must not fail. */
+    reply answer = {.status = status, .content_type = TYPE_JSON};
+    json to = json_into(&answer.body);
+    json_open_object(&to, NULL);
+    json_add_text(&to, "error", buffer_text(&message));
     buffer_free(&message);
-    return reply_json(status, tree);
+    return reply_close_object(&answer);
+}
+
+reply reply_no_memory(void) {
+    return reply_error(STATUS_SERVER_ERROR, REPLY_NO_MEMORY);
 }
 
 static void end_stream(reply *answer) {
@@ -30,13 +44,16 @@ static void end_stream(reply *answer) {
     answer->rest = NULL;
 }
 
-void reply_pull(reply *answer, size_t size) {
-    while (answer->rest && answer->body.size < size) {
+bool reply_pull(reply *answer, size_t size) {
+    while (answer->rest && answer->body.size < size && !answer->body.has_failed) {
         if (!answer->rest->next(answer->rest, &answer->body))
             end_stream(answer);
         else if (answer->rest->is_live)
             break;
     }
+    if (answer->body.has_failed)
+        end_stream(answer);
+    return !answer->body.has_failed;
 }
 
 void reply_free(reply *answer) {

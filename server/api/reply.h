@@ -1,10 +1,12 @@
-/* What a route answers: a status and a body, which may go on as a stream. */
+/* What a route answers: a status and a body, which may go on as a stream.
+ *
+ * A reply is whole or an error. Its body is a FALLIBLE_BUFFER, and whatever lacks the memory for a
+ * part of it fails that buffer. Whoever sends it must then break off, so that the client knows.
+ */
 #ifndef API_REPLY_H
 #define API_REPLY_H
 
-#include <cjson/cJSON.h>
-
-#include "base/buffer.h"
+#include "base/json.h"
 
 enum {
     STATUS_OK = 200,
@@ -19,6 +21,10 @@ enum {
 
 #define TYPE_JSON "application/json"
 #define TYPE_CSV "text/csv; charset=utf-8"
+
+#define REPLY_NO_MEMORY "there is not enough memory for this reply"
+
+enum { REPLY_PIECE_BYTES = 64 * 1024 };
 
 /* Makes a body a piece at a time, so that none is ever whole in memory. It holds no lock between
  * pieces, so a slow client delays nobody. Implementations embed it as their first member.
@@ -37,16 +43,25 @@ typedef struct {
     stream *rest; /* what follows the body, or NULL; owned */
 } reply;
 
-/* Takes over the tree. */
-reply reply_json(int status, cJSON *tree);
+/* Status 200, with an empty body. Takes over `rest`, which may be NULL. */
+reply reply_new(const char *content_type, stream *rest);
+
+/* For a body that is one object: the first makes `*answer` and opens it, and the second ends it. */
+json reply_open_object(reply *answer);
+reply reply_close_object(reply *answer);
 
 /* The message must be clean text. */
 reply reply_error(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+reply reply_no_memory(void);
+
+static inline bool reply_is_live(const reply *answer) {
+    return answer->rest && answer->rest->is_live;
+}
 
 /* Moves pieces from the stream to the body until that has `size` bytes, or a live stream has given
- * one piece. Frees the stream at its end.
+ * one piece. Frees the stream at its end. Returns false if the body has failed.
  */
-void reply_pull(reply *answer, size_t size);
+bool reply_pull(reply *answer, size_t size);
 
 void reply_free(reply *answer);
 

@@ -13,7 +13,7 @@ route_handler route_scalars;
 route_handler route_histograms;
 route_handler route_texts;
 route_handler route_images, route_image; /* images.c */
-route_handler route_nonfinite;           /* spans.c */
+route_handler route_nonfinite;
 route_handler route_events;
 route_handler route_metrics;
 

@@ -1,121 +1,129 @@
-/* /api/runs and /api/health. A sweep has thousands of runs, so each is printed as it is built. */
-#include "api/json.h"
+/* /api/runs and /api/health. */
 #include "api/routes.h"
 
-typedef void run_describer(cJSON *entry, const run_view *view, const verdict *judged);
+typedef void run_describer(json *to, const report *each);
 
-/* Appends the array of runs, and returns whether none of them has diverged. */
-static bool print_runs(buffer *out, const api *from, const selection *which, const selection *page,
-                       run_describer *describe) {
-    report_list reports = monitor_report(from->verdicts, which);
-    size_t seen = 0, printed = 0;
-    bool is_ok = true;
+/* Lists the runs that are on the page, or all if that is NULL. */
+static void add_runs(json *to, const report_list *reports, const selection *page,
+                     run_describer *describe) {
+    size_t seen = 0;
 
-    buffer_putc(out, '[');
-    for (size_t i = 0; i < reports.count; i++) {
-        const run_view *view = &reports.items[i].view;
-        const verdict *judged = reports.items[i].judged;
-        is_ok = is_ok && judged->state != STATE_DIVERGED;
+    json_open_array(to, "runs");
+    for (size_t i = 0; i < reports->count; i++) {
+        const report *each = &reports->items[i];
+        if (page && !selection_on_page(page, &seen))
+            continue;
 
-        if (!page || selection_on_page(page, &seen)) {
-            cJSON *entry = cJSON_CreateObject();
-            json_add_text(entry, "name", view->name->text);
-            json_add_text(entry, "state", run_state_name(judged->state));
-            json_add_bool(entry, "active", judged->is_active);
-            describe(entry, view, judged);
-            buffer_puts(out, printed++ ? "," : "");
-            json_print(out, entry);
-        }
+        json_open_object(to, NULL);
+        json_add_text(to, "name", each->view.name->text);
+        json_add_text(to, "state", run_state_name(each->judged->state));
+        json_add_bool(to, "active", each->judged->is_active);
+        describe(to, each);
+        json_close_object(to);
     }
-    buffer_putc(out, ']');
-
-    reports_free(&reports);
-    return is_ok;
+    json_close_array(to);
 }
 
-static void add_hparam(cJSON *object, const hparam *each) {
+static void add_hparam(json *to, const hparam *each) {
     if (each->type == HPARAM_NUMBER)
-        json_add_number(object, each->name, number_from_double(each->number));
+        json_add_number(to, each->name, number_from_double(each->number));
     else if (each->type == HPARAM_BOOL)
-        json_add_bool(object, each->name, each->number != 0);
+        json_add_bool(to, each->name, each->number != 0);
     else
-        json_add_text(object, each->name, each->text);
+        json_add_text(to, each->name, each->text);
 }
 
-static void describe_run(cJSON *entry, const run_view *view, const verdict *judged) {
+static void add_restart(json *to, const moment *restart) {
+    json_open_object(to, NULL);
+    json_add_step(to, "step", restart->step);
+    json_add_number(to, "time", number_from_double(restart->time));
+    json_close_object(to);
+}
+
+static void add_notice(json *to, const notice *each) {
+    json_open_object(to, NULL);
+    json_add_text(to, "kind", notice_kind_name(each->kind));
+    json_add_text(to, "file", each->file);
+    json_add_count(to, "offset", each->offset);
+    json_add_text(to, "message", each->message);
+    json_close_object(to);
+}
+
+static void describe_run(json *to, const report *each) {
+    const run_view *view = &each->view;
     const timeline *times = &view->times;
 
-    (void)judged;
-    json_add_optional(entry, "first_time", times->first > 0, number_from_double(times->first));
-    json_add_optional(entry, "last_time", times->last > 0, number_from_double(times->last));
-    json_add_optional(entry, "last_step", view->has_last_step, number_from_int(view->last_step));
+    json_add_optional(to, "first_time", times->first > 0, number_from_double(times->first));
+    json_add_optional(to, "last_time", times->last > 0, number_from_double(times->last));
+    json_add_optional(to, "last_step", view->has_last_step, number_from_int(view->last_step));
 
-    cJSON *restarts = json_add(entry, "restarts", cJSON_CreateArray());
-    for (size_t i = 0; i < view->restarts.count; i++) {
-        cJSON *restart = json_add(restarts, NULL, cJSON_CreateObject());
-        json_add_number(restart, "step", number_from_int(view->restarts.items[i].step));
-        json_add_number(restart, "time", number_from_double(view->restarts.items[i].time));
-    }
+    json_open_array(to, "restarts");
+    for (size_t i = 0; i < view->restarts.count; i++)
+        add_restart(to, &view->restarts.items[i]);
+    json_close_array(to);
 
-    cJSON *hparams = json_add(entry, "hparams", cJSON_CreateObject());
+    json_open_object(to, "hparams");
     for (size_t i = 0; i < view->hparams.count; i++)
-        add_hparam(hparams, &view->hparams.items[i]);
+        add_hparam(to, &view->hparams.items[i]);
+    json_close_object(to);
 
-    cJSON *notices = json_add(entry, "notices", cJSON_CreateArray());
-    for (size_t i = 0; i < view->notices.count; i++) {
-        const notice *each = &view->notices.items[i];
-        cJSON *item = json_add(notices, NULL, cJSON_CreateObject());
-        json_add_text(item, "kind", notice_kind_name(each->kind));
-        json_add_text(item, "file", each->file);
-        json_add_count(item, "offset", each->offset);
-        json_add_text(item, "message", each->message);
-    }
+    json_open_array(to, "notices");
+    for (size_t i = 0; i < view->notices.count; i++)
+        add_notice(to, &view->notices.items[i]);
+    json_close_array(to);
 }
 
 reply route_runs(const api *from, const query *asked) {
-    reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON};
+    report_list reports = verdict_cache_report(from->verdicts, &asked->which);
+    reply answer;
+    json to = reply_open_object(&answer);
 
-    buffer_puts(&answer.body, "{\"runs\":");
-    print_runs(&answer.body, from, &asked->which, NULL, describe_run);
-    buffer_puts(&answer.body, "}\n");
-    return answer;
+    add_runs(&to, &reports, NULL, describe_run);
+    reports_free(&reports);
+    return reply_close_object(&answer);
 }
 
-static cJSON *finding_to_json(const finding *found) {
-    if (!found)
-        return cJSON_CreateNull();
+static void add_finding(json *to, const char *key, const finding *found) {
+    if (!found) {
+        json_add_null(to, key);
+        return;
+    }
 
-    cJSON *item = cJSON_CreateObject();
-    json_add_text(item, "kind", finding_kind_name(found->kind));
-    json_add_text(item, "severity", found->is_error ? "error" : "warning");
-    json_add_text(item, "tag", found->tag ? found->tag->text : NULL);
-    json_add_optional(item, "step", found->tag != NULL, number_from_int(found->step));
-    json_add_figure(item, "time", found->time);
-    json_add_optional(item, "value", found->has_value, found->value);
-    json_add_optional(item, "previous", found->has_previous, found->previous);
-    json_add_text(item, "message", found->message);
-    return item;
+    json_open_object(to, key);
+    json_add_text(to, "kind", finding_kind_name(found->kind));
+    json_add_text(to, "severity", found->is_error ? "error" : "warning");
+    json_add_text(to, "tag", found->tag ? found->tag->text : NULL);
+    json_add_optional(to, "step", found->tag != NULL, number_from_int(found->step));
+    json_add_figure(to, "time", found->time);
+    json_add_optional(to, "value", found->has_value, found->value);
+    json_add_optional(to, "previous", found->has_previous, found->previous);
+    json_add_text(to, "message", found->message);
+    json_close_object(to);
 }
 
-static void describe_health(cJSON *entry, const run_view *view, const verdict *judged) {
-    (void)view;
-    json_add(entry, "first", finding_to_json(judged->first));
+static void describe_health(json *to, const report *each) {
+    const verdict *judged = each->judged;
 
-    cJSON *findings = json_add(entry, "findings", cJSON_CreateArray());
+    add_finding(to, "first", judged->first);
+    json_open_array(to, "findings");
     for (size_t i = 0; i < judged->findings.count; i++)
-        json_add(findings, NULL, finding_to_json(&judged->findings.items[i]));
+        add_finding(to, NULL, &judged->findings.items[i]);
+    json_close_array(to);
 }
 
 reply route_health(const api *from, const query *asked) {
     /* `ok` speaks for every chosen run, whichever page of them is shown. */
     selection unpaged = selection_unpaged(&asked->which);
-    buffer runs = {0};
-    bool is_ok = print_runs(&runs, from, &unpaged, &asked->which, describe_health);
+    report_list reports = verdict_cache_report(from->verdicts, &unpaged);
+    bool is_ok = true;
+    reply answer;
+    json to = reply_open_object(&answer);
 
-    reply answer = {.status = asked->fail && !is_ok ? STATUS_UNAVAILABLE : STATUS_OK,
-                    .content_type = TYPE_JSON};
-    buffer_printf(&answer.body, "{\"ok\":%s,\"runs\":%s}\n", is_ok ? "true" : "false",
-                  buffer_text(&runs));
-    buffer_free(&runs);
-    return answer;
+    for (size_t i = 0; i < reports.count; i++)
+        is_ok = is_ok && reports.items[i].judged->state != STATE_DIVERGED;
+    answer.status = asked->fail && !is_ok ? STATUS_UNAVAILABLE : STATUS_OK;
+    json_add_bool(&to, "ok", is_ok);
+    add_runs(&to, &reports, &asked->which, describe_health);
+    reports_free(&reports);
+    return reply_close_object(&answer);
 }

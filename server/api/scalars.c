@@ -1,10 +1,9 @@
 /* /api/scalars: every point as JSON or CSV, or buckets. */
 #include "api/csv.h"
-#include "api/json.h"
 #include "api/listing.h"
 #include "api/routes.h"
 #include "base/memory.h"
-#include "store/buckets.h"
+#include "query/buckets.h"
 
 /* Both JSON forms are columns, so each column is one pass. */
 typedef struct {
@@ -23,33 +22,34 @@ static bool is_smoothed(const listing *self) {
 }
 
 /* Closes the current column and opens the next. The last of `names` is "smoothed". */
-static bool next_column(scalar_listing *self, buffer *out, const char *const *names, size_t count) {
-    buffer_putc(out, ']');
+static bool next_column(scalar_listing *self, json *to, const char *const *names, size_t count) {
+    json_close_array(to);
     if (++self->column == count - !is_smoothed(&self->list)) {
-        buffer_putc(out, '}');
+        json_close_object(to);
         return false;
     }
-    listing_open_array(&self->list, out, names[self->column]);
+    json_open_array(to, names[self->column]);
     return true;
 }
 
-static void first_column(scalar_listing *self, buffer *out, const char *object, const char *name) {
-    buffer_printf(out, ",\"%s\":{", object);
-    listing_open_array(&self->list, out, name);
+static void first_column(scalar_listing *self, json *to, const char *object, const char *name) {
+    json_open_object(to, object);
+    json_open_array(to, name);
     self->column = 0;
 }
 
 enum { POINT_STEP, POINT_TIME, POINT_VALUE, POINT_SMOOTHED };
 
-static void put_point(buffer *out, const scan *walk, size_t index, size_t column) {
+static void put_point(json *to, const scan *walk, size_t index, size_t column) {
     const point *at = &walk->points[index];
 
     if (column == POINT_STEP)
-        number_print(out, number_from_int(at->step));
+        json_add_step(to, NULL, at->step);
     else if (column == POINT_SMOOTHED)
-        json_put_figure(out, walk->smoothed[index]);
+        json_add_figure(to, NULL, walk->smoothed[index]);
     else
-        json_put_number(out, column == POINT_TIME ? number_from_double(at->time) : point_value(at));
+        json_add_number(to, NULL,
+                        column == POINT_TIME ? number_from_double(at->time) : point_value(at));
 }
 
 static void start_pass(scalar_listing *self) {
@@ -59,30 +59,29 @@ static void start_pass(scalar_listing *self) {
     scan_start(list->walk, list->view, &list->options.filter, smoothing);
 }
 
-static bool write_points(listing *list, buffer *out) {
+static bool write_points(listing *list, json *to) {
     static const char *const names[] = {"step", "time", "value", "smoothed"};
     scalar_listing *self = (scalar_listing *)list;
 
     if (!list->piece) {
-        first_column(self, out, "points", names[0]);
+        first_column(self, to, "points", names[0]);
         start_pass(self);
     }
     if (!scan_next_points(list->walk)) {
-        bool has_more = next_column(self, out, names, COUNT_OF(names));
+        bool has_more = next_column(self, to, names, COUNT_OF(names));
         start_pass(self);
         return has_more;
     }
 
-    for (size_t i = 0; i < list->walk->count; i++) {
-        listing_separate(list, out);
-        put_point(out, list->walk, i, self->column);
-    }
+    for (size_t i = 0; i < list->walk->count; i++)
+        put_point(to, list->walk, i, self->column);
     return true;
 }
 
-static bool write_csv(listing *list, buffer *out) {
+static bool write_csv(listing *list, json *to) {
     scalar_listing *self = (scalar_listing *)list;
     const scan *walk = list->walk;
+    buffer *out = to->out;
 
     if (!list->piece) {
         self->row_start.size = 0;
@@ -156,18 +155,18 @@ static void start_window(scalar_listing *self, size_t window) {
     self->next_bucket = 0;
 }
 
-static bool write_buckets(listing *list, buffer *out) {
+static bool write_buckets(listing *list, json *to) {
     static const char *const names[] = {"start",   "first_step", "last_step", "count",
                                         "min",     "max",        "mean",      "nan",
                                         "pos_inf", "neg_inf",    "smoothed"};
     scalar_listing *self = (scalar_listing *)list;
 
     if (!list->piece) {
-        first_column(self, out, "buckets", names[0]);
+        first_column(self, to, "buckets", names[0]);
         start_window(self, 0);
     } else if (self->next_bucket == self->buckets.count) {
         size_t window = (self->window + 1) % grid_window_count(&self->on);
-        if (!window && !next_column(self, out, names, COUNT_OF(names)))
+        if (!window && !next_column(self, to, names, COUNT_OF(names)))
             return false;
         start_window(self, window);
     }
@@ -175,11 +174,7 @@ static bool write_buckets(listing *list, buffer *out) {
     for (size_t i = 0; i < BUCKETS_PER_PIECE && self->next_bucket < self->buckets.count; i++) {
         number field =
             bucket_field(&self->on, &self->buckets.items[self->next_bucket++], self->column);
-        listing_separate(list, out);
-        if (isnan(number_to_double(field)))
-            buffer_puts(out, "null");
-        else
-            json_put_number(out, field);
+        json_add_optional(to, NULL, !isnan(number_to_double(field)), field);
     }
     return true;
 }
@@ -192,9 +187,9 @@ static void cleanup(listing *list) {
 }
 
 reply route_scalars(const api *from, const query *asked) {
-    static const listing_format exact = {sizeof(scalar_listing), write_points, cleanup, false};
-    static const listing_format csv = {sizeof(scalar_listing), write_csv, cleanup, true};
-    static const listing_format bucketed = {sizeof(scalar_listing), write_buckets, cleanup, false};
+    static const listing_layout exact = {sizeof(scalar_listing), write_points, cleanup, false};
+    static const listing_layout csv = {sizeof(scalar_listing), write_csv, cleanup, true};
+    static const listing_layout bucketed = {sizeof(scalar_listing), write_buckets, cleanup, false};
     const point_options *options = &asked->points;
 
     if (!options->as_csv && !options->buckets)
@@ -202,10 +197,9 @@ reply route_scalars(const api *from, const query *asked) {
 
     series_view_list views = listing_select(from, &asked->which, options);
     listing *list = listing_new(options->as_csv ? &csv : &bucketed, views, options);
-    reply answer = {.status = STATUS_OK, .content_type = TYPE_JSON, .rest = &list->base};
+    reply answer = reply_new(options->as_csv ? TYPE_CSV : TYPE_JSON, &list->base);
 
     if (options->as_csv) {
-        answer.content_type = TYPE_CSV;
         buffer_printf(&answer.body, "run,tag,step,time,value%s\n",
                       is_smoothed(list) ? ",smoothed" : "");
     } else {

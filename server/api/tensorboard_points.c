@@ -1,18 +1,15 @@
 /* The /data routes that give one series' points, spelled to the byte as TensorBoard spells them. */
-#include "api/json.h"
 #include "api/listing.h"
 #include "api/python_number.h"
 #include "api/routes.h"
 #include "api/tensorboard.h"
-#include "store/contents.h"
+#include "formats/contents.h"
 
 typedef struct {
     listing list;
-    contents_reader contents; /* for histograms */
+    contents_reader reader; /* for histograms */
     size_t next_in_chunk;
 } point_listing;
-
-enum { BUCKET_FIELDS = 3 }; /* left edge, right edge, count */
 
 static void put_json_number(buffer *out, number value) {
     if (isfinite(number_to_double(value)))
@@ -22,30 +19,36 @@ static void put_json_number(buffer *out, number value) {
 }
 
 /* Appends `[time, step, `. */
-static void open_point(listing *list, buffer *out, const point *at) {
-    buffer_puts(out, list->needs_comma ? ", [" : "[");
-    list->needs_comma = true;
+static void open_point(json *to, const point *at) {
+    buffer *out = to->out;
+
+    buffer_puts(out, to->needs_comma ? ", [" : "[");
+    to->needs_comma = true;
     put_json_number(out, number_from_double(at->time));
     buffer_puts(out, ", ");
     number_print(out, number_from_int(at->step));
     buffer_puts(out, ", ");
 }
 
-static bool write_json_scalars(listing *list, buffer *out) {
+static bool write_json_scalars(listing *list, json *to) {
+    buffer *out = to->out;
+
     if (!scan_next_points(list->walk)) {
         buffer_putc(out, ']');
         return false;
     }
 
     for (size_t i = 0; i < list->walk->count; i++) {
-        open_point(list, out, &list->walk->points[i]);
+        open_point(to, &list->walk->points[i]);
         put_json_number(out, point_value(&list->walk->points[i]));
         buffer_putc(out, ']');
     }
     return true;
 }
 
-static bool write_csv_scalars(listing *list, buffer *out) {
+static bool write_csv_scalars(listing *list, json *to) {
+    buffer *out = to->out;
+
     if (!scan_next_points(list->walk))
         return false;
 
@@ -71,52 +74,42 @@ static void put_bucket(buffer *out, size_t index, double left, double right, dou
     buffer_putc(out, ']');
 }
 
-/* TensorFlow 2's rows go out as logged: beside a NaN, one need not start where the last ended. */
-static void put_buckets(buffer *out, const Tf__Value *message) {
-    histogram built = {0};
-    tensor rows;
-
-    if (message->data_case == TF__VALUE__DATA_TENSOR && !tensor_open(message->tensor, &rows)) {
-        for (size_t at = 0; at < rows.stored; at += BUCKET_FIELDS)
-            put_bucket(out, at, tensor_real(&rows, at), tensor_real(&rows, at + 1),
-                       tensor_real(&rows, at + 2));
-    } else if (sample_histogram(message, KIND_HISTOGRAM, &built)) {
-        for (size_t i = 0; i < built.bins; i++)
-            put_bucket(out, i, built.edges[i], built.edges[i + 1], built.counts[i]);
-    }
-    histogram_free(&built);
+static void put_buckets(buffer *out, const histogram *built) {
+    for (size_t i = 0; i < built->bins; i++)
+        put_bucket(out, i, built->edges[i], built->right_edges[i], built->counts[i]);
 }
 
 /* One histogram a piece. The shape has no place for an error, so one whose file has changed since
  * it was read is left out, as it will be once the change is noticed.
  */
-static bool write_histograms(listing *list, buffer *out) {
+static bool write_histograms(listing *list, json *to) {
     point_listing *self = (point_listing *)list;
     scan *walk = list->walk;
+    buffer *out = to->out;
 
     if (!self->next_in_chunk && !scan_next_points(walk)) {
         buffer_putc(out, ']');
         return false;
     }
 
-    const point *at = &walk->points[self->next_in_chunk];
-    const Tf__Value *message = contents_read(&self->contents, list->view, walk->part, at,
-                                             &walk->payloads[self->next_in_chunk]);
-    if (message) {
-        open_point(list, out, at);
+    contents_status status = contents_read(&self->reader, walk, self->next_in_chunk);
+    if (status == CONTENTS_READ) {
+        open_point(to, &walk->points[self->next_in_chunk]);
         buffer_putc(out, '[');
-        put_buckets(out, message);
+        put_buckets(out, &self->reader.read.buckets);
         buffer_puts(out, "]]");
+    } else if (status == CONTENTS_NO_MEMORY) {
+        buffer_fail(out);
     }
     self->next_in_chunk = (self->next_in_chunk + 1) % walk->count;
     return true;
 }
 
 static void cleanup(listing *list) {
-    contents_reader_free(&((point_listing *)list)->contents);
+    contents_reader_free(&((point_listing *)list)->reader);
 }
 
-static reply answer_with(const listing_format *format, const char *type, const char *opening,
+static reply answer_with(const listing_layout *layout, const char *type, const char *opening,
                          const api *from, const query *asked) {
     series_view_list views = tensorboard_series(from, &asked->which);
 
@@ -126,23 +119,23 @@ static reply answer_with(const listing_format *format, const char *type, const c
                            asked->which.tags.names.items[0]);
     }
 
-    listing *list = listing_new(format, views, &asked->points);
-    reply answer = {.status = STATUS_OK, .content_type = type, .rest = &list->base};
+    listing *list = listing_new(layout, views, &asked->points);
+    reply answer = reply_new(type, &list->base);
     scan_start(list->walk, &list->views.items[0], &list->options.filter, NO_SMOOTHING);
     buffer_puts(&answer.body, opening);
     return answer;
 }
 
 reply route_data_scalars(const api *from, const query *asked) {
-    static const listing_format json = {sizeof(listing), write_json_scalars, NULL, true};
-    static const listing_format csv = {sizeof(listing), write_csv_scalars, NULL, true};
+    static const listing_layout as_json = {sizeof(listing), write_json_scalars, NULL, true};
+    static const listing_layout as_csv = {sizeof(listing), write_csv_scalars, NULL, true};
 
     if (asked->points.as_csv)
-        return answer_with(&csv, TYPE_CSV, "Wall time,Step,Value\r\n", from, asked);
-    return answer_with(&json, TYPE_JSON, "[", from, asked);
+        return answer_with(&as_csv, TYPE_CSV, "Wall time,Step,Value\r\n", from, asked);
+    return answer_with(&as_json, TYPE_JSON, "[", from, asked);
 }
 
 reply route_data_histograms(const api *from, const query *asked) {
-    static const listing_format format = {sizeof(point_listing), write_histograms, cleanup, true};
-    return answer_with(&format, TYPE_JSON, "[", from, asked);
+    static const listing_layout layout = {sizeof(point_listing), write_histograms, cleanup, true};
+    return answer_with(&layout, TYPE_JSON, "[", from, asked);
 }

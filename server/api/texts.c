@@ -1,51 +1,37 @@
 /* /api/texts: tensors of strings. */
 #include "api/gallery.h"
-#include "api/json.h"
 #include "api/routes.h"
-#include "base/text.h"
 
-static void add_strings(cJSON *item, const Tf__Tensor *message) {
-    bool is_table = message->n_string_val > 1;
-    cJSON *strings = is_table ? cJSON_CreateArray() : NULL;
-    buffer text = {0};
+static void add_table(json *to, const contents *text) {
+    json_open_array(to, "shape");
+    for (size_t i = 0; i < text->rank; i++)
+        json_add_number(to, NULL, number_from_int(text->shape[i]));
+    json_close_array(to);
 
-    for (size_t i = 0; i < message->n_string_val; i++) {
-        buffer_puts(&text, i ? "\n" : "");
-        size_t start = text.size;
-        text_append_clean(&text, span_of_field(message->string_val[i]));
-        if (is_table)
-            json_add_text(strings, NULL, buffer_text(&text) + start);
-    }
-    json_add_text(item, "text", buffer_text(&text));
-    buffer_free(&text);
-    if (!is_table)
-        return;
-
-    cJSON *shape = json_add(item, "shape", cJSON_CreateArray());
-    for (size_t i = 0; message->shape && i < message->shape->n_dim; i++)
-        json_add_number(shape, NULL, number_from_int(message->shape->dim[i]->size));
-    json_add(item, "strings", strings);
+    json_open_array(to, "strings");
+    for (size_t i = 0; i < text->part_count; i++)
+        json_add_lines(to, NULL, &text->parts[i], 1);
+    json_close_array(to);
 }
 
-static bool write_texts(listing *list, buffer *out) {
+static bool write_texts(listing *list, json *to) {
     gallery *self = (gallery *)list;
-    if (!gallery_next(self, out, "texts"))
+    if (!gallery_next(self, to, "texts"))
         return false;
 
-    const Tf__Value *message = gallery_read(self);
-    if (!message || message->data_case != TF__VALUE__DATA_TENSOR) {
-        gallery_put_unreadable(self, out);
+    const contents *text = gallery_read(self, to);
+    if (!text)
         return true;
-    }
 
-    cJSON *item = gallery_item(self);
-    add_strings(item, message->tensor);
-    listing_separate(list, out);
-    json_print(out, item);
+    gallery_open_item(self, to);
+    json_add_lines(to, "text", text->parts, text->part_count);
+    if (text->part_count > 1)
+        add_table(to, text);
+    json_close_object(to);
     return true;
 }
 
 reply route_texts(const api *from, const query *asked) {
-    static const listing_format format = {sizeof(gallery), write_texts, gallery_cleanup, false};
-    return listing_answer(&format, from, asked);
+    static const listing_layout layout = {sizeof(gallery), write_texts, gallery_cleanup, false};
+    return listing_answer(&layout, from, asked);
 }

@@ -18,6 +18,10 @@ static inline span span_of(const char *text) {
     return (span){(const uint8_t *)text, strlen(text)};
 }
 
+static inline span span_after(span bytes, size_t count) {
+    return (span){bytes.data + count, bytes.size - count};
+}
+
 static inline bool span_starts_with(span bytes, span prefix) {
     return bytes.size >= prefix.size &&
            (!prefix.size || memcmp(bytes.data, prefix.data, prefix.size) == 0);
@@ -25,6 +29,15 @@ static inline bool span_starts_with(span bytes, span prefix) {
 
 static inline bool span_equal(span a, span b) {
     return a.size == b.size && span_starts_with(a, b);
+}
+
+/* Where `wanted` first stands among the bytes, or NULL. */
+static inline const uint8_t *span_find(span bytes, span wanted) {
+    for (; bytes.size >= wanted.size; bytes = span_after(bytes, 1)) {
+        if (span_starts_with(bytes, wanted))
+            return bytes.data;
+    }
+    return NULL;
 }
 
 static inline uint32_t load_u32(const void *from) {

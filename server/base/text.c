@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 enum { DELETE = 0x7f, FIRST_PRINTABLE_LATIN1 = 0xa0, LAST_CODE_POINT = 0x10ffff };
 
@@ -27,26 +28,39 @@ static size_t decode_character(const uint8_t *bytes, size_t size, uint32_t *code
     return *code < smallest[length] || *code > LAST_CODE_POINT || surrogate ? 0 : length;
 }
 
-void text_append_clean(buffer *out, span bytes) {
-    size_t copied = 0;
+static void put_hex(buffer *out, uint8_t byte) {
+    static const char digits[] = "0123456789abcdef";
+    const char spelled[] = {'\\', 'x', digits[byte >> 4], digits[byte & 15]};
 
-    for (size_t at = 0; at < bytes.size;) {
+    buffer_append(out, spelled, sizeof spelled);
+}
+
+size_t text_clean_prefix(span bytes) {
+    size_t at = 0;
+
+    while (at < bytes.size) {
         uint32_t code;
         size_t length = decode_character(bytes.data + at, bytes.size - at, &code);
-        if (length && code) {
-            at += length;
-            continue;
-        }
-
-        buffer_append(out, bytes.data + copied, at - copied);
-        if (length)
-            buffer_puts(out, TEXT_NUL);
-        else
-            buffer_printf(out, "\\x%02x", bytes.data[at]);
-        copied = ++at;
+        if (!length || !code)
+            break;
+        at += length;
     }
-    if (copied < bytes.size)
-        buffer_append(out, bytes.data + copied, bytes.size - copied);
+    return at;
+}
+
+void text_append_clean(buffer *out, span bytes) {
+    while (bytes.size) {
+        size_t size = text_clean_prefix(bytes);
+        buffer_append(out, bytes.data, size);
+        if (size == bytes.size)
+            return;
+
+        if (bytes.data[size])
+            put_hex(out, bytes.data[size]);
+        else
+            buffer_puts(out, TEXT_NUL);
+        bytes = span_after(bytes, size + 1);
+    }
 }
 
 bool text_is_utf8(span bytes) {
@@ -76,14 +90,14 @@ void text_append_printable(buffer *out, const char *text) {
             buffer_puts(out, "\\x00");
             length = strlen(TEXT_NUL);
         } else if (!length) {
-            buffer_printf(out, "\\x%02x", rest.data[0]);
+            put_hex(out, rest.data[0]);
             length = 1;
         } else if (code < ' ' || (code >= DELETE && code < FIRST_PRINTABLE_LATIN1)) {
-            buffer_printf(out, "\\x%02x", (unsigned)code);
+            put_hex(out, (uint8_t)code);
         } else {
             buffer_append(out, rest.data, length);
         }
-        rest = (span){rest.data + length, rest.size - length};
+        rest = span_after(rest, length);
     }
 }
 
@@ -107,4 +121,23 @@ void text_append_url_escaped(buffer *out, const char *text) {
             buffer_printf(out, "%%%02X", byte);
     }
     buffer_free(&bytes);
+}
+
+const char *text_find_ignoring_case(const char *text, const char *wanted) {
+    size_t size = strlen(wanted);
+
+    while (strncasecmp(text, wanted, size) != 0) {
+        if (!*text++)
+            return NULL;
+    }
+    return text;
+}
+
+char *text_take_part(char **rest, const char *separators) {
+    char *part = *rest, *end = part ? strpbrk(part, separators) : NULL;
+
+    *rest = end ? end + 1 : NULL;
+    if (end)
+        *end = '\0';
+    return part;
 }

@@ -16,6 +16,9 @@ void text_append_clean(buffer *out, span bytes);
 
 bool text_is_utf8(span bytes);
 
+/* How many of the first bytes are clean text as they stand: valid UTF-8, with no NUL. */
+size_t text_clean_prefix(span bytes);
+
 /* The caller frees the result. */
 char *text_clean(span bytes);
 
@@ -27,5 +30,13 @@ void text_append_with_nul(buffer *out, const char *text, span nul);
 
 /* Appends clean text as a part of a URL. */
 void text_append_url_escaped(buffer *out, const char *text);
+
+/* As strstr, but ASCII letters match in either case. */
+const char *text_find_ignoring_case(const char *text, const char *wanted);
+
+/* Ends `*rest` at its first separator, and returns that part. `*rest` moves on to the next part, or
+ * becomes NULL after the last. Returns NULL if it was NULL.
+ */
+char *text_take_part(char **rest, const char *separators);
 
 #endif

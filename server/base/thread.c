@@ -1,6 +1,5 @@
 #include "base/thread.h"
 
-#include <sched.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -16,9 +15,4 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     if (error)
         log_message("cannot start a thread: %s", strerror(error));
     return !error;
-}
-
-int thread_processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }

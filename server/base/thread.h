@@ -10,7 +10,4 @@ enum { THREAD_STACK_BYTES = 256 * 1024 };
 /* Logs the reason and returns false if the thread cannot start. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
-/* How many processors this process may use: under a job scheduler, fewer than the machine has. */
-int thread_processor_count(void);
-
 #endif

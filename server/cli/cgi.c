@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/logs.h"
 #include "http/cgi.h"
@@ -19,7 +20,7 @@ static bool read_options(options *chosen, const char *logdir, char **words) {
     *list_add(&arguments) = "--logdir";
     *list_add(&arguments) = (char *)logdir;
     *list_add(&arguments) = route;
-    for (char *word; (word = strsep(&rest, " \t\n"));) {
+    for (char *word; (word = text_take_part(&rest, " \t\n"));) {
         if (*word)
             *list_add(&arguments) = word;
     }
@@ -70,7 +71,7 @@ static void answer(const options *chosen, const http_request *asked) {
     logs opened;
 
     logs_open(&opened, chosen);
-    opened.answers.is_snapshot = opened.reading.is_silent = true;
+    opened.answers.is_loaded_once = opened.reading.is_silent = true;
     if (api_needs_logs(&asked->target, &needed) && http_method_is_allowed(asked->method))
         answer_from_logs(&opened, chosen, asked, &needed);
     else

@@ -1,26 +1,26 @@
-/* `tailboard check`: the verdict as a story and as an exit status. */
+/* `tailboard check`: the verdict as a report and as an exit status. */
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/logs.h"
-#include "terminal/story.h"
+#include "terminal/check_report.h"
 
 static const double FOLLOW_TICK_S = 0.05;
 
 static report_list report_all(logs *opened) {
     selection all = selection_all();
-    return monitor_report(opened->answers.verdicts, &all);
+    return verdict_cache_report(opened->answers.verdicts, &all);
 }
 
-static void print_verdicts(logs *opened, const options *chosen, report_list *reports) {
-    if (chosen->as_json) {
-        logs_print_route(opened, &(request){.path = "/api/health"});
-        return;
-    }
+/* Returns false if they could not all be printed. */
+static bool print_verdicts(logs *opened, const options *chosen, report_list *reports) {
+    if (chosen->as_json)
+        return logs_print_route(opened, &(request){.path = "/api/health"}) == STATUS_OK;
 
     screen out = screen_open();
-    story_tell(&out, reports, opened->dot_run, chosen->health.ignored.count > 0);
+    check_report_draw(&out, reports, opened->dot_run, chosen->health.ignored.count > 0);
     screen_close(&out);
+    return true;
 }
 
 static bool is_fresh(const report_list *reports, double max_age_s) {
@@ -60,7 +60,7 @@ static int exit_status(logs *opened, const options *chosen, const report_list *r
 }
 
 static int check_once(logs *opened, const options *chosen) {
-    opened->reading.is_silent = true; /* the story tells of damage */
+    opened->reading.is_silent = true; /* the report tells of damage */
     if (!logs_load_once(opened, NULL, true))
         return EXIT_USAGE;
 
@@ -68,8 +68,8 @@ static int check_once(logs *opened, const options *chosen) {
     report_list reports = report_all(opened);
     int status = EXIT_USAGE;
     if (reports.count) {
-        print_verdicts(opened, chosen, &reports);
-        status = exit_status(opened, chosen, &reports, is_all_there);
+        bool is_printed = print_verdicts(opened, chosen, &reports);
+        status = exit_status(opened, chosen, &reports, is_all_there && is_printed);
     }
     reports_free(&reports);
     return status;
@@ -80,7 +80,7 @@ static int follow(logs *opened, const options *chosen) {
         return EXIT_USAGE;
 
     logs_report_absences(opened, WAITING);
-    while (!atomic_load(&opened->has_diverged) && !sentry_saw_it_all_go_quiet(opened->watcher))
+    while (!atomic_load(&opened->has_diverged) && !alerter_saw_it_all_go_quiet(opened->alerting))
         clock_sleep(FOLLOW_TICK_S);
     int status = atomic_load(&opened->has_diverged) ? EXIT_FOUND : EXIT_QUIET;
 

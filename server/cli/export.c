@@ -7,8 +7,6 @@
 #include "cli/signals.h"
 #include "export/snapshot.h"
 
-enum { WRITE_BYTES = 64 * 1024 };
-
 static bool has_extension(const char *name, const char *extension) {
     const char *dot = strrchr(name, '.');
     return dot && strcasecmp(dot, extension) == 0;
@@ -21,9 +19,11 @@ static bool is_interrupted(void) {
 static bool finish_csv(output *out, const api *from) {
     reply answer = replies_ask(from, "api/scalars?format=csv", NULL);
 
+    if (answer.status != STATUS_OK)
+        output_fail(out, "out of memory");
     do {
-        reply_pull(&answer, WRITE_BYTES);
-        output_write(out, buffer_span(&answer.body));
+        reply_pull(&answer, REPLY_PIECE_BYTES);
+        output_write_buffer(out, &answer.body);
         answer.body.size = 0;
     } while (answer.rest && output_is_sound(out));
     reply_free(&answer);

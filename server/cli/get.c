@@ -7,7 +7,7 @@ static int answer(logs *opened, const request *asked) {
     selection needed;
     bool is_ready = true;
 
-    opened->answers.is_snapshot = true;
+    opened->answers.is_loaded_once = true;
     if (api_needs_logs(asked, &needed)) {
         is_ready = logs_load_once(opened, &needed, true) && logs_report_absences(opened, "");
         opened->answers.fingerprint = tail_fingerprint(&opened->reading);

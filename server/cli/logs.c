@@ -5,15 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "api/alert_json.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/signals.h"
-
-enum { PRINT_BYTES = 64 * 1024 };
 
 /* Progress starts once a load has taken a while. A file gets a line now and then. */
 static const double PROGRESS_AFTER_S = 0.5, PROGRESS_TICK_S = 0.1, PROGRESS_LINE_S = 5;
@@ -23,11 +20,13 @@ void logs_open(logs *opened, const options *chosen) {
     spill_options overflow = {chosen->spill_folder, paths};
     store *data = store_new_within(chosen->memory_bytes, overflow);
 
-    *opened = (logs){
-        .answers = {.data = data, .verdicts = monitor_new(data, &chosen->health), .logdirs = paths},
-        .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
-        .reading = chosen->tail,
-        .overflow = overflow};
+    *opened = (logs){.answers = {.data = data,
+                                 .verdicts = verdict_cache_new(data, &chosen->health),
+                                 .alerts = alert_feed_new(data),
+                                 .logdirs = paths},
+                     .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
+                     .reading = chosen->tail,
+                     .overflow = overflow};
 }
 
 bool logs_follow(logs *opened) {
@@ -38,15 +37,15 @@ bool logs_follow(logs *opened) {
 
 static void deliver(void *context, const alert *raised) {
     logs *opened = context;
-    char *json = alert_to_json(raised);
+    char *line = alert_to_json(raised);
 
     log_message("alert: %s", raised->message);
-    store_announce(opened->answers.data, json);
+    alert_feed_add(opened->answers.alerts, line);
     if (opened->on_alert)
-        hook_submit(opened->on_alert, json);
+        hook_submit(opened->on_alert, line);
     if (raised->kind == ALERT_DIVERGED)
         atomic_store(&opened->has_diverged, true);
-    free(json);
+    free(line);
 }
 
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points) {
@@ -57,12 +56,12 @@ bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_
         if (!opened->on_alert)
             return false;
     }
-    opened->watcher = sentry_start(opened->answers.data, opened->answers.verdicts, rules);
-    return opened->watcher && logs_follow(opened);
+    opened->alerting = alerter_start(opened->answers.data, opened->answers.verdicts, rules);
+    return opened->alerting && logs_follow(opened);
 }
 
 bool logs_load_once(logs *opened, const selection *needed, bool shows_progress) {
-    opened->answers.is_snapshot = opened->reading.is_once = true;
+    opened->answers.is_loaded_once = opened->reading.is_once = true;
     if (needed) {
         opened->reading.runs = needed->runs;
         opened->reading.tags = needed->tags;
@@ -142,7 +141,11 @@ int logs_print_route(logs *opened, const request *asked) {
     int status = answer.status;
 
     do {
-        reply_pull(&answer, PRINT_BYTES);
+        if (!reply_pull(&answer, REPLY_PIECE_BYTES)) {
+            log_message(REPLY_NO_MEMORY);
+            status = STATUS_SERVER_ERROR;
+            break;
+        }
         print_body(buffer_span(&answer.body));
         answer.body.size = 0;
     } while (answer.rest && !ferror(stdout));
@@ -152,10 +155,11 @@ int logs_print_route(logs *opened, const request *asked) {
 
 void logs_close(logs *opened, bool finish_hook) {
     store_close(opened->answers.data);
-    sentry_stop(opened->watcher);
+    alerter_stop(opened->alerting);
     hook_stop(opened->on_alert, finish_hook);
     tail_stop(opened->follower);
-    monitor_free(opened->answers.verdicts);
+    verdict_cache_free(opened->answers.verdicts);
+    alert_feed_free(opened->answers.alerts);
     store_free(opened->answers.data);
     free(opened->dot_run);
 }

@@ -2,10 +2,10 @@
 #ifndef CLI_LOGS_H
 #define CLI_LOGS_H
 
+#include "alerts/alerter.h"
+#include "alerts/hook.h"
 #include "api/api.h"
 #include "cli/options.h"
-#include "health/hook.h"
-#include "health/sentry.h"
 
 typedef struct {
     api answers;
@@ -13,7 +13,7 @@ typedef struct {
     tail_options reading;
     spill_options overflow;
     tail *follower;
-    sentry *watcher;
+    alerter *alerting;
     hook *on_alert;
     atomic_bool has_diverged; /* an alert has said so */
 } logs;

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "cli/commands.h"
+#include "os/memory.h"
 
 static int run(int count, char **arguments) {
     static int (*const commands[COMMAND_COUNT])(const options *) = {

@@ -1,8 +1,8 @@
 #include "cli/options.h"
 
-#include "api/names.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/spelling.h"
 #include "cli/command_names.h"
 #include "cli/option_table.h"
 #include "cli/tensorboard.h"
@@ -21,7 +21,7 @@ static void report_unknown(const options *parsed, const char *name) {
         if (is_taken(each, parsed))
             *list_add(&names) = each->name;
     }
-    names_suggest(&nearest, name, &names);
+    spelling_suggest(&nearest, name, &names);
     log_message("unknown option %s%s; see tailboard --help", name, buffer_text(&nearest));
     list_free(&names);
     buffer_free(&nearest);

@@ -1,24 +1,22 @@
 /* `tailboard record`: standard input into an event file, whatever happens to the training. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "os/files.h"
+#include "os/wakeup.h"
 #include "record/recorder.h"
-
-enum { PIPE_BYTES = 1 << 20 }; /* the most that Linux lets anyone ask for, by default */
 
 /* A scheduler's SIGTERM goes to the training too, which may then log some more. So it ends the
  * recorder only once the input has paused for this long.
  */
-enum { LAST_WORDS_MS = 3000 };
+enum { FINAL_PAUSE_MS = 3000 };
 
 typedef struct {
     int signal_fd;
@@ -32,7 +30,6 @@ typedef struct {
 static int outlast_the_sender(void) {
     static const int ignored[] = {SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
     struct stat status;
-    sigset_t terminate;
 
     signal(SIGPIPE, SIG_IGN);
     if (fstat(STDIN_FILENO, &status) != 0 ||
@@ -41,21 +38,15 @@ static int outlast_the_sender(void) {
 
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         signal(ignored[i], SIG_IGN);
-    fcntl(STDIN_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
-
-    sigemptyset(&terminate);
-    sigaddset(&terminate, SIGTERM);
-    int fd = signalfd(-1, &terminate, SFD_CLOEXEC);
-    if (fd >= 0)
-        sigprocmask(SIG_BLOCK, &terminate, NULL);
-    return fd;
+    pipe_enlarge(STDIN_FILENO);
+    return wakeup_open_for_signal(SIGTERM);
 }
 
 static bool wait_for_input(standard_input *in) {
     for (;;) {
         struct pollfd waits[] = {{STDIN_FILENO, POLLIN, 0},
                                  {in->is_terminated ? -1 : in->signal_fd, POLLIN, 0}};
-        if (poll(waits, COUNT_OF(waits), in->is_terminated ? LAST_WORDS_MS : -1) == 0) {
+        if (poll(waits, COUNT_OF(waits), in->is_terminated ? FINAL_PAUSE_MS : -1) == 0) {
             log_message("ended by SIGTERM, with all that was sent so far");
             return false;
         }

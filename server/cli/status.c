@@ -13,11 +13,14 @@ static const double REDRAW_S = 1;
 static void put_members(buffer *out, logs *opened, const char *path) {
     reply answer = api_answer(&opened->answers, &(request){.path = path});
 
-    reply_pull(&answer, SIZE_MAX);
-    buffer_append(out, answer.body.data + 1, answer.body.size - strlen("{}\n"));
+    if (answer.status == STATUS_OK && reply_pull(&answer, SIZE_MAX))
+        buffer_append(out, answer.body.data + 1, answer.body.size - strlen("{}\n"));
+    else
+        buffer_fail(out);
     reply_free(&answer);
 }
 
+/* Like any command, this ends with a message if its own memory runs out. */
 static void print_json(logs *opened) {
     buffer out = {0};
 
@@ -32,7 +35,7 @@ static void print_json(logs *opened) {
 
 static void put_table(screen *out, logs *opened) {
     selection all = selection_all();
-    report_list reports = monitor_report(opened->answers.verdicts, &all);
+    report_list reports = verdict_cache_report(opened->answers.verdicts, &all);
 
     if (reports.count) {
         table_draw(out, opened->answers.data, &reports, opened->dot_run);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 typedef enum { IGNORED, IGNORED_WITH_VALUE, REFUSED } treatment;
 
@@ -68,9 +69,9 @@ bool tensorboard_add_logdir_spec(options *parsed, const char *spec) {
     char *rest = keep(parsed, must_strdup(spec));
 
     while (rest) {
-        char *path = strsep(&rest, ",");
+        char *path = text_take_part(&rest, ",");
         bool is_named = strchr(path, ':') && path[0] != '/' && !tensorboard_is_url(path);
-        const char *name = is_named ? strsep(&path, ":") : "";
+        const char *name = is_named ? text_take_part(&path, ":") : "";
 
         if (!tensorboard_add_logdir(parsed, *name ? name : NULL, path))
             return false;

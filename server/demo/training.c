@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "demo/network.h"
-#include "tfevents/writer.h"
+#include "formats/tfevents/writer.h"
 
 enum {
     TOTAL_STEPS = 20000,

@@ -78,6 +78,12 @@ void output_write(output *out, span bytes) {
         output_fail(out, strerror(errno));
 }
 
+void output_write_buffer(output *out, const buffer *bytes) {
+    if (bytes->has_failed)
+        output_fail(out, "out of memory");
+    output_write(out, buffer_span(bytes));
+}
+
 bool output_close(output *out, bool keep) {
     keep = keep && output_is_sound(out);
     if (keep && (fflush(out->file) != 0 || fsync(fileno(out->file)) != 0))

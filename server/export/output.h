@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 
 typedef struct {
     const char *name;         /* as the user gave it; borrowed */
@@ -25,6 +25,9 @@ bool output_open(output *out, const char *name, bool (*is_interrupted)(void));
 bool output_is_sound(output *out);
 
 void output_write(output *out, span bytes);
+
+/* The same, but a buffer that has failed fails the file. */
+void output_write_buffer(output *out, const buffer *bytes);
 
 /* Gives the file up, and logs the reason unless one has been. Returns false. */
 bool output_fail(output *out, const char *reason);

@@ -1,6 +1,6 @@
 #include "export/pieces.h"
 
-#include "http/gzip.h"
+#include "base/gzip.h"
 
 /* Three bytes make four digits of six bits. */
 static void put_base64(buffer *out, span bytes) {
@@ -22,7 +22,7 @@ static void put_base64(buffer *out, span bytes) {
 /* With a content type, the element holds a data URL. */
 static void write_element(output *out, const char *kind, size_t index, const char *content_type,
                           span bytes) {
-    buffer element = {0};
+    buffer element = FALLIBLE_BUFFER;
 
     buffer_printf(&element, "<script type=\"text/plain\" id=\"%s-%zu\">", kind, index);
     if (content_type)
@@ -30,20 +30,20 @@ static void write_element(output *out, const char *kind, size_t index, const cha
     put_base64(&element, bytes);
     buffer_puts(&element, "</script>\n");
 
-    output_write(out, buffer_span(&element));
+    output_write_buffer(out, &element);
     buffer_free(&element);
 }
 
-void pieces_write_json(output *out, const char *kind, size_t index, span json) {
+void pieces_write_json(output *out, const char *kind, size_t index, const buffer *text) {
     gzip *compressor = gzip_new();
-    buffer packed = {0};
+    buffer packed = FALLIBLE_BUFFER;
 
-    if (!compressor) {
+    if (compressor)
+        gzip_add(compressor, buffer_span(text), true, &packed);
+    if (!compressor || text->has_failed || packed.has_failed)
         output_fail(out, "out of memory");
-        return;
-    }
-    gzip_add(compressor, json, true, &packed);
-    write_element(out, kind, index, NULL, buffer_span(&packed));
+    else
+        write_element(out, kind, index, NULL, buffer_span(&packed));
     gzip_free(compressor);
     buffer_free(&packed);
 }

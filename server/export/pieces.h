@@ -9,7 +9,7 @@
 #include "export/output.h"
 
 /* Writes the element `KIND-NUMBER`, with the JSON gzipped. */
-void pieces_write_json(output *out, const char *kind, size_t index, span json);
+void pieces_write_json(output *out, const char *kind, size_t index, const buffer *text);
 
 /* Writes the element `image-NUMBER`, with a reply of /api/image as a data URL. It is empty if that
  * is an error.

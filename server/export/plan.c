@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "store/scan.h"
+#include "query/scan.h"
 
 enum {
     /* However many series there are, each may keep this much. */
@@ -13,54 +13,27 @@ enum {
     MAX_STRETCHES = 65536,
 
     SAMPLED_STEPS = 16,
-    MEASURE_BYTES = 64 * 1024,
     MAX_REPORTED_TAGS = 8,
 };
 
 /* What a stretch takes in the file, in exact points. */
 static const double STRETCH_COST = 1.5;
 
-static const struct {
-    double budget;
-    const char *name, *outcome;
-} POOLS[POOL_NONE] = {
-    [POOL_SCALARS] = {1e6, "scalar", "merged neighbouring points, keeping every spike and NaN"},
-    [POOL_HISTOGRAMS] = {32e6, "histogram", "left out steps"},
-    [POOL_TEXTS] = {8e6, "text", "left out steps"},
-    [POOL_IMAGES] = {16e6, "image", "left out steps"},
-};
-
-static budget_pool pool_of(sample_kind kind) {
-    switch (kind) {
-    case KIND_SCALAR:
-        return POOL_SCALARS;
-    case KIND_HISTOGRAM:
-    case KIND_TENSOR:
-        return POOL_HISTOGRAMS;
-    case KIND_TEXT:
-        return POOL_TEXTS;
-    case KIND_IMAGE:
-        return POOL_IMAGES;
-    default:
-        return POOL_NONE;
-    }
+static void add_file_bytes(void *bytes, const reply *file) {
+    *(double *)bytes += (double)file->body.size;
 }
 
-static void add_image_bytes(void *bytes, const reply *image) {
-    *(double *)bytes += (double)image->body.size;
-}
-
-/* The bytes of `steps` of a series' points, or of them all if that is 0. */
+/* The bytes of `steps` of a series' points, or of them all if that is 0. It is an estimate, so a
+ * reply that fails here is left to fail when it is written.
+ */
 static double measure(const api *from, const planned_series *of, uint64_t steps) {
     reply answer = replies_ask_gallery(from, of->view, steps);
     double bytes = 0;
 
-    if (of->pool == POOL_IMAGES) {
-        reply_pull(&answer, SIZE_MAX);
-        replies_visit_images(from, &answer, add_image_bytes, &bytes);
-    }
+    if (kind_traits_of(of->pool)->has_files)
+        replies_visit_files(from, &answer, add_file_bytes, &bytes);
     do {
-        reply_pull(&answer, MEASURE_BYTES);
+        reply_pull(&answer, REPLY_PIECE_BYTES);
         bytes += (double)answer.body.size;
         answer.body.size = 0;
     } while (answer.rest);
@@ -68,15 +41,15 @@ static double measure(const api *from, const planned_series *of, uint64_t steps)
     return bytes;
 }
 
-/* A series' histograms or images are of like sizes, so a sample will do. Its texts need not be. */
 static double cost_of(const api *from, const planned_series *of) {
+    const kind_traits *traits = kind_traits_of(of->pool);
     double count = (double)of->figures.count;
 
-    if (of->pool == POOL_SCALARS)
+    if (!kind_has_payload(of->pool))
         return count + (double)of->superseded;
-    if (of->pool == POOL_NONE)
+    if (!traits->route)
         return 0;
-    if (of->pool == POOL_TEXTS || count <= SAMPLED_STEPS)
+    if (traits->sizes_vary || count <= SAMPLED_STEPS)
         return measure(from, of, 0);
     return measure(from, of, SAMPLED_STEPS) * count / SAMPLED_STEPS;
 }
@@ -86,9 +59,9 @@ static int compare_costs(const void *left, const void *right) {
 }
 
 /* The most that one series may cost. What small ones leave of an equal share goes to the rest. */
-static double fair_share(const plan *made, budget_pool pool) {
+static double fair_share(const plan *made, sample_kind pool) {
     LIST(double) costs = {0};
-    double left = POOLS[pool].budget, share = INFINITY;
+    double left = kind_traits_of(pool)->export_budget, share = INFINITY;
 
     for (size_t i = 0; i < made->series.count; i++) {
         if (made->series.items[i].pool == pool)
@@ -121,13 +94,14 @@ static uint64_t choose_stride(double points, double share) {
 static uint64_t choose_steps(const api *from, const planned_series *of, double share) {
     uint64_t steps = (uint64_t)((double)of->figures.count * share / of->cost);
 
-    while (of->pool == POOL_TEXTS && steps > MIN_STEPS && measure(from, of, steps) > share)
+    while (kind_traits_of(of->pool)->sizes_vary && steps > MIN_STEPS &&
+           measure(from, of, steps) > share)
         steps -= steps / 4;
     steps = steps < MIN_STEPS ? MIN_STEPS : steps;
     return steps < of->figures.count ? steps : 0;
 }
 
-static void share_out(plan *made, const api *from, budget_pool pool) {
+static void share_out(plan *made, const api *from, sample_kind pool) {
     double share = fair_share(made, pool);
 
     for (size_t i = 0; i < made->series.count; i++) {
@@ -135,10 +109,10 @@ static void share_out(plan *made, const api *from, budget_pool pool) {
         if (each->pool != pool || each->cost <= share)
             continue;
 
-        if (pool == POOL_SCALARS)
-            each->stride = choose_stride(each->cost, share);
-        else
+        if (kind_has_payload(pool))
             each->steps = choose_steps(from, each, share);
+        else
+            each->stride = choose_stride(each->cost, share);
     }
 }
 
@@ -162,7 +136,7 @@ void plan_make(plan *made, const api *from, output *out) {
         planned_series *each = list_add(&made->series);
 
         each->view = &made->views.items[i];
-        each->pool = pool_of(each->view->kind);
+        each->pool = kind_first_of_route(each->view->kind);
         each->figures = scan_summarize(walk, each->view, &counting);
         each->superseded = scan_summarize(walk, each->view, &superseded).count;
         each->cost = cost_of(from, each);
@@ -170,11 +144,11 @@ void plan_make(plan *made, const api *from, output *out) {
     free(walk);
 
     list_sort(&made->series, compare_series);
-    for (budget_pool pool = 0; pool < POOL_NONE; pool++)
+    for (sample_kind pool = 0; pool < KIND_COUNT; pool++)
         share_out(made, from, pool);
 }
 
-static void report_pool(const plan *made, budget_pool pool) {
+static void report_pool(const plan *made, sample_kind pool) {
     size_t all = 0, reduced = 0, tags = 0;
     const char *last_tag = NULL;
     buffer names = {0};
@@ -196,13 +170,16 @@ static void report_pool(const plan *made, budget_pool pool) {
     if (tags > MAX_REPORTED_TAGS)
         buffer_printf(&names, " and %zu more", tags - MAX_REPORTED_TAGS);
     if (reduced)
-        log_message("reduced %zu of %zu %s series (%s): %s", reduced, all, POOLS[pool].name,
-                    POOLS[pool].outcome, buffer_text(&names));
+        log_message("reduced %zu of %zu %s series (%s): %s", reduced, all, kind_name(pool),
+                    kind_has_payload(pool)
+                        ? "left out steps"
+                        : "merged neighbouring points, keeping every spike and NaN",
+                    buffer_text(&names));
     buffer_free(&names);
 }
 
 void plan_report(const plan *made) {
-    for (budget_pool pool = 0; pool < POOL_NONE; pool++)
+    for (sample_kind pool = 0; pool < KIND_COUNT; pool++)
         report_pool(made, pool);
 }
 

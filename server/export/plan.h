@@ -6,12 +6,10 @@
 #include "export/replies.h"
 #include "store/summary.h"
 
-typedef enum { POOL_SCALARS, POOL_HISTOGRAMS, POOL_TEXTS, POOL_IMAGES, POOL_NONE } budget_pool;
-
 typedef struct {
     series_view *view; /* borrowed from the plan's list */
-    budget_pool pool;
-    summary figures; /* of the points that count */
+    sample_kind pool;  /* the kind whose budget it shares */
+    summary figures;   /* of the points that count */
     uint64_t superseded;
     double cost; /* of keeping it whole: points for scalars, and otherwise bytes */
 

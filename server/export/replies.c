@@ -1,5 +1,6 @@
 #include "export/replies.h"
 
+#include <cjson/cJSON.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -27,36 +28,45 @@ reply replies_ask(const api *from, const char *url, const series_view *about) {
 }
 
 reply replies_ask_gallery(const api *from, const series_view *about, uint64_t steps) {
-    const char *route = about->kind == KIND_TEXT    ? "texts"
-                        : about->kind == KIND_IMAGE ? "images"
-                                                    : "histograms";
-    char *url =
-        steps ? must_format("api/%s?steps=%" PRIu64, route, steps) : must_format("api/%s", route);
+    const char *route = kind_traits_of(about->kind)->route + strlen("/");
+    char *url = steps ? must_format("%s?steps=%" PRIu64, route, steps) : must_strdup(route);
     reply answer = replies_ask(from, url, about);
 
     free(url);
     return answer;
 }
 
-void replies_put(buffer *out, const char *key, reply answer) {
-    reply_pull(&answer, SIZE_MAX);
-    buffer_printf(out, ",\"%s\":", key);
-    buffer_append(out, answer.body.data, answer.body.size);
+static void pull_whole(reply *answer) {
+    reply_pull(answer, SIZE_MAX);
+    answer->body.may_fail = true;
+    if (answer->status == STATUS_SERVER_ERROR)
+        buffer_fail(&answer->body);
+}
+
+void replies_add(json *to, const char *key, reply answer) {
+    pull_whole(&answer);
+    buffer_append_buffer(json_begin_value(to, key), &answer.body);
     reply_free(&answer);
 }
 
-void replies_visit_images(const api *from, const reply *list,
-                          void (*visit)(void *context, const reply *image), void *context) {
+void replies_visit_files(const api *from, reply *list,
+                         void (*visit)(void *context, const reply *file), void *context) {
+    pull_whole(list);
+
     cJSON *tree = cJSON_ParseWithLength(list->body.data, list->body.size);
     const cJSON *entry = cJSON_GetArrayItem(cJSON_GetObjectItem(tree, "series"), 0);
-    const cJSON *images = cJSON_GetObjectItem(entry, "images");
+    const cJSON *files = cJSON_GetArrayItem(entry, cJSON_GetArraySize(entry) - 1);
+    bool is_whole = tree != NULL;
 
-    for (const cJSON *item = images ? images->child : NULL; item; item = item->next) {
-        const char *url = cJSON_GetStringValue(cJSON_GetObjectItem(item, "url"));
-        reply image = replies_ask(from, url ? url : "api/image", NULL);
+    for (const cJSON *item = files ? files->child : NULL; item && is_whole; item = item->next) {
+        reply file =
+            replies_ask(from, cJSON_GetStringValue(cJSON_GetObjectItem(item, "url")), NULL);
 
-        visit(context, &image);
-        reply_free(&image);
+        is_whole = file.status != STATUS_SERVER_ERROR;
+        visit(context, &file);
+        reply_free(&file);
     }
     cJSON_Delete(tree);
+    if (!is_whole)
+        buffer_fail(&list->body);
 }

@@ -1,8 +1,7 @@
 #include "export/stretches.h"
 
-#include "api/json.h"
 #include "base/memory.h"
-#include "store/scan.h"
+#include "query/scan.h"
 
 /* How many stretches a series may add to keep unlike points apart, beyond doubling its own. */
 enum { SPARE_CUTS = 16 };
@@ -102,7 +101,7 @@ static number field_of(const summary *of, size_t column) {
     }
 }
 
-static void put_entry(buffer *out, const series_view *view, const point_filter *filter,
+static void add_entry(json *to, const series_view *view, const point_filter *filter,
                       uint64_t stride) {
     static const char *const names[] = {"first_step", "last_step", "first_time", "last_time",
                                         "count",      "nan",       "pos_inf",    "neg_inf",
@@ -110,37 +109,39 @@ static void put_entry(buffer *out, const series_view *view, const point_filter *
     stretch_list found = {0};
 
     collect(&found, view, filter, stride);
-    buffer_puts(out, "{\"stretches\":{");
+    json_open_object(to, NULL);
+    json_open_object(to, "stretches");
     for (size_t column = 0; column < COUNT_OF(names); column++) {
-        buffer_printf(out, "%s\"%s\":[", column ? "," : "", names[column]);
+        json_open_array(to, names[column]);
         for (size_t i = 0; i < found.count; i++) {
-            buffer_puts(out, i ? "," : "");
-            if (column >= MIN && !summary_has_finite(&found.items[i]))
-                buffer_puts(out, "null");
-            else
-                json_put_number(out, field_of(&found.items[i], column));
+            const summary *each = &found.items[i];
+            json_add_optional(to, NULL, column < MIN || summary_has_finite(each),
+                              field_of(each, column));
         }
-        buffer_putc(out, ']');
+        json_close_array(to);
     }
-    buffer_puts(out, "}}");
+    json_close_object(to);
+    json_close_object(to);
     list_free(&found);
 }
 
-void stretches_put(buffer *out, const series_view *view, uint64_t stride, bool superseded) {
+void stretches_add(json *to, const char *key, const series_view *view, uint64_t stride,
+                   bool superseded) {
     point_filter filter = filter_all();
 
     filter.superseded = superseded;
-    buffer_puts(out, "{\"series\":[");
+    json_open_object(to, key);
+    json_open_array(to, "series");
     if (!superseded)
-        put_entry(out, view, &filter, stride);
+        add_entry(to, view, &filter, stride);
 
     for (size_t i = 0; superseded && i < view->segment_count; i++) {
         series_view part = *view;
 
         part.segments += i;
         part.segment_count = 1;
-        buffer_puts(out, i ? "," : "");
-        put_entry(out, &part, &filter, stride);
+        add_entry(to, &part, &filter, stride);
     }
-    buffer_puts(out, "]}");
+    json_close_array(to);
+    json_close_object(to);
 }

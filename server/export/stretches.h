@@ -6,12 +6,13 @@
 #ifndef EXPORT_STRETCHES_H
 #define EXPORT_STRETCHES_H
 
-#include "base/buffer.h"
-#include "store/view.h"
+#include "base/json.h"
+#include "query/view.h"
 
-/* Appends `{"series": [{"stretches": {first_step: […], …}}]}`, with stretches of up to `stride`
+/* Adds `{"series": [{"stretches": {first_step: […], …}}]}`, with stretches of up to `stride`
  * points. With `superseded` it has those points instead, and an entry for each segment.
  */
-void stretches_put(buffer *out, const series_view *view, uint64_t stride, bool superseded);
+void stretches_add(json *to, const char *key, const series_view *view, uint64_t stride,
+                   bool superseded);
 
 #endif

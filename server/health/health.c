@@ -1,8 +1,6 @@
 #include "health/health.h"
 
 #include "base/memory.h"
-#include "health/exploding.h"
-#include "health/nonfinite.h"
 
 enum { MIN_QUIET_S = 10 * 60, MAX_QUIET_S = 24 * 60 * 60, PAUSES_UNTIL_QUIET = 3 };
 
@@ -33,18 +31,6 @@ double health_next_change(const timeline *times, const health_options *options, 
     return next;
 }
 
-static finding damage_finding(const notice *damage) {
-    return (finding){.kind = FINDING_DAMAGED,
-                     .time = damage->time > 0 ? damage->time : NAN,
-                     .message = must_strdup(damage->message),
-                     .brief_size = strlen(damage->message),
-                     .file = label_new(damage->file),
-                     .order = damage->offset};
-}
-
-/* Only non-finite points know their place in the file. Among findings of one time, they come first.
- * Damage is dated by the event before it, so it comes last.
- */
 static int compare_findings(const void *left, const void *right) {
     const finding *a = left, *b = right;
     int order = COMPARE(time_key(a->time), time_key(b->time));
@@ -58,28 +44,27 @@ static int compare_findings(const void *left, const void *right) {
     return order || !a->tag ? order : strcmp(a->tag->text, b->tag->text);
 }
 
-verdict *health_judge(scan *walk, const run_view *view, const health_options *options, double now) {
+static void drop_ignored(series_view_list *views, const string_list *ignored) {
+    size_t kept = 0;
+
+    for (size_t i = 0; i < views->count; i++) {
+        if (globs_match(ignored, views->items[i].tag->text))
+            series_view_free(&views->items[i]);
+        else
+            views->items[kept++] = views->items[i];
+    }
+    views->count = kept;
+}
+
+verdict *health_judge(scan *walk, run_view *view, const health_options *options, double now) {
     verdict *judged = must_zalloc(1, sizeof *judged);
     finding_list *findings = &judged->findings;
 
     atomic_init(&judged->references, 1);
     judged->is_active = health_is_active(&view->times, options, now);
 
-    for (size_t i = 0; i < view->series.count; i++) {
-        const series_view *each = &view->series.items[i];
-        finding found;
-        if (globs_match(&options->ignored, each->tag->text))
-            continue;
-        if (nonfinite_judge(walk, view, each, judged->is_active, &found))
-            *list_add(findings) = found;
-        if (each->kind == KIND_SCALAR && exploding_judge(each, &found))
-            *list_add(findings) = found;
-    }
-    for (size_t i = 0; i < view->notices.count; i++) {
-        const notice *each = &view->notices.items[i];
-        if (each->kind == NOTICE_DAMAGED || each->kind == NOTICE_UNREADABLE)
-            *list_add(findings) = damage_finding(each);
-    }
+    drop_ignored(&view->series, &options->ignored);
+    rules_apply(&(subject){view, judged->is_active, walk}, findings);
     list_sort(findings, compare_findings);
 
     for (size_t i = 0; i < findings->count && !judged->first; i++) {
@@ -112,9 +97,4 @@ void verdict_release(verdict *shared) {
 const char *run_state_name(run_state state) {
     static const char *const names[] = {"ok", "warning", "diverged"};
     return names[state];
-}
-
-const char *finding_kind_name(finding_kind kind) {
-    static const char *const names[] = {"nonfinite", "exploding", "damaged"};
-    return names[kind];
 }

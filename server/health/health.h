@@ -2,8 +2,7 @@
 #ifndef HEALTH_HEALTH_H
 #define HEALTH_HEALTH_H
 
-#include "health/finding.h"
-#include "store/scan.h"
+#include "health/rules.h"
 
 typedef struct {
     double quiet_after_s; /* 0 to choose by the run's own pauses */
@@ -21,8 +20,8 @@ typedef struct {
     const finding *first;  /* the earliest error, or NULL */
 } verdict;
 
-/* The view must have its series. `now`, here and below, is a wall time. */
-verdict *health_judge(scan *walk, const run_view *view, const health_options *options, double now);
+/* The view must have its series, and loses the ignored. `now`, here and below, is a wall time. */
+verdict *health_judge(scan *walk, run_view *view, const health_options *options, double now);
 
 verdict *verdict_retain(verdict *shared);
 void verdict_release(verdict *shared); /* accepts NULL */
@@ -36,6 +35,5 @@ double health_next_change(const timeline *times, const health_options *options, 
 double health_newest_time(const timeline *times, double now);
 
 const char *run_state_name(run_state state);
-const char *finding_kind_name(finding_kind kind);
 
 #endif

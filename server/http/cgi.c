@@ -1,13 +1,17 @@
 #include "http/cgi.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <microhttpd.h>
 #include <stdio.h>
+#include <strings.h>
 #include <time.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/version.h"
 
 enum { SEND_BYTES = 32 * 1024, DATE_BYTES = 64 };
@@ -94,6 +98,12 @@ void cgi_send(response *out, const cgi_version *version) {
     has_body = has_body && strcmp(variable("REQUEST_METHOD", ""), "HEAD") != 0;
     for (size_t size; has_body && (size = response_read(out, piece, sizeof piece));)
         has_body = fwrite(piece, 1, size, stdout) == size;
+
+    /* CGI has no way to break off, so the body ends in words that no JSON or CSV would have. */
+    if (response_has_failed(out)) {
+        log_message(REPLY_NO_MEMORY);
+        puts("\nerror: " REPLY_NO_MEMORY);
+    }
     response_free(out);
 }
 
@@ -101,9 +111,43 @@ void cgi_send_error(const char *message) {
     cgi_send(response_from_reply(reply_error(STATUS_SERVER_ERROR, "%s", message)), NULL);
 }
 
-void cgi_send_to_folder(void) {
-    /* busybox 1.35 answers any URL that ends in a slash itself, with a 404. */
-    const char *rest = is_under_busybox() ? "/index.html" : "/";
+/* Appends what a client sent, escaping all that may not stand in a URL. */
+static void put_url_part(buffer *out, const char *text) {
+    for (const char *at = text; *at; at++) {
+        if (isalnum((uint8_t)*at) || strchr("-._~!$&'()*+,;=:@/?%[]", *at))
+            buffer_putc(out, *at);
+        else
+            buffer_printf(out, "%%%02X", (uint8_t)*at);
+    }
+}
 
-    cgi_send(response_to_folder(variable("SCRIPT_NAME", ""), rest), NULL);
+static void put_origin(buffer *out) {
+    bool is_secure = strcasecmp(variable("HTTPS", ""), "on") == 0 ||
+                     strcasecmp(variable("REQUEST_SCHEME", ""), "https") == 0 ||
+                     strcasecmp(variable("HTTP_X_FORWARDED_PROTO", ""), "https") == 0;
+    const char *host = variable("HTTP_HOST", ""), *port = variable("SERVER_PORT", "");
+
+    buffer_puts(out, is_secure ? "https://" : "http://");
+    put_url_part(out, *host ? host : variable("SERVER_NAME", "localhost"));
+    if (!*host && *port && strcmp(port, is_secure ? "443" : "80") != 0) {
+        buffer_putc(out, ':');
+        put_url_part(out, port);
+    }
+}
+
+/* RFC 3875 wants a whole URL: with a path alone, the web server answers in the client's stead. */
+void cgi_send_to_folder(void) {
+    const char *query = variable("QUERY_STRING", "");
+    buffer location = {0};
+
+    put_origin(&location);
+    text_append_url_escaped(&location, variable("SCRIPT_NAME", ""));
+
+    /* busybox 1.35 answers any URL that ends in a slash itself, with a 404. */
+    buffer_puts(&location, is_under_busybox() ? "/index.html" : "/");
+    buffer_puts(&location, *query ? "?" : "");
+    put_url_part(&location, query);
+
+    cgi_send(response_redirect(buffer_text(&location)), NULL);
+    buffer_free(&location);
 }

@@ -1,9 +1,11 @@
 #include "http/gate.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "http/listener.h"
 #include "http/token.h"
@@ -17,7 +19,7 @@ char *gate_clean_prefix(const char *given) {
     char *decoded = request_decode_path(span_of(given ? given : "")), *rest = decoded;
     buffer prefix = {0};
 
-    for (const char *name; (name = strsep(&rest, "/"));) {
+    for (const char *name; (name = text_take_part(&rest, "/"));) {
         if (*name)
             buffer_printf(&prefix, "/%s", name);
     }
@@ -33,7 +35,7 @@ static const char *port_in(const char *host) {
     return has_port && !colon[1 + strspn(colon + 1, "0123456789")] ? colon + 1 : NULL;
 }
 
-/* Without its port, its brackets and a final dot. The caller frees it. */
+/* In lower case, without its port, its brackets and a final dot. The caller frees it. */
 static char *name_in(const char *host) {
     const char *port = port_in(host);
     span name = {(const uint8_t *)host, port ? (size_t)(port - 1 - host) : strlen(host)};
@@ -42,12 +44,17 @@ static char *name_in(const char *host) {
         name = (span){name.data + 1, name.size - 2};
     else if (name.size && name.data[name.size - 1] == '.')
         name.size--;
-    return text_clean(name);
+
+    char *bare = text_clean(name);
+    for (char *at = bare; *at; at++)
+        *at = (char)tolower((uint8_t)*at);
+    return bare;
 }
 
+/* The name must come from name_in. */
 static bool name_matches(const char *pattern, const char *name) {
     char *bare = name_in(pattern);
-    bool matches = fnmatch(bare, name, FNM_CASEFOLD) == 0;
+    bool matches = fnmatch(bare, name, 0) == 0;
 
     free(bare);
     return matches;
@@ -180,18 +187,21 @@ static response *answer_below_prefix(const gate *rules, const api *from, http_re
 
 /* The page's URLs are relative, so its own must end in a slash. */
 static response *send_to_folder(const gate *rules, const request *target) {
-    buffer rest = {0};
+    buffer location = {0};
 
-    buffer_putc(&rest, '/');
+    /* Relative, so that it holds behind a proxy too. */
+    buffer_puts(&location, "./");
+    text_append_url_escaped(&location, path_last_name(rules->prefix));
+    buffer_putc(&location, '/');
     for (size_t i = 0; i < target->parameters.count; i++) {
-        buffer_putc(&rest, i ? '&' : '?');
-        text_append_url_escaped(&rest, target->parameters.items[i].name);
-        buffer_putc(&rest, '=');
-        text_append_url_escaped(&rest, target->parameters.items[i].value);
+        buffer_putc(&location, i ? '&' : '?');
+        text_append_url_escaped(&location, target->parameters.items[i].name);
+        buffer_putc(&location, '=');
+        text_append_url_escaped(&location, target->parameters.items[i].value);
     }
 
-    response *out = response_to_folder(rules->prefix, buffer_text(&rest));
-    buffer_free(&rest);
+    response *out = response_redirect(buffer_text(&location));
+    buffer_free(&location);
     return out;
 }
 

@@ -11,12 +11,12 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "os/sockets.h"
 
 enum {
     PORTS_TO_TRY = 100,
     LOOPBACK_NETWORK = 127,
     MAPPED_V4_OFFSET = 12,
-    SOCKET_TYPE = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
 };
 
 static const char LOOPBACK[] = "127.0.0.1";
@@ -81,7 +81,7 @@ static bool resolve(const char *host, address *where) {
 
 /* The address that stands for all, of both families where the machine has IPv6. */
 static const char *every_address(void) {
-    int probe = socket(AF_INET6, SOCKET_TYPE, 0);
+    int probe = socket_open(AF_INET6);
     if (probe < 0)
         return "0.0.0.0";
 
@@ -104,7 +104,7 @@ static int abandon(int fd) {
 
 /* Returns -1 and sets errno on failure. On success the address has the port that was given out. */
 static int listen_on(address *where, int port) {
-    int fd = socket(where->any.sa_family, SOCKET_TYPE, 0), yes = 1, no = 0;
+    int fd = socket_open(where->any.sa_family), yes = 1, no = 0;
     socklen_t size = is_v6(where) ? sizeof where->v6 : sizeof where->v4;
     if (fd < 0)
         return -1;
@@ -155,7 +155,7 @@ static const char *clear_stale_socket(const struct sockaddr_un *where) {
     if (!S_ISSOCK(status.st_mode))
         return "something that is not a socket is there";
 
-    int probe = socket(AF_UNIX, SOCKET_TYPE, 0);
+    int probe = socket_open(AF_UNIX);
     if (probe < 0)
         return strerror(errno);
 
@@ -177,7 +177,7 @@ static const char *listen_at(listener *opened, const char *path) {
     if (fault)
         return fault;
 
-    int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
+    int fd = socket_open(AF_UNIX);
     if (fd < 0)
         return strerror(errno);
 

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { PIECE_BYTES = 64 * 1024, MIN_GZIP_BYTES = 1024 };
+enum { MIN_GZIP_BYTES = 1024 };
 
 /* It leaves framing free: notebooks show the page in a frame, and no click on it changes data. */
 static const char CONTENT_POLICY[] =
@@ -19,6 +19,7 @@ static response *response_start(reply answer) {
     response *out = must_zalloc(1, sizeof *out);
 
     out->answer = answer;
+    out->ready.may_fail = answer.body.may_fail;
     response_add_header(out, "Content-Type", answer.content_type);
     response_add_header(out, "Cache-Control", "no-cache");
     response_add_header(out, "Vary", "Accept-Encoding");
@@ -34,6 +35,9 @@ static void encode_body(response *out) {
     buffer *body = &out->answer.body;
 
     out->sent = out->ready.size = 0;
+    if (response_has_failed(out))
+        return;
+
     if (out->compressor) {
         gzip_add(out->compressor, buffer_span(body), !out->answer.rest, &out->ready);
         body->size = 0;
@@ -51,18 +55,21 @@ response *response_from_reply(reply answer) {
     return out;
 }
 
-response *response_to_folder(const char *path, const char *rest) {
+response *response_redirect(const char *location) {
     response *out = response_from_reply((reply){STATUS_FOUND, "text/plain", {0}, NULL});
-    const char *slash = strrchr(path, '/');
-    buffer location = {0};
 
-    /* Relative, so that it holds behind a proxy too. */
-    buffer_puts(&location, "./");
-    text_append_url_escaped(&location, slash ? slash + 1 : path);
-    buffer_puts(&location, rest);
-    response_add_header(out, "Location", buffer_text(&location));
-    buffer_free(&location);
+    response_add_header(out, "Location", location);
     return out;
+}
+
+/* Whether an Accept-Encoding header, which may be NULL, allows gzip. */
+static bool gzip_is_accepted(const char *accepted) {
+    const char *found = accepted ? text_find_ignoring_case(accepted, "gzip") : NULL;
+    if (!found)
+        return false;
+
+    const char *quality = text_find_ignoring_case(found, "q=");
+    return !quality || quality > found + strcspn(found, ",") || strtod(quality + 2, NULL) > 0;
 }
 
 static bool is_worth_compressing(const reply *answer) {
@@ -76,13 +83,10 @@ static bool is_worth_compressing(const reply *answer) {
 static response *respond_from_api(const api *from, const http_request *asked) {
     response *out = response_start(api_answer(from, &asked->target));
 
-    if (response_is_live(out)) {
+    if (response_is_live(out))
         response_add_header(out, "X-Accel-Buffering", "no"); /* or nginx holds the events back */
-    } else {
-        reply_pull(&out->answer, PIECE_BYTES);
-        if (is_worth_compressing(&out->answer) && gzip_is_accepted(asked->accept_encoding))
-            out->compressor = gzip_new();
-    }
+    else if (is_worth_compressing(&out->answer) && gzip_is_accepted(asked->accept_encoding))
+        out->compressor = gzip_new();
 
     if (out->compressor)
         response_add_header(out, "Content-Encoding", "gzip");
@@ -108,10 +112,10 @@ static void append_html_escaped(buffer *out, const char *text) {
 }
 
 static response *respond_with_titled_page(const asset *file, const char *title) {
-    reply answer = {.status = STATUS_OK, .content_type = file->content_type};
-    buffer page = {0};
+    reply answer = reply_new(file->content_type, NULL);
+    buffer page = FALLIBLE_BUFFER;
 
-    asset_unpack(file, &page);
+    gzip_unpack(file->gzipped, &page);
     const char *text = buffer_text(&page), *start = strstr(text, "<title>");
     const char *end = start ? strstr(start, "</title>") : NULL;
     if (end) {
@@ -119,6 +123,8 @@ static response *respond_with_titled_page(const asset *file, const char *title) 
         append_html_escaped(&answer.body, title);
     }
     buffer_puts(&answer.body, end ? end : text);
+    if (page.has_failed)
+        buffer_fail(&answer.body);
     buffer_free(&page);
     return response_from_reply(answer);
 }
@@ -126,14 +132,15 @@ static response *respond_with_titled_page(const asset *file, const char *title) 
 static response *respond_with_asset(const asset *file, const http_request *asked) {
     bool is_cached = asked->if_none_match && strstr(asked->if_none_match, file->etag);
     bool is_gzipped = gzip_is_accepted(asked->accept_encoding);
-    reply answer = {.status = is_cached ? STATUS_NOT_MODIFIED : STATUS_OK,
-                    .content_type = file->content_type};
+    reply answer = reply_new(file->content_type, NULL);
+
+    answer.status = is_cached ? STATUS_NOT_MODIFIED : STATUS_OK;
 
     /* A 304 sends no body, but must state the length that the body has. */
     if (is_gzipped)
         buffer_append(&answer.body, file->gzipped.data, file->gzipped.size);
     else
-        asset_unpack(file, &answer.body);
+        gzip_unpack(file->gzipped, &answer.body);
 
     response *out = response_from_reply(answer);
     response_add_header(out, "ETag", file->etag);
@@ -150,7 +157,7 @@ bool response_is_for_page(const http_request *asked) {
     return http_method_is_allowed(asked->method) && find_asset(asked->target.path);
 }
 
-response *response_new(const api *from, const http_request *asked) {
+static response *respond(const api *from, const http_request *asked) {
     if (!http_method_is_allowed(asked->method)) {
         response *out = response_from_reply(
             reply_error(STATUS_METHOD_NOT_ALLOWED, "only GET and HEAD are allowed"));
@@ -167,19 +174,34 @@ response *response_new(const api *from, const http_request *asked) {
                      : respond_with_asset(file, asked);
 }
 
+response *response_new(const api *from, const http_request *asked) {
+    response *out = respond(from, asked);
+    if (!response_has_failed(out))
+        return out;
+
+    response_free(out);
+    return response_from_reply(reply_no_memory());
+}
+
+bool response_has_failed(const response *out) {
+    return out->answer.body.has_failed || out->ready.has_failed;
+}
+
 bool response_is_streamed(const response *out) {
     return out->answer.rest != NULL;
 }
 
 bool response_is_live(const response *out) {
-    return out->answer.rest && out->answer.rest->is_live;
+    return reply_is_live(&out->answer);
 }
 
 size_t response_read(response *out, char *into, size_t room) {
-    while (out->sent == out->ready.size && out->answer.rest) {
-        reply_pull(&out->answer, PIECE_BYTES);
+    while (out->sent == out->ready.size && out->answer.rest && !response_has_failed(out)) {
+        reply_pull(&out->answer, REPLY_PIECE_BYTES);
         encode_body(out);
     }
+    if (response_has_failed(out))
+        return 0;
 
     size_t left = out->ready.size - out->sent, size = left < room ? left : room;
     if (size)

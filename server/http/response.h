@@ -3,7 +3,7 @@
 #define HTTP_RESPONSE_H
 
 #include "api/api.h"
-#include "http/gzip.h"
+#include "base/gzip.h"
 
 /* The statuses that no route gives. */
 enum {
@@ -46,8 +46,8 @@ response *response_new(const api *from, const http_request *asked);
 /* A response that sends the reply, which it takes over, as it is. */
 response *response_from_reply(reply answer);
 
-/* Redirects from a path to the same with `rest` after it, which starts with a slash. */
-response *response_to_folder(const char *path, const char *rest);
+/* The location must be escaped. */
+response *response_redirect(const char *location);
 
 /* Copies the value. */
 void response_add_header(response *out, const char *name, const char *value);
@@ -58,6 +58,9 @@ bool response_is_live(const response *out);
 
 /* Copies out the next bytes of the body, and returns how many. 0 is the end. May block. */
 size_t response_read(response *out, char *into, size_t room);
+
+/* Whether that end came early, for lack of memory. The client must be made to notice. */
+bool response_has_failed(const response *out);
 
 void response_free(response *out);
 

@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "http/last_word.h"
-#include "http/roster.h"
+#include "http/connections.h"
+#include "http/reject.h"
 
 enum {
     IDLE_TIMEOUT_S = 120,
@@ -16,26 +16,31 @@ enum {
     MAX_URL_BYTES = 64 * 1024,
     MAX_HEADER_BYTES = 16 * 1024,
     MAX_FIELDS = 200, /* headers and cookies */
+    MAX_PARSED_PARAMETERS = 64,
     MAX_BODY_BYTES = 1024 * 1024,
 
     /* libmicrohttpd touches all of this. It holds the URL, the headers, a copy of the cookies, an
-     * entry for each field, and then the response's headers.
+     * entry for each field and parameter, and then the response's headers.
      */
-    CONNECTION_MEMORY_BYTES = 112 * 1024,
+    CONNECTION_MEMORY_BYTES = 116 * 1024,
     UNCHUNKED_SEND_BYTES = 32 * 1024,
+
+    FIRST_UNTRIED_VERSION = 0x01010000, /* of libmicrohttpd: see is_crowded */
 };
+
+#define USE_FEWER "use run_glob= or tag_glob=, or ask in several requests"
 
 struct server {
     const api *from;
     const gate *rules;
-    roster *clients;
+    connections *clients;
     struct MHD_Daemon *daemon;
 };
 
 /* One request, from its first line until its response is sent. */
 typedef struct {
     int fd;
-    roster_entry *client;
+    connection_entry *client;
     char *path, *query; /* the path is decoded */
     char *authority;    /* the host of a target that is a whole URL */
     size_t target_size, body_size;
@@ -61,13 +66,13 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
     server *http = context;
 
     if (what == MHD_CONNECTION_NOTIFY_STARTED)
-        *client = roster_join(http->clients, socket_of(connection));
+        *client = connections_join(http->clients, socket_of(connection));
     else if (*client)
-        roster_leave(http->clients, *client);
+        connections_leave(http->clients, *client);
 }
 
 static void refuse(int fd, reply why) {
-    last_word_send(fd, response_from_reply(why), REFUSAL_LINGER_S);
+    reject_connection(fd, response_from_reply(why), REFUSAL_LINGER_S);
 }
 
 /* Takes "/path?query", or "http://host/path?query" as clients send it to a proxy. */
@@ -84,6 +89,19 @@ static void split_target(exchange *now, const char *target) {
     now->query = must_strdup(target + path.size + (target[path.size] == '?'));
 }
 
+/* libmicrohttpd goes on to parse the query, at 64 bytes a parameter, and hangs up with no reply if
+ * its memory runs out. It has no option to leave that to us. So a query that may not fit is cut
+ * short in its buffer, once we have our copy. That buffer is nominally const, and so this is done
+ * only with the versions that are known to allow it. With a later one, such a query is refused.
+ */
+static bool is_crowded(const char *target) {
+    size_t count = 0;
+
+    for (const char *at = strchr(target, '?'); at; at = strchr(at + 1, '&'))
+        count++;
+    return count > MAX_PARSED_PARAMETERS;
+}
+
 /* Called with the request's first line. Returns NULL if it has been refused. */
 static void *begin_exchange(void *context, const char *target, struct MHD_Connection *connection) {
     (void)context;
@@ -91,11 +109,16 @@ static void *begin_exchange(void *context, const char *target, struct MHD_Connec
         target = "";
 
     size_t size = strlen(target);
-    if (size > MAX_URL_BYTES) {
+    if (is_crowded(target) && MHD_VERSION >= FIRST_UNTRIED_VERSION) {
         refuse(socket_of(connection),
                reply_error(STATUS_URL_TOO_LONG,
-                           "the URL is over the limit of %d bytes; use run_glob= or tag_glob=, or "
-                           "ask in several requests",
+                           "the URL is over the limit of %d parameters; " USE_FEWER,
+                           MAX_PARSED_PARAMETERS));
+        return NULL;
+    }
+    if (size > MAX_URL_BYTES) {
+        refuse(socket_of(connection),
+               reply_error(STATUS_URL_TOO_LONG, "the URL is over the limit of %d bytes; " USE_FEWER,
                            MAX_URL_BYTES));
         return NULL;
     }
@@ -107,12 +130,8 @@ static void *begin_exchange(void *context, const char *target, struct MHD_Connec
                       .target_size = size};
     split_target(now, target);
 
-    /* libmicrohttpd would go on to parse the query in this buffer, at 64 bytes a parameter, and
-     * hang up with no reply when its memory ran out. We have our copy, so it gets an empty one.
-     */
-    char *mark = strchr(target, '?');
-    if (mark)
-        mark[1] = '\0';
+    if (is_crowded(target))
+        strchr(target, '?')[1] = '\0';
     return now;
 }
 
@@ -128,7 +147,7 @@ static void end_exchange(void *context, struct MHD_Connection *connection, void 
 
     if (now->out)
         response_free(now->out);
-    roster_end_answer(http->clients, now->client);
+    connections_end_answer(http->clients, now->client);
     free(now->path);
     free(now->query);
     free(now->authority);
@@ -168,7 +187,7 @@ static void set_timeout(struct MHD_Connection *connection, unsigned timeout_s) {
 
 static response *respond(server *http, exchange *now, struct MHD_Connection *connection,
                          const char *method) {
-    response *refusal = roster_begin_answer(http->clients, now->client);
+    response *refusal = connections_begin_answer(http->clients, now->client);
     if (refusal)
         return refusal;
 
@@ -187,7 +206,7 @@ static response *respond(server *http, exchange *now, struct MHD_Connection *con
     set_timeout(connection, IDLE_TIMEOUT_S);
     request_free(&asked.target);
 
-    refusal = response_is_live(out) ? roster_begin_stream(http->clients, now->client) : NULL;
+    refusal = response_is_live(out) ? connections_begin_stream(http->clients, now->client) : NULL;
     if (refusal)
         response_free(out);
     return refusal ? refusal : out;
@@ -207,6 +226,10 @@ static ssize_t read_body(void *context, uint64_t position, char *into, size_t ro
         return MHD_CONTENT_READER_END_WITH_ERROR;
 
     size_t size = response_read(now->out, into, room);
+    if (response_has_failed(now->out)) {
+        log_message("broke off %s: " REPLY_NO_MEMORY, now->path);
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
     return size ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
@@ -221,14 +244,17 @@ static enum MHD_Result deliver(struct MHD_Connection *connection, exchange *now,
     if (!queued)
         return MHD_NO;
 
-    for (size_t i = 0; i < out->headers.count; i++)
-        MHD_add_response_header(queued, out->headers.items[i].name, out->headers.items[i].value);
+    bool has_headers = true;
+    for (const header *each = out->headers.items; each < out->headers.items + out->headers.count;
+         each++)
+        has_headers = has_headers && MHD_add_response_header(queued, each->name, each->value);
 
     /* libmicrohttpd 0.9.75 would follow the headers with the end of a chunked body. */
     if (is_head && is_streamed)
         MHD_set_response_options(queued, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
 
-    enum MHD_Result result = MHD_queue_response(connection, (unsigned)out->answer.status, queued);
+    enum MHD_Result result =
+        has_headers ? MHD_queue_response(connection, (unsigned)out->answer.status, queued) : MHD_NO;
     MHD_destroy_response(queued);
     return result;
 }
@@ -256,18 +282,18 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 }
 
 static void server_free(server *http) {
-    roster_free(http->clients);
+    connections_free(http->clients);
     free(http);
 }
 
 server *server_start(const api *from, const gate *rules, int listening_fd) {
     server *http = must_alloc(sizeof *http);
-    *http = (server){.from = from, .rules = rules, .clients = roster_new()};
+    *http = (server){.from = from, .rules = rules, .clients = connections_new()};
 
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listening_fd, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)roster_capacity(http->clients), NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)connections_capacity(http->clients), NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},

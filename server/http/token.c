@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <sys/random.h>
 
 #include "base/buffer.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "os/random.h"
 
 enum { RANDOM_BYTES = 24, MAX_FILE_BYTES = 1024 };
 
@@ -15,7 +15,7 @@ char *token_generate(void) {
     uint8_t random[RANDOM_BYTES];
     buffer token = {0};
 
-    if (getrandom(random, sizeof random, 0) != (ssize_t)sizeof random) {
+    if (!random_fill(random, sizeof random)) {
         log_message("cannot make a token: %s; give one with --token-file", strerror(errno));
         return NULL;
     }
@@ -28,7 +28,7 @@ static span trim(span text) {
     while (text.size && isspace(text.data[text.size - 1]))
         text.size--;
     while (text.size && isspace(text.data[0]))
-        text = (span){text.data + 1, text.size - 1};
+        text = span_after(text, 1);
     return text;
 }
 

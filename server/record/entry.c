@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/tfevents/hparams.h"
 #include "record/json_line.h"
 #include "record/png.h"
 
@@ -319,7 +320,7 @@ static uint64_t announced_bytes(span text) {
     uint64_t size = 0;
 
     for (size_t i = 0; i < COUNT_OF(keys) && !size; i++) {
-        const uint8_t *at = memmem(text.data, text.size, keys[i], strlen(keys[i]));
+        const uint8_t *at = span_find(text, span_of(keys[i]));
         for (at = at ? at + strlen(keys[i]) : end; at < end && *at && strchr(" \t:\"", *at);)
             at++;
         for (; at < end && *at >= '0' && *at <= '9'; at++)

@@ -4,8 +4,8 @@
 #ifndef RECORD_ENTRY_H
 #define RECORD_ENTRY_H
 
+#include "formats/tfevents/writer.h"
 #include "record/input.h"
-#include "tfevents/writer.h"
 
 typedef struct {
     char *tag;

@@ -13,10 +13,6 @@ enum { MAX_WORD = 16, SHOWN_BYTES = 24 };
 /* cJSON takes 80 bytes for each, out of the training's own memory. */
 enum { MAX_ITEMS = 2000000 };
 
-static span after(span bytes, size_t count) {
-    return (span){bytes.data + count, bytes.size - count};
-}
-
 /* As Python, R, Julia and C spell them. */
 static bool parse_nonfinite(span word, double *real) {
     char text[MAX_WORD] = "";
@@ -32,7 +28,7 @@ static bool parse_nonfinite(span word, double *real) {
 
 /* Whether it is an integer of 2^53 or more, which a double may not hold. */
 static bool is_long_integer(span word) {
-    span digits = after(word, word.data[0] == '-'), limit = span_of("9007199254740992");
+    span digits = span_after(word, word.data[0] == '-'), limit = span_of("9007199254740992");
 
     for (size_t i = 0; i < digits.size; i++) {
         if (!isdigit(digits.data[i]))
@@ -42,12 +38,25 @@ static bool is_long_integer(span word) {
                                      : digits.size > limit.size;
 }
 
+/* cJSON 1.7.17 reads only this much of a number, and printf's "%f" of 3e57 is longer. */
+static bool is_long_number(span word) {
+    enum { MAX_CJSON_DIGITS = 63 };
+    if (word.size <= MAX_CJSON_DIGITS)
+        return false;
+
+    char *text = text_clean(word);
+    double ignored;
+    bool is_number = number_parse_double(text, &ignored);
+    free(text);
+    return is_number;
+}
+
 /* Copies the string that `rest` starts with, and returns what follows it. */
 static span copy_string(buffer *out, span rest) {
     span escaped_nul = span_of("\\u0000");
 
     buffer_putc(out, '"');
-    for (rest = after(rest, 1); rest.size;) {
+    for (rest = span_after(rest, 1); rest.size;) {
         uint8_t first = rest.data[0];
         size_t size = first == '\\' && rest.size > 1 ? 2 : 1;
         if (first == '\\' && span_starts_with(rest, escaped_nul)) {
@@ -56,7 +65,7 @@ static span copy_string(buffer *out, span rest) {
         } else {
             buffer_append(out, rest.data, size);
         }
-        rest = after(rest, size);
+        rest = span_after(rest, size);
         if (first == '"')
             break;
     }
@@ -70,13 +79,14 @@ static span copy_word(buffer *out, span rest) {
     while (word.size < rest.size && rest.data[word.size] &&
            (isalnum(rest.data[word.size]) || strchr("+-.", rest.data[word.size])))
         word.size++;
-    bool is_quoted = word.size && (parse_nonfinite(word, &ignored) || is_long_integer(word));
+    bool is_quoted = word.size && (parse_nonfinite(word, &ignored) || is_long_integer(word) ||
+                                   is_long_number(word));
     word.size += !word.size;
 
     buffer_puts(out, is_quoted ? "\"" : "");
     buffer_append(out, word.data, word.size);
     buffer_puts(out, is_quoted ? "\"" : "");
-    return after(rest, word.size);
+    return span_after(rest, word.size);
 }
 
 static void explain_failure(buffer *problem, span text, const char *failed_at) {
@@ -99,9 +109,9 @@ cJSON *json_line_parse(span line, buffer *problem) {
 
     /* Files that were joined have the mark on more lines than the first. */
     if (span_starts_with(line, byte_order_mark))
-        line = after(line, byte_order_mark.size);
+        line = span_after(line, byte_order_mark.size);
     while (line.size && isspace(line.data[0]))
-        line = after(line, 1);
+        line = span_after(line, 1);
     if (!line.size)
         return NULL;
     if (memchr(line.data, '\0', line.size)) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "tfevents/dtype.h"
+#include "formats/tfevents/dtype.h"
 
 #define MAGIC "\x93NUMPY"
 

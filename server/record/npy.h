@@ -3,7 +3,7 @@
 #define RECORD_NPY_H
 
 #include "record/input.h"
-#include "tfevents/binner.h"
+#include "sample/binner.h"
 
 enum { NPY_PIECE = 2048, NPY_KEPT_AXES = 3 };
 

@@ -2,8 +2,8 @@
 #ifndef RECORD_PNG_H
 #define RECORD_PNG_H
 
+#include "formats/tfevents/writer.h"
 #include "record/npy.h"
-#include "tfevents/writer.h"
 
 enum { MAX_IMAGE_MEGABYTES = 64 };
 

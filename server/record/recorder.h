@@ -6,8 +6,8 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
+#include "formats/tfevents/writer.h"
 #include "record/input.h"
-#include "tfevents/writer.h"
 
 typedef enum { RECORDED_ALL, RECORDED_GOOD_LINES, RECORDING_FAILED } recording;
 

@@ -18,6 +18,10 @@ segment *segment_new(source *file, label *tag, sample_kind kind, const char *det
     return part;
 }
 
+void segment_declare_kind(segment *part) {
+    part->declares_kind = true;
+}
+
 /* The segment's last chunk, if that is not full. */
 static chunk *open_chunk(const segment *part) {
     chunk *last = part->chunks.count ? part->chunks.items[part->chunks.count - 1] : NULL;
@@ -58,7 +62,7 @@ static void grow(batch *points, draft *pending) {
     pending->capacity = count ? count * GROWTH : MIN_LOOSE_POINTS;
     pending->points = hold(points, pending->capacity * sizeof(point));
     pending->next = pending->points + count;
-    if (pending->part->kind != KIND_SCALAR)
+    if (kind_has_payload(pending->part->kind))
         pending->payloads = hold(points, pending->capacity * sizeof(payload));
 
     if (old.points)

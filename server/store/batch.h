@@ -6,6 +6,7 @@
 #ifndef STORE_BATCH_H
 #define STORE_BATCH_H
 
+#include "base/arena.h"
 #include "store/chunk.h"
 #include "store/store.h"
 
@@ -32,11 +33,14 @@ struct batch {
     chunk_builder scratch; /* for the drafts that never needed one of their own */
 };
 
-/* A segment must get a point before the next commit, which gives it to its source. `detail` says
- * what a KIND_OTHER is, or that a scalar is a bare tensor. Otherwise it is NULL.
+/* A segment must get a point before the next commit, which gives it to its source. `detail` is that
+ * of its first sample.
  */
 segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
                      uint32_t epoch);
+
+/* Before its first commit: says that its file names its kind outright. See store_declared_kind. */
+void segment_declare_kind(segment *part);
 
 /* Returns the new point, for the caller to fill in at once. That spares the hot loop a copy.
  * `contents` is NULL exactly if the segment holds scalars.

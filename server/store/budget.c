@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "tfevents/crc32c.h"
+#include "os/memory.h"
+#include "os/processor.h"
 
 enum {
     SLAB_BYTES = SPILL_SLOT_BYTES,
@@ -45,7 +46,7 @@ budget *budget_new(uint64_t limit_bytes, spill_options options) {
 
     memory->limit_bytes = limit_bytes;
     memory->file = spill_new(options);
-    memory->crc = crc32c_best();
+    memory->crc = processor_crc32c();
     memory->ring = (slab){.used_bytes = SLAB_BYTES, .older = &memory->ring, .newer = &memory->ring};
     memory->thin = (slab){.older = &memory->thin, .newer = &memory->thin};
     memory->allowed_bytes = limit_bytes;
@@ -85,7 +86,7 @@ static void leave_ring(slab *member) {
 static slab *add_slab(budget *memory) {
     slab *added = must_alloc(sizeof *added);
 
-    *added = (slab){.bytes = must_map(SLAB_BYTES)};
+    *added = (slab){.bytes = memory_must_map(SLAB_BYTES)};
     join_ring(&memory->ring, added);
     memory->usage.resident_bytes += SLAB_BYTES;
     return added;
@@ -94,7 +95,7 @@ static slab *add_slab(budget *memory) {
 static void free_bytes(budget *memory, slab *resident) {
     leave_ring(resident);
     memory->usage.resident_bytes -= SLAB_BYTES;
-    unmap(resident->bytes, SLAB_BYTES);
+    memory_unmap(resident->bytes, SLAB_BYTES);
     resident->bytes = NULL;
 }
 

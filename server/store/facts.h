@@ -1,11 +1,12 @@
-/* What an event file says besides its points. */
+/* What a log file says besides its points. */
 #ifndef STORE_FACTS_H
 #define STORE_FACTS_H
 
 #include <math.h>
+#include <stdint.h>
 
 #include "base/list.h"
-#include "tfevents/hparams.h"
+#include "sample/hparam.h"
 
 /* When events were written. Wall times of zero or less, NaN and infinity are left out, as some
  * writers put them where they have no time. In a zeroed timeline there is no event yet.
@@ -60,8 +61,8 @@ typedef LIST(notice) notice_list;
 
 typedef struct {
     timeline times;
-    uint64_t last_time_offset; /* of the record that has `times.last` */
-    moment_list starts;        /* the SessionLog.START records, in file order */
+    uint64_t last_time_offset; /* of the event that has `times.last` */
+    moment_list starts;        /* where the file says that training began again, in file order */
     notice_list notices;
     hparam_list hparams;
     uint64_t bytes_read, bytes_total;

@@ -1,9 +1,9 @@
-/* The store's own structures. Only files in store/ include this.
+/* The store's own structures. Only files in store/ and query/view.c include this.
  *
  *     store -> run -> series -> segment -> chunk
  *               \---> source ---^
  *
- * A source is an event file, and owns its segments: when the file goes, its points go with it.
+ * A source is a log file, and owns its segments: when the file goes, its points go with it.
  * The store's lock guards everything here. The one exception is that the thread reading a file may
  * read that file's chunk lists without it, since no other thread changes them.
  */
@@ -17,19 +17,20 @@
 
 typedef LIST(segment *) segment_list;
 
-/* One tag's points from one file, between two SessionLog.START records. */
+/* One tag's points from one file, between two of the starts among its facts. */
 struct segment {
     source *source;
     label *tag;
     label *detail; /* see segment_new */
     sample_kind kind;
-    uint32_t epoch; /* how many START records precede it in its file */
+    uint32_t epoch; /* how many of those starts precede it */
 
     chunk_list chunks; /* all full, but for the last */
     moment first, last;
     int64_t high_step;
     uint32_t place; /* among its series' segments */
     bool has_nonfinite;
+    bool declares_kind; /* see segment_declare_kind */
 
     /* Derived by run_settle: points from step `cutoff` on are superseded. */
     bool is_cut;
@@ -41,6 +42,7 @@ struct segment {
 typedef struct {
     label *tag; /* first, for view.c */
     sample_kind kind;
+    uint32_t declarations; /* how many of its segments declare the kind */
     segment_list segments; /* oldest first, once settled */
 } series;
 
@@ -71,14 +73,13 @@ struct source {
     uint64_t points;
 };
 
-/* What listeners are told of beyond the runs that are there: a ring of the latest few thousand. */
-enum { REMEMBERED_NEWS = 8192 };
+/* Those who wait for changes are told of runs that have gone, too: the latest few thousand. */
+enum { REMEMBERED_REMOVALS = 8192 };
 
 typedef struct {
-    label *text; /* a removed run's name, or an announcement */
-    bool is_announcement;
+    label *run_name;
     uint64_t revision;
-} news_item;
+} removal;
 
 struct store {
     pthread_mutex_t lock;
@@ -88,10 +89,11 @@ struct store {
     store_status status;
     size_t source_count, segment_count; /* of those that are attached */
     budget *memory;                     /* has a lock of its own */
+    uint64_t declarations_revision;
     unsigned writer_count;
     bool closed;
-    news_item news[REMEMBERED_NEWS];
-    size_t news_count;
+    removal removals[REMEMBERED_REMOVALS]; /* a ring */
+    size_t removal_count;
 };
 
 #endif

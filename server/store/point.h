@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "tfevents/tally.h"
+#include "sample/tally.h"
 
 enum { POINT_TYPE_MASK = 3, POINT_NONFINITE = 4, POINT_ORDER_SHIFT = 3 };
 
@@ -24,7 +24,7 @@ typedef struct {
 
 /* Beside each point that is no scalar: where its contents lie in the file, and their figures. */
 typedef struct {
-    uint64_t offset; /* of the record */
+    uint64_t offset; /* in the file, of the event that holds it */
     uint64_t index;  /* of the value in its event */
     uint64_t width, height;
     tally figures;

@@ -20,9 +20,11 @@ static int compare_segment_keys(const void *left, const void *right) {
     return compare_key(*(segment *const *)left, other->tag, other->kind);
 }
 
-static void add_segment(series *to, segment *part) {
+/* Returns whether it is the first that declares the kind. */
+static bool add_segment(series *to, segment *part) {
     part->place = (uint32_t)to->segments.count;
     *list_add(&to->segments) = part;
+    return part->declares_kind && ++to->declarations == 1;
 }
 
 /* Merges the sorted series of `added` into the run's, from the back. */
@@ -40,18 +42,19 @@ static void insert_series(run *owner, const series_list *added) {
     }
 }
 
-void series_link(source *file, size_t first) {
+bool series_link(source *file, size_t first) {
     segment_list *parts = &file->segments;
     series_list added = {0};
+    bool declares_anew = false;
     if (first == parts->count)
-        return;
+        return false;
 
     list_sort_items(parts->items + first, parts->count - first, sizeof(segment *),
                     compare_segment_keys);
     for (size_t i = first, index; i < parts->count; i++) {
         segment *part = parts->items[i];
         if (list_search(&file->run->series, part, compare_series_key, &index)) {
-            add_segment(file->run->series.items[index], part);
+            declares_anew |= add_segment(file->run->series.items[index], part);
             continue;
         }
 
@@ -60,10 +63,11 @@ void series_link(source *file, size_t first) {
             *fresh = (series){.tag = label_retain(part->tag), .kind = part->kind};
             *list_add(&added) = fresh;
         }
-        add_segment(added.items[added.count - 1], part);
+        declares_anew |= add_segment(added.items[added.count - 1], part);
     }
     insert_series(file->run, &added);
     list_free(&added);
+    return declares_anew;
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -83,15 +87,19 @@ static void remove_series(run *owner, const size_t *places, size_t count) {
     owner->series.count -= count;
 }
 
-void series_unlink(const source *file) {
+bool series_unlink(const source *file) {
     run *owner = file->run;
     LIST(size_t) emptied = {0};
+    bool has_withdrawn = false;
 
     for (size_t i = 0, index; i < file->segments.count; i++) {
         const segment *part = file->segments.items[i];
         list_search(&owner->series, part, compare_series_key, &index);
 
-        segment_list *parts = &owner->series.items[index]->segments;
+        series *left = owner->series.items[index];
+        has_withdrawn |= part->declares_kind && --left->declarations == 0;
+
+        segment_list *parts = &left->segments;
         segment *moved = parts->items[--parts->count];
         parts->items[part->place] = moved;
         moved->place = part->place;
@@ -102,4 +110,19 @@ void series_unlink(const source *file) {
     list_sort(&emptied, compare_places);
     remove_series(owner, emptied.items, emptied.count);
     list_free(&emptied);
+    return has_withdrawn;
+}
+
+sample_kind series_declared_kind(const run *owner, label *tag) {
+    size_t index;
+
+    list_search(&owner->series, &((segment){.tag = tag}), compare_series_key, &index);
+    for (; index < owner->series.count; index++) {
+        const series *each = owner->series.items[index];
+        if (strcmp(each->tag->text, tag->text) != 0)
+            break;
+        if (each->declarations)
+            return each->kind;
+    }
+    return KIND_UNKNOWN;
 }

@@ -4,10 +4,15 @@
 
 #include "store/model.h"
 
+/* Both return whether that has changed which kinds are declared. */
+
 /* Gives an attached file's segments, from `first` on, to their series. */
-void series_link(source *file, size_t first);
+bool series_link(source *file, size_t first);
 
 /* Takes all its segments out again. A series goes with its last segment. */
-void series_unlink(const source *file);
+bool series_unlink(const source *file);
+
+/* As store_declared_kind. */
+sample_kind series_declared_kind(const run *owner, label *tag);
 
 #endif

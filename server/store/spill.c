@@ -1,17 +1,12 @@
 #include "store/spill.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/memory.h"
-
-/* The file systems that lie in memory. musl has no <linux/magic.h>. */
-static const uint32_t TMPFS = 0x01021994, RAMFS = 0x858458f6;
+#include "os/files.h"
 
 struct spill {
     spill_options options;
@@ -61,27 +56,6 @@ static bool is_among_logs(const spill_options *options, const char *folder) {
     return false;
 }
 
-static bool is_on_disk(const char *folder) {
-    struct statfs volume;
-
-    return statfs(folder, &volume) == 0 && (uint32_t)volume.f_type != TMPFS &&
-           (uint32_t)volume.f_type != RAMFS;
-}
-
-/* Returns -1 and sets errno on failure. */
-static int open_nameless(const char *folder) {
-    int fd = open(folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
-        return fd;
-
-    char *path = must_format("%s/.tailboard-XXXXXX", folder);
-    fd = mkostemp(path, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(path);
-    free(path);
-    return fd;
-}
-
 bool spill_check_options(const spill_options *options) {
     if (!options->folder)
         return true;
@@ -91,7 +65,7 @@ bool spill_check_options(const spill_options *options) {
         return false;
     }
 
-    int fd = open_nameless(options->folder);
+    int fd = file_open_nameless(options->folder);
     if (fd < 0)
         log_message("cannot write in --spill-dir %s: %s", options->folder, strerror(errno));
     else
@@ -108,10 +82,11 @@ static int open_file(spill *file) {
 
     for (size_t i = 0; file->fd < 0 && i < (chosen ? 1 : COUNT_OF(usual)); i++) {
         const char *folder = chosen ? chosen : usual[i];
-        if (!folder || is_among_logs(&file->options, folder) || (!chosen && !is_on_disk(folder)))
+        if (!folder || is_among_logs(&file->options, folder) ||
+            (!chosen && !folder_is_on_disk(folder)))
             continue;
 
-        file->fd = open_nameless(folder);
+        file->fd = file_open_nameless(folder);
         error = file->fd < 0 ? errno : 0;
         free(file->folder);
         file->folder = must_strdup(folder);

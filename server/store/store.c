@@ -34,8 +34,8 @@ void store_free(store *data) {
     if (!data)
         return;
 
-    for (size_t i = 0; i < REMEMBERED_NEWS; i++)
-        label_release(data->news[i].text);
+    for (size_t i = 0; i < REMEMBERED_REMOVALS; i++)
+        label_release(data->removals[i].run_name);
     list_free(&data->runs);
     budget_free(data->memory);
     pthread_cond_destroy(&data->changed);
@@ -78,13 +78,6 @@ static uint64_t next_revision(store *data) {
     return ++data->status.revision;
 }
 
-static void add_news(store *data, news_item item) {
-    news_item *slot = &data->news[data->news_count++ % REMEMBERED_NEWS];
-
-    label_release(slot->text);
-    *slot = item;
-}
-
 static int compare_run_name(const void *name, const void *item) {
     return strcmp(name, (*(run *const *)item)->name->text);
 }
@@ -108,7 +101,9 @@ static void remove_run(store *data, run *empty) {
     list_remove(&data->runs, index);
     data->status.runs--;
 
-    add_news(data, (news_item){empty->name, false, empty->revision});
+    removal *slot = &data->removals[data->removal_count++ % REMEMBERED_REMOVALS];
+    label_release(slot->run_name);
+    *slot = (removal){empty->name, empty->revision};
 
     list_free(&empty->sources);
     list_free(&empty->series);
@@ -134,7 +129,7 @@ static void take_from_totals(store *data, const source *file) {
 
 static void link_segments(store *data, source *file, size_t first) {
     data->status.series -= file->run->series.count;
-    series_link(file, first);
+    data->declarations_revision += series_link(file, first);
     data->status.series += file->run->series.count;
 }
 
@@ -145,7 +140,7 @@ static void detach(store *data, source *file) {
 
     take_from_totals(data, file);
     data->status.series -= owner->series.count;
-    series_unlink(file);
+    data->declarations_revision += series_unlink(file);
     data->status.series += owner->series.count;
     size_t index = 0;
     while (owner->sources.items[index] != file)
@@ -238,9 +233,26 @@ void store_finish_loading(store *data) {
     pthread_mutex_unlock(&data->lock);
 }
 
-void store_announce(store *data, const char *text) {
+sample_kind store_declared_kind(store *data, const char *run_name, label *tag) {
+    size_t index;
+
     pthread_mutex_lock(&data->lock);
-    add_news(data, (news_item){label_new(text), true, next_revision(data)});
+    bool is_there = list_search(&data->runs, run_name, compare_run_name, &index);
+    sample_kind kind = is_there ? series_declared_kind(data->runs.items[index], tag) : KIND_UNKNOWN;
+    pthread_mutex_unlock(&data->lock);
+    return kind;
+}
+
+uint64_t store_declarations_revision(store *data) {
+    pthread_mutex_lock(&data->lock);
+    uint64_t revision = data->declarations_revision;
+    pthread_mutex_unlock(&data->lock);
+    return revision;
+}
+
+void store_wake_waiters(store *data) {
+    pthread_mutex_lock(&data->lock);
+    next_revision(data);
     pthread_mutex_unlock(&data->lock);
 }
 
@@ -284,29 +296,27 @@ void store_wait_closed(store *data, double timeout_s) {
     pthread_mutex_unlock(&data->lock);
 }
 
-static void list_changes(const store *data, uint64_t since, store_changes *changes) {
+static void list_changes(const store *data, uint64_t since, label_list *changed) {
     for (size_t i = 0; i < data->runs.count; i++) {
         if (data->runs.items[i]->revision > since)
-            *list_add(&changes->runs) = label_retain(data->runs.items[i]->name);
+            *list_add(changed) = label_retain(data->runs.items[i]->name);
     }
 
-    /* A new listener is told how things stand, and nothing of what came before it. */
-    size_t first = data->news_count, index;
-    while (since && first && data->news_count - first < REMEMBERED_NEWS &&
-           data->news[(first - 1) % REMEMBERED_NEWS].revision > since)
+    /* A newcomer is told how things stand, and nothing of what came before it. */
+    size_t first = data->removal_count, index;
+    while (since && first && data->removal_count - first < REMEMBERED_REMOVALS &&
+           data->removals[(first - 1) % REMEMBERED_REMOVALS].revision > since)
         first--;
 
-    for (size_t i = first; i < data->news_count; i++) {
-        const news_item *item = &data->news[i % REMEMBERED_NEWS];
-        if (item->is_announcement)
-            *list_add(&changes->announcements) = label_retain(item->text);
-        else if (!list_search(&data->runs, item->text->text, compare_run_name, &index))
-            *list_add(&changes->runs) = label_retain(item->text);
+    for (size_t i = first; i < data->removal_count; i++) {
+        label *name = data->removals[i % REMEMBERED_REMOVALS].run_name;
+        if (!list_search(&data->runs, name->text, compare_run_name, &index))
+            *list_add(changed) = label_retain(name);
     }
 }
 
 wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
-                              store_changes *changes) {
+                              label_list *changed) {
     double deadline_s = clock_monotonic_s() + timeout_s;
     wait_result result = WAIT_CHANGED;
 
@@ -318,16 +328,11 @@ wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
     if (data->closed)
         result = WAIT_CLOSED;
     if (result == WAIT_CHANGED) {
-        list_changes(data, *revision, changes);
+        list_changes(data, *revision, changed);
         *revision = data->status.revision;
     }
     pthread_mutex_unlock(&data->lock);
     return result;
-}
-
-void store_changes_free(store_changes *changes) {
-    labels_free(&changes->runs);
-    labels_free(&changes->announcements);
 }
 
 void labels_free(label_list *names) {

@@ -1,4 +1,5 @@
-/* Every point of every run. Readers of files write to it here; queries read it through view.h.
+/* Every point of every run. Readers of files write to it here; queries read it through
+ * query/view.h.
  *
  * All functions are thread-safe, but each source belongs to one thread at a time. The store's lock
  * is held briefly, and the only one taken under it is the budget's.
@@ -7,9 +8,9 @@
 #define STORE_STORE_H
 
 #include "base/label.h"
+#include "sample/kind.h"
 #include "store/budget.h"
 #include "store/facts.h"
-#include "tfevents/sample.h"
 
 typedef struct store store;
 typedef struct source source;
@@ -30,7 +31,7 @@ store *store_new(void);
 /* Every source must have been removed, and every view freed. Accepts NULL. */
 void store_free(store *data);
 
-/* A source stands for one event file. No query sees it until it is attached. */
+/* A source stands for one log file. No query sees it until it is attached. */
 source *source_new(store *data, const char *path);
 
 /* Shows a source under a run. If `replaced` is not NULL, it is removed in the same instant. */
@@ -50,8 +51,14 @@ void store_remove(store *data, source *file);
 
 void store_finish_loading(store *data);
 
-/* Passes a text to whoever waits for changes, in order with those. */
-void store_announce(store *data, const char *text);
+/* The kind that a file of the run has declared for a tag, or KIND_UNKNOWN. */
+sample_kind store_declared_kind(store *data, const char *run_name, label *tag);
+
+/* Moves on whenever an answer of store_declared_kind may have changed. */
+uint64_t store_declarations_revision(store *data);
+
+/* Makes a revision in which no run changes, so that store_wait_change returns. */
+void store_wake_waiters(store *data);
 
 /* Ends every wait, now and from now on, so that the server can stop. */
 void store_close(store *data);
@@ -67,18 +74,12 @@ void store_wait_closed(store *data, double timeout_s);
 
 typedef enum { WAIT_CHANGED, WAIT_TIMED_OUT, WAIT_CLOSED } wait_result;
 
-typedef struct {
-    label_list runs; /* that changed, appeared or went */
-    label_list announcements;
-} store_changes;
-
 /* Waits for a revision after `*revision`, which is 0 at first. Then moves `*revision` on, and adds
- * what happened in between to `changes`.
+ * the runs that changed, appeared or went in between to `changed`.
  */
 wait_result store_wait_change(store *data, uint64_t *revision, double timeout_s,
-                              store_changes *changes);
+                              label_list *changed);
 
-void store_changes_free(store_changes *changes);
 void labels_free(label_list *names);
 
 #endif

@@ -1,10 +1,11 @@
 #include "tail/folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 
 #include "base/memory.h"
-#include "tail/roots.h"
+#include "base/path.h"
+#include "formats/table.h"
+#include "os/files.h"
 
 static int compare_name(const void *name, const void *item) {
     return strcmp(name, (*(tracked *const *)item)->name);
@@ -14,48 +15,48 @@ static int compare_entries(const void *left, const void *right) {
     return compare_name((*(tracked *const *)left)->name, right);
 }
 
-static int type_at(int folder_fd, const char *name, int flags) {
+/* The type bits of a mode, or 0 if that is not known. */
+static mode_t type_at(int folder_fd, const char *name, int flags) {
     struct stat status;
-    bool is_there = fstatat(folder_fd, name, &status, flags) == 0;
-    return is_there ? (int)IFTODT(status.st_mode) : DT_UNKNOWN;
+    return fstatat(folder_fd, name, &status, flags) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
 /* `type` is that of the name itself. A link that dangles may yet turn out to be a folder. */
-static bool may_hold_logs(int folder_fd, const char *name, int type) {
-    if (type == DT_DIR || is_event_file_name(path_last_name(name)))
+static bool may_hold_logs(int folder_fd, const char *name, mode_t type) {
+    if (S_ISDIR(type) || format_of_file(name))
         return true;
-    if (type != DT_LNK)
+    if (!S_ISLNK(type))
         return false;
 
-    int target = type_at(folder_fd, name, 0);
-    return target == DT_DIR || target == DT_UNKNOWN;
+    mode_t target = type_at(folder_fd, name, 0);
+    return S_ISDIR(target) || !target;
 }
 
-static bool is_worth_an_entry(const folder *place, const watch_event *heard) {
-    if (heard->is_folder || is_event_file_name(heard->name))
+static bool is_worth_an_entry(const folder *place, const file_change *changed) {
+    if (changed->is_folder || format_of_file(changed->name))
         return true;
 
-    char *path = path_join(place->path, heard->name);
+    char *path = path_join(place->path, changed->name);
     bool is_worth = may_hold_logs(AT_FDCWD, path, type_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW));
     free(path);
     return is_worth;
 }
 
-static void hear(void *owner, const watch_event *heard, void *context) {
+static void on_change(void *owner, const file_change *changed, void *shared) {
     folder *place = owner;
-    follow_tools *tools = context;
+    tail_context *context = shared;
     size_t index;
 
-    if (heard->change == WATCH_ITSELF || (place->refused && heard->change != WATCH_WRITTEN)) {
-        place->is_stale = tools->needs_walk = true;
+    if (changed->kind == WATCH_ITSELF || (place->refused && changed->kind != WATCH_WRITTEN)) {
+        place->is_stale = context->needs_walk = true;
         return;
     }
-    if (!list_search(&place->entries, heard->name, compare_name, &index)) {
-        if (heard->change != WATCH_ADDED || !is_worth_an_entry(place, heard))
+    if (!list_search(&place->entries, changed->name, compare_name, &index)) {
+        if (changed->kind != WATCH_ADDED || !is_worth_an_entry(place, changed))
             return;
-        *list_insert(&place->entries, index) = tracked_new(heard->name);
+        *list_insert(&place->entries, index) = tracked_new(changed->name);
     }
-    tracked_hear(place->entries.items[index], tools, heard);
+    tracked_on_change(place->entries.items[index], context, changed);
 }
 
 folder *folder_new(char *path, char *run_name) {
@@ -63,36 +64,36 @@ folder *folder_new(char *path, char *run_name) {
 
     place->path = path;
     place->run_name = run_name;
-    place->ear = (listener){.hear = hear, .owner = place};
+    place->watching = (watch){.on_change = on_change, .owner = place};
     place->is_stale = true;
     return place;
 }
 
-static void entries_free(entry_list *entries, const follow_tools *tools) {
+static void entries_free(entry_list *entries, const tail_context *context) {
     for (size_t i = 0; i < entries->count; i++)
-        tracked_free(entries->items[i], tools);
+        tracked_free(entries->items[i], context);
     list_free(entries);
 }
 
-static void forget(folder *place, const follow_tools *tools) {
-    entries_free(&place->entries, tools);
-    watcher_stop(tools->changes, &place->ear);
+static void forget(folder *place, const tail_context *context) {
+    entries_free(&place->entries, context);
+    watch_stop(context->changes, &place->watching);
     place->seen = (sighting){0};
     place->is_stale = true;
 }
 
-void folder_clear(folder *place, const follow_tools *tools) {
-    forget(place, tools);
-    refusal_withdraw(&place->refused, tools);
+void folder_clear(folder *place, const tail_context *context) {
+    forget(place, context);
+    refusal_withdraw(&place->refused, context);
 }
 
-void folder_refuse(folder *place, const follow_tools *tools, char *reason) {
-    refusal_show(&place->refused, tools, place->path, place->run_name, reason);
-    forget(place, tools);
+void folder_refuse(folder *place, const tail_context *context, char *reason) {
+    refusal_show(&place->refused, context, place->path, place->run_name, reason);
+    forget(place, context);
 }
 
-void folder_free(folder *place, const follow_tools *tools) {
-    folder_clear(place, tools);
+void folder_free(folder *place, const tail_context *context) {
+    folder_clear(place, context);
     free(place->path);
     free(place->run_name);
     free(place);
@@ -100,17 +101,17 @@ void folder_free(folder *place, const follow_tools *tools) {
 
 /* Most file systems give the type with the name, so a folder of checkpoints costs no stat. */
 static void add_entry(entry_list *entries, DIR *listing, const struct dirent *found) {
-    int type = found->d_type;
+    mode_t type = folder_entry_type(found);
 
-    if (type == DT_UNKNOWN)
+    if (!type)
         type = type_at(dirfd(listing), found->d_name, AT_SYMLINK_NOFOLLOW);
-    if (type != DT_UNKNOWN && !may_hold_logs(dirfd(listing), found->d_name, type))
+    if (type && !may_hold_logs(dirfd(listing), found->d_name, type))
         return;
 
     /* What cannot be told now is treated as a link is, and so is looked at again. */
     tracked *added = tracked_new(found->d_name);
-    added->is_link = type == DT_LNK || type == DT_UNKNOWN;
-    added->is_folder = type == DT_DIR;
+    added->is_link = S_ISLNK(type) || !type;
+    added->is_folder = S_ISDIR(type);
     *list_add(entries) = added;
 }
 
@@ -157,26 +158,26 @@ static bool is_lost_and_found(const folder *place) {
     return strcmp(path_last_name(place->path), "lost+found") == 0;
 }
 
-static void list_again(folder *place, const follow_tools *tools) {
+static void list_again(folder *place, const tail_context *context) {
     entry_list fresh = {0};
 
     /* First, so that nothing slips in between. */
-    watcher_listen_in(tools->changes, &place->ear, place->path);
+    watch_folder(context->changes, &place->watching, place->path);
     int error = read_entries(place->path, &fresh);
 
     if (error && !is_absence(error) && !is_lost_and_found(place))
-        refusal_show(&place->refused, tools, place->path, place->run_name,
+        refusal_show(&place->refused, context, place->path, place->run_name,
                      must_format("cannot be searched for logs: %s", strerror(error)));
     else
-        refusal_withdraw(&place->refused, tools);
+        refusal_withdraw(&place->refused, context);
     place->is_stale = false;
 
     if (may_pass(error)) {
-        entries_free(&fresh, tools);
+        entries_free(&fresh, context);
         return;
     }
     carry_over(&place->entries, &fresh);
-    entries_free(&place->entries, tools);
+    entries_free(&place->entries, context);
     place->entries = fresh;
 }
 
@@ -192,11 +193,11 @@ static bool examine(folder *place, tracked *item) {
         return !is_absence(error);
     }
     set_type(item, S_ISLNK(status.st_mode), S_ISDIR(status.st_mode));
-    return item->is_link || item->is_folder || is_event_file_name(item->name);
+    return item->is_link || item->is_folder || format_of_file(item->name);
 }
 
 /* Returns whether there were any. */
-static bool examine_stale_entries(folder *place, const follow_tools *tools) {
+static bool examine_stale_entries(folder *place, const tail_context *context) {
     entry_list *entries = &place->entries;
     bool any_stale = false;
     size_t kept = 0;
@@ -207,27 +208,27 @@ static bool examine_stale_entries(folder *place, const follow_tools *tools) {
         if (!item->is_stale || examine(place, item))
             entries->items[kept++] = item;
         else
-            tracked_free(item, tools);
+            tracked_free(item, context);
     }
     entries->count = kept;
     return any_stale;
 }
 
-/* A link to a folder has no lookout, so it is looked at in every walk. */
-static void resolve_links(const folder *place, const follow_tools *tools, bool checks_all) {
+/* A link to a folder has no watch of its own, so it is looked at in every walk. */
+static void resolve_links(const folder *place, const tail_context *context, bool checks_all) {
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
         if (!item->is_link || !(checks_all || item->is_stale || item->is_folder))
             continue;
 
         char *path = path_join(place->path, item->name);
-        tracked_resolve(item, tools, path);
+        tracked_resolve(item, context, path);
         free(path);
     }
 }
 
 static bool is_file(const tracked *item) {
-    return !item->is_folder && is_event_file_name(item->name);
+    return !item->is_folder && format_of_file(item->name);
 }
 
 static span identity_of_file(const tracked *item) {
@@ -235,7 +236,7 @@ static span identity_of_file(const tracked *item) {
 }
 
 /* A link may be a second name, such as "latest", for a file that the folder reads anyway. */
-static void check_linked_file(const folder *place, tracked *link, const follow_tools *tools,
+static void check_linked_file(const folder *place, tracked *link, const tail_context *context,
                               map *read) {
     char *path = path_join(place->path, link->name);
     struct stat status;
@@ -243,15 +244,15 @@ static void check_linked_file(const folder *place, tracked *link, const follow_t
     stamp target = is_there ? stamp_of(&status) : (stamp){0};
 
     if (is_there && map_get(read, identity_key(&target.id))) {
-        tracked_drop_file(link, tools);
+        tracked_drop_file(link, context);
     } else {
-        tracked_check_file(link, tools, path, place->run_name);
+        tracked_check_file(link, context, path, place->run_name);
         map_put(read, identity_of_file(link), link);
     }
     free(path);
 }
 
-static void check_linked_files(const folder *place, const follow_tools *tools) {
+static void check_linked_files(const folder *place, const tail_context *context) {
     const entry_list *entries = &place->entries;
     map read = {0};
 
@@ -261,38 +262,38 @@ static void check_linked_files(const folder *place, const follow_tools *tools) {
     }
     for (size_t i = 0; i < entries->count; i++) {
         if (entries->items[i]->is_link && is_file(entries->items[i]))
-            check_linked_file(place, entries->items[i], tools, &read);
+            check_linked_file(place, entries->items[i], context, &read);
     }
     map_free(&read);
 }
 
-static void check_files(const folder *place, const follow_tools *tools, bool checks_all) {
+static void check_files(const folder *place, const tail_context *context, bool checks_all) {
     bool has_linked_files = false;
 
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
         if (!is_file(item)) {
-            tracked_drop_file(item, tools);
+            tracked_drop_file(item, context);
         } else if (item->is_link) {
             has_linked_files = true;
         } else if (checks_all || item->is_stale) {
             char *path = path_join(place->path, item->name);
-            tracked_check_file(item, tools, path, place->run_name);
+            tracked_check_file(item, context, path, place->run_name);
             free(path);
         }
     }
     if (has_linked_files)
-        check_linked_files(place, tools);
+        check_linked_files(place, context);
 }
 
-bool folder_update(folder *place, const follow_tools *tools, bool is_poll) {
-    bool any_stale = !place->is_stale && examine_stale_entries(place, tools);
+bool folder_update(folder *place, const tail_context *context, bool is_poll) {
+    bool any_stale = !place->is_stale && examine_stale_entries(place, context);
     bool checks_all = is_poll || place->is_stale;
 
     if (place->is_stale)
-        list_again(place, tools);
-    resolve_links(place, tools, checks_all);
+        list_again(place, context);
+    resolve_links(place, context, checks_all);
     if (any_stale || checks_all)
-        check_files(place, tools, checks_all);
+        check_files(place, context, checks_all);
     return checks_all;
 }

@@ -15,7 +15,7 @@ typedef struct folder {
     char *run_name;     /* clean text */
     entry_list entries; /* by name */
     sighting seen;
-    listener ear;
+    watch watching;
     refusal *refused;
     bool is_stale; /* it must be listed again */
 
@@ -27,17 +27,17 @@ typedef struct folder {
 
 /* Takes over both strings. */
 folder *folder_new(char *path, char *run_name);
-void folder_free(folder *place, const follow_tools *tools);
+void folder_free(folder *place, const tail_context *context);
 
-/* Forgets all that it held, and stops listening. */
-void folder_clear(folder *place, const follow_tools *tools);
+/* Forgets all that it held, and stops watching. */
+void folder_clear(folder *place, const tail_context *context);
 
 /* Clears it, and says why. Takes over `reason`, as refusal_show does. */
-void folder_refuse(folder *place, const follow_tools *tools, char *reason);
+void folder_refuse(folder *place, const tail_context *context, char *reason);
 
 /* Looks at the stale entries, whose marks stay. In a poll, or if the folder had to be listed again,
  * it looks at all of them and returns true.
  */
-bool folder_update(folder *place, const follow_tools *tools, bool is_poll);
+bool folder_update(folder *place, const tail_context *context, bool is_poll);
 
 #endif

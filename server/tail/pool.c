@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "os/processor.h"
 
 /* At least two, so that one slow disk does not stop everything. */
 enum { MIN_THREADS = 2, MAX_THREADS = 8 };
@@ -16,6 +17,8 @@ struct job {
     bool is_busy;  /* queued or running */
     bool is_woken; /* since its turn began */
     bool is_stuck, is_dropped, is_first_load;
+    bool is_borrower;           /* its reader borrows kinds from other files */
+    uint64_t declarations_seen; /* the store's revision of those, when its last turn began */
 };
 
 /* The lock guards the pool and its jobs. It is taken before the store's, never after. */
@@ -24,6 +27,8 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     job *head, *tail;
+    LIST(job *) borrowers;
+    uint64_t declarations_seen;
     size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
     bool first_load_is_open, is_stopping;
     pthread_t threads[MAX_THREADS];
@@ -47,16 +52,51 @@ static void count_down_first_load(pool *workers) {
         store_finish_loading(workers->data);
 }
 
+/* A borrower goes behind the files that wait, so that it sees the declarations of many at once. It
+ * holds up the first load, which must not end with a tag of the wrong kind.
+ */
+static void recheck_borrower(pool *workers, job *task) {
+    if (workers->first_load_left && !task->is_first_load) {
+        task->is_first_load = true;
+        workers->first_load_left++;
+    }
+    if (!task->is_busy)
+        enqueue(workers, task, false);
+}
+
+static void notice_declarations(pool *workers) {
+    uint64_t seen = workers->declarations_seen;
+
+    workers->declarations_seen = store_declarations_revision(workers->data);
+    for (size_t i = 0; seen != workers->declarations_seen && i < workers->borrowers.count; i++)
+        recheck_borrower(workers, workers->borrowers.items[i]);
+}
+
+static void forget_borrower(pool *workers, const job *task) {
+    for (size_t i = 0; task->is_borrower && i < workers->borrowers.count; i++) {
+        if (workers->borrowers.items[i] == task)
+            list_remove(&workers->borrowers, i);
+    }
+}
+
 /* Returns whether the job is over and must be freed. */
 static bool end_turn(pool *workers, job *task, reader_result result) {
-    if (task->is_first_load && result != READER_HAS_MORE) {
+    if (!task->is_borrower && !task->is_dropped && reader_borrows_kinds(task->file)) {
+        task->is_borrower = true;
+        *list_add(&workers->borrowers) = task;
+    }
+    notice_declarations(workers);
+
+    bool is_outdated = task->is_borrower && !task->is_dropped &&
+                       task->declarations_seen != workers->declarations_seen;
+    if (task->is_first_load && result != READER_HAS_MORE && !is_outdated) {
         task->is_first_load = false;
         count_down_first_load(workers);
     }
 
     task->is_busy = false;
     task->is_stuck = result == READER_STUCK;
-    if (result == READER_HAS_MORE || (task->is_woken && !task->is_dropped))
+    if (result == READER_HAS_MORE || is_outdated || (task->is_woken && !task->is_dropped))
         enqueue(workers, task, false);
     return task->is_dropped && !task->is_busy;
 }
@@ -67,12 +107,12 @@ static void job_free(job *task) {
 }
 
 /* Returns NULL when the pool stops. */
-static job *wait_for_job(pool *workers, workbench *bench) {
+static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     double deadline_s = clock_monotonic_s() + KEEP_SCRATCH_S;
 
     while (!workers->head && !workers->is_stopping) {
         if (!clock_wait_until(&workers->has_work, &workers->lock, deadline_s)) {
-            workbench_free(bench);
+            reader_scratch_free(scratch);
             deadline_s = INFINITY;
         }
     }
@@ -82,34 +122,37 @@ static job *wait_for_job(pool *workers, workbench *bench) {
     job *task = workers->head;
     workers->head = task->next;
     task->is_woken = false;
+    task->declarations_seen = workers->declarations_seen;
     return task;
 }
 
 static void *work(void *argument) {
     pool *workers = argument;
-    workbench *bench = must_zalloc(1, sizeof *bench);
+    reader_scratch *scratch = must_zalloc(1, sizeof *scratch);
 
     pthread_mutex_lock(&workers->lock);
-    for (job *task; (task = wait_for_job(workers, bench));) {
+    for (job *task; (task = wait_for_job(workers, scratch));) {
         reader_result result = READER_CAUGHT_UP;
         if (!task->is_dropped) {
             pthread_mutex_unlock(&workers->lock);
-            result = reader_advance(task->file, bench);
+            result = reader_advance(task->file, scratch);
             pthread_mutex_lock(&workers->lock);
         }
-        if (end_turn(workers, task, result))
+        if (end_turn(workers, task, result)) {
             job_free(task);
+            notice_declarations(workers);
+        }
     }
     pthread_mutex_unlock(&workers->lock);
 
-    workbench_free(bench);
-    free(bench);
+    reader_scratch_free(scratch);
+    free(scratch);
     return NULL;
 }
 
 pool *pool_start(store *data) {
     pool *workers = must_zalloc(1, sizeof *workers);
-    int wanted = thread_processor_count();
+    int wanted = processor_count();
 
     wanted = wanted < MIN_THREADS ? MIN_THREADS : wanted > MAX_THREADS ? MAX_THREADS : wanted;
     store_expect_writers(data, (unsigned)wanted);
@@ -143,6 +186,7 @@ void pool_free(pool *workers) {
         next = task->next;
         job_free(task);
     }
+    list_free(&workers->borrowers);
     pthread_cond_destroy(&workers->has_work);
     pthread_mutex_destroy(&workers->lock);
     free(workers);
@@ -160,7 +204,7 @@ job *pool_add(pool *workers, reader *file) {
     return task;
 }
 
-/* A few new records go ahead of whole files that are waiting to load. */
+/* A few new points go ahead of whole files that are waiting to load. */
 static void wake(pool *workers, job *task, bool only_if_stuck) {
     pthread_mutex_lock(&workers->lock);
     if (task->is_stuck || !only_if_stuck) {
@@ -183,10 +227,15 @@ void pool_drop(pool *workers, job *task) {
     pthread_mutex_lock(&workers->lock);
     bool is_idle = !task->is_busy;
     task->is_dropped = true;
+    forget_borrower(workers, task);
     pthread_mutex_unlock(&workers->lock);
+    if (!is_idle)
+        return;
 
-    if (is_idle)
-        job_free(task);
+    job_free(task);
+    pthread_mutex_lock(&workers->lock);
+    notice_declarations(workers);
+    pthread_mutex_unlock(&workers->lock);
 }
 
 void pool_end_first_load(pool *workers) {

@@ -3,337 +3,234 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/memory.h"
-#include "tail/losses.h"
-#include "tail/salvage.h"
+#include "formats/table.h"
+#include "os/files.h"
 #include "tail/stamp.h"
 
-enum {
-    READ_AHEAD_BYTES = 128 << 10, /* stays in the processor's cache */
-    CHECK_AHEAD_BYTES = 4 << 10,
-    TURN_BYTES = 32 << 20, /* about ten milliseconds */
-};
-
-/* A record that was read, by which to tell later whether this is still the same file. A file made
- * anew often gets the inode of the one just deleted.
- */
-typedef struct {
-    uint64_t end; /* 0 if there is none */
-    uint32_t checksum;
-} landmark;
-
-/* Why reading stopped short of the end. Unlike a loss, it is tried again, and may go away. */
-typedef struct {
-    int error;
-    const char *damage; /* the cause of damage that has no good record after it */
-} obstacle;
-
-/* All that starts afresh when the file is replaced. */
-typedef struct {
-    ingest events;
-    loss_list losses;
-    salvage damage;
-    uint64_t offset; /* of the next record */
-    landmark first, last;
-} progress;
-
 struct reader {
-    store *data;
     const tail_options *options;
+    const format *written_in;
     char *path, *run_name;
-    source *shown; /* differs from the ingest's target while a replacement loads */
-    progress read;
     stamp seen;
-    obstacle stopped_by;
-    bool has_more; /* its last turn was over before the file was */
+    uint64_t declarations_seen;
+
+    /* These three start afresh when the file is replaced. */
+    sink into;
+    void *state; /* the format's */
+    turn_result last;
+
+    /* While a replacement loads, `shown` is not the sink's target, and has these facts. */
+    source *shown;
+    file_facts shown_facts;
 };
+
+static void start_reading(reader *file, store *data) {
+    file->into = sink_start((sink_origin){.data = data,
+                                          .path = file->path,
+                                          .run_name = file->run_name,
+                                          .wanted_tags = &file->options->tags,
+                                          .is_silent = file->options->is_silent});
+    file->state = must_zalloc(1, file->written_in->state_size);
+}
 
 reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
                    uint64_t size) {
     reader *file = must_zalloc(1, sizeof *file);
     batch nothing = {0};
 
-    file->data = data;
     file->options = options;
+    file->written_in = format_for_reading(path);
     file->path = must_strdup(path);
     file->run_name = must_strdup(run_name);
-    file->read.events = ingest_start(source_new(data, path), &options->tags);
-    file->shown = file->read.events.target;
-    file->read.events.facts.bytes_total = size;
-    store_commit(data, file->shown, &nothing, &file->read.events.facts);
+    start_reading(file, data);
+    file->shown = file->into.target;
+    file->into.facts.bytes_total = size;
+    store_commit(data, file->shown, &nothing, &file->into.facts);
     store_attach(data, file->shown, run_name, NULL);
     return file;
 }
 
-static void forget_progress(reader *file) {
-    if (file->read.events.target != file->shown)
-        store_remove(file->data, file->read.events.target);
-    ingest_free(&file->read.events);
-    losses_free(&file->read.losses);
-    salvage_free(&file->read.damage);
-    file->read = (progress){0};
+static bool loads_aside(const reader *file) {
+    return file->into.target != file->shown;
 }
 
+static void stop_reading(reader *file) {
+    if (loads_aside(file))
+        store_remove(file->into.origin.data, file->into.target);
+    sink_free(&file->into);
+    file->written_in->free_state(file->state);
+    free(file->state);
+}
+
+/* What stopped the last turn is remembered, so that it is not logged again. */
 static void start_over(reader *file) {
-    forget_progress(file);
-    file->read.events = ingest_start(source_new(file->data, file->path), &file->options->tags);
+    store *data = file->into.origin.data;
+
+    if (!loads_aside(file))
+        facts_copy(&file->shown_facts, &file->into.facts);
+    stop_reading(file);
+    start_reading(file, data);
+    file->last = (turn_result){.error = file->last.error, .damage = file->last.damage};
 }
 
 void reader_free(reader *file) {
     if (!file)
         return;
-    forget_progress(file);
-    store_remove(file->data, file->shown);
+
+    store *data = file->into.origin.data;
+    stop_reading(file);
+    store_remove(data, file->shown);
+    facts_free(&file->shown_facts);
     free(file->path);
     free(file->run_name);
     free(file);
 }
 
-/* How far the file has been looked at. */
-static uint64_t frontier(const progress *read) {
-    return read->damage.searched > read->offset ? read->damage.searched : read->offset;
-}
-
-static bool landmark_stands(int fd, landmark mark) {
-    uint8_t footer[RECORD_FOOTER_BYTES];
-
-    return !mark.end ||
-           (pread(fd, footer, sizeof footer, (off_t)(mark.end - sizeof footer)) == sizeof footer &&
-            load_u32(footer) == mark.checksum);
-}
-
-static bool was_replaced(const reader *file, int fd, const stamp *now) {
-    const progress *read = &file->read;
-
-    return frontier(read) &&
-           (!identity_equal(now->id, file->seen.id) || now->size < file->seen.size ||
-            !landmark_stands(fd, read->first) || !landmark_stands(fd, read->last));
-}
-
-static loss loss_until(const reader *file, uint64_t end, const char *cause) {
-    return (loss){file->read.offset, end, file->read.events.facts.times.latest, cause};
-}
-
-static void log_notice(const reader *file, notice made) {
-    if (!file->options->is_silent)
-        log_message("%s", made.message);
-    notice_free(&made);
-}
-
-/* Notes that the bytes from the offset to `end` are given up. */
-static void lose(reader *file, uint64_t end, const char *cause) {
-    loss lost = loss_until(file, end, cause);
-
-    if (losses_add(&file->read.losses, lost))
-        log_notice(file, loss_notice(&lost, file->path));
-}
-
-/* `end` is where the last good record ends, in memory. */
-static void pass_records(progress *read, size_t size, const uint8_t *end) {
-    read->offset += size;
-    read->damage.searched = 0;
-    read->last = (landmark){read->offset, load_u32(end - RECORD_FOOTER_BYTES)};
-    if (!read->first.end)
-        read->first = read->last;
-}
-
-static void take_record(reader *file, workbench *bench, const record *found) {
-    progress *read = &file->read;
-    span framed = record_framed(found);
-    arena *memory = &bench->decoder.memory;
-    event decoded;
-
-    if (event_decode(&bench->decoder, found->payload, &decoded)) {
-        ingest_event(&read->events, &decoded, read->offset, memory, &bench->points);
-        routine_learn(&bench->usual, &read->events, framed, &decoded, &bench->points);
-    } else {
-        lose(file, found->end,
-             memory->is_spent ? "a record is intact, but would take too much memory to unpack"
-                              : "a record is intact, but holds no TensorBoard event");
-    }
-    pass_records(read, framed.size, framed.data + framed.size);
-}
-
-static void take_usual_records(progress *read, workbench *bench) {
-    span ahead = record_peek(&bench->records, read->offset);
-    size_t size = routine_follow(&bench->usual, &read->events, ahead, read->offset,
-                                 bench->records.crc, &bench->points);
-
-    if (size)
-        pass_records(read, size, ahead.data + size);
-}
-
-/* Moves on to the next header. Without one, damage stays as an obstacle and is tried again, and an
- * incomplete record waits. With one, that record was torn, and its writer has gone on.
- */
-static record_status pass_bad_record(reader *file, workbench *bench, record_status fault,
-                                     const record *bad, uint64_t limit, obstacle *stop) {
-    progress *read = &file->read;
-    const char *cause;
-    record_status status =
-        salvage_skip(&read->damage, &bench->records, read->offset, bad, limit, &cause);
-
-    if (status == RECORD_OK) {
-        lose(file, read->damage.searched, cause);
-        read->offset = read->damage.searched;
-    } else if (status == RECORD_INCOMPLETE && fault == RECORD_DAMAGED) {
-        stop->damage = cause;
-    }
-    return status;
-}
-
-/* Returns whether it stopped only because its turn was over. */
-static bool read_records(reader *file, workbench *bench, obstacle *stop) {
-    progress *read = &file->read;
-    const uint64_t limit = frontier(read) + TURN_BYTES;
-
-    routine_forget(&bench->usual, &read->events);
-    while (read->offset < limit &&
-           bench->points.held_bytes <
-               store_batch_allowance(file->data, read->events.segment_count)) {
-        take_usual_records(read, bench);
-
-        record found;
-        record_status status = record_read(&bench->records, read->offset, &found);
-        if (status == RECORD_OK) {
-            take_record(file, bench, &found);
-            continue;
-        }
-        if (status == RECORD_TOO_LARGE) {
-            lose(file, found.end, RECORD_TOO_LARGE_CAUSE);
-            read->offset = found.end;
-            continue;
-        }
-
-        if (status == RECORD_DAMAGED || (status == RECORD_INCOMPLETE && found.end))
-            status = pass_bad_record(file, bench, status, &found, limit, stop);
-        if (status == RECORD_IO_ERROR)
-            stop->error = errno;
-        if (status != RECORD_OK)
-            return !stop->error && frontier(read) >= limit;
-    }
-    return true;
-}
-
-static notice obstacle_notice(const reader *file) {
-    loss rest = loss_until(file, file->seen.size, file->stopped_by.damage);
-
-    if (!file->stopped_by.error)
-        return loss_notice(&rest, file->path);
-    return notice_make(NOTICE_UNREADABLE, file->path, rest.start, rest.time,
-                       must_format("cannot be read: %s", strerror(file->stopped_by.error)));
-}
-
 static bool is_stuck(const reader *file) {
-    return file->stopped_by.error || file->stopped_by.damage;
+    return file->last.error || file->last.damage;
 }
 
-static void write_notices(reader *file) {
-    ingest *events = &file->read.events;
-    notice_list *notices = &events->facts.notices;
+/* Why reading stopped short of the end. That is tried again, so the notice may go away. */
+static notice stop_notice(const reader *file) {
+    damage rest = {file->last.taken, file->seen.size, file->into.facts.times.latest,
+                   file->last.damage};
 
-    notices_free(notices);
-    losses_report(&file->read.losses, file->path, notices);
+    if (!file->last.error)
+        return damage_notice(&rest, file->path);
+    return notice_make(NOTICE_UNREADABLE, file->path, rest.start, rest.time,
+                       must_format("cannot be read: %s", strerror(file->last.error)));
+}
+
+static void commit(reader *file, batch *points) {
+    file_facts *facts = &file->into.facts;
+
+    notices_free(&facts->notices);
+    damage_report(&file->into.damaged, file->path, &facts->notices);
     if (is_stuck(file))
-        *list_add(notices) = obstacle_notice(file);
-    ingest_report(events, file->path, notices);
+        *list_add(&facts->notices) = stop_notice(file);
+    sink_report(&file->into, &facts->notices);
+
+    facts->bytes_total = file->seen.size;
+    facts->bytes_read = file->last.has_more ? file->last.examined : file->seen.size;
+    store_commit(file->into.origin.data, file->into.target, points, facts);
 }
 
-static void publish(reader *file, workbench *bench, bool has_more) {
-    ingest *events = &file->read.events;
+/* The old points stay, with the reason why their replacement is held up. */
+static void explain_delay(const reader *file) {
+    batch nothing = {0};
+    file_facts facts;
 
-    write_notices(file);
-    events->facts.bytes_total = file->seen.size;
-    events->facts.bytes_read = has_more ? frontier(&file->read) : file->seen.size;
-    store_commit(file->data, events->target, &bench->points, &events->facts);
+    facts_copy(&facts, &file->shown_facts);
+    facts.bytes_read = facts.bytes_total;
+    *list_add(&facts.notices) = stop_notice(file);
+    store_commit(file->into.origin.data, file->shown, &nothing, &facts);
+    facts_free(&facts);
+}
 
-    if (!has_more && events->target != file->shown) {
-        store_attach(file->data, events->target, file->run_name, file->shown);
-        file->shown = events->target;
+static void publish(reader *file, batch *points) {
+    commit(file, points);
+    if (!loads_aside(file) || file->last.has_more)
+        return;
+
+    /* A fresh start would show nothing of a forbidden file. Other errors may pass. */
+    if (file->last.error && file->last.error != EACCES) {
+        explain_delay(file);
+        return;
     }
+    store_attach(file->into.origin.data, file->into.target, file->run_name, file->shown);
+    file->shown = file->into.target;
+    facts_free(&file->shown_facts);
 }
 
-/* Returns whether the obstacle is another than before. A lasting one is logged once. */
-static bool note_obstacle(reader *file, obstacle stop) {
-    bool differs = stop.error != file->stopped_by.error || stop.damage != file->stopped_by.damage;
+/* Returns whether it differs from the last in more than progress. A lasting fault is logged once.
+ */
+static bool note_result(reader *file, turn_result result) {
+    bool differs = result.error != file->last.error || result.damage != file->last.damage;
 
-    file->stopped_by = stop;
+    file->last = result;
     if (differs && is_stuck(file))
-        log_notice(file, obstacle_notice(file));
+        sink_log_notice(&file->into, stop_notice(file));
     return differs;
 }
 
-static reader_result fail_to_open(reader *file, workbench *bench, int error) {
+static reader_result fail_to_open(reader *file, batch *points, int error) {
     /* A file that has just gone is no fault: whoever watches its folder will free this reader. */
     if (error == ENOENT || error == ENOTDIR)
         return READER_STUCK;
 
-    /* A fresh start would show nothing of a forbidden file. Other errors pass, so keep points. */
     if (error == EACCES && file->seen.size) {
         start_over(file);
         file->seen = (stamp){0};
     }
-    if (note_obstacle(file, (obstacle){.error = error}))
-        publish(file, bench, false);
+    turn_result failed = {
+        .taken = file->last.taken, .examined = file->last.examined, .error = error};
+    if (note_result(file, failed))
+        publish(file, points);
     return READER_STUCK;
 }
 
-/* Whether bytes that were given up have become something else. */
-static bool has_healed(reader *file, workbench *bench, int fd, const stamp *now) {
-    progress *read = &file->read;
-
-    record_reader_open(&bench->records, fd, now->size, CHECK_AHEAD_BYTES);
-    return !file->has_more && salvage_finds_change(&read->damage, &bench->records, read->offset);
+static bool was_replaced(const reader *file, int fd, const stamp *now) {
+    return file->last.examined &&
+           (!identity_equal(now->id, file->seen.id) || now->size < file->seen.size ||
+            !landmarks_stand(&file->into.marks, fd));
 }
 
-reader_result reader_advance(reader *file, workbench *bench) {
+bool reader_borrows_kinds(const reader *file) {
+    return file->into.borrowed.count > 0;
+}
+
+static bool has_borrowed_wrongly(reader *file) {
+    if (!reader_borrows_kinds(file))
+        return false;
+
+    uint64_t seen = file->declarations_seen;
+    file->declarations_seen = store_declarations_revision(file->into.origin.data);
+    return file->declarations_seen != seen && !sink_borrowed_kinds_hold(&file->into);
+}
+
+static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, const stamp *now) {
+    const format *written_in = file->written_in;
+    void *memory = format_scratch_for(&scratch->of_format, written_in);
+    turn given = {fd, now->size, !stamp_equal(now, &file->seen), &file->into, &scratch->points};
+
+    if (!was_replaced(file, fd, now) && !has_borrowed_wrongly(file)) {
+        turn_result result = written_in->read_turn(file->state, memory, &given);
+        if (!result.has_healed)
+            return result;
+    }
+
+    start_over(file);
+    given.has_changed = true;
+    return written_in->read_turn(file->state, memory, &given);
+}
+
+reader_result reader_advance(reader *file, reader_scratch *scratch) {
     if (!name_filter_passes(&file->options->runs, file->run_name))
         return READER_CAUGHT_UP;
 
     struct stat status;
-    int fd = record_open_file(file->path, &status);
+    int fd = file_open_regular(file->path, &status);
     if (fd < 0)
-        return fail_to_open(file, bench, errno);
+        return fail_to_open(file, &scratch->points, errno);
 
     stamp now = stamp_of(&status);
-    bool has_changed = !stamp_equal(&now, &file->seen);
-    if (has_changed)
-        salvage_doubt(&file->read.damage);
-    if (was_replaced(file, fd, &now) || has_healed(file, bench, fd, &now)) {
-        start_over(file);
-        salvage_doubt(&file->read.damage);
-    }
+    turn_result result = take_turn(file, scratch, fd, &now);
+    close(fd);
     file->seen = now;
 
-    /* Damage at the end may be a large record, so it is tried again only at salvage's pace. */
-    if (!has_changed && !file->has_more && file->stopped_by.damage && !file->stopped_by.error &&
-        frontier(&file->read) > file->read.offset) {
-        close(fd);
-        return READER_STUCK;
-    }
+    const file_facts *published = &file->into.facts;
+    bool has_moved = result.taken != file->last.taken || published->bytes_read != now.size ||
+                     published->bytes_total != now.size;
+    if (note_result(file, result) || has_moved || (loads_aside(file) && !result.error))
+        publish(file, &scratch->points);
 
-    obstacle stop = {0};
-    uint64_t start = file->read.offset;
-    record_reader_open(&bench->records, fd, now.size, READ_AHEAD_BYTES);
-    file->has_more = read_records(file, bench, &stop);
-    close(fd);
-
-    const file_facts *published = &file->read.events.facts;
-    bool is_news = note_obstacle(file, stop) || file->read.offset != start ||
-                   file->read.events.target != file->shown || published->bytes_read != now.size ||
-                   published->bytes_total != now.size;
-    if (is_news)
-        publish(file, bench, file->has_more);
-    if (file->has_more)
+    if (result.has_more)
         return READER_HAS_MORE;
-    return is_stuck(file) || salvage_has_doubts(&file->read.damage) ? READER_STUCK
-                                                                    : READER_CAUGHT_UP;
+    return is_stuck(file) || result.may_heal ? READER_STUCK : READER_CAUGHT_UP;
 }
 
-void workbench_free(workbench *bench) {
-    record_reader_free(&bench->records);
-    event_decoder_free(&bench->decoder);
-    routine_free(&bench->usual);
-    batch_free(&bench->points);
+void reader_scratch_free(reader_scratch *scratch) {
+    format_scratch_free(&scratch->of_format);
+    batch_free(&scratch->points);
 }

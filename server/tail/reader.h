@@ -1,25 +1,22 @@
-/* Follows one event file into the store.
+/* Follows one log file into the store, through its format.
  *
- * A reader takes whole records and leaves a half-written one for later. It holds no descriptor
- * between calls. If the file is replaced or cut short, the new contents load aside and then take
- * the place of the old in one instant. One thread at a time may use a reader.
+ * A reader holds no descriptor between turns. If the file is replaced or cut short, the new
+ * contents load aside, and take the place of the old in one instant once they are whole. One thread
+ * at a time may use a reader.
  */
 #ifndef TAIL_READER_H
 #define TAIL_READER_H
 
-#include "tail/routine.h"
+#include "formats/format.h"
 #include "tail/tail.h"
-#include "tfevents/record.h"
 
 typedef struct reader reader;
 
 /* A thread's scratch memory, which serves one reader after another. A zeroed one is ready. */
 typedef struct {
-    record_reader records;
-    event_decoder decoder;
-    routine usual;
+    format_scratch of_format;
     batch points;
-} workbench;
+} reader_scratch;
 
 typedef enum {
     READER_CAUGHT_UP, /* call again when the file changes */
@@ -28,15 +25,19 @@ typedef enum {
 } reader_result;
 
 /* Borrows the options. The run shows at once. `size` is for the progress figures until the file is
- * first read. */
+ * first read.
+ */
 reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
                    uint64_t size);
 
-reader_result reader_advance(reader *file, workbench *bench);
+reader_result reader_advance(reader *file, reader_scratch *scratch);
+
+/* If so, it must also advance whenever store_declarations_revision moves on. */
+bool reader_borrows_kinds(const reader *file);
 
 /* Takes the file's points out of the store. Accepts NULL. */
 void reader_free(reader *file);
 
-void workbench_free(workbench *bench);
+void reader_scratch_free(reader_scratch *scratch);
 
 #endif

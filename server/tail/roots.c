@@ -1,43 +1,14 @@
 #include "tail/roots.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/text.h"
-
-bool is_event_file_name(const char *name) {
-    return name[0] != '.' && strstr(name, "tfevents");
-}
-
-char *path_join(const char *folder, const char *name) {
-    buffer path = {0};
-
-    buffer_puts(&path, folder);
-    if (strcmp(path_last_name(folder), ".") == 0)
-        path.size--;
-    if (path.size && path.data[path.size - 1] != '/')
-        buffer_putc(&path, '/');
-    buffer_puts(&path, name);
-    return buffer_take(&path);
-}
-
-char *path_parent(const char *path) {
-    size_t length = strlen(path);
-
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    while (length && path[length - 1] != '/')
-        length--;
-    return length ? must_format("%.*s", (int)(length > 1 ? length - 1 : 1), path)
-                  : must_strdup(".");
-}
-
-const char *path_last_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
+#include "formats/table.h"
 
 static void drop_last_name(buffer *folder) {
     if (folder->size > 1)
@@ -72,14 +43,15 @@ static char *absolute_folder(const char *path, const char *working_folder) {
     append_names(&folder, path);
 
     bool exists = stat(path, &status) == 0;
-    if (exists ? !S_ISDIR(status.st_mode) : is_event_file_name(path_last_name(path)))
+    if (exists ? !S_ISDIR(status.st_mode) : format_of_file(path) != NULL)
         drop_last_name(&folder);
     return buffer_take(&folder);
 }
 
 char **roots_run_names(const char *const *paths, size_t count) {
     char **names = must_zalloc(count, sizeof *names);
-    char *working_folder = getcwd(NULL, 0);
+    char room[PATH_MAX];
+    const char *working_folder = getcwd(room, sizeof room);
     size_t shared = SIZE_MAX;
 
     for (size_t i = 0; i < count; i++) {
@@ -98,7 +70,6 @@ char **roots_run_names(const char *const *paths, size_t count) {
         names[i] = below.size ? text_clean((span){below.data, below.size - 1}) : must_strdup(".");
         free(folder);
     }
-    free(working_folder);
     return names;
 }
 

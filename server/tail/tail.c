@@ -2,16 +2,16 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "os/wakeup.h"
 #include "tail/tree.h"
 
-/* A writer that flushes every record would otherwise have its file opened for each of them. */
+/* A writer that flushes every point would otherwise have its file opened for each of them. */
 static const double GATHER_EVENTS_S = 0.01;
 
 /* By default polls take at most this share of a core, within these bounds. */
@@ -65,7 +65,7 @@ static void *follow(void *argument) {
             break;
 
         if (waits[1].revents)
-            tree_hear(logs);
+            tree_take_changes(logs);
         if (clock_monotonic_s() >= next_poll_s)
             next_poll_s = poll_tree(follower);
         else if (tree_needs_walk(logs) && clock_monotonic_s() >= next_walk_s)
@@ -95,9 +95,9 @@ tail *tail_start(store *data, const tail_options *options) {
     follower->options = options;
     follower->workers = workers;
     follower->changes = options->is_once || options->polls_only ? NO_WATCHER : watcher_open();
-    follower->logs = tree_new((follow_tools){
+    follower->logs = tree_new((tail_context){
         .options = options, .data = data, .workers = workers, .changes = &follower->changes});
-    follower->stop_fd = eventfd(0, EFD_CLOEXEC);
+    follower->stop_fd = wakeup_open();
 
     if (follower->stop_fd < 0)
         log_message("cannot follow the logs: %s", strerror(errno));
@@ -111,7 +111,7 @@ void tail_stop(tail *follower) {
     if (!follower)
         return;
 
-    eventfd_write(follower->stop_fd, 1);
+    wakeup_send(follower->stop_fd);
     tree_abandon(follower->logs);
     pthread_join(follower->thread, NULL);
     tail_free(follower);
@@ -121,7 +121,7 @@ uint64_t tail_fingerprint(const tail_options *options) {
     uint64_t fingerprint = 0;
     watcher none = NO_WATCHER;
     tree *logs =
-        tree_new((follow_tools){.options = options, .changes = &none, .fingerprint = &fingerprint});
+        tree_new((tail_context){.options = options, .changes = &none, .fingerprint = &fingerprint});
 
     tree_poll(logs);
     tree_free(logs);

@@ -2,11 +2,11 @@
 #ifndef TAIL_TAIL_H
 #define TAIL_TAIL_H
 
-#include "store/selection.h"
+#include "query/selection.h"
 #include "store/store.h"
 
 typedef struct {
-    string_list paths;    /* folders or event files, which need not exist yet */
+    string_list paths;    /* folders or log files, which need not exist yet */
     string_list names;    /* what the runs of each path are put under; NULL or absent if nothing */
     string_list excludes; /* patterns for a folder's name, or for its run's */
     double poll_s;        /* 0 to choose by what a poll costs */

@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/path.h"
+#include "formats/table.h"
 
 tracked *tracked_new(const char *name) {
     size_t size = strlen(name) + 1;
@@ -11,30 +13,30 @@ tracked *tracked_new(const char *name) {
     return item;
 }
 
-static void end_lookout(tracked *item, const follow_tools *tools) {
-    if (item->lookout)
-        watcher_stop(tools->changes, item->lookout);
-    free(item->lookout);
-    item->lookout = NULL;
+static void stop_watching_target(tracked *item, const tail_context *context) {
+    if (item->target_watch)
+        watch_stop(context->changes, item->target_watch);
+    free(item->target_watch);
+    item->target_watch = NULL;
 }
 
-void tracked_free(tracked *item, const follow_tools *tools) {
+void tracked_free(tracked *item, const tail_context *context) {
     if (!item)
         return;
-    end_lookout(item, tools);
-    tracked_drop_file(item, tools);
+    stop_watching_target(item, context);
+    tracked_drop_file(item, context);
     free(item);
 }
 
-void tracked_hear(tracked *item, follow_tools *tools, const watch_event *heard) {
-    if (heard->change != WATCH_WRITTEN || heard->is_folder)
-        item->is_stale = tools->needs_walk = true;
+void tracked_on_change(tracked *item, tail_context *context, const file_change *changed) {
+    if (changed->kind != WATCH_WRITTEN || changed->is_folder)
+        item->is_stale = context->needs_walk = true;
     else if (item->task)
-        pool_wake(tools->workers, item->task);
+        pool_wake(context->workers, item->task);
 }
 
-static void hear_of_target(void *owner, const watch_event *heard, void *tools) {
-    tracked_hear(owner, tools, heard);
+static void on_target_change(void *owner, const file_change *changed, void *context) {
+    tracked_on_change(owner, context, changed);
 }
 
 static bool leads_to_folder(const tracked *item, const char *path) {
@@ -42,55 +44,57 @@ static bool leads_to_folder(const tracked *item, const char *path) {
     return stat(path, &status) == 0 ? S_ISDIR(status.st_mode) : item->is_folder && may_pass(errno);
 }
 
-void tracked_resolve(tracked *item, const follow_tools *tools, const char *path) {
+void tracked_resolve(tracked *item, const tail_context *context, const char *path) {
     item->is_folder = leads_to_folder(item, path);
-    if (item->is_folder || tools->changes->fd < 0) {
-        end_lookout(item, tools);
+    if (item->is_folder || context->changes->fd < 0) {
+        stop_watching_target(item, context);
         return;
     }
 
-    if (!item->lookout) {
-        item->lookout = must_alloc(sizeof *item->lookout);
-        *item->lookout = (listener){.hear = hear_of_target, .owner = item};
+    if (!item->target_watch) {
+        item->target_watch = must_alloc(sizeof *item->target_watch);
+        *item->target_watch = (watch){.on_change = on_target_change, .owner = item};
     }
-    watcher_listen_for(tools->changes, item->lookout, path);
+    watch_file(context->changes, item->target_watch, path);
     item->is_folder = leads_to_folder(item, path); /* it may have come before the watch did */
 }
 
-static void drop_job(tracked *item, const follow_tools *tools) {
+static void drop_job(tracked *item, const tail_context *context) {
     if (item->task)
-        pool_drop(tools->workers, item->task);
+        pool_drop(context->workers, item->task);
     item->task = NULL;
     item->seen = (sighting){0};
 }
 
-void tracked_drop_file(tracked *item, const follow_tools *tools) {
-    drop_job(item, tools);
-    refusal_withdraw(&item->refused, tools);
+void tracked_drop_file(tracked *item, const tail_context *context) {
+    drop_job(item, context);
+    refusal_withdraw(&item->refused, context);
 }
 
-static void add_to_fingerprint(const follow_tools *tools, const char *path, const char *run_name,
+static void add_to_fingerprint(const tail_context *context, const char *path, const char *run_name,
                                const stamp *now) {
-    *tools->fingerprint = hash_bytes(*tools->fingerprint, span_of(path));
-    if (name_filter_passes(&tools->options->runs, run_name))
-        *tools->fingerprint =
-            hash_bytes(*tools->fingerprint, (span){(const uint8_t *)now, sizeof *now});
+    *context->fingerprint = hash_bytes(*context->fingerprint, span_of(path));
+    if (name_filter_passes(&context->options->runs, run_name))
+        *context->fingerprint =
+            hash_bytes(*context->fingerprint, (span){(const uint8_t *)now, sizeof *now});
 }
 
-static void follow(tracked *item, const follow_tools *tools, const char *path, const char *run_name,
-                   stamp now) {
+static void follow(tracked *item, const tail_context *context, const char *path,
+                   const char *folder_run, stamp now) {
+    char *run_name = format_for_reading(path)->name_run(folder_run, path_last_name(path));
     bool may_differ = sighting_update(&item->seen, &now) || item->is_stale;
 
-    if (tools->fingerprint)
-        add_to_fingerprint(tools, path, run_name, &now);
+    if (context->fingerprint)
+        add_to_fingerprint(context, path, run_name, &now);
     else if (!item->task)
-        item->task = pool_add(tools->workers,
-                              reader_new(tools->data, tools->options, path, run_name, now.size));
+        item->task = pool_add(context->workers, reader_new(context->data, context->options, path,
+                                                           run_name, now.size));
     else if (may_differ)
-        pool_wake(tools->workers, item->task);
+        pool_wake(context->workers, item->task);
     else
-        pool_retry(tools->workers, item->task);
-    refusal_withdraw(&item->refused, tools);
+        pool_retry(context->workers, item->task);
+    refusal_withdraw(&item->refused, context);
+    free(run_name);
 }
 
 /* Opening a pipe would let a blocked writer go on, and opening a device can do anything. */
@@ -104,19 +108,19 @@ static const char *why_link_fails(int error) {
     return error == ELOOP ? "is a link that leads in a circle" : "is a link that leads nowhere";
 }
 
-void tracked_check_file(tracked *item, const follow_tools *tools, const char *path,
+void tracked_check_file(tracked *item, const tail_context *context, const char *path,
                         const char *run_name) {
     struct stat status;
     int error = stat(path, &status) == 0 ? 0 : errno;
 
     /* After any other error the file is presumably still there, and its reader will report that. */
     if (error ? !is_absence(error) : S_ISREG(status.st_mode)) {
-        follow(item, tools, path, run_name, error ? (stamp){0} : stamp_of(&status));
+        follow(item, context, path, run_name, error ? (stamp){0} : stamp_of(&status));
     } else if (error ? item->is_link : !S_ISDIR(status.st_mode)) {
         const char *reason = error ? why_link_fails(error) : why_not_opened(status.st_mode);
-        refusal_show(&item->refused, tools, path, run_name, must_strdup(reason));
-        drop_job(item, tools);
+        refusal_show(&item->refused, context, path, run_name, must_strdup(reason));
+        drop_job(item, context);
     } else {
-        tracked_drop_file(item, tools);
+        tracked_drop_file(item, context);
     }
 }

@@ -1,4 +1,4 @@
-/* A name that is followed: a root, or a subfolder, event file or link in a folder. */
+/* A name that is followed: a root, or a subfolder, log file or link in a folder. */
 #ifndef TAIL_TRACKED_H
 #define TAIL_TRACKED_H
 
@@ -9,9 +9,9 @@ typedef struct {
     bool is_link, is_folder; /* the second is about where the link leads */
     bool is_stale;           /* an event has named it since the last walk */
     struct folder *inside;   /* set by the tree, which owns it */
-    listener *lookout;       /* on a target that is no folder, since no other watch tells of it */
+    watch *target_watch;     /* on a target that is no folder, since no other watch tells of it */
 
-    /* As an event file, it has one of these two at most. */
+    /* As a log file, it has one of these two at most. */
     job *task;
     refusal *refused;
     sighting seen;
@@ -22,17 +22,18 @@ typedef struct {
 tracked *tracked_new(const char *name);
 
 /* Takes its points out of the store. Accepts NULL. */
-void tracked_free(tracked *item, const follow_tools *tools);
+void tracked_free(tracked *item, const tail_context *context);
 
-/* For a link or a root: finds out whether it leads to a folder, and otherwise keeps a lookout. */
-void tracked_resolve(tracked *item, const follow_tools *tools, const char *path);
+/* For a link or a root: finds out whether it leads to a folder, and otherwise keeps a watch of its
+ * own. */
+void tracked_resolve(tracked *item, const tail_context *context, const char *path);
 
 /* Starts, wakes or drops the job that reads it, by what is at the path now. */
-void tracked_check_file(tracked *item, const follow_tools *tools, const char *path,
+void tracked_check_file(tracked *item, const tail_context *context, const char *path,
                         const char *run_name);
-void tracked_drop_file(tracked *item, const follow_tools *tools);
+void tracked_drop_file(tracked *item, const tail_context *context);
 
 /* Wakes its job after a write. Any other event leaves it stale. */
-void tracked_hear(tracked *item, follow_tools *tools, const watch_event *heard);
+void tracked_on_change(tracked *item, tail_context *context, const file_change *changed);
 
 #endif

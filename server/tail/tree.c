@@ -3,22 +3,24 @@
 #include <stdatomic.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/text.h"
-#include "store/selection.h"
+#include "formats/table.h"
+#include "query/selection.h"
 #include "tail/folder.h"
 #include "tail/roots.h"
 
 /* About a millisecond's worth. A write need not wait for the end of a long walk. */
-enum { VISITS_BETWEEN_HEARINGS = 256 };
+enum { VISITS_BETWEEN_CHANGES = 256 };
 
 typedef struct {
     tracked *start; /* its name is the path */
     char *run_name;
-    char *file_key; /* the same for two roots that spell one event file differently */
+    char *file_key; /* the same for two roots that spell one log file differently */
 } root;
 
 struct tree {
-    follow_tools tools;
+    tail_context context;
     LIST(root) roots;
     LIST(folder *) folders; /* one for each path, though some paths lead to the same */
     uint64_t walk_number;
@@ -40,12 +42,12 @@ typedef struct {
     map reached;              /* folders by identity */
 } walk;
 
-tree *tree_new(follow_tools tools) {
-    const string_list *paths = &tools.options->paths;
+tree *tree_new(tail_context context) {
+    const string_list *paths = &context.options->paths;
     tree *logs = must_zalloc(1, sizeof *logs);
-    char **names = roots_run_names_under(paths, &tools.options->names);
+    char **names = roots_run_names_under(paths, &context.options->names);
 
-    logs->tools = tools;
+    logs->context = context;
     for (size_t i = 0; i < paths->count; i++)
         *list_add(&logs->roots) = (root){tracked_new(paths->items[i]), names[i],
                                          path_join(names[i], path_last_name(paths->items[i]))};
@@ -65,7 +67,7 @@ static void drop_unvisited(tree *logs) {
         if (place->visited_in == logs->walk_number)
             logs->folders.items[kept++] = place;
         else
-            folder_free(place, &logs->tools);
+            folder_free(place, &logs->context);
     }
     logs->folders.count = kept;
 }
@@ -74,7 +76,7 @@ void tree_free(tree *logs) {
     logs->walk_number++;
     drop_unvisited(logs);
     for (size_t i = 0; i < logs->roots.count; i++) {
-        tracked_free(logs->roots.items[i].start, &logs->tools);
+        tracked_free(logs->roots.items[i].start, &logs->context);
         free(logs->roots.items[i].run_name);
         free(logs->roots.items[i].file_key);
     }
@@ -84,7 +86,7 @@ void tree_free(tree *logs) {
 }
 
 static folder *add_folder(tree *logs, char *path, char *run_name) {
-    const string_list *globs = &logs->tools.options->excludes;
+    const string_list *globs = &logs->context.options->excludes;
     const char *name = path_last_name(run_name);
     folder *place = folder_new(path, run_name);
 
@@ -167,18 +169,18 @@ static void visit(tree *logs, walk *round, stop at) {
 
     if (place->depth > TREE_MAX_DEPTH) {
         folder_refuse(
-            place, &logs->tools,
+            place, &logs->context,
             must_format("is not searched for logs: it is over %d folders deep", TREE_MAX_DEPTH));
         return;
     }
 
     bool is_there = !(place->is_stale || at.is_suspect) || look_at(place, round->is_poll);
     if (!is_there || !claim(round, place)) {
-        folder_clear(place, &logs->tools);
+        folder_clear(place, &logs->context);
         return;
     }
 
-    bool are_suspect = folder_update(place, &logs->tools, round->is_poll);
+    bool are_suspect = folder_update(place, &logs->context, round->is_poll);
     add_subfolders(logs, round, place, are_suspect);
 }
 
@@ -193,8 +195,8 @@ static bool visit_all(tree *logs, walk *round) {
         visit(logs, round,
               direct < round->direct.count ? round->direct.items[direct++]
                                            : round->linked.items[linked++]);
-        if ((direct + linked) % VISITS_BETWEEN_HEARINGS == 0)
-            tree_hear(logs);
+        if ((direct + linked) % VISITS_BETWEEN_CHANGES == 0)
+            tree_take_changes(logs);
     }
     return true;
 }
@@ -205,7 +207,7 @@ static void add_roots(tree *logs, walk *round) {
         tracked *start = each->start;
         struct stat status;
 
-        tracked_resolve(start, &logs->tools, start->name);
+        tracked_resolve(start, &logs->context, start->name);
         if (!start->is_folder) {
             start->inside = NULL;
             continue;
@@ -234,16 +236,16 @@ static void check_file_roots(tree *logs, const walk *round) {
     for (size_t i = 0; i < logs->roots.count; i++) {
         const root *each = &logs->roots.items[i];
         tracked *start = each->start;
-        bool is_wanted = !start->is_folder && (logs->roots.count == 1 ||
-                                               (is_event_file_name(path_last_name(start->name)) &&
-                                                !map_get(&read, span_of(each->file_key)) &&
-                                                !is_in_reached_folder(round, start->name)));
+        bool is_wanted = !start->is_folder &&
+                         (logs->roots.count == 1 || (format_of_file(start->name) &&
+                                                     !map_get(&read, span_of(each->file_key)) &&
+                                                     !is_in_reached_folder(round, start->name)));
 
         if (is_wanted) {
-            tracked_check_file(start, &logs->tools, start->name, each->run_name);
+            tracked_check_file(start, &logs->context, start->name, each->run_name);
             map_put(&read, span_of(each->file_key), start);
         } else {
-            tracked_drop_file(start, &logs->tools);
+            tracked_drop_file(start, &logs->context);
         }
         start->is_stale = false;
     }
@@ -254,7 +256,7 @@ static void walk_tree(tree *logs, bool is_poll) {
     walk round = {.is_poll = is_poll};
 
     logs->walk_number++;
-    logs->tools.needs_walk = logs->has_lost_events = false;
+    logs->context.needs_walk = logs->has_lost_events = false;
     add_roots(logs, &round);
     if (visit_all(logs, &round)) {
         check_file_roots(logs, &round);
@@ -270,12 +272,12 @@ void tree_poll(tree *logs) {
     walk_tree(logs, true);
 }
 
-void tree_hear(tree *logs) {
-    logs->has_lost_events |= !watcher_read(logs->tools.changes, &logs->tools);
+void tree_take_changes(tree *logs) {
+    logs->has_lost_events |= !watcher_read(logs->context.changes, &logs->context);
 }
 
 bool tree_needs_walk(const tree *logs) {
-    return logs->tools.needs_walk || logs->has_lost_events;
+    return logs->context.needs_walk || logs->has_lost_events;
 }
 
 void tree_walk(tree *logs) {

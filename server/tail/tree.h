@@ -1,4 +1,4 @@
-/* Keeps the set of followed files equal to the set of event files under the roots.
+/* Keeps the set of followed files equal to the set of log files under the roots.
  *
  * Whatever changes, the whole tree is walked again by the same rules, from memory wherever that
  * still holds. So a running server names its runs just as a fresh one would. One thread uses a
@@ -7,14 +7,14 @@
 #ifndef TAIL_TREE_H
 #define TAIL_TREE_H
 
-#include "tail/tools.h"
+#include "tail/context.h"
 
 /* Folders below a root. It is the kernel's 4,096 bytes of path, at 16 bytes a name. */
 enum { TREE_MAX_DEPTH = 256 };
 
 typedef struct tree tree;
 
-tree *tree_new(follow_tools tools);
+tree *tree_new(tail_context context);
 
 /* Cuts short the walk at hand and all later ones. This alone may be called from another thread. */
 void tree_abandon(tree *logs);
@@ -26,7 +26,7 @@ void tree_free(tree *logs);
 void tree_poll(tree *logs);
 
 /* Reads the watcher's waiting events. Writes take effect at once, and all else at the next walk. */
-void tree_hear(tree *logs);
+void tree_take_changes(tree *logs);
 
 bool tree_needs_walk(const tree *logs);
 

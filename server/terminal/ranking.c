@@ -1,5 +1,7 @@
 #include "terminal/ranking.h"
 
+#include "os/terminal.h"
+
 static int compare_reports(const void *left, const void *right) {
     const report *a = left, *b = right;
     const verdict *first = a->judged, *second = b->judged;
@@ -11,7 +13,7 @@ static int compare_reports(const void *left, const void *right) {
         order = COMPARE(second->state, first->state);
     if (!order && !first->is_active)
         order = COMPARE(floor(b->view.times.last / 60), floor(a->view.times.last / 60));
-    return order ? order : strverscmp(a->view.name->text, b->view.name->text);
+    return order ? order : terminal_compare_names(a->view.name->text, b->view.name->text);
 }
 
 void ranking_sort(report_list *reports) {

@@ -2,7 +2,7 @@
 #ifndef TERMINAL_RANKING_H
 #define TERMINAL_RANKING_H
 
-#include "health/monitor.h"
+#include "health/verdict_cache.h"
 #include "terminal/screen.h"
 
 /* Diverged runs first, then active ones, then the quiet: those with warnings ahead, and the latest

@@ -2,12 +2,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "os/terminal.h"
 
 enum { DEFAULT_COLUMNS = 80, MIN_PROSE_COLUMNS = 36, NARROW_INDENT = 4 };
 
@@ -15,13 +15,11 @@ screen screen_open(void) {
     const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
     screen out = {
         .is_terminal = isatty(STDOUT_FILENO), .columns = DEFAULT_COLUMNS, .rows = SIZE_MAX};
-    struct winsize size;
 
     out.has_colour =
         out.is_terminal && !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
-    if (out.is_terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col) {
-        out.columns = size.ws_col;
-        out.rows = size.ws_row ? size.ws_row : SIZE_MAX;
+    if (out.is_terminal && terminal_size(STDOUT_FILENO, &out.columns, &out.rows)) {
+        out.rows = out.rows ? out.rows : SIZE_MAX;
         out.wraps = true;
     }
     return out;

@@ -1,6 +1,6 @@
 #include "terminal/sparkline.h"
 
-#include "store/buckets.h"
+#include "query/buckets.h"
 
 /* A grid's width is a power of two, so cells share finer buckets in order to come out even. */
 enum { BUCKETS_PER_CELL = 8 };

@@ -2,7 +2,7 @@
 #ifndef TERMINAL_SPARKLINE_H
 #define TERMINAL_SPARKLINE_H
 
-#include "store/scan.h"
+#include "query/scan.h"
 #include "terminal/screen.h"
 
 enum { SPARKLINE_MAX_CELLS = 32 };

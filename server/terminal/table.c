@@ -1,10 +1,12 @@
 #include "terminal/table.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "store/backscan.h"
+#include "os/terminal.h"
+#include "query/backscan.h"
 #include "terminal/sparkline.h"
 
 enum {
@@ -44,10 +46,10 @@ static bool has_part(const char *tag, const char *wanted) {
 
 /* The training loss first, then the other losses, then whatever has a finding. */
 static int rank_tag(const char *tag, const verdict *judged) {
-    bool is_held_out = strcasestr(tag, "val") || strcasestr(tag, "test");
+    tag_meaning meaning = role_guess(tag, KIND_SCALAR);
 
-    if (tag_is_loss(tag))
-        return (has_part(tag, "loss") ? 0 : 2) + is_held_out;
+    if (meaning.role == ROLE_LOSS)
+        return (has_part(tag, "loss") ? 0 : 2) + split_is_held_out(meaning.split);
     if (judged->first && strcmp(judged->first->tag->text, tag) == 0)
         return 4;
     for (size_t i = 0; i < judged->findings.count && i < MAX_TAG_ROWS; i++) {
@@ -61,7 +63,7 @@ static int rank_tag(const char *tag, const verdict *judged) {
 static int compare_candidates(const void *left, const void *right) {
     const candidate *a = left, *b = right;
     return a->rank != b->rank ? COMPARE(a->rank, b->rank)
-                              : strverscmp(a->view->tag->text, b->view->tag->text);
+                              : terminal_compare_names(a->view->tag->text, b->view->tag->text);
 }
 
 static void describe_run(row *into, const report *run, const char *dot_run, double now) {

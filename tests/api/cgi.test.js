@@ -247,9 +247,21 @@ test("the program's own URL redirects to the page below it", (t) => {
     return `${status} ${headers.Location}`;
   };
 
-  assert.equal(redirect({}), "302 ./tailboard/");
-  assert.equal(redirect({ PATH_INFO: undefined, SCRIPT_NAME: "/a b\r\n" }), "302 ./a%20b%0D%0A/");
-  assert.equal(redirect(BUSYBOX), "302 ./tailboard/index.html");
+  const site = { HTTP_HOST: "pi:8080", SCRIPT_NAME: "/cgi-bin/tailboard" };
+  const bare = { SERVER_NAME: "pi", SERVER_PORT: "443", HTTPS: "on", SCRIPT_NAME: "/t" };
+
+  assert.equal(redirect(site), "302 http://pi:8080/cgi-bin/tailboard/");
+  assert.equal(redirect(bare), "302 https://pi/t/");
+  assert.equal(redirect({ ...bare, SERVER_PORT: "8443" }), "302 https://pi:8443/t/");
+  assert.equal(redirect({ ...bare, QUERY_STRING: "run=a%2Fb&x" }), "302 https://pi/t/?run=a%2Fb&x");
+  assert.equal(
+    redirect({ ...bare, PATH_INFO: undefined, SCRIPT_NAME: "/a b\r\n", QUERY_STRING: "\r\n" }),
+    "302 https://pi/a%20b%0D%0A/?%0D%0A",
+  );
+  assert.equal(
+    redirect({ ...site, ...BUSYBOX }),
+    "302 http://pi:8080/cgi-bin/tailboard/index.html",
+  );
 });
 
 test("TAILBOARD_OPTIONS holds options for reading, and nothing else", (t) => {

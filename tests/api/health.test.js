@@ -131,6 +131,19 @@ test("fail=true gives 503 if a chosen run has diverged, on whatever page", async
   assertHas(await server.get("health?fail=true&run=fine&run=shaky"), { ok: true });
 });
 
+test("a tag filter picks runs, and hides nothing of their verdicts", async (t) => {
+  const server = await serveLogs(t, {
+    other: curve("accuracy", [1]),
+    wrecked: [curve("loss", [1, NaN]), curve("lr", [1, 1])],
+  });
+  const whole = await server.get("health?run=wrecked");
+
+  assert.deepEqual(await server.get("health?fail=true&tag=lr", 503), whole);
+  assert.deepEqual(await server.get("health?tag_glob=l[r]"), whole);
+  assertHas(await server.one("runs?tag=lr"), { name: "wrecked", state: "diverged" });
+  assertHas(await server.get("health?fail=true&tag=accuracy"), { ok: true });
+});
+
 test("--ignore leaves tags out of the verdict, but not out of the data", async (t) => {
   const logs = { ".": ["aux/a/loss", "old_loss", "loss"].map((tag) => curve(tag, [NaN])) };
   const server = await serveLogs(t, logs, ["--ignore", "aux/*", "--ignore", "old_loss"]);

@@ -135,7 +135,8 @@ test("a target may be a whole URL, as clients send it to a proxy", async (t) => 
 
   assert.match(await converse(server, `GET ${server.url}api/runs?run=b HTTP/1.1`), /"name":"b"/);
   assert.match(await converse(server, `GET ${server.url.slice(0, -1)} HTTP/1.1`), /<title>/);
-  assert.match(await converse(server, "GET /api/runs%00x HTTP/1.1"), /^HTTP\/1.1 404 /);
+  // From 1.0.10 at the latest, libmicrohttpd refuses this one itself.
+  assert.match(await converse(server, "GET /api/runs%00x HTTP/1.1"), /^HTTP\/1.1 40[04] /);
 });
 
 test("a big reply is whole and streamed, even when asked for during the first load", async (t) => {

@@ -5,6 +5,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { assertHas, column } from "../support/checks.js";
 import { scalar } from "../support/events.js";
+import { logFolder, onTerminal } from "../support/command.js";
 import { serve, serveLogs } from "../support/logs.js";
 import { tempFolder } from "../support/server.js";
 import { T0, atStep, curve, image, text } from "../support/values.js";
@@ -90,6 +91,20 @@ test("a pattern's ? and […] each stand for a character, not a byte", async (t)
   assert.deepEqual(await tags("[αβ]1"), ["β1"]);
 });
 
+test("a terminal is shown the controls in a name, whatever prints them", async (t) => {
+  const root = logFolder(t, { a: curve("loss\x1b]0;title\x07\x9b2J", [NaN]) });
+  const commands = [
+    ["get", root, "/api/scalars?format=csv"],
+    ["get", root, "/metrics?run=a"],
+    ["check", root, "--json"],
+    ["status", root, "--json"],
+  ];
+
+  for (const command of commands) {
+    assert.match(await onTerminal(t, command), /loss\\u001b\]0;title\\u0007\\u009b2J/);
+  }
+});
+
 test("CSV quotes what would split a row, and defuses formulas", async (t) => {
   const cells = [
     ["a,b", '"a,b"'],
@@ -100,6 +115,9 @@ test("CSV quotes what would split a row, and defuses formulas", async (t) => {
     ["-x", "'-x"],
     ["@x", "'@x"],
     ["=SUM(1,2)", `"'=SUM(1,2)"`],
+    [" =1+1", "' =1+1"],
+    ["\n=1+1", `"'\n=1+1"`],
+    ["a;=1+1", '"a;=1+1"'],
     ["a=b", "a=b"],
     ["nul\0", "nul\\x00"],
     [latin1("bad\xff"), "bad\\xff"],

@@ -2,7 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { DTYPE, field, record, scalar, summaryRecord, tensor } from "../support/events.js";
+import { assertHas, range } from "../support/checks.js";
+import {
+  DTYPE,
+  field,
+  record,
+  scalar,
+  startRecord,
+  summaryRecord,
+  tensor,
+} from "../support/events.js";
 import { serveLogs } from "../support/logs.js";
 
 const [MAX_TAG_BYTES, MAX_SERIES, MAX_HPARAMS] = [65_536, 250_000, 10_000];
@@ -47,6 +56,21 @@ test("a file's series past the limit are skipped, and the known ones go on", asy
   const tags = (await server.list("tags?offset=1&limit=2000")).map(({ tag }) => tag);
   assert.deepEqual(tags, [...tags].sort());
   assert.equal((await server.one("series?tag=loss/500100")).first_step, 100);
+});
+
+test("restarts use up no series, so every tag goes on and a late NaN counts", async (t) => {
+  const [tags, restarts] = [200, 1300];
+  const values = range(tags).map((index) => scalar(`t${index}`, 1));
+  const records = range(restarts).flatMap((step) => [
+    startRecord(step, 100 + 2 * step),
+    summaryRecord(step, values, 101 + 2 * step),
+  ]);
+  const last = summaryRecord(restarts, [scalar("loss", NaN)], 100 + 2 * restarts);
+  const server = await serveLogs(t, { run: [...records, last] });
+
+  assertHas(await server.get("status"), { series: tags + 1, points: tags * restarts + 1 });
+  assertHas((await server.one("health")).first, { tag: "loss", step: restarts });
+  assertHas(await server.one("runs"), { notices: [] });
 });
 
 test("a tensor's size costs nothing until its shape is past the limit", async (t) => {

@@ -193,7 +193,7 @@ test("what holds no numbers is listed as other, with what it is", async (t) => {
   }
 });
 
-test("a plugin named on a tag's first record holds for the rest of that file alone", async (t) => {
+test("a plugin named on a tag's first record holds for the rest of that run alone", async (t) => {
   const record = (step, isClaimed) => {
     const plugin = (name) => ({ plugin: isClaimed ? name : null });
     return atStep(
@@ -206,14 +206,15 @@ test("a plugin named on a tag's first record holds for the rest of that file alo
   const server = await serveLogs(t, {
     "tfevents.1": [record(0, true), record(1), record(2)],
     "tfevents.2": record(3),
+    elsewhere: record(4),
   });
   const kinds = async (tag) => {
     const series = await server.list(`series?tag=${tag}`);
     return Object.fromEntries(series.map(({ kind, count }) => [kind, count]));
   };
 
-  assert.deepEqual(await kinds("h"), { histogram: 3, tensor: 1 });
-  assert.deepEqual(await kinds("i"), { image: 3, text: 1 });
-  assert.deepEqual(await kinds("p"), { other: 3, scalar: 1 });
+  assert.deepEqual(await kinds("h"), { histogram: 4, tensor: 1 });
+  assert.deepEqual(await kinds("i"), { image: 4, text: 1 });
+  assert.deepEqual(await kinds("p"), { other: 4, scalar: 1 });
   assert.deepEqual(column(await server.list("histograms"), "kind"), ["histogram", "tensor"]);
 });

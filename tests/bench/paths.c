@@ -7,21 +7,24 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/path.h"
+#include "formats/table.h"
+#include "formats/tfevents/tfevents.h"
+#include "formats/tfevents/turn.h"
 #include "tail/reader.h"
-#include "tail/roots.h"
 
 enum { MAX_OPEN_FOLDERS = 16 };
 
-static workbench bench; /* nftw passes no context */
+static reader_scratch scratch; /* nftw passes no context */
 
 static int read_file(const char *path, const struct stat *status, int type, struct FTW *place) {
     static const tail_options options = {.is_silent = true};
-    if (type != FTW_F || !is_event_file_name(path + place->base))
+    if (type != FTW_F || format_of_file(path + place->base) != &tfevents_format)
         return 0;
 
     store *data = store_new();
     reader *file = reader_new(data, &options, path, "run", (uint64_t)status->st_size);
-    while (reader_advance(file, &bench) == READER_HAS_MORE)
+    while (reader_advance(file, &scratch) == READER_HAS_MORE)
         continue;
     reader_free(file);
     store_free(data);
@@ -29,8 +32,9 @@ static int read_file(const char *path, const struct stat *status, int type, stru
 }
 
 static void print_row(const char *name) {
-    const uint64_t taken[] = {bench.usual.record_count, bench.decoder.fast_count,
-                              bench.decoder.general_count};
+    const tfevents_scratch *used = format_scratch_for(&scratch.of_format, &tfevents_format);
+    const uint64_t taken[] = {used->usual.record_count, used->decoder.fast_count,
+                              used->decoder.general_count};
     uint64_t all = taken[0] + taken[1] + taken[2];
 
     printf("| `%s` | %" PRIu64 " |", name, all);
@@ -48,8 +52,7 @@ int main(int count, char **arguments) {
             return 2;
         }
         print_row(path_last_name(arguments[i]));
-        workbench_free(&bench);
-        bench = (workbench){0};
+        reader_scratch_free(&scratch);
     }
     return 0;
 }

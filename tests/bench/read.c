@@ -12,6 +12,7 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "os/processor.h"
 
 enum { PIECE_BYTES = 128 << 10, MAX_THREADS = 8, MAX_OPEN_FOLDERS = 16 };
 
@@ -48,7 +49,7 @@ int main(int count, char **arguments) {
         fputs("usage: read DIR\n", stderr);
         return 2;
     }
-    while (started < MAX_THREADS && started < thread_processor_count() &&
+    while (started < MAX_THREADS && started < processor_count() &&
            thread_start(&threads[started], read_files, NULL))
         started++;
     while (started)

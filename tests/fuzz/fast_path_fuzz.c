@@ -1,6 +1,6 @@
 /* The input is an event. If the fast path takes it, protobuf-c must too, with the same meaning. */
-#include "tfevents/fast_path.h"
-#include "tfevents/sample.h"
+#include "formats/tfevents/fast_path.h"
+#include "formats/tfevents/value.h"
 #include "wire.h"
 
 /* A value's data as protobuf-c packs it. The fast path keeps the names apart from that. */
@@ -32,11 +32,9 @@ static void compare_values(const event_value *fast, const event_value *general) 
     require(span_equal(fast->tag, general->tag) && span_equal(fast->plugin, general->plugin));
     compare_data(fast, general);
 
-    for (plugin_id plugin = PLUGIN_NONE; plugin <= PLUGIN_FOREIGN; plugin++) {
-        sample a, b;
-        sample_from_value(fast, plugin, &a);
-        sample_from_value(general, plugin, &b);
-        require(a.kind == b.kind && a.nonfinite == b.nonfinite && a.reason == b.reason);
+    for (sample_kind declared = 0; declared <= KIND_UNKNOWN; declared++) {
+        sample a = value_sample(fast, declared), b = value_sample(general, declared);
+        require(a.kind == b.kind && a.nonfinite == b.nonfinite && a.detail == b.detail);
         require(a.value.type == b.value.type && a.value.bits == b.value.bits);
     }
 }

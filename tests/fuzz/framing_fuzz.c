@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "formats/tfevents/hparams.h"
+#include "formats/tfevents/record.h"
 #include "replies.h"
 #include "tail/reader.h"
 #include "wire.h"
@@ -92,18 +94,19 @@ static void grow_file(const script *made, reading_point to) {
     close(fd);
 }
 
-static void catch_up(reader *file, workbench *bench) {
-    for (int turns = 0; reader_advance(file, bench) == READER_HAS_MORE; turns++)
+static void catch_up(reader *file, reader_scratch *scratch) {
+    for (int turns = 0; reader_advance(file, scratch) == READER_HAS_MORE; turns++)
         require(turns < MAX_TURNS);
 }
 
 /* Appends every route's body, and returns the number of points. */
 static uint64_t load_and_ask(const script *made, const schedule *readings, buffer *bodies) {
-    static workbench bench;
+    static reader_scratch scratch;
     const tail_options options = {.is_silent = true};
     const health_options rules = {0};
     store *data = store_new();
-    api from = {.data = data, .verdicts = monitor_new(data, &rules), .logdirs = &options.paths};
+    api from = {
+        .data = data, .verdicts = verdict_cache_new(data, &rules), .logdirs = &options.paths};
     reader *readers[FILES];
 
     for (size_t i = 0; i < FILES; i++) {
@@ -114,16 +117,20 @@ static uint64_t load_and_ask(const script *made, const schedule *readings, buffe
 
     for (size_t i = 0; i < readings->count; i++) {
         grow_file(made, readings->items[i]);
-        catch_up(readers[readings->items[i].file], &bench);
+        catch_up(readers[readings->items[i].file], &scratch);
 
         /* So that a verdict or a cut-off that is kept for too long would show. */
         selection all = selection_all();
-        report_list reports = monitor_report(from.verdicts, &all);
+        report_list reports = verdict_cache_report(from.verdicts, &all);
         reports_free(&reports);
     }
     for (size_t i = 0; i < FILES; i++) {
         grow_file(made, (reading_point){i, made->files[i].size});
-        catch_up(readers[i], &bench);
+        catch_up(readers[i], &scratch);
+    }
+    for (size_t i = 0; i < FILES; i++) {
+        if (reader_borrows_kinds(readers[i]))
+            catch_up(readers[i], &scratch);
     }
 
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
@@ -132,7 +139,7 @@ static uint64_t load_and_ask(const script *made, const schedule *readings, buffe
 
     for (size_t i = 0; i < FILES; i++)
         reader_free(readers[i]);
-    monitor_free(from.verdicts);
+    verdict_cache_free(from.verdicts);
     store_free(data);
     return points;
 }
@@ -166,7 +173,7 @@ static uint64_t points_in(span body) {
 
 /* A record inside what an earlier header claims as its payload may be read or not. */
 static void count_points(span file, uint64_t *at_least, uint64_t *at_most) {
-    const size_t framing = RECORD_HEADER_BYTES + RECORD_FOOTER_BYTES;
+    const size_t framing = RECORD_FRAME_BYTES;
     size_t claimed_to = 0;
 
     for (size_t at = 0; at + framing <= file.size; at++) {

@@ -56,9 +56,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const health_options health = {0};
     store *empty = store_new();
     api from = {.data = empty,
-                .verdicts = monitor_new(empty, &health),
+                .verdicts = verdict_cache_new(empty, &health),
                 .logdirs = &no_paths,
-                .is_snapshot = true};
+                .is_loaded_once = true};
     char *lines = text_of((span){data, size}), *path;
     bool has_token = holds_token(lines);
     http_request asked;
@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     request_free(&asked.target);
     free(path);
     free(lines);
-    monitor_free(from.verdicts);
+    verdict_cache_free(from.verdicts);
     store_free(empty);
     return 0;
 }

@@ -18,9 +18,9 @@ static const api *loaded_logs(void) {
         require(reading.paths.items[0] != NULL);
 
         answers = (api){.data = data,
-                        .verdicts = monitor_new(data, &rules),
+                        .verdicts = verdict_cache_new(data, &rules),
                         .logdirs = &reading.paths,
-                        .is_snapshot = true};
+                        .is_loaded_once = true};
         follower = tail_start(data, &reading);
         require(follower && store_wait_loaded(data, INFINITY));
         require(store_read_status(data).points > 0);

@@ -6,10 +6,12 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "formats/tfevents/hparams.h"
+#include "formats/tfevents/record.h"
+#include "formats/tfevents/value.h"
+#include "os/files.h"
 #include "record/recorder.h"
 #include "support.h"
-#include "tfevents/record.h"
-#include "tfevents/sample.h"
 
 enum { READ_AHEAD_BYTES = 4096, MAX_PIECE_BYTES = 13 };
 
@@ -43,22 +45,21 @@ static void check_histogram(const Tf__Histogram *message) {
 
 /* Leaves out what may depend on the pieces: a histogram's sums, which round. */
 static void note_value(buffer *notes, const event_value *value) {
-    sample meaning;
-    span encoded;
-
     require(value->tag.size && text_is_utf8(value->tag));
     buffer_append(notes, value->tag.data, value->tag.size);
     if (hparams_owns_tag(value->tag))
         return;
 
-    sample_from_value(value, sample_plugin(value->plugin), &meaning);
+    sample meaning = value_sample(value, value->plugin.size ? value_kind_of_plugin(value->plugin)
+                                                            : KIND_UNKNOWN);
     require(meaning.kind != KIND_OTHER && meaning.kind != KIND_TENSOR);
     if (meaning.kind == KIND_HISTOGRAM)
         check_histogram(value->message->histogram);
     if (meaning.kind == KIND_TEXT)
         require(text_is_utf8(span_of_field(value->message->tensor->string_val[0])));
-    if (meaning.kind == KIND_IMAGE && sample_image(value->message, 0, &encoded))
-        buffer_append(notes, encoded.data, encoded.size);
+    if (meaning.kind == KIND_IMAGE)
+        buffer_append(notes, value->message->image->encoded.data,
+                      value->message->image->encoded.len);
 
     const tally *figures = &meaning.figures;
     double kept[] = {figures->count,   figures->nan,     figures->pos_inf,
@@ -71,7 +72,7 @@ static void note_file(buffer *notes, const char *path) {
     event_decoder *decoder = must_zalloc(1, sizeof *decoder);
     record_reader records = {0};
     struct stat status;
-    int fd = record_open_file(path, &status);
+    int fd = file_open_regular(path, &status);
 
     require(fd >= 0);
     record_reader_open(&records, fd, (uint64_t)status.st_size, READ_AHEAD_BYTES);

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "tfevents/hparams.h"
-#include "tfevents/sample.h"
+#include "formats/tfevents/hparams.h"
+#include "formats/tfevents/value.h"
 #include "wire.h"
 
 enum { NEW_BINS = 7, ARENA_BYTES = 1 << 20 };
@@ -49,27 +49,26 @@ static void check_tensor(const sample *meaning, const histogram *built) {
         require(built->edges[i] <= built->edges[i + 1]);
 }
 
-static void check_meaning(const event_value *value, plugin_id plugin) {
-    histogram built = {0};
-    sample meaning;
-    span encoded;
+static void check_meaning(const event_value *value, sample_kind declared) {
+    sample meaning = value_sample(value, declared);
+    contents read = {0};
+    arena memory = {0};
 
-    sample_from_value(value, plugin, &meaning);
     if (meaning.kind == KIND_SCALAR)
         require(meaning.nonfinite == !isfinite(number_to_double(meaning.value)));
-    if (meaning.kind == KIND_OTHER)
-        require(meaning.reason || plugin == PLUGIN_FOREIGN);
+    else if (meaning.kind == KIND_OTHER)
+        require(meaning.detail || declared == KIND_OTHER);
+    else
+        require(value_contents(value->message, meaning.kind, &memory, &read) == CONTENTS_READ);
 
-    for (size_t i = 0; meaning.kind == KIND_IMAGE && i <= (size_t)meaning.figures.count; i++)
-        require(sample_image(value->message, i, &encoded) == ((double)i < meaning.figures.count));
-
-    if (meaning.kind == KIND_HISTOGRAM || meaning.kind == KIND_TENSOR) {
-        require(sample_histogram(value->message, meaning.kind, &built));
-        if (meaning.kind == KIND_TENSOR)
-            check_tensor(&meaning, &built);
-        check_rebinning(&built);
-        histogram_free(&built);
-    }
+    if (meaning.kind == KIND_IMAGE)
+        require((double)read.part_count == meaning.figures.count);
+    if (meaning.kind == KIND_TENSOR)
+        check_tensor(&meaning, &read.buckets);
+    if (meaning.kind == KIND_HISTOGRAM || meaning.kind == KIND_TENSOR)
+        check_rebinning(&read.buckets);
+    histogram_free(&read.buckets);
+    arena_free(&memory);
 }
 
 static bool is_clean(const char *text) {
@@ -104,8 +103,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
 
     event_value value = {.message = message};
-    for (plugin_id plugin = PLUGIN_NONE; plugin <= PLUGIN_FOREIGN; plugin++)
-        check_meaning(&value, plugin);
+    for (sample_kind declared = 0; declared <= KIND_UNKNOWN; declared++)
+        check_meaning(&value, declared);
     check_hparams(&value);
     tf__value__free_unpacked(message, NULL);
     return 0;

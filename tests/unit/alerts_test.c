@@ -1,5 +1,5 @@
 /* When alerts fire. Time is a number here, so a minute's wait takes none. */
-#include "health/alerts.h"
+#include "alerts/decide.h"
 #include "store/batch.h"
 #include "support.h"
 

@@ -1,8 +1,8 @@
 /* One-pass binning, held against counting the values afterwards. */
 #include <float.h>
 
+#include "sample/binner.h"
 #include "support.h"
-#include "tfevents/binner.h"
 
 enum { MAX_VALUES = 9000 };
 

@@ -1,7 +1,7 @@
 /* Buckets, held against the raw points. */
 #include <float.h>
 
-#include "store/buckets.h"
+#include "query/buckets.h"
 #include "support.h"
 
 typedef struct {

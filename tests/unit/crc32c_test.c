@@ -1,5 +1,6 @@
+#include "base/crc32c.h"
+#include "os/processor.h"
 #include "support.h"
-#include "tfevents/crc32c.h"
 
 static void matches_the_published_check_values(void **state) {
     static const uint8_t zeros[32];
@@ -18,7 +19,7 @@ static void the_hardware_agrees_with_the_tables_at_any_length_and_alignment(void
         bytes[i] = (uint8_t)roll_bits(&from);
     for (size_t size = 0; size < sizeof bytes - 8; size++) {
         const uint8_t *start = bytes + roll_below(&from, 8);
-        assert_int_equal(crc32c_best()(start, size), crc32c_portable()(start, size));
+        assert_int_equal(processor_crc32c()(start, size), crc32c_portable()(start, size));
     }
 }
 

@@ -1,5 +1,5 @@
+#include "formats/tfevents/dtype.h"
 #include "support.h"
-#include "tfevents/dtype.h"
 
 enum { INT8 = 6, UINT16 = 17, BFLOAT16 = 14, HALF = 19, E5M2 = 24, E4M3FN = 25, E4M3FNUZ = 26 };
 

@@ -2,9 +2,11 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "formats/tfevents/fast_path.h"
+#include "formats/tfevents/record.h"
+#include "formats/tfevents/value.h"
+#include "os/files.h"
 #include "support.h"
-#include "tfevents/fast_path.h"
-#include "tfevents/record.h"
 
 static void expect_same_contents(const Tf__Value *fast, const Tf__Value *general) {
     Tf__Value expected = *general;
@@ -30,15 +32,13 @@ static void expect_same_value(const event_value *fast, const event_value *genera
     if (fast->message)
         expect_same_contents(fast->message, general->message);
 
-    for (plugin_id plugin = PLUGIN_NONE; plugin <= PLUGIN_FOREIGN; plugin++) {
-        sample a, b;
-        sample_from_value(fast, plugin, &a);
-        sample_from_value(general, plugin, &b);
+    for (sample_kind declared = 0; declared <= KIND_UNKNOWN; declared++) {
+        sample a = value_sample(fast, declared), b = value_sample(general, declared);
         assert_int_equal(a.kind, b.kind);
         assert_int_equal(a.value.type, b.value.type);
         assert_int_equal(a.value.bits, b.value.bits);
         assert_int_equal(a.nonfinite, b.nonfinite);
-        assert_ptr_equal(a.reason, b.reason);
+        assert_ptr_equal(a.detail, b.detail);
     }
 }
 
@@ -217,7 +217,7 @@ static size_t compare_file(event_decoder *decoder, const char *path) {
     record_reader records = {0};
     record found = {.end = 0};
     size_t refused = 0;
-    int fd = record_open_file(path, &status);
+    int fd = file_open_regular(path, &status);
 
     assert_true(fd >= 0);
     record_reader_open(&records, fd, (uint64_t)status.st_size, 4096);

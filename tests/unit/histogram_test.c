@@ -1,5 +1,6 @@
 #include <float.h>
 
+#include "formats/tfevents/histogram.h"
 #include "support.h"
 
 static tensor tensor_of(const double *values, size_t stored, uint64_t elements) {

@@ -1,8 +1,12 @@
 /* Reading files as they grow and when they are damaged, judged by what the API then says. */
+#include <errno.h>
 #include <glob.h>
 #include <unistd.h>
 
 #include "api/api.h"
+#include "faults.h"
+#include "formats/tfevents/record.h"
+#include "os/processor.h"
 #include "support.h"
 #include "tail/reader.h"
 
@@ -13,24 +17,24 @@ static const health_options USUAL = {0};
 
 typedef struct {
     store *data;
-    monitor *verdicts;
+    verdict_cache *verdicts;
     reader *files[MAX_FILES];
-    workbench *bench;
+    reader_scratch *scratch;
 } loaded;
 
 static void catch_up(loaded *logs) {
     for (size_t i = 0; i < MAX_FILES && logs->files[i]; i++) {
-        while (reader_advance(logs->files[i], logs->bench) == READER_HAS_MORE)
+        while (reader_advance(logs->files[i], logs->scratch) == READER_HAS_MORE)
             continue;
     }
 }
 
 static loaded load(char *const *paths, size_t count) {
-    loaded logs = {.data = store_new(), .bench = must_zalloc(1, sizeof *logs.bench)};
+    loaded logs = {.data = store_new(), .scratch = must_zalloc(1, sizeof *logs.scratch)};
 
     for (size_t i = 0; i < count; i++)
         logs.files[i] = reader_new(logs.data, &EVERYTHING, paths[i], "run", 0);
-    logs.verdicts = monitor_new(logs.data, &USUAL);
+    logs.verdicts = verdict_cache_new(logs.data, &USUAL);
     catch_up(&logs);
     store_finish_loading(logs.data);
     return logs;
@@ -39,9 +43,9 @@ static loaded load(char *const *paths, size_t count) {
 static void unload(loaded *logs) {
     for (size_t i = 0; i < MAX_FILES; i++)
         reader_free(logs->files[i]);
-    workbench_free(logs->bench);
-    free(logs->bench);
-    monitor_free(logs->verdicts);
+    reader_scratch_free(logs->scratch);
+    free(logs->scratch);
+    verdict_cache_free(logs->verdicts);
     store_free(logs->data);
 }
 
@@ -199,7 +203,7 @@ static void zeros_at_the_end_are_damage_only_until_they_become_data(void **state
     assert_int_equal(truncate(path, (off_t)bytes.size), 0);
     loaded logs = load(&path, 1);
     expect_in_answers(&logs, "zeros in place of data", true);
-    assert_int_equal(reader_advance(logs.files[0], logs.bench), READER_STUCK);
+    assert_int_equal(reader_advance(logs.files[0], logs.scratch), READER_STUCK);
 
     write_file(path, "r+b", buffer_span(&bytes));
     catch_up(&logs);
@@ -227,13 +231,44 @@ static void a_file_rewritten_with_the_same_size_and_inode_is_read_again(void **s
     free(path);
 }
 
+static void a_replacement_that_cannot_be_read_yet_leaves_the_old_points(void **state) {
+    enum { NEW_RECORDS = 10000, FIRST_BAD_BYTE = 200000 };
+    const fault_plan troubles[] = {{.read_error = EIO, .read_error_from = FIRST_BAD_BYTE},
+                                   {.open_error = EMFILE},
+                                   {.read_error = EIO}};
+    char *path = must_format("%s/tfevents", (char *)*state);
+    buffer old = few_records(0), fresh = {0};
+
+    for (int step = 0; step < NEW_RECORDS; step++)
+        put_scalar_record(&fresh, "loss", step, 200 + step, 7);
+    write_file(path, "wb", buffer_span(&old));
+    loaded logs = load(&path, 1);
+    write_file(path, "wb", buffer_span(&fresh));
+
+    for (size_t i = 0; i < COUNT_OF(troubles); i++) {
+        faults = troubles[i];
+        assert_int_equal(reader_advance(logs.files[0], logs.scratch), READER_STUCK);
+        faults = (fault_plan){0};
+        expect_in_answers(&logs, "\"value\":[0,1,2,3,4]", true);
+        expect_in_answers(&logs, strerror(troubles[i].read_error | troubles[i].open_error), true);
+    }
+    catch_up(&logs);
+    assert_int_equal(store_read_status(logs.data).points, NEW_RECORDS);
+    expect_same_as_cold(&logs, &path, 1);
+
+    unload(&logs);
+    buffer_free(&old);
+    buffer_free(&fresh);
+    free(path);
+}
+
 /* Writes the header of a record past the limit, and returns the offset of its end. */
 static off_t write_huge_header(const char *path) {
     uint64_t length = ((uint64_t)RECORD_MAX_MEGABYTES << 20) + 1;
     uint8_t header[RECORD_HEADER_BYTES];
 
     store_u64(header, length);
-    store_u32(header + sizeof length, crc32c_mask(crc32c_best()(header, sizeof length)));
+    store_u32(header + sizeof length, crc32c_mask(processor_crc32c()(header, sizeof length)));
     write_file(path, "wb", (span){header, sizeof header});
     return (off_t)(sizeof header + length + RECORD_FOOTER_BYTES);
 }
@@ -262,9 +297,9 @@ static void a_torn_record_past_the_limit_hides_nothing(void **state) {
     write_file(path, "ab", buffer_span(&bytes));
     assert_int_equal(truncate(path, claimed_end + RECORD_HEADER_BYTES), 0);
 
-    loaded logs = {.data = store_new(), .bench = must_zalloc(1, sizeof *logs.bench)};
+    loaded logs = {.data = store_new(), .scratch = must_zalloc(1, sizeof *logs.scratch)};
     logs.files[0] = reader_new(logs.data, &EVERYTHING, path, "run", 0);
-    reader_advance(logs.files[0], logs.bench); /* one turn, since zeros make up the rest */
+    reader_advance(logs.files[0], logs.scratch); /* one turn, since zeros make up the rest */
     assert_int_equal(store_read_status(logs.data).points, RECORDS);
     unload(&logs);
     buffer_free(&bytes);
@@ -279,6 +314,7 @@ int reader_tests(void) {
         cmocka_unit_test(damage_to_any_byte_costs_only_its_record),
         cmocka_unit_test(zeros_at_the_end_are_damage_only_until_they_become_data),
         cmocka_unit_test(a_file_rewritten_with_the_same_size_and_inode_is_read_again),
+        cmocka_unit_test(a_replacement_that_cannot_be_read_yet_leaves_the_old_points),
         cmocka_unit_test(a_record_past_the_limit_is_skipped_with_a_notice),
         cmocka_unit_test(a_torn_record_past_the_limit_hides_nothing),
     };

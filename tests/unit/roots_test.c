@@ -1,3 +1,4 @@
+#include "formats/table.h"
 #include "support.h"
 #include "tail/roots.h"
 
@@ -34,9 +35,9 @@ static void names_start_below_what_the_paths_share(void **state) {
 
 static void hidden_files_are_no_event_files(void **state) {
     (void)state;
-    assert_true(is_event_file_name("events.out.tfevents"));
-    assert_false(is_event_file_name(".events.out.tfevents.1.host.Xy12Zq"));
-    assert_false(is_event_file_name("model.ckpt"));
+    assert_non_null(format_of_file("events.out.tfevents"));
+    assert_null(format_of_file(".events.out.tfevents.1.host.Xy12Zq"));
+    assert_null(format_of_file("model.ckpt"));
 }
 
 int roots_tests(void) {

@@ -1,5 +1,5 @@
 /* Superseding, held against its rules applied to every pair. */
-#include "store/backscan.h"
+#include "query/backscan.h"
 #include "store/batch.h"
 #include "support.h"
 

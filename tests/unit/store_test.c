@@ -1,5 +1,5 @@
 /* The store, held against plain arrays. */
-#include "store/backscan.h"
+#include "query/backscan.h"
 #include "store/batch.h"
 #include "support.h"
 

@@ -3,8 +3,8 @@
 #include <ftw.h>
 #include <stdio.h>
 
+#include "formats/tfevents/record.h"
 #include "store/batch.h"
-#include "tfevents/record.h"
 
 /* SplitMix64. */
 uint64_t roll_bits(dice *from) {

@@ -1,0 +1,135 @@
+#include "alerts/hook.h"
+
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/list.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "os/shell.h"
+
+/* Room for every run of a large sweep to go quiet at once. */
+enum { MAX_QUEUED = 10000 };
+
+static const double EXIT_CHECK_INTERVAL_S = 0.01;
+
+struct hook {
+    const char *command;
+    double timeout_s;
+    pthread_t thread;
+
+    pthread_mutex_t lock;
+    pthread_cond_t woken;
+    LIST(char *) queue;
+    bool is_finishing, is_cancelled;
+};
+
+/* Returns false if the hook was cancelled. */
+static bool pause_briefly(hook *runner) {
+    pthread_mutex_lock(&runner->lock);
+    if (!runner->is_cancelled)
+        clock_wait_until(&runner->woken, &runner->lock,
+                         clock_monotonic_s() + EXIT_CHECK_INTERVAL_S);
+    bool goes_on = !runner->is_cancelled;
+    pthread_mutex_unlock(&runner->lock);
+    return goes_on;
+}
+
+static void run_command(hook *runner, const char *line) {
+    pid_t child = 0;
+    int status = 0, error = shell_start(runner->command, line, &child);
+    if (error || child <= 0) {
+        log_message("--on-alert could not start: %s", strerror(error));
+        return;
+    }
+
+    double deadline_s = clock_monotonic_s() + runner->timeout_s;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        bool is_late = clock_monotonic_s() >= deadline_s;
+        if (is_late)
+            log_message("--on-alert timed out after %g s, and was killed", runner->timeout_s);
+        if (is_late || !pause_briefly(runner)) {
+            kill(-child, SIGKILL);
+            waitpid(child, &status, 0);
+            return;
+        }
+    }
+
+    if (WIFSIGNALED(status))
+        log_message("--on-alert failed: %s", strsignal(WTERMSIG(status)));
+    else if (WEXITSTATUS(status))
+        log_message("--on-alert failed with status %d", WEXITSTATUS(status));
+}
+
+/* Returns NULL when the thread is to end. */
+static char *next_line(hook *runner) {
+    char *line = NULL;
+
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->queue.count && !runner->is_finishing)
+        pthread_cond_wait(&runner->woken, &runner->lock);
+    if (runner->queue.count && !runner->is_cancelled) {
+        line = runner->queue.items[0];
+        list_remove(&runner->queue, 0);
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return line;
+}
+
+static void *run_queue(void *argument) {
+    for (char *line; (line = next_line(argument)); free(line))
+        run_command(argument, line);
+    return NULL;
+}
+
+static void hook_free(hook *runner) {
+    for (size_t i = 0; i < runner->queue.count; i++)
+        free(runner->queue.items[i]);
+    list_free(&runner->queue);
+    pthread_cond_destroy(&runner->woken);
+    pthread_mutex_destroy(&runner->lock);
+    free(runner);
+}
+
+hook *hook_start(const char *command, double timeout_s) {
+    hook *runner = must_zalloc(1, sizeof *runner);
+
+    runner->command = command;
+    runner->timeout_s = timeout_s;
+    pthread_mutex_init(&runner->lock, NULL);
+    clock_cond_init(&runner->woken);
+    if (thread_start(&runner->thread, run_queue, runner))
+        return runner;
+    hook_free(runner);
+    return NULL;
+}
+
+void hook_submit(hook *runner, const char *line) {
+    pthread_mutex_lock(&runner->lock);
+    bool has_room = runner->queue.count < MAX_QUEUED;
+    if (has_room)
+        *list_add(&runner->queue) = must_strdup(line);
+    pthread_cond_signal(&runner->woken);
+    pthread_mutex_unlock(&runner->lock);
+
+    if (!has_room)
+        log_message("--on-alert is %d alerts behind, and will not get that one", MAX_QUEUED);
+}
+
+void hook_stop(hook *runner, bool finish) {
+    if (!runner)
+        return;
+
+    pthread_mutex_lock(&runner->lock);
+    runner->is_finishing = true;
+    runner->is_cancelled = !finish;
+    pthread_cond_signal(&runner->woken);
+    pthread_mutex_unlock(&runner->lock);
+
+    pthread_join(runner->thread, NULL);
+    hook_free(runner);
+}

@@ -1,0 +1,22 @@
+/* Reads back what the store left in the logs: histograms, tensors, text and images. */
+#ifndef FORMATS_CONTENTS_H
+#define FORMATS_CONTENTS_H
+
+#include "formats/format.h"
+#include "query/scan.h"
+
+/* Keeps the last file open. A zeroed reader is ready. */
+typedef struct {
+    label *path; /* of the open file, or NULL */
+    int fd;
+    uint64_t file_size;
+    format_scratch scratch;
+    contents read; /* of the last point, until the reader is used again */
+} contents_reader;
+
+/* Puts the contents of one of the scan's current points in `reader->read`. */
+contents_status contents_read(contents_reader *reader, const scan *walk, size_t index);
+
+void contents_reader_free(contents_reader *reader);
+
+#endif

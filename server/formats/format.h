@@ -1,0 +1,77 @@
+/* What a format of log files must be able to do. Each has a folder here, and a row in table.c.
+ *
+ * A format only turns bytes into samples. Finding files, noticing that one was replaced, errors,
+ * limits and locks are all dealt with around it.
+ */
+#ifndef FORMATS_FORMAT_H
+#define FORMATS_FORMAT_H
+
+#include "load/sink.h"
+
+/* One go at a file. It should take about ten milliseconds at most, so that others get theirs. */
+typedef struct {
+    int fd;
+    uint64_t file_size;
+    bool has_changed; /* since its last turn */
+    sink *into;
+    batch *points; /* empty at first; the turn is over once sink_is_full */
+} turn;
+
+typedef struct {
+    uint64_t taken;     /* the bytes before this offset are read, or given up as damage */
+    uint64_t examined;  /* how far the file has been looked at */
+    bool has_more;      /* the turn was over before the file was */
+    int error;          /* an errno that stopped it at `taken`, or 0 */
+    const char *damage; /* static: the cause, if all from `taken` on is damaged so far */
+    bool may_heal;      /* damage deserves another look, even if the file seems unchanged */
+    bool has_healed;    /* it has: nothing was read, and the file must start over */
+} turn_result;
+
+/* A point whose contents are wanted. */
+typedef struct {
+    int fd;
+    uint64_t file_size;
+    bool is_same_file; /* as in the last request with this scratch memory */
+    const char *tag;
+    sample_kind kind;
+    const point *at;
+    const payload *place;
+} contents_request;
+
+typedef enum {
+    CONTENTS_READ,
+    CONTENTS_GONE, /* the file has changed or gone since the point was read */
+    CONTENTS_NO_MEMORY,
+} contents_status;
+
+typedef struct {
+    /* Whether a file of this name is one of the format's. */
+    bool (*claims)(const char *file_name);
+
+    /* The run that a file belongs to, given that of its folder. The caller frees it. */
+    char *(*name_run)(const char *folder_run, const char *file_name);
+
+    /* What it keeps for each file, and for each thread. Both start zeroed. The functions free what
+     * they hold, and not themselves.
+     */
+    size_t state_size, scratch_size;
+    void (*free_state)(void *state);
+    void (*free_scratch)(void *scratch);
+
+    /* Goes on from where the last turn ended. It leaves a half-written end for later. */
+    turn_result (*read_turn)(void *state, void *scratch, const turn *given);
+
+    /* Verifies that it is the very value that gave the point. It may borrow from `scratch`. */
+    contents_status (*read_contents)(void *scratch, const contents_request *asked, contents *read);
+} format;
+
+/* A thread's scratch memory, which serves one format at a time. A zeroed one is ready. */
+typedef struct {
+    const format *owner;
+    void *memory;
+} format_scratch;
+
+void *format_scratch_for(format_scratch *scratch, const format *user);
+void format_scratch_free(format_scratch *scratch);
+
+#endif

@@ -1,0 +1,56 @@
+/* A decoded event, and the decoder that yields it.
+ *
+ * Everything in an event is borrowed from the record's bytes or from the decoder, until the
+ * decoder is used again.
+ */
+#ifndef FORMATS_TFEVENTS_EVENT_H
+#define FORMATS_TFEVENTS_EVENT_H
+
+#include "base/arena.h"
+#include "base/number.h"
+#include "event.pb-c.h"
+
+/* One value of a summary, as it was written. value.h says what it means. */
+typedef struct {
+    span tag;
+    span plugin;              /* empty if this record names none */
+    const Tf__Value *message; /* NULL for a scalar from the fast path, which has the rest instead */
+    number scalar;
+    const uint8_t *scalar_bytes; /* where it lies in the record */
+    bool is_tensor; /* a tensor's meaning depends on its plugin; a simple value's does not */
+} event_value;
+
+typedef struct {
+    double time;
+    int64_t step;
+    bool is_start; /* a SessionLog.START */
+    const event_value *values;
+    size_t value_count;
+} event;
+
+enum { SESSION_START = 1 }; /* the status of such a SessionLog */
+
+/* A zeroed decoder is ready. */
+typedef struct {
+    arena memory;
+    uint64_t fast_count, general_count; /* how many events went which way */
+} event_decoder;
+
+/* Returns false if the bytes are no event, or if `memory.is_spent`. Graphs and the like are events
+ * with no values.
+ */
+bool event_decode(event_decoder *decoder, span bytes, event *decoded);
+
+/* The same, by protobuf-c alone. */
+bool event_decode_general(event_decoder *decoder, span bytes, event *decoded);
+
+void event_decoder_free(event_decoder *decoder);
+
+/* Lets protobuf-c unpack into an arena. */
+ProtobufCAllocator event_allocator(arena *memory);
+
+static inline span span_of_field(ProtobufCBinaryData field) {
+    return (span){field.data, field.len};
+}
+
+#endif

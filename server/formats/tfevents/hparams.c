@@ -1,0 +1,41 @@
+#include "formats/tfevents/hparams.h"
+
+#include "base/text.h"
+#include "hparams.pb-c.h"
+
+bool hparams_owns_tag(span tag) {
+    return span_starts_with(tag, span_of("_hparams_/"));
+}
+
+static hparam convert(const Tf__Hparam *message) {
+    hparam entry = {.name = text_clean(span_of_field(message->name))};
+    const Tf__HparamValue *value = message->value;
+
+    if (value && value->kind_case == TF__HPARAM_VALUE__KIND_NUMBER) {
+        entry.type = HPARAM_NUMBER;
+        entry.number = value->number;
+    } else if (value && value->kind_case == TF__HPARAM_VALUE__KIND_TEXT) {
+        entry.type = HPARAM_TEXT;
+        entry.text = text_clean(span_of_field(value->text));
+    } else if (value && value->kind_case == TF__HPARAM_VALUE__KIND_FLAG) {
+        entry.type = HPARAM_BOOL;
+        entry.number = value->flag != 0;
+    }
+    return entry;
+}
+
+size_t hparams_read(hparam_list *into, const event_value *value, arena *memory) {
+    if (!value->message || !value->message->metadata || !value->message->metadata->plugin_data)
+        return 0;
+
+    ProtobufCAllocator allocator = event_allocator(memory);
+    span content = span_of_field(value->message->metadata->plugin_data->content);
+    const Tf__HparamsData *data = tf__hparams_data__unpack(&allocator, content.size, content.data);
+    if (!data || !data->session_start)
+        return 0;
+
+    size_t done = 0, count = data->session_start->n_hparams;
+    while (done < count && into->count < MAX_HPARAMS_PER_FILE)
+        hparams_set(into, convert(data->session_start->hparams[done++]));
+    return count - done;
+}

@@ -1,0 +1,64 @@
+/* A whole record of scalars, frame and all, with its time, step and values cut out.
+ *
+ * A training loop writes the same few records over and over. One that fits a stencil needs no
+ * decoding: the decoder would take the same way through it as through the record that the stencil
+ * was cut from, and find the new numbers in the holes.
+ */
+#ifndef FORMATS_TFEVENTS_STENCIL_H
+#define FORMATS_TFEVENTS_STENCIL_H
+
+#include "formats/tfevents/event.h"
+#include "formats/tfevents/record.h"
+
+/* Records are compared this much at a time, in one instruction where the processor has it. */
+typedef uint64_t stencil_block __attribute__((vector_size(16)));
+
+enum {
+    STENCIL_TIME_AT = RECORD_HEADER_BYTES + 1,
+    STENCIL_STEP_AT = STENCIL_TIME_AT + sizeof(double) + 1,
+};
+
+_Static_assert(RECORD_PADDING >= sizeof(stencil_block), "the last block may pass the record's end");
+
+typedef struct {
+    stencil_block bytes, kept; /* `kept` is zero at the holes */
+} stencil_piece;
+
+_Static_assert(_Alignof(stencil_piece) <= _Alignof(max_align_t), "pieces come from an arena");
+
+typedef struct {
+    size_t size;        /* of the record */
+    uint64_t step_bits; /* which bits of the word at STENCIL_STEP_AT are the step's */
+    stencil_piece *pieces, *pieces_end;
+} stencil;
+
+/* Returns false if the record is of a form that has no stencil, or if `memory` is spent. */
+bool stencil_cut(stencil *made, span framed, const event *decoded, arena *memory);
+
+/* This verifies the header too, but not the payload's checksum. */
+static inline bool stencil_fits(const stencil *shape, const uint8_t *framed) {
+    stencil_block differs = {0, 0};
+
+    for (const stencil_piece *piece = shape->pieces; piece < shape->pieces_end; piece++) {
+        stencil_block bytes;
+        memcpy(&bytes, framed, sizeof bytes);
+        differs |= (bytes ^ piece->bytes) & piece->kept;
+        framed += sizeof bytes;
+    }
+    return !(differs[0] | differs[1]);
+}
+
+static inline double stencil_time(const uint8_t *framed) {
+    return load_double(framed + STENCIL_TIME_AT);
+}
+
+/* Closes the gaps between a varint's groups of seven bits. */
+static inline int64_t stencil_step(const stencil *shape, const uint8_t *framed) {
+    uint64_t bits = load_u64(framed + STENCIL_STEP_AT) & shape->step_bits;
+
+    bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1;
+    bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2;
+    return (int64_t)((bits & 0x000000000fffffff) | (bits & 0x0fffffff00000000) >> 4);
+}
+
+#endif

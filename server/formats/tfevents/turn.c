@@ -1,0 +1,153 @@
+#include "formats/tfevents/turn.h"
+
+#include <errno.h>
+
+#include "formats/tfevents/ingest.h"
+
+enum {
+    READ_AHEAD_BYTES = 128 << 10, /* stays in the processor's cache */
+    CHECK_AHEAD_BYTES = 4 << 10,
+    TURN_BYTES = 32 << 20, /* about ten milliseconds */
+};
+
+/* All that a turn works with. */
+typedef struct {
+    tfevents_state *file;
+    tfevents_scratch *scratch;
+    sink *into;
+    batch *points;
+    uint64_t limit;
+    turn_result result;
+} reading;
+
+/* How far the file has been looked at. */
+static uint64_t examined(const tfevents_state *file) {
+    return file->search.searched > file->offset ? file->search.searched : file->offset;
+}
+
+static void give_up_until(reading *now, uint64_t end, const char *cause) {
+    sink_add_damage(now->into, now->file->offset, end, cause);
+    now->file->offset = end;
+}
+
+/* A record's checksum stands for all of it, so that is the landmark. */
+static void pass_records(reading *now, span records) {
+    now->file->offset += records.size;
+    now->file->search.searched = 0;
+    landmarks_add(&now->into->marks, now->file->offset - RECORD_FOOTER_BYTES,
+                  span_after(records, records.size - RECORD_FOOTER_BYTES));
+}
+
+static void take_record(reading *now, const record *found) {
+    event_decoder *decoder = &now->scratch->decoder;
+    uint64_t offset = now->file->offset;
+    span framed = record_framed(found);
+    event decoded;
+
+    if (event_decode(decoder, found->payload, &decoded) &&
+        ingest_event(now->into, now->points, &decoded, offset, &decoder->memory))
+        repeats_learn(&now->scratch->usual, now->into, framed, &decoded, now->points);
+    else
+        sink_add_damage(now->into, offset, found->end,
+                        decoder->memory.is_spent
+                            ? "a record is intact, but would take too much memory to unpack"
+                            : "a record is intact, but holds no TensorBoard event");
+    pass_records(now, framed);
+}
+
+static void take_repeats(reading *now) {
+    const record_reader *records = &now->scratch->records;
+    span ahead = record_peek(records, now->file->offset);
+
+    ahead.size = repeats_follow(&now->scratch->usual, now->into, ahead, now->file->offset,
+                                records->crc, now->points);
+    if (ahead.size)
+        pass_records(now, ahead);
+}
+
+/* Moves on to the next header. Without one, damage stays open and is tried again, and an incomplete
+ * record waits. With one, that record was torn, and its writer has gone on.
+ */
+static record_status pass_bad_record(reading *now, record_status fault, const record *bad) {
+    tfevents_state *file = now->file;
+    const char *cause;
+    record_status status =
+        salvage_skip(&file->search, &now->scratch->records, file->offset, bad, now->limit, &cause);
+
+    if (status == RECORD_OK)
+        give_up_until(now, file->search.searched, cause);
+    else if (status == RECORD_INCOMPLETE && fault == RECORD_DAMAGED)
+        now->result.damage = cause;
+    return status;
+}
+
+/* Returns whether it stopped only because its turn was over. */
+static bool read_records(reading *now) {
+    repeats_forget(&now->scratch->usual, now->into);
+    while (now->file->offset < now->limit && !sink_is_full(now->into, now->points)) {
+        take_repeats(now);
+
+        record found;
+        record_status status = record_read(&now->scratch->records, now->file->offset, &found);
+        if (status == RECORD_OK) {
+            take_record(now, &found);
+            continue;
+        }
+        if (status == RECORD_TOO_LARGE) {
+            give_up_until(now, found.end, RECORD_TOO_LARGE_CAUSE);
+            continue;
+        }
+
+        if (status == RECORD_DAMAGED || (status == RECORD_INCOMPLETE && found.end))
+            status = pass_bad_record(now, status, &found);
+        if (status == RECORD_IO_ERROR)
+            now->result.error = errno;
+        if (status != RECORD_OK)
+            return !now->result.error && examined(now->file) >= now->limit;
+    }
+    return true;
+}
+
+/* Whether bytes that were given up have become something else. */
+static bool has_healed(tfevents_state *file, record_reader *records, const turn *given) {
+    if (given->has_changed)
+        salvage_doubt(&file->search);
+    record_reader_open(records, given->fd, given->file_size, CHECK_AHEAD_BYTES);
+    return !file->last.has_more && salvage_finds_change(&file->search, records, file->offset);
+}
+
+/* Damage at the end may be a large record, so it is tried again only at salvage's pace. */
+static bool must_wait(const tfevents_state *file, const turn *given) {
+    return !given->has_changed && !file->last.has_more && file->last.damage && !file->last.error &&
+           examined(file) > file->offset;
+}
+
+turn_result tfevents_read_turn(void *state, void *scratch, const turn *given) {
+    reading now = {.file = state, .scratch = scratch, .into = given->into, .points = given->points};
+
+    if (has_healed(now.file, &now.scratch->records, given))
+        return (turn_result){.has_healed = true};
+    if (must_wait(now.file, given))
+        return now.file->last;
+
+    record_reader_open(&now.scratch->records, given->fd, given->file_size, READ_AHEAD_BYTES);
+    now.limit = examined(now.file) + TURN_BYTES;
+    now.result.has_more = read_records(&now);
+    now.result.taken = now.file->offset;
+    now.result.examined = examined(now.file);
+    now.result.may_heal = salvage_has_doubts(&now.file->search);
+    now.file->last = now.result;
+    return now.result;
+}
+
+void tfevents_free_state(void *state) {
+    salvage_free(&((tfevents_state *)state)->search);
+}
+
+void tfevents_free_scratch(void *scratch) {
+    tfevents_scratch *used = scratch;
+
+    record_reader_free(&used->records);
+    event_decoder_free(&used->decoder);
+    repeats_free(&used->usual);
+}

@@ -1,0 +1,136 @@
+#include "health/verdict_cache.h"
+
+#include <pthread.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+typedef struct {
+    label *name;
+    uint64_t revision;
+    verdict *judged;
+} kept_verdict;
+
+/* The lock guards the map alone. Two threads may judge the same run, which only wastes a little. */
+struct verdict_cache {
+    store *data;
+    const health_options *options;
+    pthread_mutex_t lock;
+    map kept;
+};
+
+verdict_cache *verdict_cache_new(store *data, const health_options *options) {
+    verdict_cache *verdicts = must_zalloc(1, sizeof *verdicts);
+
+    verdicts->data = data;
+    verdicts->options = options;
+    pthread_mutex_init(&verdicts->lock, NULL);
+    return verdicts;
+}
+
+static void kept_free(kept_verdict *entry) {
+    if (!entry)
+        return;
+    label_release(entry->name);
+    verdict_release(entry->judged);
+    free(entry);
+}
+
+void verdict_cache_free(verdict_cache *verdicts) {
+    size_t position = 0;
+
+    if (!verdicts)
+        return;
+    for (kept_verdict *entry; (entry = map_next(&verdicts->kept, &position));)
+        kept_free(entry);
+    map_free(&verdicts->kept);
+    pthread_mutex_destroy(&verdicts->lock);
+    free(verdicts);
+}
+
+/* `entry` may be NULL. */
+static void replace(verdict_cache *verdicts, const char *run_name, kept_verdict *entry) {
+    pthread_mutex_lock(&verdicts->lock);
+    kept_verdict *old = map_get(&verdicts->kept, span_of(run_name));
+    if (entry)
+        map_put(&verdicts->kept, span_of(entry->name->text), entry);
+    else
+        map_remove(&verdicts->kept, span_of(run_name));
+    pthread_mutex_unlock(&verdicts->lock);
+
+    kept_free(old);
+}
+
+void verdict_cache_forget(verdict_cache *verdicts, const char *run_name) {
+    replace(verdicts, run_name, NULL);
+}
+
+static void keep(verdict_cache *verdicts, const report *made) {
+    kept_verdict *entry = must_alloc(sizeof *entry);
+
+    *entry = (kept_verdict){label_retain(made->view.name), made->view.revision,
+                            verdict_retain(made->judged)};
+    replace(verdicts, made->view.name->text, entry);
+}
+
+static verdict *recall(verdict_cache *verdicts, const run_view *view, double now) {
+    bool is_active = health_is_active(&view->times, verdicts->options, now);
+    verdict *found = NULL;
+
+    pthread_mutex_lock(&verdicts->lock);
+    const kept_verdict *entry = map_get(&verdicts->kept, span_of(view->name->text));
+    if (entry && entry->revision == view->revision && entry->judged->is_active == is_active)
+        found = verdict_retain(entry->judged);
+    pthread_mutex_unlock(&verdicts->lock);
+    return found;
+}
+
+/* Looks at the run again, now with its series. Leaves no verdict if it has gone meanwhile. */
+static void judge_afresh(verdict_cache *verdicts, report *made, scan *walk, double now) {
+    const char *name = made->view.name->text;
+    selection one = selection_of_run(&name);
+
+    run_view_list views = view_runs(verdicts->data, &one, true, now);
+    if (views.count) {
+        run_view_free(&made->view);
+        made->view = views.items[0];
+        made->judged = health_judge(walk, &made->view, verdicts->options, now);
+        series_views_free(&made->view.series);
+    }
+    list_free(&views);
+}
+
+report_list verdict_cache_report(verdict_cache *verdicts, const selection *which) {
+    double now = clock_wall_s();
+    run_view_list views = view_runs(verdicts->data, which, false, now);
+    report_list reports = {0};
+    scan *walk = scan_new();
+
+    for (size_t i = 0; i < views.count; i++) {
+        report made = {.view = views.items[i]};
+        made.judged = recall(verdicts, &made.view, now);
+        if (!made.judged) {
+            judge_afresh(verdicts, &made, walk, now);
+            if (made.judged)
+                keep(verdicts, &made);
+        }
+
+        made.next_change = health_next_change(&made.view.times, verdicts->options, now);
+        if (made.judged)
+            *list_add(&reports) = made;
+        else
+            run_view_free(&made.view);
+    }
+    list_free(&views);
+    free(walk);
+    return reports;
+}
+
+void reports_free(report_list *reports) {
+    for (size_t i = 0; i < reports->count; i++) {
+        run_view_free(&reports->items[i].view);
+        verdict_release(reports->items[i].judged);
+    }
+    list_free(reports);
+}

@@ -1,0 +1,125 @@
+/* Where every format puts what it reads of one file. The sink turns samples into points of the
+ * right segments, keeps the limits, and writes the notices. It knows nothing of how bytes are read.
+ *
+ * An `offset` is the place in the file of the event at hand.
+ */
+#ifndef LOAD_SINK_H
+#define LOAD_SINK_H
+
+#include "load/damage.h"
+#include "load/landmarks.h"
+#include "load/tags.h"
+#include "sample/sample.h"
+#include "store/batch.h"
+
+enum {
+    MAX_TAG_BYTES = 65536,
+    MAX_SERIES_PER_FILE = 250000,
+    MAX_RESTARTED_SEGMENTS_PER_FILE = 500000,
+};
+
+/* The file that a sink is for. All is borrowed. */
+typedef struct {
+    store *data;
+    const char *path, *run_name;
+    const name_filter *wanted_tags; /* any other gets one point a segment */
+    bool is_silent;                 /* notices are kept, but not logged */
+} sink_origin;
+
+/* How often a limit was passed. */
+typedef struct {
+    uint64_t count;
+    uint64_t offset; /* of the first time, as is the time */
+    double time;
+} excess;
+
+/* The first place where a tag's steps repeat or go back. */
+typedef struct {
+    const label *tag; /* NULL if there is none */
+    int64_t step_before, step;
+    uint64_t offset;
+} disorder;
+
+typedef struct {
+    label *tag; /* borrowed from the table */
+    sample_kind kind;
+} borrowed_kind;
+
+typedef struct {
+    sink_origin origin;
+    source *target;   /* the caller's to attach and to remove */
+    file_facts facts; /* the notices and the byte counts are left to the caller */
+    landmarks marks;  /* the format adds them as it reads */
+    tag_table tags;
+    uint64_t value_count;
+    size_t series_count, segment_count;
+    LIST(borrowed_kind) borrowed;
+
+    /* Moves on whenever an event like an earlier one may now go elsewhere or mean another thing. */
+    uint64_t generation;
+
+    damage_list damaged;
+    disorder disordered;
+    excess long_tags, excess_series, excess_restarts, excess_hparams;
+} sink;
+
+/* It gets a new source. */
+sink sink_start(sink_origin origin);
+void sink_free(sink *into);
+
+/* Whether the batch should be committed before more is read. */
+bool sink_is_full(const sink *into, const batch *points);
+
+/* Every event has this called first. */
+static inline void sink_note_time(sink *into, double time, uint64_t offset) {
+    if (timeline_add(&into->facts.times, time))
+        into->facts.last_time_offset = offset;
+}
+
+/* The file says that training begins again from here. */
+void sink_note_start(sink *into, moment at);
+
+/* NULL for a tag that is past a limit. Its value then counts as skipped. */
+tag_state *sink_find_tag(sink *into, span name, uint64_t offset);
+
+/* The file says what kind a tag is, apart from its values. If that comes with the tag's first
+ * value, the run's other files may borrow it.
+ */
+void sink_declare_kind(sink *into, tag_state *tag, sample_kind kind);
+
+/* For a value whose meaning depends on such a declaration: if this file has made none, the tag gets
+ * that of the run's other files. A writer may declare a tag once, and then go on in a new file.
+ */
+void sink_borrow_kind(sink *into, tag_state *tag);
+
+/* False once the other files say otherwise than they did. The file must then be read again. */
+bool sink_borrowed_kinds_hold(const sink *into);
+
+/* `index` is the value's place in its event. */
+void sink_add(sink *into, batch *points, tag_state *tag, const sample *value, moment at,
+              uint64_t offset, size_t index);
+
+/* Counts hyperparameters that were left out of `facts` for their number. */
+void sink_skip_hparams(sink *into, uint64_t offset, size_t count);
+
+/* Gives up the bytes from `start` to `end`. The cause is static. */
+void sink_add_damage(sink *into, uint64_t start, uint64_t end, const char *cause);
+
+/* Logs the notice unless the sink is silent, and frees it. */
+void sink_log_notice(const sink *into, notice made);
+
+/* Adds the notices about limits and the order of steps. */
+void sink_report(const sink *into, notice_list *notices);
+
+/* The rest lets a format's hot loop do sink_add's work for scalars. */
+
+/* Where the tag's scalars go while `generation` stays as it is, or NULL if that is not settled. */
+track *sink_scalar_track(const sink *into, tag_state *tag);
+
+static inline void sink_note_step(sink *into, track *open, int64_t step, uint64_t offset) {
+    if (step <= open->last_step && !into->disordered.tag)
+        into->disordered = (disorder){open->name, open->last_step, step, offset};
+    open->last_step = step;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* Files and folders. What returns a descriptor returns -1 on failure, and sets errno. */
+#ifndef OS_FILES_H
+#define OS_FILES_H
+
+#include <dirent.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* Opens a regular file for reading. Never waits on a pipe that has taken its name. */
+int file_open_regular(const char *path, struct stat *status);
+
+/* Both open an empty file with no name, which goes away when it is closed. */
+int file_open_nameless(const char *folder);
+int file_open_in_memory(void);
+
+/* False for a file system that lies in memory, and for a folder that is not there. */
+bool folder_is_on_disk(const char *folder);
+
+/* The type bits of the entry's mode, if its listing has them, and otherwise 0. */
+mode_t folder_entry_type(const struct dirent *entry);
+
+/* Lets a writer get further ahead of its reader, if the system allows. */
+void pipe_enlarge(int fd);
+
+#endif

@@ -1,0 +1,39 @@
+#include "os/memory.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* glibc reserves 64 MB of addresses for each of up to eight arenas a core, and there is a thread
+ * for each connection. A job scheduler's `ulimit -v` would soon be reached.
+ */
+void memory_limit_arenas(void) {
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 4);
+#endif
+}
+
+void *memory_must_map(size_t size) {
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    return must_succeed(memory == MAP_FAILED ? NULL : memory);
+}
+
+void memory_unmap(void *memory, size_t size) {
+    munmap(memory, size);
+}
+
+uint64_t memory_resident_bytes(void) {
+    FILE *statm = fopen("/proc/self/statm", "re");
+    char line[128];
+    const char *second = statm && fgets(line, sizeof line, statm) ? strchr(line, ' ') : NULL;
+
+    if (statm)
+        fclose(statm);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}

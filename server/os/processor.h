@@ -1,0 +1,13 @@
+/* What this machine's processors can do. */
+#ifndef OS_PROCESSOR_H
+#define OS_PROCESSOR_H
+
+#include "base/crc32c.h"
+
+/* How many this process may use: under a job scheduler, fewer than the machine has. */
+int processor_count(void);
+
+/* The fastest CRC-32C that they run. Hot loops ask once and keep it. */
+crc32c_function *processor_crc32c(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* What showing names on a terminal takes from the system. */
+#ifndef OS_TERMINAL_H
+#define OS_TERMINAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Returns false if the width is not known. `*rows` is 0 if only the height is not. */
+bool terminal_size(int fd, size_t *columns, size_t *rows);
+
+/* As strcmp, but "run-9" comes before "run-10". */
+int terminal_compare_names(const char *a, const char *b);
+
+#endif

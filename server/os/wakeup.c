@@ -1,0 +1,25 @@
+#include "os/wakeup.h"
+
+#include <signal.h>
+#include <stddef.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+
+int wakeup_open(void) {
+    return eventfd(0, EFD_CLOEXEC);
+}
+
+void wakeup_send(int fd) {
+    eventfd_write(fd, 1);
+}
+
+int wakeup_open_for_signal(int signal_number) {
+    sigset_t one;
+
+    sigemptyset(&one);
+    sigaddset(&one, signal_number);
+    int fd = signalfd(-1, &one, SFD_CLOEXEC);
+    if (fd >= 0)
+        sigprocmask(SIG_BLOCK, &one, NULL);
+    return fd;
+}

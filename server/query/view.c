@@ -1,0 +1,288 @@
+#include "query/view.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "store/settle.h"
+
+/* Runs and series both start with their name, and both are kept sorted by it. */
+typedef struct {
+    label *name;
+} named;
+
+static const char *name_at(const void *items, size_t index) {
+    const named *item;
+
+    memcpy(&item, (const char *)items + index * sizeof(named *), sizeof(named *));
+    return item->name->text;
+}
+
+static int compare_name(const void *name, const void *item) {
+    return strcmp(name, name_at(item, 0));
+}
+
+/* Moves `*index` to the next item that the filter passes. Exact names are found by bisection, so
+ * that asking for one tag of a sweep does not walk every series.
+ */
+static bool next_match(const name_filter *filter, const void *items, size_t count, size_t *index) {
+    while (*index < count && !name_filter_passes(filter, name_at(items, *index))) {
+        if (filter->globs.count) {
+            ++*index;
+            continue;
+        }
+
+        const char *wanted = name_filter_next_name(filter, name_at(items, *index));
+        if (!wanted)
+            return false;
+        list_search_items(items, count, sizeof(named *), wanted, compare_name, index);
+    }
+    return *index < count;
+}
+
+static run *next_run(store *data, const name_filter *filter, size_t *index) {
+    bool found = next_match(filter, data->runs.items, data->runs.count, index);
+    return found ? data->runs.items[(*index)++] : NULL;
+}
+
+static bool has_nonfinite(const series *each) {
+    for (size_t i = 0; i < each->segments.count; i++) {
+        if (each->segments.items[i]->has_nonfinite)
+            return true;
+    }
+    return false;
+}
+
+static const series *next_series(const run *owner, const selection *which, size_t *index) {
+    while (next_match(&which->tags, owner->series.items, owner->series.count, index)) {
+        const series *each = owner->series.items[(*index)++];
+        if (which->kinds & KIND_BIT(each->kind) && (!which->only_nonfinite || has_nonfinite(each)))
+            return each;
+    }
+    return NULL;
+}
+
+static segment_view view_segment(const segment *part) {
+    segment_view view = {.path = label_retain(part->source->path),
+                         .chunks = must_alloc(part->chunks.count * sizeof(chunk *)),
+                         .chunk_count = part->chunks.count,
+                         .is_cut = part->is_cut,
+                         .cutoff = part->cutoff};
+
+    for (size_t i = 0; i < view.chunk_count; i++)
+        view.chunks[i] = chunk_retain(part->chunks.items[i]);
+    return view;
+}
+
+static series_view view_one_series(run *owner, const series *each) {
+    run_settle(owner);
+
+    series_view view = {.run = label_retain(owner->name),
+                        .tag = label_retain(each->tag),
+                        .detail = label_retain(each->segments.items[0]->detail),
+                        .kind = each->kind,
+                        .run_start = owner->times.first,
+                        .segments = must_alloc(each->segments.count * sizeof *view.segments),
+                        .segment_count = each->segments.count};
+    for (size_t i = 0; i < view.segment_count; i++)
+        view.segments[i] = view_segment(each->segments.items[i]);
+    return view;
+}
+
+series_view_list view_series(store *data, const selection *which) {
+    series_view_list views = {0};
+    size_t seen = 0, run_index = 0;
+
+    pthread_mutex_lock(&data->lock);
+    for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
+        size_t index = 0;
+        for (const series *each; (each = next_series(owner, which, &index));) {
+            if (selection_on_page(which, &seen))
+                *list_add(&views) = view_one_series(owner, each);
+        }
+    }
+    pthread_mutex_unlock(&data->lock);
+    return views;
+}
+
+void series_view_free(series_view *view) {
+    for (size_t i = 0; i < view->segment_count; i++) {
+        segment_view *part = &view->segments[i];
+        for (size_t c = 0; c < part->chunk_count; c++)
+            chunk_release(part->chunks[c]);
+        free(part->chunks);
+        label_release(part->path);
+    }
+    free(view->segments);
+    label_release(view->run);
+    label_release(view->tag);
+    label_release(view->detail);
+    *view = (series_view){0};
+}
+
+void series_views_free(series_view_list *views) {
+    for (size_t i = 0; i < views->count; i++)
+        series_view_free(&views->items[i]);
+    list_free(views);
+}
+
+void series_views_split(series_view_list *views) {
+    series_view_list parts = {0};
+
+    for (size_t i = 0; i < views->count; i++) {
+        series_view *whole = &views->items[i];
+        for (size_t s = 0; s < whole->segment_count; s++) {
+            series_view part = *whole;
+            label_retain(part.run);
+            label_retain(part.tag);
+            label_retain(part.detail);
+            part.segments = must_alloc(sizeof *part.segments);
+            part.segments[0] = whole->segments[s];
+            part.segment_count = 1;
+            part.first_segment_number = s;
+            *list_add(&parts) = part;
+        }
+        whole->segment_count = 0;
+    }
+    series_views_free(views);
+    *views = parts;
+}
+
+static void add_file_facts(run_view *view, const source *file, double now) {
+    const file_facts *facts = &file->facts;
+
+    /* One file from a machine with a fast clock must not hide the others' times. */
+    double ahead = now + CLOCK_TOLERANCE_S, own = facts->times.latest,
+           *latest = &view->times.latest;
+    if (own > 0 && (own <= ahead ? *latest > ahead || own > *latest : *latest == 0))
+        *latest = own;
+
+    view->is_loading |= facts->bytes_read < facts->bytes_total;
+    hparams_merge(&view->hparams, &facts->hparams);
+    notices_append(&view->notices, &facts->notices);
+    if (facts->times.last > now + CLOCK_TOLERANCE_S)
+        *list_add(&view->notices) =
+            notice_make(NOTICE_CLOCK, file->path->text, facts->last_time_offset, facts->times.last,
+                        must_strdup("an event is dated in the future; the writer's clock or this "
+                                    "machine's is wrong"));
+}
+
+static run_view view_one_run(run *owner, const selection *which, bool with_series, double now) {
+    run_settle(owner);
+
+    run_view view = {.name = label_retain(owner->name),
+                     .revision = owner->revision,
+                     .was_in_first_load = owner->was_in_first_load,
+                     .first_load_time = owner->first_load_time,
+                     .times = owner->times,
+                     .has_many_steps = owner->has_many_steps,
+                     .has_last_step = owner->has_last_step,
+                     .last_step = owner->last_step};
+    for (size_t i = 0; i < owner->restarts.count; i++)
+        *list_add(&view.restarts) = owner->restarts.items[i];
+    for (size_t i = 0; i < owner->sources.count; i++)
+        add_file_facts(&view, owner->sources.items[i], now);
+
+    size_t index = 0;
+    for (const series *each; with_series && (each = next_series(owner, which, &index));) {
+        if (each->kind == KIND_SCALAR || has_nonfinite(each))
+            *list_add(&view.series) = view_one_series(owner, each);
+    }
+    return view;
+}
+
+run_view_list view_runs(store *data, const selection *which, bool with_series, double now) {
+    run_view_list views = {0};
+    size_t seen = 0, run_index = 0;
+
+    pthread_mutex_lock(&data->lock);
+    for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
+        size_t index = 0;
+        bool wanted = name_filter_is_empty(&which->tags) || next_series(owner, which, &index);
+        if (wanted && selection_on_page(which, &seen))
+            *list_add(&views) = view_one_run(owner, which, with_series, now);
+    }
+    pthread_mutex_unlock(&data->lock);
+    return views;
+}
+
+void run_view_free(run_view *view) {
+    label_release(view->name);
+    list_free(&view->restarts);
+    hparams_free(&view->hparams);
+    notices_free(&view->notices);
+    series_views_free(&view->series);
+}
+
+void run_views_free(run_view_list *views) {
+    for (size_t i = 0; i < views->count; i++)
+        run_view_free(&views->items[i]);
+    list_free(views);
+}
+
+typedef struct {
+    label *tag;
+    size_t runs[KIND_COUNT];
+} tag_count;
+
+static void count_tags(store *data, const selection *which, map *counts) {
+    size_t run_index = 0;
+
+    pthread_mutex_lock(&data->lock);
+    for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
+        size_t index = 0;
+        for (const series *each; (each = next_series(owner, which, &index));) {
+            tag_count *count = map_get(counts, span_of(each->tag->text));
+            if (!count) {
+                count = must_zalloc(1, sizeof *count);
+                count->tag = label_retain(each->tag);
+                map_put(counts, span_of(count->tag->text), count);
+            }
+            count->runs[each->kind]++;
+        }
+    }
+    pthread_mutex_unlock(&data->lock);
+}
+
+static int compare_tag_counts(const void *left, const void *right) {
+    return strcmp(((const tag_count *)left)->tag->text, ((const tag_count *)right)->tag->text);
+}
+
+tag_view_list view_tags(store *data, const selection *which) {
+    map counts = {0};
+    LIST(tag_count) sorted = {0};
+    size_t position = 0, seen = 0;
+
+    count_tags(data, which, &counts);
+    for (tag_count *count; (count = map_next(&counts, &position)); free(count))
+        *list_add(&sorted) = *count;
+    map_free(&counts);
+    list_sort(&sorted, compare_tag_counts);
+
+    tag_view_list views = {0};
+    for (size_t i = 0; i < sorted.count; i++) {
+        const tag_count *count = &sorted.items[i];
+        for (sample_kind kind = 0; kind < KIND_COUNT; kind++) {
+            if (count->runs[kind] && selection_on_page(which, &seen))
+                *list_add(&views) = (tag_view){label_retain(count->tag), kind, count->runs[kind]};
+        }
+        label_release(count->tag);
+    }
+    list_free(&sorted);
+    return views;
+}
+
+void tag_views_free(tag_view_list *views) {
+    for (size_t i = 0; i < views->count; i++)
+        label_release(views->items[i].tag);
+    list_free(views);
+}
+
+label_list view_run_names(store *data, const name_filter *runs) {
+    label_list names = {0};
+    size_t index = 0;
+
+    pthread_mutex_lock(&data->lock);
+    for (const run *each; (each = next_run(data, runs, &index));)
+        *list_add(&names) = label_retain(each->name);
+    pthread_mutex_unlock(&data->lock);
+    return names;
+}

@@ -1,0 +1,88 @@
+/* Views of the store. Each is taken in one instant under the lock, holds references and no
+ * copies of points, and stays valid whatever then happens to the files. Lists come sorted by run,
+ * then tag, then kind.
+ */
+#ifndef QUERY_VIEW_H
+#define QUERY_VIEW_H
+
+#include "query/selection.h"
+#include "store/chunk.h"
+#include "store/store.h"
+
+typedef struct {
+    label *path; /* of its file */
+    chunk **chunks;
+    size_t chunk_count;
+    bool is_cut; /* if so, points from step `cutoff` on are superseded */
+    int64_t cutoff;
+    uint64_t skip; /* how many of its first points to leave out: see backscan_keep_newest */
+} segment_view;
+
+typedef struct {
+    label *run, *tag;
+    label *detail; /* see segment_new */
+    sample_kind kind;
+    double run_start;       /* the origin of the relative axis */
+    segment_view *segments; /* oldest first */
+    size_t segment_count;
+    size_t first_segment_number; /* 0, unless the series was split */
+} series_view;
+
+typedef LIST(series_view) series_view_list;
+
+/* One point of a series_view. */
+typedef struct {
+    point at;
+    tally figures; /* unless it is a scalar */
+    size_t segment_index;
+    uint64_t position; /* in its segment; from a backscan only */
+} located_point;
+
+typedef struct {
+    label *name;
+    uint64_t revision;
+    bool is_loading; /* one of its files is still being read */
+    bool was_in_first_load;
+    double first_load_time; /* of its newest event when the first load ended */
+    timeline times;
+    bool has_last_step, has_many_steps;
+    int64_t last_step;
+    moment_list restarts;
+    hparam_list hparams;
+    notice_list notices;
+    series_view_list
+        series; /* if asked for: the selected scalars, and others that are non-finite */
+} run_view;
+
+typedef LIST(run_view) run_view_list;
+
+typedef struct {
+    label *tag;
+    sample_kind kind;
+    size_t runs;
+} tag_view;
+
+typedef LIST(tag_view) tag_view_list;
+
+series_view_list view_series(store *data, const selection *which);
+void series_view_free(series_view *view);
+void series_views_free(series_view_list *views);
+
+/* Replaces each view by one for each of its segments. */
+void series_views_split(series_view_list *views);
+
+/* A tag filter keeps the runs that have such a tag. `now` is for the notice about wrong clocks. */
+run_view_list view_runs(store *data, const selection *which, bool with_series, double now);
+void run_view_free(run_view *view);
+void run_views_free(run_view_list *views);
+
+tag_view_list view_tags(store *data, const selection *which);
+void tag_views_free(tag_view_list *views);
+
+/* The names of the selected runs alone, whatever their tags. */
+label_list view_run_names(store *data, const name_filter *runs);
+
+/* An event that is further ahead of this machine's clock than this has a wrong time. */
+enum { CLOCK_TOLERANCE_S = 60 };
+
+#endif

@@ -1,0 +1,38 @@
+#include "sample/hparam.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+static int compare_name(const void *name, const void *entry) {
+    return strcmp(name, ((const hparam *)entry)->name);
+}
+
+void hparams_set(hparam_list *list, hparam entry) {
+    size_t index;
+
+    if (list_search(list, entry.name, compare_name, &index)) {
+        free(list->items[index].name);
+        free(list->items[index].text);
+        list->items[index] = entry;
+    } else {
+        *list_insert(list, index) = entry;
+    }
+}
+
+void hparams_merge(hparam_list *into, const hparam_list *from) {
+    for (size_t i = 0; i < from->count; i++) {
+        hparam copy = from->items[i];
+        copy.name = must_strdup(copy.name);
+        copy.text = copy.text ? must_strdup(copy.text) : NULL;
+        hparams_set(into, copy);
+    }
+}
+
+void hparams_free(hparam_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].name);
+        free(list->items[i].text);
+    }
+    list_free(list);
+}

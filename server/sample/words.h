@@ -1,0 +1,29 @@
+/* Finds phrases in a tag, whatever its case and punctuation.
+ *
+ * A tag is first spelled as words: `Train/valMSE_top1` is `^ / train / val mse top 1 / $`. So a
+ * phrase can ask for a whole part of the tag with slashes, and for its ends with `^` and `$`.
+ */
+#ifndef SAMPLE_WORDS_H
+#define SAMPLE_WORDS_H
+
+#include "base/map.h"
+
+enum { WORDS_MAX_BYTES = 512 };
+
+typedef struct {
+    char text[WORDS_MAX_BYTES]; /* each word has a space after it */
+    size_t size;
+} words;
+
+/* Of a tag that is too long, it takes the end. */
+void words_of_tag(words *spelled, const char *tag);
+
+/* Gives each of the `phrases`, which are static and have `|` between them, a meaning. Meanings are
+ * rows of one array.
+ */
+void phrases_add(map *known, const char *phrases, const void *meaning);
+
+/* Of the meanings of the phrases that the tag has, the one that is first in its array, or NULL. */
+const void *phrases_find(const map *known, const words *spelled);
+
+#endif

@@ -1,0 +1,18 @@
+/* What following files takes, as the tree hands it down to its folders and their entries. */
+#ifndef TAIL_CONTEXT_H
+#define TAIL_CONTEXT_H
+
+#include "os/watch.h"
+#include "tail/pool.h"
+
+/* All pointers are borrowed. */
+typedef struct {
+    const tail_options *options;
+    store *data;
+    pool *workers;
+    watcher *changes;
+    uint64_t *fingerprint; /* if set, what is found is only added to this, with no store or pool */
+    bool needs_walk;       /* set by the owners of watches, when they mark something stale */
+} tail_context;
+
+#endif
