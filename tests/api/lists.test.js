@@ -54,15 +54,22 @@ test("hyperparameters fill their run, and are no series", async (t) => {
   assert.deepEqual(column(await server.list("tags"), "tag"), ["loss"]);
 });
 
-test("tags are listed once, with their kind and how many runs have them", async (t) => {
+test("tags are listed once, with their kind, their role and how many runs have them", async (t) => {
   const server = await serveLogs(t, SWEEP);
 
   assert.deepEqual(await server.list("tags"), [
-    { tag: "loss/train", kind: "scalar", runs: 3 },
-    { tag: "loss/val", kind: "scalar", runs: 1 },
-    { tag: "lr", kind: "scalar", runs: 1 },
-    { tag: "notes", kind: "text", runs: 1 },
-    { tag: "weights", kind: "tensor", runs: 1 },
+    { tag: "loss/train", kind: "scalar", runs: 3, role: "loss", split: "train", better: "lower" },
+    {
+      tag: "loss/val",
+      kind: "scalar",
+      runs: 1,
+      role: "loss",
+      split: "validation",
+      better: "lower",
+    },
+    { tag: "lr", kind: "scalar", runs: 1, role: "learning_rate", split: null, better: null },
+    { tag: "notes", kind: "text", runs: 1, role: null, split: null, better: null },
+    { tag: "weights", kind: "tensor", runs: 1, role: "weight", split: null, better: null },
   ]);
   assertHas(await server.one("tags?run_glob=sweep/*&tag=loss/train"), { runs: 2 });
 });

@@ -61,7 +61,7 @@ function strictValidator() {
   const unseen = new Set();
 
   function tighten(node, path) {
-    if (typeof node !== "object") {
+    if (node === null || typeof node !== "object") {
       return node;
     }
     const entries = Object.entries(node).map(([key, value]) => [

@@ -42,6 +42,15 @@ test("non-finite values are read bare or quoted, and their words stay text in a 
   assert.deepEqual(points.value, [nan, inf, `-${inf}`, nan, `-${inf}`, inf, nan, inf]);
 });
 
+test("a number is read however many digits it is printed with", async (t) => {
+  const printed = [`${BigInt(3e57)}.000000`, `0.${"0".repeat(200)}25`, `-1.${"5".repeat(80)}e2`];
+  const { logs } = await record(t, ...printed.map((number) => `{"x": ${number}}`));
+  const [{ points }] = await listOf(logs, "scalars");
+
+  assert.deepEqual(points.value.map(Math.fround), printed.map(Number).map(Math.fround));
+  assert.equal(points.value[0], 3e57);
+});
+
 test("a missing step is the last one plus 1, and a step is exact to 64 bits", async (t) => {
   const { logs } = await record(
     t,
@@ -92,7 +101,9 @@ test("a bad line is reported by its number and skipped whole, and the rest is ke
     assert.match(messages[index], new RegExp(`^tailboard: line ${index + 3}: .*; skipped$`));
     assert.match(messages[index], expected);
   });
-  assert.deepEqual(await listOf(result.logs, "tags"), [{ tag: "a", kind: "scalar", runs: 1 }]);
+  assert.deepEqual(await listOf(result.logs, "tags"), [
+    { tag: "a", kind: "scalar", runs: 1, role: null, split: null, better: null },
+  ]);
   assert.deepEqual((await scalarsOf(result.logs)).a.flat(), [0, 1, 1, 2]);
 });
 
