@@ -11,20 +11,25 @@ const LAYOUTS = {
   text: { section: "Text" },
 };
 
-const run = (name, kind, tags) => ({ name, tags: tags.map((tag) => ({ tag, kind })) });
+const ROLES = { "train/nll": "loss" };
+
+const run = (name, kind, tags) => ({
+  name,
+  tags: tags.map((tag) => ({ tag, kind, role: ROLES[tag] ?? null })),
+});
 
 const sections = (runs, search = "", pins = []) =>
   arrange(LAYOUTS, { overlaid: runs, single: runs }, search, pins);
 
-test("tags are grouped by prefix, losses first and numbers in order", () => {
-  const tags = ["acc", "grad/l10", "grad/l2", "lr", "train/acc", "train/Loss"];
+test("tags are grouped by prefix, the server's losses first and numbers in order", () => {
+  const tags = ["acc", "grad/l10", "grad/l2", "loss_scale", "train/acc", "train/nll"];
   const [{ groups }] = sections([run("a", "scalar", tags)]);
 
   assert.deepEqual(
     groups.map(({ prefix, charts }) => [prefix, ...charts.map((chart) => chart.tag)]),
     [
-      ["train", "train/Loss", "train/acc"],
-      ["", "acc", "lr"],
+      ["train", "train/nll", "train/acc"],
+      ["", "acc", "loss_scale"],
       ["grad", "grad/l2", "grad/l10"],
     ],
   );

@@ -74,7 +74,7 @@ test("hyperparameters that differ come first", () => {
 
 function lossColumns(lasts) {
   const summaries = lasts.map((last, i) => ({ run: sweep[i].name, kind: "scalar", last }));
-  return tableColumns(["opt"], [["loss", summaries]]);
+  return tableColumns(["opt"], [[{ tag: "loss", better: "lower" }, summaries]]);
 }
 
 test("blanks and NaNs sort last either way, and are never the best", () => {
@@ -96,12 +96,22 @@ test("a group's cell is its mean, which a NaN is not left out of", () => {
   assert.equal(cells([1, 3])[2].value, "2 values");
 });
 
+test("which way is better is the server's to say, whatever a tag is called", () => {
+  const summaries = [1, 2].map((last, i) => ({ run: sweep[i].name, last }));
+  const best = (better) => {
+    const columns = tableColumns([], [[{ tag: "loss_scale", better }, summaries]]);
+    return bestValues(tableRows(sweep, columns, ""), columns)[2];
+  };
+
+  assert.deepEqual([null, "lower", "higher"].map(best), [null, 1, 2]);
+});
+
 test("a first click sorts the best to the top", () => {
   const [loss, accuracy] = tableColumns(
     [],
     [
-      ["val_loss", []],
-      ["val_acc", []],
+      [{ tag: "val_loss", better: "lower" }, []],
+      [{ tag: "val_acc", better: "higher" }, []],
     ],
   ).filter(({ label }) => label === "last");
 

@@ -52,7 +52,14 @@
  */
 
 /** @typedef {RunInfo & RunHealth} Run */
-/** @typedef {{tag: string, kind: Kind}} Tag */
+
+/**
+ * @typedef {object} Tag
+ * @property {string} tag
+ * @property {Kind} kind
+ * @property {string | null} [role] What the server takes it for, such as "loss".
+ * @property {"lower" | "higher" | null} [better]
+ */
 
 /**
  * @typedef {object} Buckets

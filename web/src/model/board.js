@@ -31,23 +31,21 @@ import { compareTags, nameMatcher } from "./names.js";
 
 /** @typedef {Record<Kind, KindLayout>} Layouts The kinds that are drawn, in order. */
 
-const LOSS = /loss|cross_?entropy/i;
-
 /**
  * Losses come first, except the single points that add_hparams logs, which come last.
  *
- * @param {string} tag
+ * @param {Tag} series
  */
-function rank(tag) {
-  return tag.startsWith("hparam/") ? 1 : -Number(LOSS.test(tag));
+function rank({ tag, role }) {
+  return tag.startsWith("hparam/") ? 1 : -Number(role === "loss");
 }
 
 /**
- * @param {string} a
- * @param {string} b
+ * @param {Tag} a
+ * @param {Tag} b
  */
 export function byImportance(a, b) {
-  return rank(a) - rank(b) || compareTags(a, b);
+  return rank(a) - rank(b) || compareTags(a.tag, b.tag);
 }
 
 /** @param {Tag} series */
@@ -88,12 +86,15 @@ export function chartOf(layouts, { tag, kind }, runs) {
  */
 export function collectCharts(layouts, runs, test) {
   const all = runs.flatMap((run) =>
-    run.tags.filter(test).map((tag) => chartOf(layouts, tag, [run])),
+    run.tags.filter(test).map((series) => ({ series, chart: chartOf(layouts, series, [run]) })),
   );
 
-  return [...groupBy(all, (chart) => chart.key).values()]
-    .map((same) => ({ ...same[0], runs: [...new Set(same.map((chart) => chart.runs[0]))] }))
-    .sort((a, b) => byImportance(a.tag, b.tag));
+  return [...groupBy(all, ({ chart }) => chart.key).values()]
+    .sort(([a], [b]) => byImportance(a.series, b.series))
+    .map((same) => ({
+      ...same[0].chart,
+      runs: [...new Set(same.map(({ chart }) => chart.runs[0]))],
+    }));
 }
 
 /**

@@ -4,7 +4,7 @@ import { compareTags } from "./names.js";
 import { extentOf, meanAndDeviation } from "./numbers.js";
 import { hparamOf, seriesOf } from "./trials.js";
 
-/** @import { Summary } from "../api/types.js" */
+/** @import { Summary, Tag } from "../api/types.js" */
 /** @import { Entry } from "./trials.js" */
 
 /**
@@ -19,20 +19,18 @@ import { hparamOf, seriesOf } from "./trials.js";
  * @property {string} id
  * @property {string} label
  * @property {string} [metric]
- * @property {-1 | 0 | 1} better Which way is better, if the name tells.
+ * @property {Tag["better"]} [better] Which way is better, if the server can tell.
  * @property {(entry: Entry) => Cell} cell
  */
 
 /** @typedef {{entry: Entry, cells: Cell[]}} Row */
 
 const STATISTICS = /** @type {const} */ (["last", "min", "max"]);
-const LOWER_IS_BETTER = /loss|cross_?entropy|error|perplexity|(\b|_)(r?mse|mae|wer)\b/i;
-const HIGHER_IS_BETTER = /accuracy|reward|return|precision|recall|(\b|_)(acc|auc|f1|iou|bleu)\b/i;
 
 /** @type {Column[]} */
 const RUN_COLUMNS = [
-  { id: "name", label: "name", better: 0, cell: ({ name }) => ({ value: name }) },
-  { id: "step", label: "step", better: 0, cell: (run) => ({ value: run.last_step ?? undefined }) },
+  { id: "name", label: "name", cell: ({ name }) => ({ value: name }) },
+  { id: "step", label: "step", cell: (run) => ({ value: run.last_step ?? undefined }) },
 ];
 
 /**
@@ -49,19 +47,18 @@ function hparamColumn(name) {
     }
     return { value: typeof value === "boolean" ? String(value) : (value ?? undefined) };
   }
-  return { id: `hparam:${name}`, label: name, better: 0, cell };
+  return { id: `hparam:${name}`, label: name, cell };
 }
 
 /**
  * A group's cell is the mean of its runs' cells, so one run that ends in NaN shows in it.
  *
- * @param {string} metric
+ * @param {Tag} series
  * @param {Summary[]} summaries
  * @returns {Column[]}
  */
-function metricColumns(metric, summaries) {
+function metricColumns({ tag: metric, better }, summaries) {
   const byRun = new Map(summaries.map((summary) => [summary.run, summary]));
-  const better = LOWER_IS_BETTER.test(metric) ? -1 : HIGHER_IS_BETTER.test(metric) ? 1 : 0;
 
   return STATISTICS.map((statistic) => ({
     id: `${statistic}:${metric}`,
@@ -82,7 +79,7 @@ function metricColumns(metric, summaries) {
 
 /**
  * @param {string[]} hparams
- * @param {[metric: string, summaries: Summary[]][]} metrics
+ * @param {[metric: Tag, summaries: Summary[]][]} metrics
  */
 export function tableColumns(hparams, metrics) {
   return [
@@ -120,7 +117,7 @@ export function tableRows(entries, columns, sort) {
 }
 
 /**
- * The best value of each column, where its name tells what is better and its rows differ. A loss's
+ * The best value of each column, where it is known what is better and its rows differ. A loss's
  * highest value is no achievement, and nor is an accuracy's lowest.
  *
  * @param {Row[]} rows
@@ -128,13 +125,13 @@ export function tableRows(entries, columns, sort) {
  */
 export function bestValues(rows, columns) {
   return columns.map(({ better, label }, i) => {
-    if (better === 0 || label === (better < 0 ? "max" : "min")) {
+    if (!better || label === (better === "lower" ? "max" : "min")) {
       return null;
     }
     const extent = extentOf(
       rows.map(({ cells }) => Number(cells[i].value)).filter(Number.isFinite),
     );
-    return extent && extent[0] < extent[1] ? extent[better < 0 ? 0 : 1] : null;
+    return extent && extent[0] < extent[1] ? extent[better === "lower" ? 0 : 1] : null;
   });
 }
 
@@ -145,6 +142,6 @@ export function bestValues(rows, columns) {
  * @param {Column} column
  */
 export function nextSort(sort, { id, better }) {
-  const [first, second] = better > 0 ? [`-${id}`, id] : [id, `-${id}`];
+  const [first, second] = better === "higher" ? [`-${id}`, id] : [id, `-${id}`];
   return sort === first ? second : first;
 }

@@ -1,5 +1,6 @@
 // Answers the page's questions from an exported file, in place of a server.
 
+import { chartId } from "../model/board.js";
 import { formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
 import { equalEdges, finiteRange, rebin } from "./bins.js";
@@ -151,7 +152,7 @@ function describeReduction(listings) {
  */
 export async function openSnapshot(readElement) {
   const pieces = await openPieces(readElement);
-  const { time, status, runs, health } = pieces.catalog;
+  const { time, status, runs, health, tags } = pieces.catalog;
 
   const healthByName = new Map(health.runs.map((verdict) => [verdict.name, verdict]));
   const allRuns = runs.runs.map((info) => ({
@@ -167,8 +168,8 @@ export async function openSnapshot(readElement) {
     runs: async (names) => allRuns.filter(({ name }) => names?.includes(name) ?? true),
 
     async tags(names) {
-      const byTag = groupBy(pieces.find({ runs: names }), ({ tag, kind }) => `${kind}:${tag}`);
-      return [...byTag.values()].map(([{ tag, kind }]) => ({ tag, kind }));
+      const logged = new Set(pieces.find({ runs: names }).map(chartId));
+      return tags.tags.filter((tag) => logged.has(chartId(tag)));
     },
 
     async summaries(query) {

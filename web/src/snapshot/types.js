@@ -5,7 +5,7 @@
 //   image-N     a data URL, or nothing if the image could not be read
 
 /** @import { Histogram, Kind, MediaPoint, RunHealth, RunInfo, Span } from "../api/types.js" */
-/** @import { Status, Summary, UnreadablePoint, WireNumber } from "../api/types.js" */
+/** @import { Status, Summary, Tag, UnreadablePoint, WireNumber } from "../api/types.js" */
 
 /**
  * @template T
@@ -18,6 +18,7 @@
  * @property {Status} status
  * @property {{runs: RunInfo[]}} runs
  * @property {{runs: RunHealth[]}} health
+ * @property {{tags: Tag[]}} tags
  * @property {Listing[]} series By tag, kind and run.
  */
 

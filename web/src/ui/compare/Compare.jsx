@@ -37,12 +37,12 @@ async function loadMetrics(api, { runs, search, pin }, signal) {
   const tags = [...groupBy(numeric, ({ tag }) => tag).values()]
     .map(([first]) => first)
     .filter((series) => pinned(series) || matches(series.tag))
-    .sort((a, b) => Number(pinned(b)) - Number(pinned(a)) || byImportance(a.tag, b.tag));
+    .sort((a, b) => Number(pinned(b)) - Number(pinned(a)) || byImportance(a, b));
 
-  /** @type {(series: Tag) => Promise<[string, Summary[]]>} */
-  const summarize = async ({ tag }) => [
-    tag,
-    (await api.summaries({ runs, tag }, signal)).filter(isNumeric),
+  /** @type {(series: Tag) => Promise<[Tag, Summary[]]>} */
+  const summarize = async (series) => [
+    series,
+    (await api.summaries({ runs, tag: series.tag }, signal)).filter(isNumeric),
   ];
   const limit = Math.min(Math.max(MAX_SUMMARIES / runs.length, MIN_METRICS), MAX_METRICS);
   return { metrics: await Promise.all(tags.slice(0, limit).map(summarize)), total: tags.length };
@@ -68,7 +68,7 @@ export function Compare({ selection, tagged }) {
   const columns = useMemo(() => tableColumns(hparamNames(trials), metrics), [trials, data]);
   const charts = useMemo(() => {
     const all = collectCharts(KINDS, tagged, isNumeric);
-    return metrics.flatMap(([tag]) => all.filter((chart) => chart.tag === tag));
+    return metrics.flatMap(([{ tag }]) => all.filter((chart) => chart.tag === tag));
   }, [tagged, data]);
 
   const notes = [
