@@ -28,12 +28,15 @@ other_suites() {
 tensorflow_suite() {
     export KERAS_BACKEND=tensorflow
     run_pytest tensorflow "$build/peers/tensorflow/bin/python" tests/peers/keras_test.py \
-        tests/peers/tensorflow_test.py tests/peers/tensorboard_test.py \
-        tests/peers/data_routes_test.py tests/peers/r_test.py
+        tests/peers/tensorflow_test.py
 }
 
-torch_suite() {
-    export KERAS_BACKEND=torch KERAS_HOME="$build/keras-torch"
+other_peer_suites() {
+    export KERAS_BACKEND=tensorflow KERAS_HOME="$build/keras-others"
+    run_pytest tensorboard-and-r "$build/peers/tensorflow/bin/python" \
+        tests/peers/tensorboard_test.py tests/peers/data_routes_test.py tests/peers/r_test.py
+
+    export KERAS_BACKEND=torch
     run_pytest torch "$build/peers/torch/bin/python" tests/peers/keras_test.py \
         tests/peers/torch_test.py tests/peers/install_test.py
 }
@@ -57,8 +60,8 @@ threads)
     end_tally 2
     ;;
 peers)
-    side_by_side tensorflow_suite torch_suite
-    end_tally 2
+    side_by_side tensorflow_suite other_peer_suites
+    end_tally 3
     ;;
 install)
     # The package must come from the installation, and not from the sources.
