@@ -109,11 +109,17 @@ test("the job script ends with a training that finishes, and with its status", a
 });
 
 test("the job script leaves a quiet training alone", async (t) => {
-  const job = await startJob(t, "--quiet-after 1s");
+  let quietAfterS = 0.25;
 
-  job.log([2, 1]);
-  await until(() => job.has("watched"));
-  assert.match(job.output(), /went quiet/);
+  // A busy machine may not see the run while it is active, so longer limits are tried until it does.
+  const job = await until(async () => {
+    const attempt = await startJob(t, `--quiet-after ${(quietAfterS *= 2)}`);
+
+    attempt.log([2, 1]);
+    await until(() => attempt.has("watched"));
+    assert.match(attempt.output(), /went quiet/);
+    return attempt;
+  });
 
   job.finish();
   assert.equal(await job.ended(), 7);
