@@ -15,6 +15,7 @@ PREAMBLE = """
         import multiprocessing, os, signal, sys, time
         import numpy as np
         from tailboard import Writer
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         BIG = np.ones(1_000_000)
         writer = Writer(sys.argv[1])
 """
@@ -157,6 +158,7 @@ def test_everything_is_written_at_exit(tmp_path, ending):
     """
     result = train(script, tmp_path)
 
+    assert ("KeyboardInterrupt" in result.stderr) == ("SIGINT" in ending)
     assert "Warning" not in result.stderr
     assert list(recorded.histograms(tmp_path, "h")) == [0, 1, 2, 3, 4]
 
