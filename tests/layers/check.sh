@@ -15,6 +15,7 @@ portable="ctype errno float inttypes limits locale math signal stdalign stdarg s
     arm_acle nmmintrin
     cjson/cJSON microhttpd zlib"
 
+# shellcheck disable=SC2016 # the quoted text is awk's
 find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
     -v portable="$(echo "$portable" | xargs)" '
     function complain(message) {
