@@ -1,7 +1,8 @@
 # The benchmarks. docs/performance.md has their method and their figures.
 #
 # make bench           all of the next five; writes 9 GB of logs under build/
-# make bench-load      loading, against TensorBoard's Rust loader; WORKLOADS=torch picks some
+# make bench-load      loading, against TensorBoard's Rust loader; WORKLOADS=torch picks some,
+#                      and BASELINE=path measures another build of tailboard too
 # make bench-paths     the share of records on each fast path; LOGDIR=path counts your logs
 # make bench-budget    loading and exporting within --memory
 # make bench-queries   the time of replies

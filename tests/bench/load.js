@@ -1,5 +1,6 @@
 // Load time and peak memory, against TensorBoard's Rust loader and against merely reading.
 // usage: load.js TAILBOARD RUST_LOADER READ LOGDIR...
+// $BASELINE may name another build of tailboard, to measure beside this one.
 
 import { basename } from "node:path";
 
@@ -13,12 +14,14 @@ const KEEP_EVERYTHING = [
 ];
 
 const [tailboard, rustLoader, read, ...logdirs] = process.argv.slice(2);
+const baseline = process.env.BASELINE;
 
 const contenders = {
   theirs: (logdir) => startRustLoader(rustLoader, logdir),
   ours: (logdir) => startTailboard(tailboard, logdir),
   floor: (logdir) => timeCommand(read, [logdir]),
   keeping: (logdir) => startRustLoader(rustLoader, logdir, KEEP_EVERYTHING),
+  ...(baseline && { baseline: (logdir) => startTailboard(baseline, logdir) }),
 };
 
 /** The contenders take turns, so that a busy spell of the machine hits them all. */
@@ -51,6 +54,7 @@ function row(logdir, rounds) {
     "keeping everything": cost("keeping"),
     "speed-up over that": ratio("keeping", "ours"),
     "times merely reading": ratio("ours", "floor"),
+    ...(baseline && { baseline: cost("baseline"), "speed-up over it": ratio("baseline", "ours") }),
   };
 }
 
