@@ -23,7 +23,7 @@ series_view_list tensorboard_series(const api *from, const selection *which) {
     series_view_list views = view_series(from->data, which);
     size_t kept = 0;
 
-    /* Of the scalars, only a tensor that no plugin claims has a detail. */
+    /* Of the scalars, only those that TensorBoard does not show have a detail. */
     for (size_t i = 0; i < views.count; i++) {
         if (views.items[i].detail)
             series_view_free(&views.items[i]);

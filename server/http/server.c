@@ -24,8 +24,6 @@ enum {
      */
     CONNECTION_MEMORY_BYTES = 116 * 1024,
     UNCHUNKED_SEND_BYTES = 32 * 1024,
-
-    FIRST_UNTRIED_VERSION = 0x01010000, /* of libmicrohttpd: see is_crowded */
 };
 
 #define USE_FEWER "use run_glob= or tag_glob=, or ask in several requests"
@@ -91,8 +89,8 @@ static void split_target(exchange *now, const char *target) {
 
 /* libmicrohttpd goes on to parse the query, at 64 bytes a parameter, and hangs up with no reply if
  * its memory runs out. It has no option to leave that to us. So a query that may not fit is cut
- * short in its buffer, once we have our copy. That buffer is nominally const, and so this is done
- * only with the versions that are known to allow it. With a later one, such a query is refused.
+ * short in its buffer, once we have our copy. That buffer is nominally const, so this is done only
+ * in the series 0.9 and 1.0, where it has been tried. A later one has such a query refused.
  */
 static bool is_crowded(const char *target) {
     size_t count = 0;
@@ -102,6 +100,11 @@ static bool is_crowded(const char *target) {
     return count > MAX_PARSED_PARAMETERS;
 }
 
+static bool may_cut_query(void) {
+    span version = span_of(MHD_get_version());
+    return span_starts_with(version, span_of("0.")) || span_starts_with(version, span_of("1.0."));
+}
+
 /* Called with the request's first line. Returns NULL if it has been refused. */
 static void *begin_exchange(void *context, const char *target, struct MHD_Connection *connection) {
     (void)context;
@@ -109,7 +112,7 @@ static void *begin_exchange(void *context, const char *target, struct MHD_Connec
         target = "";
 
     size_t size = strlen(target);
-    if (is_crowded(target) && MHD_VERSION >= FIRST_UNTRIED_VERSION) {
+    if (is_crowded(target) && !may_cut_query()) {
         refuse(socket_of(connection),
                reply_error(STATUS_URL_TOO_LONG,
                            "the URL is over the limit of %d parameters; " USE_FEWER,

@@ -178,8 +178,8 @@ static void report_steps(const sink *into, notice_list *notices) {
     if (into->excess_restarts.count)
         *list_add(notices) = notice_make(
             NOTICE_STEPS, path, into->excess_restarts.offset, 0,
-            must_format("restarts have begun the limit of %d segments, so from here on every point "
-                        "is kept and counts, even if a later restart goes back over it",
+            must_format("restarts have begun the limit of %d segments, so from here on a restart "
+                        "may not supersede the points that it goes back over; all are kept",
                         MAX_RESTARTED_SEGMENTS_PER_FILE));
     if (first->tag)
         *list_add(notices) =

@@ -15,36 +15,49 @@ typedef struct {
 #define GRADIENTS "grad|grads|gradient|gradients|gradnorm|gnorm"
 
 static const role_row SCALAR_ROLES[] = {
-    /* Settings and diagnostics, which often stand beside a loss or are named after one. */
+    {ROLE_GRADIENT, BETTER_NEITHER, "/ grad norm /|^ / gradients /|^ / grads /"},
+    {ROLE_LOSS, BETTER_LOWER, "loss / $"},
+
+    /* These are named after a loss, or filed among the losses. Any other tag with the word is one.
+     */
     {ROLE_NONE, BETTER_NEITHER,
-     "loss scale|loss scaler|loss scaling|grad scale|grad scaler|scaler|loss weight|loss weights|"
-     "loss coef|loss coeff|loss lambda|weight decay|momentum|grad accum|gradient accumulation|"
-     "approx kl|clipfrac|clip fraction|explained variance|explained var|losses / entropy /|"
-     "losses / alpha /|values / $|reward std|rewards std|return std|grad clip|max grad norm"},
+     "loss scale / $|loss scale vs|loss scaler|loss scaling / $|loss weight / $|loss weights /|"
+     "loss coef / $|loss coeff / $|loss lambda / $|approx kl / $|clipfrac|clip fraction|"
+     "explained variance|explained var|losses / entropy /|losses / alpha /|values / $"},
+    {ROLE_SPEED, BETTER_LOWER, "loss time / $|loss ms / $"},
+    {ROLE_GRADIENT, BETTER_NEITHER, "grad norm / $"},
+    {ROLE_LEARNING_RATE, BETTER_NEITHER, "/ lr / $|learning rate / $"},
+    {ROLE_SCORE, BETTER_LOWER, "ppl / $|perplexity / $|ppl vs"},
+    {ROLE_SCORE, BETTER_HIGHER, "/ acc / $|accuracy / $"},
+    {ROLE_LOSS, BETTER_LOWER, "loss|losses|gradient penalty|grad penalty"},
+
+    /* Settings, which have words of the rows below. */
+    {ROLE_NONE, BETTER_NEITHER,
+     "grad scale|grad scaler|weight decay|momentum|grad accum|gradient accumulation|grad clip|"
+     "max grad norm|reward std|rewards std|return std"},
     {ROLE_SYSTEM, BETTER_NEITHER, "^ / system /|^ / sys /"},
-    {ROLE_SPEED, BETTER_LOWER, "time cost|batch cost|reader cost|loss time|loss ms"},
-    {ROLE_LOSS, BETTER_LOWER, "gradient loss|grad loss|gradient penalty|grad penalty"},
     {ROLE_GRADIENT, BETTER_NEITHER, GRADIENTS},
     {ROLE_ACTIVATION, BETTER_NEITHER, "^ / activations /|^ / activation /"},
     {ROLE_WEIGHT, BETTER_NEITHER, "^ / weights /|^ / params /|^ / parameters /"},
-    {ROLE_LEARNING_RATE, BETTER_NEITHER, "/ lr / $|learning rate|learningrate"},
-    {ROLE_SCORE, BETTER_LOWER, "ppl|perplexity"},
-    {ROLE_SCORE, BETTER_HIGHER, "acc / $|accuracy / $"},
     {ROLE_LOSS, BETTER_LOWER,
-     "loss|losses|cross entropy|crossentropy|xent|xentropy|nll|ce|bce|cost|criterion"},
-    {ROLE_LEARNING_RATE, BETTER_NEITHER, "lr|lrs|lrate"},
+     "cross entropy|crossentropy|xent|xentropy|nll / $|/ nll /|ce / $|/ ce /|bce / $|/ bce /|"
+     "^ / cost /|train cost / $|train / cost /|val cost / $|val / cost /|test cost / $|"
+     "test / cost /"},
+    {ROLE_LEARNING_RATE, BETTER_NEITHER, "lr|lrs|lrate|learning rate|learningrate"},
     {ROLE_SPEED, BETTER_HIGHER,
      "per sec|per second|per s|/ sec / $|/ s / $|it s|fps|sps|tps|ips|wps|ups|throughput|speed|"
      "tflops|mfu"},
     {ROLE_SCORE, BETTER_LOWER,
-     "error|err|mse|rmse|mae|mape|msle|wer|cer|eer|fid|lpips|bpc|bpd|bpb|epe|regret"},
+     "ppl|perplexity|error|err|mse|rmse|mae|mape|msle|wer|cer|eer|fid|lpips|bpc|bpd|bpb|epe|"
+     "regret"},
     {ROLE_SCORE, BETTER_HIGHER,
      "accuracy|acc|top 1|top 5|precision|prec|recall|f 1|fscore|auc|auroc|auprc|ap|map|ar|iou|miou|"
      "dice|bleu|sacrebleu|rouge|rougel|rougelsum|meteor|cider|psnr|ssim|r 2|ndcg|mrr|hits|"
      "exact match|mcc|kappa|spearman|spearmanr|pearson|pearsonr|correlation|sensitivity|"
      "specificity|fitness|pck|score|scores|success|win rate|reward|rewards|rew|return|returns"},
     {ROLE_SYSTEM, BETTER_NEITHER, "cpu|gpu|memory|mem|ram|vram|disk|utilization|util"},
-    {ROLE_SPEED, BETTER_LOWER, "runtime|duration|elapsed|latency|seconds|ms|time / $|timers"},
+    {ROLE_SPEED, BETTER_LOWER,
+     "runtime|duration|elapsed|latency|seconds|ms|time / $|timers|batch cost|reader cost"},
     {ROLE_ACTIVATION, BETTER_NEITHER, "activation|activations|act norm|logits"},
     {ROLE_WEIGHT, BETTER_NEITHER,
      "weight norm|weights norm|param norm|params norm|parameter norm|pnorm|/ weights /|/ biases /|"

@@ -18,7 +18,7 @@ typedef struct {
 /* Of a tag that is too long, it takes the end. */
 void words_of_tag(words *spelled, const char *tag);
 
-/* Gives each of the `phrases`, which are static and have `|` between them, a meaning. Meanings are
+/* Gives a meaning to static `phrases` of up to four words, with `|` between them. Meanings are
  * rows of one array.
  */
 void phrases_add(map *known, const char *phrases, const void *meaning);

@@ -53,6 +53,7 @@ typedef struct {
     LIST(source *) sources; /* oldest first, once settled */
     series_list series;     /* by tag, then kind */
     uint64_t revision;
+    uint64_t declarations_revision; /* at which the kinds that its files declare last changed */
     bool was_in_first_load;
     double first_load_time; /* of its newest event then */
 
@@ -89,7 +90,6 @@ struct store {
     store_status status;
     size_t source_count, segment_count; /* of those that are attached */
     budget *memory;                     /* has a lock of its own */
-    uint64_t declarations_revision;
     unsigned writer_count;
     bool closed;
     removal removals[REMEMBERED_REMOVALS]; /* a ring */

@@ -129,7 +129,8 @@ static void take_from_totals(store *data, const source *file) {
 
 static void link_segments(store *data, source *file, size_t first) {
     data->status.series -= file->run->series.count;
-    data->declarations_revision += series_link(file, first);
+    if (series_link(file, first))
+        file->run->declarations_revision = next_revision(data);
     data->status.series += file->run->series.count;
 }
 
@@ -140,7 +141,8 @@ static void detach(store *data, source *file) {
 
     take_from_totals(data, file);
     data->status.series -= owner->series.count;
-    data->declarations_revision += series_unlink(file);
+    if (series_unlink(file))
+        owner->declarations_revision = next_revision(data);
     data->status.series += owner->series.count;
     size_t index = 0;
     while (owner->sources.items[index] != file)
@@ -233,19 +235,25 @@ void store_finish_loading(store *data) {
     pthread_mutex_unlock(&data->lock);
 }
 
-sample_kind store_declared_kind(store *data, const char *run_name, label *tag) {
+/* Expects the lock to be held. NULL if there is none. */
+static const run *find_run(const store *data, const char *name) {
     size_t index;
+    return list_search(&data->runs, name, compare_run_name, &index) ? data->runs.items[index]
+                                                                    : NULL;
+}
 
+sample_kind store_declared_kind(store *data, const char *run_name, label *tag) {
     pthread_mutex_lock(&data->lock);
-    bool is_there = list_search(&data->runs, run_name, compare_run_name, &index);
-    sample_kind kind = is_there ? series_declared_kind(data->runs.items[index], tag) : KIND_UNKNOWN;
+    const run *owner = find_run(data, run_name);
+    sample_kind kind = owner ? series_declared_kind(owner, tag) : KIND_UNKNOWN;
     pthread_mutex_unlock(&data->lock);
     return kind;
 }
 
-uint64_t store_declarations_revision(store *data) {
+uint64_t store_declarations_revision(store *data, const char *run_name) {
     pthread_mutex_lock(&data->lock);
-    uint64_t revision = data->declarations_revision;
+    const run *owner = find_run(data, run_name);
+    uint64_t revision = owner ? owner->declarations_revision : 0;
     pthread_mutex_unlock(&data->lock);
     return revision;
 }

@@ -54,8 +54,8 @@ void store_finish_loading(store *data);
 /* The kind that a file of the run has declared for a tag, or KIND_UNKNOWN. */
 sample_kind store_declared_kind(store *data, const char *run_name, label *tag);
 
-/* Moves on whenever an answer of store_declared_kind may have changed. */
-uint64_t store_declarations_revision(store *data);
+/* Moves on whenever an answer of store_declared_kind for the run may have changed. */
+uint64_t store_declarations_revision(store *data, const char *run_name);
 
 /* Makes a revision in which no run changes, so that store_wait_change returns. */
 void store_wake_waiters(store *data);

@@ -18,7 +18,7 @@ struct job {
     bool is_woken; /* since its turn began */
     bool is_stuck, is_dropped, is_first_load;
     bool is_borrower;           /* its reader borrows kinds from other files */
-    uint64_t declarations_seen; /* the store's revision of those, when its last turn began */
+    uint64_t declarations_seen; /* its run's revision of those, when its last turn began */
 };
 
 /* The lock guards the pool and its jobs. It is taken before the store's, never after. */
@@ -28,7 +28,6 @@ struct pool {
     pthread_cond_t has_work;
     job *head, *tail;
     LIST(job *) borrowers;
-    uint64_t declarations_seen;
     size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
     bool first_load_is_open, is_stopping;
     pthread_t threads[MAX_THREADS];
@@ -52,24 +51,24 @@ static void count_down_first_load(pool *workers) {
         store_finish_loading(workers->data);
 }
 
-/* A borrower goes behind the files that wait, so that it sees the declarations of many at once. It
- * holds up the first load, which must not end with a tag of the wrong kind.
- */
-static void recheck_borrower(pool *workers, job *task) {
-    if (workers->first_load_left && !task->is_first_load) {
-        task->is_first_load = true;
-        workers->first_load_left++;
-    }
-    if (!task->is_busy)
-        enqueue(workers, task, false);
+static uint64_t declarations_of(const pool *workers, const job *task) {
+    return store_declarations_revision(workers->data, reader_run_name(task->file));
 }
 
-static void notice_declarations(pool *workers) {
-    uint64_t seen = workers->declarations_seen;
+/* A borrower goes behind the files that wait, so that it sees the declarations of many at once. The
+ * first load must not end with a tag of the wrong kind, so a lender's part in that passes to it.
+ */
+static void recheck_borrowers(pool *workers, const char *run_name, bool is_first_load) {
+    for (size_t i = 0; i < workers->borrowers.count; i++) {
+        job *task = workers->borrowers.items[i];
+        if (strcmp(reader_run_name(task->file), run_name) != 0)
+            continue;
 
-    workers->declarations_seen = store_declarations_revision(workers->data);
-    for (size_t i = 0; seen != workers->declarations_seen && i < workers->borrowers.count; i++)
-        recheck_borrower(workers, workers->borrowers.items[i]);
+        workers->first_load_left += is_first_load && !task->is_first_load;
+        task->is_first_load |= is_first_load;
+        if (!task->is_busy)
+            enqueue(workers, task, false);
+    }
 }
 
 static void forget_borrower(pool *workers, const job *task) {
@@ -85,10 +84,12 @@ static bool end_turn(pool *workers, job *task, reader_result result) {
         task->is_borrower = true;
         *list_add(&workers->borrowers) = task;
     }
-    notice_declarations(workers);
 
-    bool is_outdated = task->is_borrower && !task->is_dropped &&
-                       task->declarations_seen != workers->declarations_seen;
+    bool has_new_kinds = task->declarations_seen != declarations_of(workers, task);
+    if (has_new_kinds)
+        recheck_borrowers(workers, reader_run_name(task->file), task->is_first_load);
+
+    bool is_outdated = has_new_kinds && task->is_borrower && !task->is_dropped;
     if (task->is_first_load && result != READER_HAS_MORE && !is_outdated) {
         task->is_first_load = false;
         count_down_first_load(workers);
@@ -104,6 +105,17 @@ static bool end_turn(pool *workers, job *task, reader_result result) {
 static void job_free(job *task) {
     reader_free(task->file);
     free(task);
+}
+
+/* Frees a dropped job, whose file may have lent kinds. The lock must not be held. */
+static void retire(pool *workers, job *task) {
+    char *run_name = must_strdup(reader_run_name(task->file));
+
+    job_free(task);
+    pthread_mutex_lock(&workers->lock);
+    recheck_borrowers(workers, run_name, false);
+    pthread_mutex_unlock(&workers->lock);
+    free(run_name);
 }
 
 /* Returns NULL when the pool stops. */
@@ -122,7 +134,7 @@ static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     job *task = workers->head;
     workers->head = task->next;
     task->is_woken = false;
-    task->declarations_seen = workers->declarations_seen;
+    task->declarations_seen = declarations_of(workers, task);
     return task;
 }
 
@@ -139,8 +151,9 @@ static void *work(void *argument) {
             pthread_mutex_lock(&workers->lock);
         }
         if (end_turn(workers, task, result)) {
-            job_free(task);
-            notice_declarations(workers);
+            pthread_mutex_unlock(&workers->lock);
+            retire(workers, task);
+            pthread_mutex_lock(&workers->lock);
         }
     }
     pthread_mutex_unlock(&workers->lock);
@@ -229,13 +242,9 @@ void pool_drop(pool *workers, job *task) {
     task->is_dropped = true;
     forget_borrower(workers, task);
     pthread_mutex_unlock(&workers->lock);
-    if (!is_idle)
-        return;
 
-    job_free(task);
-    pthread_mutex_lock(&workers->lock);
-    notice_declarations(workers);
-    pthread_mutex_unlock(&workers->lock);
+    if (is_idle)
+        retire(workers, task);
 }
 
 void pool_end_first_load(pool *workers) {

@@ -176,6 +176,10 @@ static bool was_replaced(const reader *file, int fd, const stamp *now) {
             !landmarks_stand(&file->into.marks, fd));
 }
 
+const char *reader_run_name(const reader *file) {
+    return file->run_name;
+}
+
 bool reader_borrows_kinds(const reader *file) {
     return file->into.borrowed.count > 0;
 }
@@ -185,7 +189,7 @@ static bool has_borrowed_wrongly(reader *file) {
         return false;
 
     uint64_t seen = file->declarations_seen;
-    file->declarations_seen = store_declarations_revision(file->into.origin.data);
+    file->declarations_seen = store_declarations_revision(file->into.origin.data, file->run_name);
     return file->declarations_seen != seen && !sink_borrowed_kinds_hold(&file->into);
 }
 

@@ -32,7 +32,10 @@ reader *reader_new(store *data, const tail_options *options, const char *path, c
 
 reader_result reader_advance(reader *file, reader_scratch *scratch);
 
-/* If so, it must also advance whenever store_declarations_revision moves on. */
+/* It never changes, so any thread may ask. */
+const char *reader_run_name(const reader *file);
+
+/* If so, it must also advance whenever its run's store_declarations_revision moves on. */
 bool reader_borrows_kinds(const reader *file);
 
 /* Takes the file's points out of the store. Accepts NULL. */

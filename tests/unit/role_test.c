@@ -29,7 +29,8 @@ static void scalars_get_the_role_that_their_names_say(void **state) {
     expect_role(KIND_SCALAR, ROLE_LOSS, BETTER_LOWER,
                 "loss,Loss/train,train_loss_step,lm loss,logloss,lossD,MSELoss,cross_entropy,nll,"
                 "Losses/Value Loss,train/policy_gradient_loss,loss/mse,loss/weighted,kl_loss,cost,"
-                "evaluation_loss_vs_iterations,epoch_loss,lr_0.1/loss");
+                "evaluation_loss_vs_iterations,epoch_loss,lr_0.1/loss,loss/grad,loss_ms_ssim,"
+                "ppl_loss,weight_decay_loss,loss_scale_0,learning_rate_0.01/loss,val_nll");
     expect_role(KIND_SCALAR, ROLE_SCORE, BETTER_HIGHER,
                 "rollout/ep_rew_mean,val/mAP,val_acc1,mIoU,metrics/mAP_0.5:0.95,BinaryF1Score,"
                 "loss/accuracy,charts/episodic_return,valAUC,Environment/Cumulative Reward");
@@ -49,7 +50,8 @@ static void scalars_get_the_role_that_their_names_say(void **state) {
     expect_role(KIND_SCALAR, ROLE_WEIGHT, BETTER_NEITHER, "params-norm,fc/weights/summaries/max");
     expect_role(KIND_SCALAR, ROLE_NONE, BETTER_NEITHER,
                 ",x,loss_scale,loss-scale,opt/grad_scale,losses/approx_kl,losses/entropy,epoch_foo,"
-                "foo_step,losses/explained_variance,lr-Adam-momentum,hp_metric,Policy/Beta");
+                "foo_step,losses/explained_variance,lr-Adam-momentum,hp_metric,Policy/Beta,"
+                "rollout/cost,Metrics/EpCost,ce_weight,nll_std");
 }
 
 static void distributions_are_the_parts_of_a_network(void **state) {

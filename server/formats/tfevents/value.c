@@ -42,7 +42,7 @@ static sample images(size_t count, uint32_t width, uint32_t height) {
 static sample scalar_tensor(number value, sample_kind declared) {
     sample meaning = sample_of_scalar(value);
 
-    meaning.detail = declared == KIND_SCALAR ? NULL : "a tensor that no plugin claims";
+    meaning.detail = declared == KIND_SCALAR ? NULL : "a tensor that is not the scalars plugin's";
     return meaning;
 }
 
