@@ -36,7 +36,7 @@ static void raise_alert(alert_kind kind, const run_view *view, const finding *ca
 }
 
 static bool is_lasting(const finding *error) {
-    return error->ending.count >= MIN_LASTING;
+    return error->ending.is_lasting;
 }
 
 /* The run may have moved on since the first load, so its state then is read off the times. One that

@@ -11,6 +11,7 @@
 typedef struct {
     store *data;
     verdict_cache *verdicts;
+    const health_options *judging;
     alert_feed *alerts;
     const string_list *logdirs;
     const char *title; /* as --window_title gave it, or NULL */

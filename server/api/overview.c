@@ -37,8 +37,8 @@ reply route_status(const api *from, const query *asked) {
     return reply_close_object(&answer);
 }
 
-static void add_tag(json *to, const tag_view *each) {
-    tag_meaning meaning = role_guess(each->tag->text, each->kind);
+static void add_tag(json *to, const api *from, const tag_view *each) {
+    tag_meaning meaning = role_of(&from->judging->roles, each->tag->text, each->kind);
 
     json_open_object(to, NULL);
     json_add_text(to, "tag", each->tag->text);
@@ -57,7 +57,7 @@ reply route_tags(const api *from, const query *asked) {
 
     json_open_array(&to, "tags");
     for (size_t i = 0; i < tags.count; i++)
-        add_tag(&to, &tags.items[i]);
+        add_tag(&to, from, &tags.items[i]);
     json_close_array(&to);
     tag_views_free(&tags);
     return reply_close_object(&answer);

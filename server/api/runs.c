@@ -16,6 +16,7 @@ static void add_runs(json *to, const report_list *reports, const selection *page
 
         json_open_object(to, NULL);
         json_add_text(to, "name", each->view.name->text);
+        json_add_text(to, "trial", each->view.trial->text);
         json_add_text(to, "state", run_state_name(each->judged->state));
         json_add_bool(to, "active", each->judged->is_active);
         describe(to, each);
@@ -49,6 +50,16 @@ static void add_notice(json *to, const notice *each) {
     json_close_object(to);
 }
 
+static void add_progress(json *to, const progress *moving) {
+    json_open_object(to, "progress");
+    json_add_optional(
+        to, "total_steps", !isnan(moving->total_steps),
+        number_from_int(isnan(moving->total_steps) ? 0 : (int64_t)moving->total_steps));
+    json_add_figure(to, "steps_per_second", moving->steps_per_second);
+    json_add_figure(to, "eta_seconds", moving->eta_seconds);
+    json_close_object(to);
+}
+
 static void describe_run(json *to, const report *each) {
     const run_view *view = &each->view;
     const timeline *times = &view->times;
@@ -56,6 +67,7 @@ static void describe_run(json *to, const report *each) {
     json_add_optional(to, "first_time", times->first > 0, number_from_double(times->first));
     json_add_optional(to, "last_time", times->last > 0, number_from_double(times->last));
     json_add_optional(to, "last_step", view->has_last_step, number_from_int(view->last_step));
+    add_progress(to, &each->judged->moving);
 
     json_open_array(to, "restarts");
     for (size_t i = 0; i < view->restarts.count; i++)
@@ -83,6 +95,20 @@ reply route_runs(const api *from, const query *asked) {
     return reply_close_object(&answer);
 }
 
+static void add_evidence(json *to, const evidence_list *before) {
+    json_open_array(to, "evidence");
+    for (size_t i = 0; i < before->count; i++) {
+        const evidence *each = &before->items[i];
+        json_open_object(to, NULL);
+        json_add_text(to, "run", each->run->text);
+        json_add_text(to, "tag", each->tag ? each->tag->text : NULL);
+        json_add_step(to, "step", each->step);
+        json_add_text(to, "message", each->message);
+        json_close_object(to);
+    }
+    json_close_array(to);
+}
+
 static void add_finding(json *to, const char *key, const finding *found) {
     if (!found) {
         json_add_null(to, key);
@@ -91,24 +117,31 @@ static void add_finding(json *to, const char *key, const finding *found) {
 
     json_open_object(to, key);
     json_add_text(to, "kind", finding_kind_name(found->kind));
-    json_add_text(to, "severity", found->is_error ? "error" : "warning");
+    if (!finding_kind_is_note(found->kind)) {
+        json_add_text(to, "severity", found->is_error ? "error" : "warning");
+        json_add_optional(to, "value", found->has_value, found->value);
+        json_add_optional(to, "previous", found->has_previous, found->previous);
+    }
     json_add_text(to, "tag", found->tag ? found->tag->text : NULL);
     json_add_optional(to, "step", found->tag != NULL, number_from_int(found->step));
     json_add_figure(to, "time", found->time);
-    json_add_optional(to, "value", found->has_value, found->value);
-    json_add_optional(to, "previous", found->has_previous, found->previous);
     json_add_text(to, "message", found->message);
+    add_evidence(to, &found->before);
+    json_add_text(to, "advice", found->advice);
     json_close_object(to);
 }
 
-static void describe_health(json *to, const report *each) {
-    const verdict *judged = each->judged;
-
-    add_finding(to, "first", judged->first);
-    json_open_array(to, "findings");
-    for (size_t i = 0; i < judged->findings.count; i++)
-        add_finding(to, NULL, &judged->findings.items[i]);
+static void add_findings(json *to, const char *key, const finding_list *findings) {
+    json_open_array(to, key);
+    for (size_t i = 0; i < findings->count; i++)
+        add_finding(to, NULL, &findings->items[i]);
     json_close_array(to);
+}
+
+static void describe_health(json *to, const report *each) {
+    add_finding(to, "first", each->judged->first);
+    add_findings(to, "findings", &each->judged->findings);
+    add_findings(to, "notes", &each->judged->notes);
 }
 
 reply route_health(const api *from, const query *asked) {

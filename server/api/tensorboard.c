@@ -42,7 +42,7 @@ static int compare_starts(const void *left, const void *right) {
 }
 
 reply route_data_runs(const api *from, const query *asked) {
-    run_view_list runs = view_runs(from->data, &asked->which, false, clock_wall_s());
+    run_view_list runs = view_runs(from->data, &asked->which, clock_wall_s());
     reply answer = reply_new(TYPE_JSON, NULL);
     json to = json_into(&answer.body);
 

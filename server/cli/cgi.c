@@ -41,7 +41,7 @@ static bool read_options(options *chosen, const char *logdir, char **words) {
 static double next_change(logs *opened, const options *chosen) {
     selection all = selection_all();
     double now = clock_wall_s(), next = INFINITY;
-    run_view_list runs = view_runs(opened->answers.data, &all, false, now);
+    run_view_list runs = view_runs(opened->answers.data, &all, now);
 
     for (size_t i = 0; i < runs.count; i++)
         next = fmin(next, health_next_change(&runs.items[i].times, &chosen->health, now));

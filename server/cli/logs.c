@@ -22,6 +22,7 @@ void logs_open(logs *opened, const options *chosen) {
 
     *opened = (logs){.answers = {.data = data,
                                  .verdicts = verdict_cache_new(data, &chosen->health),
+                                 .judging = &chosen->health,
                                  .alerts = alert_feed_new(data),
                                  .logdirs = paths},
                      .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
@@ -124,7 +125,7 @@ bool logs_report_absences(logs *opened, const char *outlook) {
 
 bool logs_report_no_events(logs *opened) {
     selection everything = selection_all();
-    run_view_list runs = view_runs(opened->answers.data, &everything, false, clock_wall_s());
+    run_view_list runs = view_runs(opened->answers.data, &everything, clock_wall_s());
     bool has_events = false;
 
     for (size_t i = 0; i < runs.count; i++)

@@ -27,6 +27,8 @@ const option option_table[] = {
     {"--memory", READERS, SIZE, FIELD(memory_bytes)},
     {"--spill-dir", READERS, TEXT, FIELD(spill_folder)},
     {"--ignore", READERS, TEXTS, FIELD(health.ignored)},
+    {"--role", READERS, ROLE, FIELD(health.roles)},
+    {"--total-steps", READERS, COUNT, FIELD(health.total_steps)},
     {"--quiet-after", READERS, DURATION, FIELD(health.quiet_after_s)},
     {"--host", SERVERS, TEXT, FIELD(listening.host)},
     {"--bind_all", SERVERS, FLAG, FIELD(listening.binds_all)},
@@ -128,6 +130,11 @@ static bool parse_value(const option *which, options *parsed, const char *value)
         return parse_size(value, field);
     case PORT:
         return parse_port(value, field);
+    case COUNT:
+        return number_parse_int(value, field) && *(int64_t *)field > 0 &&
+               *(int64_t *)field < INT64_C(1) << 53;
+    case ROLE:
+        return role_overrides_add(field, value);
     case LOGDIR:
         return tensorboard_add_logdir(parsed, NULL, value);
     case LOGDIR_SPEC:
@@ -146,6 +153,9 @@ bool option_set(const option *which, options *parsed, const char *value) {
         [DURATION_OR_ZERO] = "a number of seconds",
         [SIZE] = "a size of 1M or more, such as 64M or 1G",
         [PORT] = "a number from 0 to 65535",
+        [COUNT] = "a whole number from 1 up",
+        [ROLE] = ("GLOB=ROLE, where the role is loss, score, gradient, weight, activation, "
+                  "learning_rate, counter, speed, system or none"),
         [LOGDIR] = "a value",
         [LOGDIR_SPEC] = "a list such as NAME:DIR,NAME:DIR",
     };

@@ -13,6 +13,8 @@ typedef enum {
     DURATION_OR_ZERO,
     SIZE,
     PORT,
+    COUNT,
+    ROLE,
     LOGDIR,
     LOGDIR_SPEC,
 } option_type;

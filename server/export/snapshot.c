@@ -126,6 +126,7 @@ static void write_data(output *out, const api *from, const plan *chosen) {
     replies_add(&to, "runs", replies_ask(from, "api/runs", NULL));
     replies_add(&to, "health", replies_ask(from, "api/health", NULL));
     replies_add(&to, "tags", replies_ask(from, "api/tags", NULL));
+    replies_add(&to, "layers", replies_ask(from, "api/layers", NULL));
 
     json_open_array(&to, "series");
     for (size_t i = 0; i < chosen->series.count && output_is_sound(out); i++) {

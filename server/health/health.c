@@ -31,48 +31,42 @@ double health_next_change(const timeline *times, const health_options *options, 
     return next;
 }
 
-static int compare_findings(const void *left, const void *right) {
-    const finding *a = left, *b = right;
-    int order = COMPARE(time_key(a->time), time_key(b->time));
+static void conclude(verdict *made) {
+    const finding_list *findings = &made->findings;
 
-    if (!order)
-        order = COMPARE(a->kind, b->kind);
-    if (!order)
-        order = strcmp(a->file->text, b->file->text);
-    if (!order)
-        order = COMPARE(a->order, b->order);
-    return order || !a->tag ? order : strcmp(a->tag->text, b->tag->text);
+    for (size_t i = 0; i < findings->count && !made->first; i++)
+        made->first = findings->items[i].is_error ? &findings->items[i] : NULL;
+    made->state = made->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
 }
 
-static void drop_ignored(series_view_list *views, const string_list *ignored) {
-    size_t kept = 0;
+void health_judge(scan *walk, const run_view_list *runs, const health_options *options, double now,
+                  verdict **verdicts) {
+    bool *is_active = must_alloc(runs->count * sizeof *is_active);
+    for (size_t i = 0; i < runs->count; i++)
+        is_active[i] = health_is_active(&runs->items[i].times, options, now);
 
-    for (size_t i = 0; i < views->count; i++) {
-        if (globs_match(ignored, views->items[i].tag->text))
-            series_view_free(&views->items[i]);
-        else
-            views->items[kept++] = views->items[i];
+    trial judged = trial_open(runs, is_active, options, walk);
+    for (size_t i = 0; i < runs->count; i++) {
+        verdicts[i] = must_zalloc(1, sizeof(verdict));
+        atomic_init(&verdicts[i]->references, 1);
+        verdicts[i]->is_active = is_active[i];
+        verdicts[i]->moving = progress_of(&judged, i, options->total_steps);
     }
-    views->count = kept;
-}
 
-verdict *health_judge(scan *walk, run_view *view, const health_options *options, double now) {
-    verdict *judged = must_zalloc(1, sizeof *judged);
-    finding_list *findings = &judged->findings;
-
-    atomic_init(&judged->references, 1);
-    judged->is_active = health_is_active(&view->times, options, now);
-
-    drop_ignored(&view->series, &options->ignored);
-    rules_apply(&(subject){view, judged->is_active, walk}, findings);
-    list_sort(findings, compare_findings);
-
-    for (size_t i = 0; i < findings->count && !judged->first; i++) {
-        if (findings->items[i].is_error)
-            judged->first = &findings->items[i];
+    finding_list all = rules_apply(&judged);
+    for (size_t i = 0; i < all.count; i++) {
+        finding *each = &all.items[i];
+        verdict *owner = verdicts[each->run_index];
+        finding_list *into = finding_kind_is_note(each->kind) ? &owner->notes : &owner->findings;
+        each->about = NULL;
+        *list_add(into) = *each;
     }
-    judged->state = judged->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
-    return judged;
+    for (size_t i = 0; i < runs->count; i++)
+        conclude(verdicts[i]);
+
+    list_free(&all);
+    trial_close(&judged);
+    free(is_active);
 }
 
 verdict *verdict_retain(verdict *shared) {
@@ -84,13 +78,8 @@ void verdict_release(verdict *shared) {
     if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
         return;
 
-    for (size_t i = 0; i < shared->findings.count; i++) {
-        finding *each = &shared->findings.items[i];
-        label_release(each->tag);
-        label_release(each->file);
-        free(each->message);
-    }
-    list_free(&shared->findings);
+    findings_free(&shared->findings);
+    findings_free(&shared->notes);
     free(shared);
 }
 

@@ -2,12 +2,8 @@
 #ifndef HEALTH_HEALTH_H
 #define HEALTH_HEALTH_H
 
+#include "health/progress.h"
 #include "health/rules.h"
-
-typedef struct {
-    double quiet_after_s; /* 0 to choose by the run's own pauses */
-    string_list ignored;  /* patterns for tags to leave out */
-} health_options;
 
 typedef enum { STATE_OK, STATE_WARNING, STATE_DIVERGED } run_state;
 
@@ -18,10 +14,15 @@ typedef struct {
     bool is_active;
     finding_list findings; /* in time order, then file order */
     const finding *first;  /* the earliest error, or NULL */
+    finding_list notes;    /* causes first */
+    progress moving;
 } verdict;
 
-/* The view must have its series, and loses the ignored. `now`, here and below, is a wall time. */
-verdict *health_judge(scan *walk, run_view *view, const health_options *options, double now);
+/* Judges the runs of one trial, as view_trial gives them, and fills in a verdict for each. `now`,
+ * here and below, is a wall time.
+ */
+void health_judge(scan *walk, const run_view_list *runs, const health_options *options, double now,
+                  verdict **verdicts);
 
 verdict *verdict_retain(verdict *shared);
 void verdict_release(verdict *shared); /* accepts NULL */

@@ -1,27 +1,24 @@
-/* The rules that look for findings. Each has a file in rules/, and a row in the table of rules.c.
+/* The rules that look for findings and notes. Each has a file in rules/, and a row in rules.c.
  *
- * A rule is a pure function of what it is shown: it reads no clock and keeps nothing. So a verdict
- * is the same whether the logs were followed or loaded at once. docs/health.md states the rules.
+ * A rule is a pure function of the trial: it reads no clock and keeps nothing. So a verdict is the
+ * same whether the logs were followed or loaded at once. docs/health.md states the rules.
  */
 #ifndef HEALTH_RULES_H
 #define HEALTH_RULES_H
 
-#include "health/finding.h"
-#include "query/scan.h"
+#include "health/trial.h"
 
-typedef struct {
-    const run_view *run; /* with its series, less the ignored ones */
-    bool is_active;
-    scan *walk; /* scratch */
-} subject;
+/* Adds what it finds, after what the rules before it found. The table fills in the kind. */
+typedef void rule(trial *judged, finding_list *findings);
 
-/* Adds what it finds. The table fills in the kind. */
-typedef void rule(const subject *judged, finding_list *findings);
+rule rule_nonfinite, rule_blowup, rule_exploding, rule_damaged;
+rule rule_dead, rule_vanishing, rule_frozen;
+rule rule_zero_loss, rule_not_learning, rule_collapse, rule_overfit, rule_spike, rule_slowdown;
 
-rule rule_nonfinite, rule_exploding, rule_damaged;
-
-void rules_apply(const subject *judged, finding_list *findings);
+/* All that is wrong with the trial, less the mere symptoms, with evidence and advice. */
+finding_list rules_apply(trial *judged);
 
 const char *finding_kind_name(finding_kind kind);
+bool finding_kind_is_note(finding_kind kind);
 
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct {
     label *name;
-    uint64_t revision;
+    uint64_t trial_stamp;
     verdict *judged;
 } kept_verdict;
 
@@ -69,7 +69,7 @@ void verdict_cache_forget(verdict_cache *verdicts, const char *run_name) {
 static void keep(verdict_cache *verdicts, const report *made) {
     kept_verdict *entry = must_alloc(sizeof *entry);
 
-    *entry = (kept_verdict){label_retain(made->view.name), made->view.revision,
+    *entry = (kept_verdict){label_retain(made->view.name), made->view.trial_stamp,
                             verdict_retain(made->judged)};
     replace(verdicts, made->view.name->text, entry);
 }
@@ -80,41 +80,49 @@ static verdict *recall(verdict_cache *verdicts, const run_view *view, double now
 
     pthread_mutex_lock(&verdicts->lock);
     const kept_verdict *entry = map_get(&verdicts->kept, span_of(view->name->text));
-    if (entry && entry->revision == view->revision && entry->judged->is_active == is_active)
+    if (entry && entry->trial_stamp == view->trial_stamp && entry->judged->is_active == is_active)
         found = verdict_retain(entry->judged);
     pthread_mutex_unlock(&verdicts->lock);
     return found;
 }
 
-/* Looks at the run again, now with its series. Leaves no verdict if it has gone meanwhile. */
+/* Looks at the run's whole trial, now with its series, and keeps the verdict of each of its runs.
+ * Leaves no verdict if the run has gone meanwhile.
+ */
 static void judge_afresh(verdict_cache *verdicts, report *made, scan *walk, double now) {
-    const char *name = made->view.name->text;
-    selection one = selection_of_run(&name);
+    run_view_list runs = view_trial(verdicts->data, made->view.name->text, now);
+    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
 
-    run_view_list views = view_runs(verdicts->data, &one, true, now);
-    if (views.count) {
-        run_view_free(&made->view);
-        made->view = views.items[0];
-        made->judged = health_judge(walk, &made->view, verdicts->options, now);
-        series_views_free(&made->view.series);
+    health_judge(walk, &runs, verdicts->options, now, judged);
+    for (size_t i = 0; i < runs.count; i++) {
+        report each = {runs.items[i], judged[i], 0};
+        series_views_free(&each.view.series);
+        keep(verdicts, &each);
+
+        /* The view that was asked about makes way, so that it is of the same instant. */
+        if (strcmp(each.view.name->text, made->view.name->text) == 0) {
+            report stale = *made;
+            *made = each;
+            each = stale;
+        }
+        run_view_free(&each.view);
+        verdict_release(each.judged);
     }
-    list_free(&views);
+    free(judged);
+    list_free(&runs);
 }
 
 report_list verdict_cache_report(verdict_cache *verdicts, const selection *which) {
     double now = clock_wall_s();
-    run_view_list views = view_runs(verdicts->data, which, false, now);
+    run_view_list views = view_runs(verdicts->data, which, now);
     report_list reports = {0};
     scan *walk = scan_new();
 
     for (size_t i = 0; i < views.count; i++) {
         report made = {.view = views.items[i]};
         made.judged = recall(verdicts, &made.view, now);
-        if (!made.judged) {
+        if (!made.judged)
             judge_afresh(verdicts, &made, walk, now);
-            if (made.judged)
-                keep(verdicts, &made);
-        }
 
         made.next_change = health_next_change(&made.view.times, verdicts->options, now);
         if (made.judged)

@@ -1,5 +1,5 @@
-/* The verdicts of a store's runs. Each is kept until its run changes or goes quiet, so asking about
- * a sweep costs little more than asking about the runs that are training. Thread-safe.
+/* The verdicts of a store's runs. Each is kept until its trial changes or it goes quiet, so asking
+ * about a sweep costs little more than asking about the runs that are training. Thread-safe.
  */
 #ifndef HEALTH_VERDICT_CACHE_H
 #define HEALTH_VERDICT_CACHE_H

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "sample/role.h"
 
 sink sink_start(sink_origin origin) {
     return (sink){.origin = origin,
@@ -89,6 +90,12 @@ static bool is_open(const sink *into, const track *of) {
 track *sink_scalar_track(const sink *into, tag_state *tag) {
     track *scalars = tag_track(tag, KIND_SCALAR);
     return is_open(into, scalars) ? scalars : NULL;
+}
+
+void sink_note_disorder(sink *into, track *open, int64_t step, uint64_t offset) {
+    open->may_repeat = role_repeats_steps(open->name->text);
+    if (!open->may_repeat)
+        into->disordered = (disorder){open->name, open->last_step, step, offset};
 }
 
 static void begin_segment(sink *into, const tag_state *tag, track *open, const sample *value,

@@ -116,9 +116,11 @@ void sink_report(const sink *into, notice_list *notices);
 /* Where the tag's scalars go while `generation` stays as it is, or NULL if that is not settled. */
 track *sink_scalar_track(const sink *into, tag_state *tag);
 
+void sink_note_disorder(sink *into, track *open, int64_t step, uint64_t offset);
+
 static inline void sink_note_step(sink *into, track *open, int64_t step, uint64_t offset) {
-    if (step <= open->last_step && !into->disordered.tag)
-        into->disordered = (disorder){open->name, open->last_step, step, offset};
+    if (step <= open->last_step && !into->disordered.tag && !open->may_repeat)
+        sink_note_disorder(into, open, step, offset);
     open->last_step = step;
 }
 

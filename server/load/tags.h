@@ -13,6 +13,7 @@ typedef struct track {
     int64_t last_step;
     uint32_t epoch;
     sample_kind kind;
+    bool may_repeat; /* its steps have, and that is usual for the tag */
     struct track *other_kind;
 } track;
 

@@ -49,9 +49,13 @@ static void decode_next_chunk(const backscan *walk, lane *rest) {
 
 /* The time of the lane's next point, or the most that it can be if that is not decoded yet. */
 static double next_time(const lane *rest) {
+    const standing *stands = &rest->part->stands;
+
+    if (stands->is_aside)
+        return -INFINITY;
     if (rest->points_left)
-        return time_key(rest->points[rest->points_left - 1].time);
-    return rest->part->chunks[rest->chunks_left - 1]->figures.high_time;
+        return time_key(rest->points[rest->points_left - 1].time) + stands->clock_offset;
+    return rest->part->chunks[rest->chunks_left - 1]->figures.high_time + stands->clock_offset;
 }
 
 static bool is_spent(const lane *rest) {
@@ -119,6 +123,26 @@ bool backscan_next(backscan *walk, located_point *found) {
     skip_unwanted(walk, rest);
     reorder(walk);
     return true;
+}
+
+static bool is_bad_enough(const backscan *walk, const lane *rest, size_t index, double share) {
+    const summary *figures = &rest->part->chunks[index]->figures;
+
+    return (double)figures->nonfinite >= share * (double)figures->count &&
+           filter_coverage(&walk->filter, walk->view, rest->part, index) == PASSES_ALL;
+}
+
+summary backscan_skip_nonfinite(backscan *walk, double share) {
+    lane *rest = walk->heap_count ? walk->heap[0] : NULL;
+    summary skipped = summary_empty();
+
+    while (rest && !rest->points_left && rest->chunks_left > 1 &&
+           is_bad_enough(walk, rest, rest->chunks_left - 1, share) &&
+           is_bad_enough(walk, rest, rest->chunks_left - 2, share))
+        summary_merge(&skipped, &rest->part->chunks[--rest->chunks_left]->figures);
+    if (skipped.count)
+        reorder(walk);
+    return skipped;
 }
 
 void backscan_free(backscan *walk) {

@@ -22,10 +22,11 @@ static inline double filter_place(const point_filter *filter, const series_view 
     return time_key(time) - (filter->x == AXIS_RELATIVE ? view->run_start : 0);
 }
 
-/* Whether a step is on the wanted side of its segment's cutoff. */
+/* Whether a step of the segment is superseded exactly if the filter wants those. */
 static inline bool filter_on_side(const point_filter *filter, const segment_view *part,
                                   int64_t step) {
-    return (part->is_cut && step >= part->cutoff) == filter->superseded;
+    return (standing_cuts(&part->stands, step) ||
+            standing_has_replaced(&part->stands, step, step)) == filter->superseded;
 }
 
 /* `position` is the point's index in its segment. */

@@ -1,8 +1,11 @@
 #include "query/view.h"
 
+#include <inttypes.h>
+
 #include "base/map.h"
 #include "base/memory.h"
 #include "store/settle.h"
+#include "store/trials.h"
 
 /* Runs and series both start with their name, and both are kept sorted by it. */
 typedef struct {
@@ -64,9 +67,11 @@ static segment_view view_segment(const segment *part) {
     segment_view view = {.path = label_retain(part->source->path),
                          .chunks = must_alloc(part->chunks.count * sizeof(chunk *)),
                          .chunk_count = part->chunks.count,
-                         .is_cut = part->is_cut,
-                         .cutoff = part->cutoff};
+                         .stands = part->stands};
 
+    view.stands.replaced = (standing){0}.replaced;
+    for (size_t i = 0; i < part->stands.replaced.count; i++)
+        *list_add(&view.stands.replaced) = part->stands.replaced.items[i];
     for (size_t i = 0; i < view.chunk_count; i++)
         view.chunks[i] = chunk_retain(part->chunks.items[i]);
     return view;
@@ -109,6 +114,7 @@ void series_view_free(series_view *view) {
         for (size_t c = 0; c < part->chunk_count; c++)
             chunk_release(part->chunks[c]);
         free(part->chunks);
+        list_free(&part->stands.replaced);
         label_release(part->path);
     }
     free(view->segments);
@@ -165,11 +171,34 @@ static void add_file_facts(run_view *view, const source *file, double now) {
                                     "machine's is wrong"));
 }
 
-static run_view view_one_run(run *owner, const selection *which, bool with_series, double now) {
+static void inherit_hparams(run_view *view, const run *owner) {
+    for (run *other = owner->first_member; other; other = other->next_member) {
+        if (other == owner)
+            continue;
+
+        run_settle(other);
+        for (size_t i = 0; i < other->sources.count; i++)
+            hparams_merge(&view->hparams, &other->sources.items[i]->facts.hparams);
+    }
+}
+
+static notice replacement_notice(const segment *by) {
+    char *message = must_format("this file logs \"%s\" again at step %" PRId64 ", which supersedes "
+                                "an earlier file's point at that step, and no other",
+                                by->tag->text, by->low_step);
+    return notice_make(NOTICE_STEPS, by->source->path->text, 0, 0, message);
+}
+
+/* The trials must be settled. */
+static run_view view_one_run(const store *data, run *owner, double now) {
     run_settle(owner);
 
     run_view view = {.name = label_retain(owner->name),
                      .revision = owner->revision,
+                     .trial = label_retain(owner->trial),
+                     .trial_stamp = trial_stamp(data, owner),
+                     .split = owner->split,
+                     .is_resume = owner->is_resume,
                      .was_in_first_load = owner->was_in_first_load,
                      .first_load_time = owner->first_load_time,
                      .times = owner->times,
@@ -178,33 +207,50 @@ static run_view view_one_run(run *owner, const selection *which, bool with_serie
                      .last_step = owner->last_step};
     for (size_t i = 0; i < owner->restarts.count; i++)
         *list_add(&view.restarts) = owner->restarts.items[i];
+    inherit_hparams(&view, owner);
     for (size_t i = 0; i < owner->sources.count; i++)
         add_file_facts(&view, owner->sources.items[i], now);
-
-    size_t index = 0;
-    for (const series *each; with_series && (each = next_series(owner, which, &index));) {
-        if (each->kind == KIND_SCALAR || has_nonfinite(each))
-            *list_add(&view.series) = view_one_series(owner, each);
-    }
+    if (owner->replacing)
+        *list_add(&view.notices) = replacement_notice(owner->replacing);
     return view;
 }
 
-run_view_list view_runs(store *data, const selection *which, bool with_series, double now) {
+run_view_list view_runs(store *data, const selection *which, double now) {
     run_view_list views = {0};
     size_t seen = 0, run_index = 0;
 
     pthread_mutex_lock(&data->lock);
+    trials_settle(data);
     for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
         size_t index = 0;
         bool wanted = name_filter_is_empty(&which->tags) || next_series(owner, which, &index);
         if (wanted && selection_on_page(which, &seen))
-            *list_add(&views) = view_one_run(owner, which, with_series, now);
+            *list_add(&views) = view_one_run(data, owner, now);
+    }
+    pthread_mutex_unlock(&data->lock);
+    return views;
+}
+
+run_view_list view_trial(store *data, const char *run_name, double now) {
+    run_view_list views = {0};
+
+    pthread_mutex_lock(&data->lock);
+    trials_settle(data);
+    const run *asked = store_find_run(data, run_name);
+    for (run *member = asked ? asked->first_member : NULL; member; member = member->next_member) {
+        run_view view = view_one_run(data, member, now);
+        for (size_t i = 0; i < member->series.count; i++) {
+            if (kind_traits_of(member->series.items[i]->kind)->is_numeric)
+                *list_add(&view.series) = view_one_series(member, member->series.items[i]);
+        }
+        *list_add(&views) = view;
     }
     pthread_mutex_unlock(&data->lock);
     return views;
 }
 
 void run_view_free(run_view *view) {
+    label_release(view->trial);
     label_release(view->name);
     list_free(&view->restarts);
     hparams_free(&view->hparams);

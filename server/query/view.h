@@ -6,15 +6,16 @@
 #define QUERY_VIEW_H
 
 #include "query/selection.h"
+#include "sample/role.h"
 #include "store/chunk.h"
+#include "store/standing.h"
 #include "store/store.h"
 
 typedef struct {
     label *path; /* of its file */
     chunk **chunks;
     size_t chunk_count;
-    bool is_cut; /* if so, points from step `cutoff` on are superseded */
-    int64_t cutoff;
+    standing stands;
     uint64_t skip; /* how many of its first points to leave out: see backscan_keep_newest */
 } segment_view;
 
@@ -41,6 +42,12 @@ typedef struct {
 typedef struct {
     label *name;
     uint64_t revision;
+
+    label *trial;
+    uint64_t trial_stamp; /* changes whenever a run of the trial does */
+    data_split split;     /* that its folder stands for */
+    bool is_resume;       /* it goes on from an earlier run of its trial */
+
     bool is_loading; /* one of its files is still being read */
     bool was_in_first_load;
     double first_load_time; /* of its newest event when the first load ended */
@@ -48,10 +55,9 @@ typedef struct {
     bool has_last_step, has_many_steps;
     int64_t last_step;
     moment_list restarts;
-    hparam_list hparams;
+    hparam_list hparams; /* its own, over those of its trial's other runs */
     notice_list notices;
-    series_view_list
-        series; /* if asked for: the selected scalars, and others that are non-finite */
+    series_view_list series; /* from view_trial alone: those that hold numbers */
 } run_view;
 
 typedef LIST(run_view) run_view_list;
@@ -72,7 +78,11 @@ void series_views_free(series_view_list *views);
 void series_views_split(series_view_list *views);
 
 /* A tag filter keeps the runs that have such a tag. `now` is for the notice about wrong clocks. */
-run_view_list view_runs(store *data, const selection *which, bool with_series, double now);
+run_view_list view_runs(store *data, const selection *which, double now);
+
+/* The runs of the named one's trial, with their series. Empty if there is no such run. */
+run_view_list view_trial(store *data, const char *run_name, double now);
+
 void run_view_free(run_view *view);
 void run_views_free(run_view_list *views);
 

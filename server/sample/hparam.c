@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 static int compare_name(const void *name, const void *entry) {
@@ -18,6 +19,24 @@ void hparams_set(hparam_list *list, hparam entry) {
     } else {
         *list_insert(list, index) = entry;
     }
+}
+
+const hparam *hparams_find(const hparam_list *list, const char *name) {
+    size_t index;
+    return list_search(list, name, compare_name, &index) ? &list->items[index] : NULL;
+}
+
+static bool are_equal(const hparam *a, const hparam *b) {
+    return a->type == b->type && load_u64(&a->number) == load_u64(&b->number) &&
+           strcmp(a->name, b->name) == 0 && (!a->text || strcmp(a->text, b->text) == 0);
+}
+
+bool hparams_equal(const hparam_list *a, const hparam_list *b) {
+    for (size_t i = 0; a->count == b->count && i < a->count; i++) {
+        if (!are_equal(&a->items[i], &b->items[i]))
+            return false;
+    }
+    return a->count == b->count;
 }
 
 void hparams_merge(hparam_list *into, const hparam_list *from) {

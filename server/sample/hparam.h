@@ -21,6 +21,11 @@ typedef LIST(hparam) hparam_list;
 /* Takes over the entry's strings. */
 void hparams_set(hparam_list *list, hparam entry);
 
+/* NULL if there is none of that name. */
+const hparam *hparams_find(const hparam_list *list, const char *name);
+
+bool hparams_equal(const hparam_list *a, const hparam_list *b);
+
 /* Copies `from` over `into`. */
 void hparams_merge(hparam_list *into, const hparam_list *from);
 

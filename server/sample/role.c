@@ -1,5 +1,6 @@
 #include "sample/role.h"
 
+#include <fnmatch.h>
 #include <pthread.h>
 
 #include "base/memory.h"
@@ -16,6 +17,7 @@ typedef struct {
 
 static const role_row SCALAR_ROLES[] = {
     {ROLE_GRADIENT, BETTER_NEITHER, "/ grad norm /|^ / gradients /|^ / grads /"},
+    {ROLE_NONE, BETTER_NEITHER, "/ update ratio /|/ dead units /"},
     {ROLE_LOSS, BETTER_LOWER, "loss / $"},
 
     /* These are named after a loss, or filed among the losses. Any other tag with the word is one.
@@ -90,8 +92,27 @@ static const struct split_row {
     {SPLIT_TRAIN, "train|training|trn"},
 };
 
+static const char GAMES[] =
+    "reward|rewards|rew|return|returns|episode|episodes|episodic|rollout|policy|actor|critic|"
+    "value loss|vf|q loss|qf|q values|td|epsilon|"
+    "discriminator|disc|dis|generator|gen loss|gan|adv|adversarial|fake|"
+    "d loss|g loss|loss d|loss g|/ d /|/ g /|err d|err g";
+
+static const char AUXILIARY_TERMS[] =
+    "kl|kld|kldiv|divergence|reg|regularization|regularisation|regularizer|decay|penalty|aux|"
+    "auxiliary|entropy loss|consistency|commitment|commit|vq|codebook|balance|balancing|router|z|"
+    "sparsity|tv|unsup|unsupervised|std|var|max|min|best|sum|cumulative";
+
+/* A loss that has only these words is the whole of it. */
+static const char WORDS_OF_A_TOTAL[] =
+    "loss|losses|cost|total|all|overall|lm|cross|entropy|crossentropy|xent|xentropy|nll|ce|log|"
+    "train|training|trn|val|valid|validation|eval|evaluation|test|testing|dev|"
+    "epoch|step|batch|iter|iteration|iterations|samples|per|vs|avg|average|mean|running|reduced|"
+    "data|scalar|scalars|metrics|charts|summaries|stats";
+
 /* Written once, before any use. */
 static map scalar_phrases, distribution_phrases, split_phrases;
+static map game_phrases, auxiliary_phrases, total_phrases;
 static pthread_once_t phrases_once = PTHREAD_ONCE_INIT;
 
 static void learn_phrases(void) {
@@ -101,6 +122,15 @@ static void learn_phrases(void) {
         phrases_add(&distribution_phrases, DISTRIBUTION_ROLES[i].phrases, &DISTRIBUTION_ROLES[i]);
     for (size_t i = 0; i < COUNT_OF(SPLITS); i++)
         phrases_add(&split_phrases, SPLITS[i].phrases, &SPLITS[i]);
+    phrases_add(&game_phrases, GAMES, GAMES);
+    phrases_add(&auxiliary_phrases, AUXILIARY_TERMS, AUXILIARY_TERMS);
+    phrases_add(&total_phrases, WORDS_OF_A_TOTAL, WORDS_OF_A_TOTAL);
+}
+
+static loss_part part_of(const words *spelled) {
+    if (phrases_cover(&total_phrases, spelled))
+        return PART_TOTAL;
+    return phrases_find(&auxiliary_phrases, spelled) ? PART_AUXILIARY : PART_TERM;
 }
 
 tag_meaning role_guess(const char *tag, sample_kind kind) {
@@ -114,8 +144,65 @@ tag_meaning role_guess(const char *tag, sample_kind kind) {
             phrases_find(kind == KIND_SCALAR ? &scalar_phrases : &distribution_phrases, &spelled);
 
     const struct split_row *split = phrases_find(&split_phrases, &spelled);
-    return (tag_meaning){role ? role->role : ROLE_NONE, split ? split->split : SPLIT_NONE,
-                         role ? role->better : BETTER_NEITHER};
+    tag_meaning meaning = {.role = role ? role->role : ROLE_NONE,
+                           .split = split ? split->split : SPLIT_NONE,
+                           .better = role ? role->better : BETTER_NEITHER};
+
+    if (meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE)
+        meaning.part = part_of(&spelled);
+    if (meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE || meaning.role == ROLE_NONE)
+        meaning.is_game = kind == KIND_SCALAR && phrases_find(&game_phrases, &spelled);
+    return meaning;
+}
+
+tag_meaning role_of(const role_overrides *given, const char *tag, sample_kind kind) {
+    tag_meaning guess = role_guess(tag, kind);
+
+    for (size_t i = given->count; i-- > 0;) {
+        tag_role role = given->items[i].role;
+        if (fnmatch(given->items[i].glob, tag, 0) != 0)
+            continue;
+
+        direction better = role == ROLE_LOSS    ? BETTER_LOWER
+                           : role == guess.role ? guess.better
+                           : role == ROLE_SCORE ? BETTER_HIGHER
+                                                : BETTER_NEITHER;
+        return (tag_meaning){.role = role, .split = guess.split, .better = better};
+    }
+    return guess;
+}
+
+bool role_overrides_add(role_overrides *given, const char *text) {
+    const char *equals = strrchr(text, '=');
+
+    for (tag_role role = 0; equals && equals > text && role < ROLE_COUNT; role++) {
+        if (strcmp(equals + 1, role ? role_name(role) : "none") == 0) {
+            *list_add(given) =
+                (role_override){must_format("%.*s", (int)(equals - text), text), role};
+            return true;
+        }
+    }
+    return false;
+}
+
+void role_overrides_free(role_overrides *given) {
+    for (size_t i = 0; i < given->count; i++)
+        free(given->items[i].glob);
+    list_free(given);
+}
+
+bool role_repeats_steps(const char *tag) {
+    tag_role role = role_guess(tag, KIND_SCALAR).role;
+    return role == ROLE_COUNTER || role == ROLE_LEARNING_RATE || strcmp(tag, "hp_metric") == 0;
+}
+
+/* TensorFlow's Estimator calls further evaluations eval_NAME. */
+data_split split_of_folder(const char *name) {
+    const char *plain = span_starts_with(span_of(name), span_of("eval_")) ? "eval" : name;
+
+    pthread_once(&phrases_once, learn_phrases);
+    const struct split_row *split = map_get(&split_phrases, span_of(plain));
+    return split ? split->split : SPLIT_NONE;
 }
 
 const char *role_name(tag_role role) {

@@ -25,7 +25,7 @@ typedef struct {
 static inline sample sample_of_kind(sample_kind kind) {
     return (sample){.kind = kind,
                     .value.type = NUMBER_FLOAT64,
-                    .figures = {.min = NAN, .max = NAN, .mean = NAN}};
+                    .figures = {.min = NAN, .max = NAN, .mean = NAN, .spread = NAN}};
 }
 
 static inline sample sample_of_scalar(number value) {

@@ -11,6 +11,7 @@ typedef struct {
     double unbinned; /* those of them that are in no bucket */
     double nan, pos_inf, neg_inf;
     double min, max, mean; /* of the finite values */
+    double spread; /* their root mean square, or where that is not known their largest magnitude */
 } tally;
 
 #endif

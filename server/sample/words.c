@@ -70,6 +70,18 @@ static const char *next_word(const char *word, const char *end) {
     return (const char *)memchr(word, ' ', (size_t)(end - word)) + 1;
 }
 
+bool phrases_cover(const map *known, const words *spelled) {
+    const char *end = spelled->text + spelled->size;
+
+    for (const char *word = spelled->text, *next; word < end; word = next) {
+        next = next_word(word, end);
+        span alone = {(const uint8_t *)word, (size_t)(next - 1 - word)};
+        if (isalpha((uint8_t)*word) && !map_get(known, alone))
+            return false;
+    }
+    return true;
+}
+
 const void *phrases_find(const map *known, const words *spelled) {
     const char *end = spelled->text + spelled->size, *first = NULL;
 

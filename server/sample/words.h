@@ -23,6 +23,9 @@ void words_of_tag(words *spelled, const char *tag);
  */
 void phrases_add(map *known, const char *phrases, const void *meaning);
 
+/* Whether each word of the tag, but for marks and numbers, is a known phrase. */
+bool phrases_cover(const map *known, const words *spelled);
+
 /* Of the meanings of the phrases that the tag has, the one that is first in its array, or NULL. */
 const void *phrases_find(const map *known, const words *spelled);
 

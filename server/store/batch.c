@@ -14,6 +14,7 @@ segment *segment_new(source *file, label *tag, sample_kind kind, const char *det
                       .detail = detail ? label_new(detail) : NULL,
                       .kind = kind,
                       .epoch = epoch,
+                      .low_step = INT64_MAX,
                       .high_step = INT64_MIN};
     return part;
 }
@@ -162,7 +163,10 @@ static void publish(draft *pending, source *file) {
         part->has_nonfinite |= added->figures.nonfinite > 0;
         if (added->figures.high_step > part->high_step)
             part->high_step = added->figures.high_step;
+        if (added->figures.low_step < part->low_step)
+            part->low_step = added->figures.low_step;
     }
+    file->has_many_steps |= part->low_step < part->high_step;
     part->last = pending->last;
     part->pending = NULL;
 }

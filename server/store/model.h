@@ -13,7 +13,9 @@
 #include <pthread.h>
 
 #include "base/label.h"
+#include "sample/role.h"
 #include "store/batch.h"
+#include "store/standing.h"
 
 typedef LIST(segment *) segment_list;
 
@@ -27,14 +29,12 @@ struct segment {
 
     chunk_list chunks; /* all full, but for the last */
     moment first, last;
-    int64_t high_step;
+    int64_t low_step, high_step;
     uint32_t place; /* among its series' segments */
     bool has_nonfinite;
     bool declares_kind; /* see segment_declare_kind */
 
-    /* Derived by run_settle: points from step `cutoff` on are superseded. */
-    bool is_cut;
-    int64_t cutoff;
+    standing stands; /* derived by run_settle */
 
     draft *pending; /* the reading thread's alone */
 };
@@ -48,7 +48,7 @@ typedef struct {
 
 typedef LIST(series *) series_list;
 
-typedef struct {
+typedef struct run {
     label *name;            /* first, for view.c */
     LIST(source *) sources; /* oldest first, once settled */
     series_list series;     /* by tag, then kind */
@@ -63,6 +63,14 @@ typedef struct {
     timeline times;
     bool has_last_step, has_many_steps;
     int64_t last_step;
+    const segment *replacing; /* one that replaces a single point, and should be told of; or NULL */
+
+    /* Derived by trials_settle. */
+    label *trial;
+    struct run *first_member, *next_member; /* of the trial */
+    data_split split;                       /* that its folder stands for */
+    bool is_resume;                         /* it goes on from an earlier run of its trial */
+    uint64_t trial_stamp, stamped_at;       /* in the first member alone */
 } run;
 
 struct source {
@@ -72,6 +80,12 @@ struct source {
     segment_list segments;
     file_facts facts;
     uint64_t points;
+    bool has_many_steps; /* in one segment */
+
+    /* Derived by run_settle. */
+    double begin, end;   /* of its writing, by the run's clock */
+    double clock_offset; /* what its times lack of that clock */
+    int64_t resume_step; /* the lowest at which it takes up a curve that other files have too */
 };
 
 /* Those who wait for changes are told of runs that have gone, too: the latest few thousand. */
@@ -90,10 +104,14 @@ struct store {
     store_status status;
     size_t source_count, segment_count; /* of those that are attached */
     budget *memory;                     /* has a lock of its own */
+    bool are_trials_settled;
     unsigned writer_count;
     bool closed;
     removal removals[REMEMBERED_REMOVALS]; /* a ring */
     size_t removal_count;
 };
+
+/* Expects the lock to be held. NULL if there is none. */
+run *store_find_run(const store *data, const char *name);
 
 #endif

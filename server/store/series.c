@@ -113,6 +113,22 @@ bool series_unlink(const source *file) {
     return has_withdrawn;
 }
 
+const series *series_find(const run *owner, const char *tag, sample_kind kind) {
+    segment key = {.tag = label_new(tag), .kind = kind};
+    size_t index;
+    bool is_there = list_search(&owner->series, &key, compare_series_key, &index);
+
+    label_release(key.tag);
+    return is_there ? owner->series.items[index] : NULL;
+}
+
+double segment_stride(const segment *part) {
+    size_t last = part->chunks.count - 1;
+    double gaps = (double)last * CHUNK_POINTS + (double)chunk_count(part->chunks.items[last]) - 1;
+
+    return gaps > 0 ? ((double)part->high_step - (double)part->low_step) / gaps : 0;
+}
+
 sample_kind series_declared_kind(const run *owner, label *tag) {
     size_t index;
 

@@ -12,6 +12,12 @@ bool series_link(source *file, size_t first);
 /* Takes all its segments out again. A series goes with its last segment. */
 bool series_unlink(const source *file);
 
+/* NULL if the run has none. */
+const series *series_find(const run *owner, const char *tag, sample_kind kind);
+
+/* How many steps lie between its points, on average. 0 if it has only one step. */
+double segment_stride(const segment *part);
+
 /* As store_declared_kind. */
 sample_kind series_declared_kind(const run *owner, label *tag);
 

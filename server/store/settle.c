@@ -1,11 +1,16 @@
-/* Two things supersede: a segment's first point, for the ended segments of its series, and a START,
- * for the ended segments of the whole run. Both are an "opening" here. A folder can hold thousands
- * of files, so openings and segments are matched by sorting, not pair by pair.
+/* Two things supersede a whole range of steps: a segment's first point, for the ended segments of
+ * its series, and a START, for the ended segments of the whole run. Both are an "opening" here. A
+ * segment that only repeats one step is none, and replaces just that point.
+ *
+ * A folder can hold thousands of files, so all this is matched by sorting, not pair by pair.
  */
 #include "store/settle.h"
 
+#include "store/clocks.h"
+
 typedef struct {
     moment at;
+    double begin; /* by the run's clock */
     const source *file;
     size_t epoch;          /* of the file: the one that it belongs to, or that it starts */
     size_t order;          /* breaks ties between equal times */
@@ -27,36 +32,60 @@ static int compare_epochs(const source *a_file, size_t a, const source *b_file, 
     return a_file == b_file ? COMPARE(a, b) : strcmp(a_file->path->text, b_file->path->text);
 }
 
+/* These are by the run's clock. */
+
+static double first_time(const segment *part) {
+    return time_key(part->first.time) + part->source->clock_offset;
+}
+
+static double last_time(const segment *part) {
+    if (isnan(part->last.time))
+        return INFINITY;
+    return fmax(first_time(part), part->last.time + part->source->clock_offset);
+}
+
+/* Writers are concurrent if their files overlap, however seldom they log a tag. */
+static double writer_begin(const segment *part) {
+    return part->epoch ? first_time(part) : part->source->begin;
+}
+
+static double writer_end(const segment *part) {
+    return part->epoch < part->source->facts.starts.count ? last_time(part) : part->source->end;
+}
+
 static int compare_segments(const void *left, const void *right) {
     const segment *a = *(segment *const *)left, *b = *(segment *const *)right;
-    int by_time = COMPARE(time_key(a->first.time), time_key(b->first.time));
+    int by_time = COMPARE(first_time(a), first_time(b));
 
     return by_time ? by_time : compare_epochs(a->source, a->epoch, b->source, b->epoch);
 }
 
 static int compare_openings_by_time(const void *left, const void *right) {
     const opening *a = left, *b = right;
-    int by_time = COMPARE(a->at.time, b->at.time);
+    int by_time = COMPARE(a->begin, b->begin);
 
     return by_time ? by_time : COMPARE(a->order, b->order);
 }
 
 static int compare_openings_by_epoch(const void *left, const void *right) {
     const opening *a = left, *b = right;
-    int by_epoch = compare_epochs(a->file, a->epoch, b->file, b->epoch);
+    int order = compare_epochs(a->file, a->epoch, b->file, b->epoch);
 
-    return by_epoch ? by_epoch : compare_openings_by_time(a, b);
+    if (!order)
+        order = COMPARE(a->at.time, b->at.time);
+    return order ? order : COMPARE(a->order, b->order);
 }
 
 /* Never equal, so that a search lands on the first opening that is strictly later. */
 static int compare_time_to_opening(const void *time, const void *item) {
-    return *(const double *)time >= ((const opening *)item)->at.time ? 1 : -1;
+    return *(const double *)time >= ((const opening *)item)->begin ? 1 : -1;
 }
 
-static void add_opening(opening_list *openings, moment at, const source *file, size_t epoch,
-                        size_t order) {
+static void add_opening(opening_list *openings, moment at, double begin, const source *file,
+                        size_t epoch, size_t order) {
     at.time = time_key(at.time);
-    *list_add(openings) = (opening){.at = at, .file = file, .epoch = epoch, .order = order};
+    *list_add(openings) =
+        (opening){.at = at, .begin = begin, .file = file, .epoch = epoch, .order = order};
 }
 
 static void prepare(opening_list *openings) {
@@ -70,25 +99,25 @@ static void prepare(opening_list *openings) {
     }
 }
 
-/* Applies to a segment the openings that come after its end. */
-static void cut(segment *part, opening_list *openings) {
-    /* If the clock went back, a segment still does not end before it began. */
-    double end = fmax(time_key(part->first.time), part->last.time);
+/* Applies to a segment the openings that come after its end. Returns whether there are any. */
+static bool cut(segment *part, double end, opening_list *openings) {
+    standing *stands = &part->stands;
     size_t index;
 
     list_search(openings, &end, compare_time_to_opening, &index);
-    if (index >= openings->count || isnan(part->last.time))
-        return;
+    if (index >= openings->count)
+        return false;
 
     opening *next = &openings->items[index];
     if (!next->has_ended || part->high_step > next->highest_ended)
         next->highest_ended = part->high_step;
     next->has_ended = true;
 
-    if (next->lowest_step <= (part->is_cut ? part->cutoff : part->high_step)) {
-        part->is_cut = true;
-        part->cutoff = next->lowest_step;
+    if (next->lowest_step <= (stands->is_cut ? stands->cutoff : part->high_step)) {
+        stands->is_cut = true;
+        stands->cutoff = next->lowest_step;
     }
+    return true;
 }
 
 /* Moves the openings that superseded something to `effective`, and drops the others. */
@@ -107,25 +136,117 @@ static void collect(opening_list *openings, opening_list *effective) {
     list_free(openings);
 }
 
-static void settle_series(series *each, size_t order, opening_list *starts,
+static bool has_one_step(const segment *part) {
+    return part->low_step == part->high_step;
+}
+
+static void find_resume_steps(const run *owner) {
+    for (size_t i = 0; i < owner->sources.count; i++)
+        owner->sources.items[i]->resume_step = INT64_MAX;
+
+    for (size_t i = 0; i < owner->series.count; i++) {
+        const segment_list *parts = &owner->series.items[i]->segments;
+        for (size_t s = 0; parts->count > 1 && s < parts->count; s++) {
+            const segment *part = parts->items[s];
+            if (!has_one_step(part) && part->low_step < part->source->resume_step)
+                part->source->resume_step = part->low_step;
+        }
+    }
+}
+
+/* One step that lies before all the curves of its file, as hp_metric or a later validation does. */
+static bool is_repeat(const segment *part) {
+    return has_one_step(part) && !part->epoch && part->low_step < part->source->resume_step;
+}
+
+/* The repeats of one step, or of the steps from there on. */
+typedef struct {
+    int64_t step;
+    const segment *newest;
+    double newest_from_here;
+} repeat;
+
+typedef LIST(repeat) repeat_list;
+
+static int compare_repeats(const void *left, const void *right) {
+    const repeat *a = left, *b = right;
+    return a->step != b->step ? COMPARE(a->step, b->step)
+                              : COMPARE(writer_begin(b->newest), writer_begin(a->newest));
+}
+
+static int compare_step_to_repeat(const void *step, const void *item) {
+    return COMPARE(*(const int64_t *)step, ((const repeat *)item)->step);
+}
+
+/* Leaves the newest of each step, in the order of steps. */
+static void prepare_repeats(repeat_list *repeats) {
+    size_t kept = 0;
+    double newest = -INFINITY;
+
+    list_sort(repeats, compare_repeats);
+    for (size_t i = 0; i < repeats->count; i++) {
+        if (!kept || repeats->items[i].step != repeats->items[kept - 1].step)
+            repeats->items[kept++] = repeats->items[i];
+    }
+    repeats->count = kept;
+
+    for (size_t i = kept; i-- > 0;) {
+        newest = fmax(newest, writer_begin(repeats->items[i].newest));
+        repeats->items[i].newest_from_here = newest;
+    }
+}
+
+static void apply_repeats(run *owner, segment *part, const repeat_list *repeats) {
+    size_t index;
+
+    /* Where each point has a file of its own, those continue each other. */
+    list_search(repeats, &part->low_step, compare_step_to_repeat, &index);
+    if (has_one_step(part) && index < repeats->count)
+        part->stands.is_continued |= repeats->items[index].newest_from_here > writer_end(part);
+
+    for (; index < repeats->count && repeats->items[index].step <= part->high_step; index++) {
+        const repeat *each = &repeats->items[index];
+        if (!(writer_begin(each->newest) > writer_end(part)))
+            continue;
+
+        *list_add(&part->stands.replaced) = each->step;
+        if (!owner->replacing && !role_repeats_steps(part->tag->text))
+            owner->replacing = each->newest;
+    }
+}
+
+static void settle_series(run *owner, series *each, size_t order, opening_list *starts,
                           opening_list *effective) {
     opening_list firsts = {0};
+    repeat_list repeats = {0};
+    int64_t end_of_curves = INT64_MIN;
 
     list_sort(&each->segments, compare_segments);
     for (size_t i = 0; each->segments.count > 1 && i < each->segments.count; i++) {
         const segment *part = each->segments.items[i];
-        add_opening(&firsts, part->first, part->source, part->epoch, order);
+        if (is_repeat(part))
+            *list_add(&repeats) = (repeat){part->low_step, part, 0};
+        else
+            add_opening(&firsts, part->first, writer_begin(part), part->source, part->epoch, order);
+        if (!has_one_step(part) && part->high_step > end_of_curves)
+            end_of_curves = part->high_step;
     }
     prepare(&firsts);
+    prepare_repeats(&repeats);
 
     for (size_t i = 0; i < each->segments.count; i++) {
         segment *part = each->segments.items[i];
+        list_free(&part->stands.replaced);
         part->place = (uint32_t)i;
-        part->is_cut = false;
-        cut(part, &firsts);
-        cut(part, starts);
+        part->stands = (standing){.clock_offset = part->source->clock_offset};
+        part->stands.is_continued = cut(part, writer_end(part), &firsts);
+        part->stands.is_aside =
+            is_repeat(part) && !part->stands.is_continued && part->low_step < end_of_curves;
+        cut(part, last_time(part), starts);
+        apply_repeats(owner, part, &repeats);
     }
     collect(&firsts, effective);
+    list_free(&repeats);
 }
 
 /* Every tag of a resumed run opens anew, but that is one restart: the earliest of its epoch. */
@@ -155,13 +276,16 @@ static void supersede(run *owner) {
 
     for (size_t i = 0; i < owner->sources.count; i++) {
         const source *file = owner->sources.items[i];
-        for (size_t s = 0; s < file->facts.starts.count; s++)
-            add_opening(&starts, file->facts.starts.items[s], file, s + 1, 0);
+        for (size_t s = 0; s < file->facts.starts.count; s++) {
+            moment start = file->facts.starts.items[s];
+            add_opening(&starts, start, time_key(start.time) + file->clock_offset, file, s + 1, 0);
+        }
     }
     prepare(&starts);
+    owner->replacing = NULL;
 
     for (size_t i = 0; i < owner->series.count; i++)
-        settle_series(owner->series.items[i], i + 1, &starts, &effective);
+        settle_series(owner, owner->series.items[i], i + 1, &starts, &effective);
     collect(&starts, &effective);
 
     set_restarts(owner, &effective);
@@ -210,6 +334,8 @@ void run_settle(run *changed) {
         return;
 
     list_sort(&changed->sources, compare_sources);
+    clocks_settle(changed);
+    find_resume_steps(changed);
     supersede(changed);
     set_times(changed);
     set_last_step(changed);

@@ -61,6 +61,7 @@ static void source_free(source *file) {
         for (size_t c = 0; c < part->chunks.count; c++)
             chunk_release(part->chunks.items[c]);
         list_free(&part->chunks);
+        list_free(&part->stands.replaced);
         label_release(part->tag);
         label_release(part->detail);
         free(part);
@@ -108,6 +109,7 @@ static void remove_run(store *data, run *empty) {
     list_free(&empty->sources);
     list_free(&empty->series);
     list_free(&empty->restarts);
+    label_release(empty->trial);
     free(empty);
 }
 
@@ -139,6 +141,7 @@ static void detach(store *data, source *file) {
     if (!owner)
         return;
 
+    data->are_trials_settled = false;
     take_from_totals(data, file);
     data->status.series -= owner->series.count;
     if (series_unlink(file))
@@ -158,6 +161,7 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
     pthread_mutex_lock(&data->lock);
     file->run = find_or_add_run(data, run_name);
     *list_add(&file->run->sources) = file;
+    data->are_trials_settled = false;
     link_segments(data, file, 0);
     add_to_totals(data, file);
     file->run->revision = next_revision(data);
@@ -178,12 +182,17 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
 
     pthread_mutex_lock(&data->lock);
     size_t old_segments = file->segments.count;
+    bool had_many_steps = file->has_many_steps;
     if (file->run)
         take_from_totals(data, file);
     batch_publish(points, file);
     stale = file->facts;
     file->facts = fresh;
 
+    /* These are all that trials_settle goes by. */
+    if (file->segments.count != old_segments || file->has_many_steps != had_many_steps ||
+        !hparams_equal(&fresh.hparams, &stale.hparams))
+        data->are_trials_settled = false;
     if (file->run) {
         link_segments(data, file, old_segments);
         add_to_totals(data, file);
@@ -235,8 +244,7 @@ void store_finish_loading(store *data) {
     pthread_mutex_unlock(&data->lock);
 }
 
-/* Expects the lock to be held. NULL if there is none. */
-static const run *find_run(const store *data, const char *name) {
+run *store_find_run(const store *data, const char *name) {
     size_t index;
     return list_search(&data->runs, name, compare_run_name, &index) ? data->runs.items[index]
                                                                     : NULL;
@@ -244,7 +252,7 @@ static const run *find_run(const store *data, const char *name) {
 
 sample_kind store_declared_kind(store *data, const char *run_name, label *tag) {
     pthread_mutex_lock(&data->lock);
-    const run *owner = find_run(data, run_name);
+    const run *owner = store_find_run(data, run_name);
     sample_kind kind = owner ? series_declared_kind(owner, tag) : KIND_UNKNOWN;
     pthread_mutex_unlock(&data->lock);
     return kind;
@@ -252,7 +260,7 @@ sample_kind store_declared_kind(store *data, const char *run_name, label *tag) {
 
 uint64_t store_declarations_revision(store *data, const char *run_name) {
     pthread_mutex_lock(&data->lock);
-    const run *owner = find_run(data, run_name);
+    const run *owner = store_find_run(data, run_name);
     uint64_t revision = owner ? owner->declarations_revision : 0;
     pthread_mutex_unlock(&data->lock);
     return revision;

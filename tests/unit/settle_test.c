@@ -87,7 +87,7 @@ static void expect_newest_first(const series_view *view, size_t count) {
 static void expect_model(store *data, scan *walk, const model_file *files, size_t count) {
     series_view_list views = view_everything(data);
     selection all = selection_all();
-    run_view_list runs = view_runs(data, &all, false, 0);
+    run_view_list runs = view_runs(data, &all, 0);
     size_t counting = 0, superseded = 0;
 
     for (size_t own = 0; own < count; own++) {

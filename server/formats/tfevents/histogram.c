@@ -31,8 +31,14 @@ static bool forget_if_nonfinite(tally *figures, bool nonfinite) {
     if (nonfinite)
         figures->nan = figures->pos_inf = figures->neg_inf = NAN;
     if (nonfinite || !(figures->count > 0) || isinf(figures->count))
-        figures->min = figures->max = figures->mean = NAN;
+        figures->min = figures->max = figures->mean = figures->spread = NAN;
     return nonfinite;
+}
+
+/* Some writers leave the sum of squares out. */
+static double spread_of(const Tf__Histogram *message) {
+    double root = sqrt(message->sum_squares / message->num);
+    return root > 0 && isfinite(root) ? root : fmax(fabs(message->min), fabs(message->max));
 }
 
 /* The recorder's histograms are of the finite values alone, and count the others. */
@@ -45,7 +51,8 @@ static bool tally_recorded(const Tf__Histogram *message, tally *figures) {
                        .neg_inf = (double)others->neg_inf,
                        .min = has_finite ? message->min : NAN,
                        .max = has_finite ? message->max : NAN,
-                       .mean = fabs(message->sum) < DBL_MAX ? message->sum / message->num : NAN};
+                       .mean = fabs(message->sum) < DBL_MAX ? message->sum / message->num : NAN,
+                       .spread = has_finite ? spread_of(message) : NAN};
     figures->unbinned = figures->nan + figures->pos_inf + figures->neg_inf;
     figures->count = message->num + figures->unbinned;
     return figures->unbinned > 0;
@@ -71,7 +78,8 @@ bool histogram_tally_proto(const Tf__Histogram *message, tally *figures) {
                        .unbinned = counted ? message->num - binned : NAN,
                        .min = message->min,
                        .max = message->max,
-                       .mean = counted ? message->sum / message->num : NAN};
+                       .mean = counted ? message->sum / message->num : NAN,
+                       .spread = spread_of(message)};
     return forget_if_nonfinite(figures, !finite);
 }
 
@@ -101,9 +109,13 @@ bool histogram_tally_rows(const tensor *rows, tally *figures) {
 
     *figures = (tally){.unbinned = NAN, .mean = NAN};
     for (size_t row = 0; row < count; row++) {
-        figures->count += cell(rows, row, COUNT);
-        finite = finite && isfinite(cell(rows, row, LEFT));
+        double left = cell(rows, row, LEFT), inside = cell(rows, row, COUNT);
+        double middle = (left + cell(rows, row, RIGHT)) / 2;
+        figures->count += inside;
+        figures->spread += inside * middle * middle;
+        finite = finite && isfinite(left);
     }
+    figures->spread = sqrt(figures->spread / figures->count);
     if (count) {
         figures->min = cell(rows, 0, LEFT);
         figures->max = cell(rows, count - 1, RIGHT);

@@ -1,7 +1,11 @@
 #include "formats/tfevents/hparams.h"
 
+#include <cjson/cJSON.h>
+
 #include "base/text.h"
 #include "hparams.pb-c.h"
+
+enum { MAX_ARGS_BYTES = 1 << 20 };
 
 bool hparams_owns_tag(span tag) {
     return span_starts_with(tag, span_of("_hparams_/"));
@@ -38,4 +42,47 @@ size_t hparams_read(hparam_list *into, const event_value *value, arena *memory) 
     while (done < count && into->count < MAX_HPARAMS_PER_FILE)
         hparams_set(into, convert(data->session_start->hparams[done++]));
     return count - done;
+}
+
+static bool is_args(const event_value *value) {
+    const Tf__Value *message = value->message;
+
+    return (span_equal(value->tag, span_of("args/text_summary")) ||
+            span_equal(value->tag, span_of("args"))) &&
+           message && message->data_case == TF__VALUE__DATA_TENSOR &&
+           message->tensor->n_string_val == 1 &&
+           message->tensor->string_val[0].len <= MAX_ARGS_BYTES;
+}
+
+static hparam convert_setting(const cJSON *item) {
+    hparam entry = {.name = text_clean(span_of(item->string))};
+
+    if (cJSON_IsString(item)) {
+        entry.type = HPARAM_TEXT;
+        entry.text = text_clean(span_of(item->valuestring));
+    } else {
+        entry.type = cJSON_IsBool(item) ? HPARAM_BOOL : HPARAM_NUMBER;
+        entry.number = cJSON_IsBool(item) ? cJSON_IsTrue(item) : item->valuedouble;
+    }
+    return entry;
+}
+
+size_t hparams_read_args(hparam_list *into, const event_value *value) {
+    if (!is_args(value))
+        return 0;
+
+    span text = span_of_field(value->message->tensor->string_val[0]);
+    cJSON *tree = cJSON_ParseWithLength((const char *)text.data, text.size);
+    size_t skipped = 0;
+
+    for (const cJSON *item = cJSON_IsObject(tree) ? tree->child : NULL; item; item = item->next) {
+        if (!cJSON_IsString(item) && !cJSON_IsBool(item) && !cJSON_IsNumber(item))
+            continue;
+        if (into->count < MAX_HPARAMS_PER_FILE)
+            hparams_set(into, convert_setting(item));
+        else
+            skipped++;
+    }
+    cJSON_Delete(tree);
+    return skipped;
 }

@@ -12,4 +12,9 @@ bool hparams_owns_tag(span tag);
  */
 size_t hparams_read(hparam_list *into, const event_value *value, arena *memory);
 
+/* The same for the text `args`, in which Hugging Face's Trainer logs its settings as JSON. It takes
+ * nothing from any other value.
+ */
+size_t hparams_read_args(hparam_list *into, const event_value *value);
+
 #endif

@@ -37,6 +37,8 @@ static void add_value(sink *into, batch *points, const event *decoded, size_t in
 
     note_plugin(into, tag, value);
     sample meaning = value_sample(value, tag->declared);
+    if (meaning.kind == KIND_TEXT)
+        sink_skip_hparams(into, offset, hparams_read_args(&into->facts.hparams, value));
     if (meaning.kind == KIND_OTHER && !meaning.detail)
         meaning.detail = tag->detail ? tag->detail : "data for a plugin that another file names";
     sink_add(into, points, tag, &meaning, (moment){decoded->step, decoded->time}, offset, index);

@@ -86,6 +86,7 @@ static sample from_tensor(const Tf__Tensor *message, sample_kind declared) {
 
     sample meaning = sample_of_kind(KIND_TENSOR);
     meaning.figures = tensor_tally(&numbers);
+    meaning.figures.spread = fmax(fabs(meaning.figures.min), fabs(meaning.figures.max));
     meaning.nonfinite = meaning.figures.unbinned > 0;
     if (!complex && dtype_number(numbers.type, 0).type == NUMBER_FLOAT32)
         meaning.value.type = NUMBER_FLOAT32;

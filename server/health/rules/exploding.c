@@ -1,25 +1,15 @@
 /* Spots a scalar that has shot up, which is how most divergences begin. */
+#include "base/memory.h"
 #include "health/rules.h"
 #include "query/backscan.h"
 
 enum { MIN_HISTORY = 10, MAX_HISTORY = 100, FACTOR = 100 };
 
-static int compare_reals(const void *left, const void *right) {
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_reals);
-
-    /* Between magnitudes, this can neither overflow nor round the smallest down to zero. */
-    double low = values[(count - 1) / 2], high = values[count / 2];
-    return low + (high - low) / 2;
-}
-
 static bool next_finite(backscan *walk, located_point *found) {
     while (backscan_next(walk, found)) {
         if (!point_is_nonfinite(&found->at))
             return true;
+        backscan_skip_nonfinite(walk, 1);
     }
     return false;
 }
@@ -28,54 +18,66 @@ static double magnitude(const located_point *of) {
     return fabs(number_to_double(point_value(&of->at)));
 }
 
-/* Returns whether the series' last finite value is far beyond those before it. */
-static bool judge_series(const series_view *view, finding *found) {
+/* Whether no earlier point was as far from zero. */
+static bool is_unprecedented(scan *walk, const series_view *view, const located_point *last) {
+    point_filter all = filter_all();
+    summary figures = scan_summarize(walk, view, &all);
+    double low = number_to_double(figures.min.value), high = number_to_double(figures.max.value);
+    const extreme *farthest = fabs(low) > fabs(high) ? &figures.min : &figures.max;
+
+    return farthest->step == last->at.step && farthest->value.bits == last->at.bits;
+}
+
+static void judge_series(trial *judged, const trial_series *about, finding_list *findings) {
     point_filter all = filter_all();
     located_point last = {0}, each;
     double history[MAX_HISTORY];
-    size_t count = 0, far_below = 0;
+    size_t count = 0;
     number previous = {0};
     backscan walk;
 
-    /* Once over half of a full history is near the last value, so is the median. */
-    backscan_start(&walk, view, &all);
-    next_finite(&walk, &last);
-    while (count < MAX_HISTORY && count - far_below <= MAX_HISTORY / 2 &&
-           next_finite(&walk, &each)) {
+    backscan_start(&walk, about->view, &all);
+    bool is_record =
+        next_finite(&walk, &last) && is_unprecedented(judged->walk, about->view, &last);
+    while (is_record && count < MAX_HISTORY && next_finite(&walk, &each)) {
         previous = count ? previous : point_value(&each.at);
         history[count++] = magnitude(&each);
-        far_below += magnitude(&last) > FACTOR * magnitude(&each);
     }
     backscan_free(&walk);
-    if (count < MIN_HISTORY || far_below < count / 2)
-        return false;
 
-    double usual = median(history, count);
+    double usual = count < MIN_HISTORY ? 0 : median(history, count);
     if (usual == 0 || !(magnitude(&last) > FACTOR * usual))
-        return false;
+        return;
 
-    buffer message = {0};
-    buffer_printf(&message, "exploding: %.4g (usually %.4g)",
-                  number_to_double(point_value(&last.at)), usual);
-    *found = (finding){.tag = label_retain(view->tag),
-                       .role = role_guess(view->tag->text, view->kind).role,
-                       .step = last.at.step,
-                       .time = last.at.time,
-                       .has_value = true,
-                       .value = point_value(&last.at),
-                       .has_previous = true,
-                       .previous = previous,
-                       .brief_size = message.size,
-                       .file = label_retain(view->segments[last.segment_index].path)};
-    found->message = buffer_take(&message);
-    return true;
+    finding *found = trial_add_finding(findings, about, (moment){last.at.step, last.at.time},
+                                       must_format("exploding: %.4g (usually %.4g)",
+                                                   number_to_double(point_value(&last.at)), usual));
+    found->has_value = found->has_previous = true;
+    found->value = point_value(&last.at);
+    found->previous = previous;
+    found->file = label_retain(about->view->segments[last.segment_index].path);
 }
 
-void rule_exploding(const subject *judged, finding_list *findings) {
-    for (size_t i = 0; i < judged->run->series.count; i++) {
-        const series_view *each = &judged->run->series.items[i];
-        finding found;
-        if (each->kind == KIND_SCALAR && judge_series(each, &found))
-            *list_add(findings) = found;
+static bool can_explode(const trial_series *each) {
+    tag_role role = each->meaning.role;
+
+    return each->view->kind == KIND_SCALAR && !each->is_outdated &&
+           (role == ROLE_LOSS || role == ROLE_GRADIENT || role == ROLE_WEIGHT ||
+            role == ROLE_ACTIVATION);
+}
+
+static bool has_blown_up(const trial_series *each, const finding_list *findings) {
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].kind == FINDING_BLOWUP && findings->items[i].about == each)
+            return true;
+    }
+    return false;
+}
+
+void rule_exploding(trial *judged, finding_list *findings) {
+    for (size_t i = 0; i < judged->series.count; i++) {
+        const trial_series *each = &judged->series.items[i];
+        if (can_explode(each) && !(is_training_loss(each) && has_blown_up(each, findings)))
+            judge_series(judged, each, findings);
     }
 }

@@ -1,75 +1,115 @@
-/* Judges a series that has NaN or infinite points: has it diverged, and where did that begin? */
+/* Judges the series that have NaN or infinite points: is the training broken, and where did it
+ * break? Only what is trained can break. Anything else that is undefined is a warning.
+ */
 #include <inttypes.h>
 
 #include "health/rules.h"
+#include "health/trouble.h"
 #include "query/backscan.h"
 
-/* Gradients overflow, look finite for a few steps, and overflow again. That is one trouble. */
-enum { MAX_LULL = 10 };
+/* What goes bad within so many of the loss's points before the loss does is part of its trouble. */
+enum { MAX_LEAD_POINTS = 10 };
 
-/* A non-finite point, with the point before it. */
+/* A series that has a non-finite point that counts. */
 typedef struct {
-    located_point bad;
-    bool has_before;
-    point before;
-} onset;
+    const trial_series *about;
+    summary figures;
+    bool ends_badly;
+    trouble end;
+    bool is_left_behind; /* by a restart, from this step */
+    int64_t restart_step;
+} suspect;
 
-/* The trouble that a series ends in. */
+typedef LIST(suspect) suspect_list;
+
+/* How the trial's training losses stand. */
 typedef struct {
-    onset began;
-    int64_t unbroken_from; /* the step from which every point is non-finite */
-    bad_streak unbroken;
-} ending;
-
-/* Takes the points of the streak from the last to the first. `recent` is scratch. */
-static void lengthen(bad_streak *unbroken, double time, double recent[MIN_LASTING]) {
-    recent[unbroken->count++ % MIN_LASTING] = time;
-    if (unbroken->count == 1)
-        unbroken->last_time = time;
-    if (unbroken->count == MIN_LASTING)
-        unbroken->lasting_from = time;
-    if (unbroken->count >= MIN_LASTING)
-        unbroken->became_lasting = recent[unbroken->count % MIN_LASTING];
-}
-
-/* Returns false if the series ends in a finite point. */
-static bool trace_ending(const series_view *view, ending *end) {
-    point_filter all = filter_all();
-    located_point each;
-    backscan walk;
-    double recent[MIN_LASTING];
-    int lull = 0;
-    bool had_lull = false;
-
-    *end = (ending){0};
-    backscan_start(&walk, view, &all);
-    while (lull <= MAX_LULL && backscan_next(&walk, &each)) {
-        if (point_is_nonfinite(&each.at)) {
-            end->began = (onset){.bad = each};
-            lull = 0;
-            if (!had_lull) {
-                lengthen(&end->unbroken, each.at.time, recent);
-                end->unbroken_from = each.at.step;
-            }
-        } else if (!end->unbroken.count) {
-            break;
-        } else if (lull++ == 0) {
-            end->began.before = each.at;
-            end->began.has_before = had_lull = true;
-        }
-    }
-    backscan_free(&walk);
-    return end->unbroken.count > 0;
-}
+    bool is_there, has_finite;
+    double suspect_from; /* if one is broken, the time from which others are part of that */
+} loss_state;
 
 /* A resumed run may not have logged this tag again yet, but it has left the trouble behind. */
-static const moment *restart_before(const run_view *owner, const ending *end) {
-    for (size_t i = 0; i < owner->restarts.count; i++) {
+static void look_for_restart(const trial *judged, suspect *each) {
+    const run_view *owner = &judged->runs->items[each->about->run_index];
+
+    for (size_t i = 0; i < owner->restarts.count && !each->is_left_behind; i++) {
         const moment *restart = &owner->restarts.items[i];
-        if (restart->time > end->unbroken.last_time && restart->step <= end->began.bad.at.step)
-            return restart;
+        each->is_left_behind = restart->time > each->end.streak.last_time &&
+                               restart->step <= each->end.began.bad.at.step;
+        each->restart_step = restart->step;
     }
-    return NULL;
+}
+
+static suspect_list find_suspects(const trial *judged, loss_state *losses) {
+    point_filter all = filter_all();
+    suspect_list suspects = {0};
+
+    for (size_t i = 0; i < judged->series.count; i++) {
+        suspect each = {.about = &judged->series.items[i]};
+        each.figures = scan_summarize(judged->walk, each.about->view, &all);
+        if (is_training_loss(each.about) && each.about->view->kind == KIND_SCALAR) {
+            losses->is_there = true;
+            losses->has_finite |= each.figures.nonfinite < each.figures.count;
+        }
+        if (!each.figures.nonfinite && each.about->view->segment_count == 1)
+            continue;
+
+        each.ends_badly = trouble_find(each.about->view, &each.end);
+        if (each.ends_badly)
+            look_for_restart(judged, &each);
+        if (each.figures.nonfinite || each.ends_badly)
+            *list_add(&suspects) = each;
+    }
+    return suspects;
+}
+
+static bool is_open(const suspect *each) {
+    return each->ends_badly && !each->is_left_behind && !each->about->is_outdated;
+}
+
+static bool was_ever_finite(const suspect *each) {
+    return each->figures.nonfinite < each->figures.count;
+}
+
+/* A term that was never finite, beside a loss that was, is a placeholder. */
+static bool is_broken_loss(const suspect *each, const loss_state *losses) {
+    return is_open(each) && is_training_loss(each->about) &&
+           (was_ever_finite(each) || !losses->has_finite ||
+            each->about->meaning.part == PART_TOTAL);
+}
+
+static double time_of_lead(const suspect *loss) {
+    point_filter filter = filter_all();
+    located_point each = loss->end.began.bad;
+    backscan walk;
+    int count = 0;
+
+    filter.max_time = time_key(each.at.time);
+    backscan_start(&walk, loss->about->view, &filter);
+    while (count <= MAX_LEAD_POINTS && backscan_next(&walk, &each))
+        count++;
+    backscan_free(&walk);
+    return count > MAX_LEAD_POINTS ? time_key(each.at.time) : -INFINITY;
+}
+
+static bool is_part_of_network(tag_role role) {
+    return role == ROLE_LOSS || role == ROLE_GRADIENT || role == ROLE_WEIGHT ||
+           role == ROLE_ACTIVATION;
+}
+
+static bool is_error(const trial *judged, const suspect *each, const loss_state *losses) {
+    bool has_lasted = each->end.unbroken >= MIN_LASTING;
+
+    if (is_broken_loss(each, losses))
+        return true;
+    if (!is_open(each) || !each->end.unbroken)
+        return false;
+    if (is_part_of_network(each->about->meaning.role) && has_lasted && was_ever_finite(each))
+        return true;
+    if (losses->is_there && !(time_key(each->end.began.bad.at.time) >= losses->suspect_from))
+        return false;
+    return each->about->meaning.role == ROLE_LOSS ||
+           (was_ever_finite(each) && (has_lasted || !judged->is_active[each->about->run_index]));
 }
 
 static void describe_scalar(buffer *out, const onset *where) {
@@ -99,75 +139,73 @@ static void describe_values(buffer *out, const tally *figures) {
     }
 }
 
-/* Fills in the finding, and starts its message. */
-static void locate(finding *found, buffer *message, const series_view *view, const onset *where) {
-    bool is_scalar = view->kind == KIND_SCALAR;
+static void explain_warning(buffer *message, const suspect *each) {
+    const summary *sum = &each->figures;
 
-    *found = (finding){.tag = label_retain(view->tag),
-                       .role = role_guess(view->tag->text, view->kind).role,
-                       .step = where->bad.at.step,
-                       .time = where->bad.at.time,
-                       .has_value = is_scalar,
-                       .value = point_value(&where->bad.at),
-                       .has_previous = is_scalar && where->has_before,
-                       .previous = point_value(&where->before),
-                       .file = label_retain(view->segments[where->bad.segment_index].path),
-                       .order = point_order(&where->bad.at)};
-    if (is_scalar)
-        describe_scalar(message, where);
-    else
-        describe_values(message, &where->bad.figures);
-    found->brief_size = message->size;
-}
-
-static void explain_warning(buffer *message, const summary *sum, const ending *end,
-                            const moment *restart) {
-    if (restart)
-        buffer_printf(message, "; the run has since gone back to step %" PRId64, restart->step);
+    if (each->is_left_behind)
+        buffer_printf(message, "; the run has since gone back to step %" PRId64,
+                      each->restart_step);
+    else if (each->ends_badly && each->about->is_outdated)
+        buffer_puts(message, "; the training has since been resumed in another folder");
     else if (sum->nonfinite == sum->count)
         buffer_puts(message, "; never finite");
     else
         buffer_printf(message, "; %s (%" PRIu64 " bad of %" PRIu64 " points)",
-                      end->unbroken.count ? "may yet recover" : "recovered", sum->nonfinite,
+                      each->end.unbroken ? "may yet recover" : "recovered", sum->nonfinite,
                       sum->count);
 }
 
-/* Returns false if no non-finite point of the series counts. */
-static bool judge_series(const subject *judged, const series_view *view, finding *found) {
-    scan *walk = judged->walk;
-    point_filter all = filter_all();
-    summary sum = scan_summarize(walk, view, &all);
-    if (!sum.nonfinite)
-        return false;
-
-    ending end;
-    bool ends_badly = trace_ending(view, &end);
-    const moment *restart = ends_badly ? restart_before(judged->run, &end) : NULL;
-    bool is_loss = role_guess(view->tag->text, view->kind).role == ROLE_LOSS;
-    bool has_lasted =
-        sum.nonfinite < sum.count && (end.unbroken.count >= MIN_LASTING || !judged->is_active);
-    buffer message = {0};
-
-    if (ends_badly && !restart && (is_loss || has_lasted)) {
-        locate(found, &message, view, &end.began);
-        found->is_error = true;
-        found->ending = end.unbroken;
-        if (end.unbroken_from != found->step)
-            buffer_printf(&message, "; non-finite for good from step %" PRId64, end.unbroken_from);
-    } else {
-        onset first = {0};
-        scan_first_nonfinite(walk, view, &first.bad, &first.before, &first.has_before);
-        locate(found, &message, view, &first);
-        explain_warning(&message, &sum, &end, restart);
-    }
-    found->message = buffer_take(&message);
-    return true;
+static void explain_error(buffer *message, const trouble *end) {
+    if (end->is_mostly_bad && end->unbroken < MIN_LASTING)
+        buffer_puts(message, "; mostly non-finite since");
+    else if (end->unbroken_from != end->began.bad.at.step)
+        buffer_printf(message, "; non-finite for good from step %" PRId64, end->unbroken_from);
 }
 
-void rule_nonfinite(const subject *judged, finding_list *findings) {
-    for (size_t i = 0; i < judged->run->series.count; i++) {
-        finding found;
-        if (judge_series(judged, &judged->run->series.items[i], &found))
-            *list_add(findings) = found;
+static void add_finding(trial *judged, const suspect *each, bool is_broken,
+                        finding_list *findings) {
+    const series_view *view = each->about->view;
+    bool is_scalar = view->kind == KIND_SCALAR;
+    onset where = each->end.began;
+    buffer message = {0};
+
+    if (!is_broken && each->figures.nonfinite)
+        scan_first_nonfinite(judged->walk, view, &where.bad, &where.before, &where.has_before);
+    if (is_scalar)
+        describe_scalar(&message, &where);
+    else
+        describe_values(&message, &where.bad.figures);
+
+    size_t brief_size = message.size;
+    if (is_broken)
+        explain_error(&message, &each->end);
+    else
+        explain_warning(&message, each);
+
+    finding *found =
+        trial_add_finding(findings, each->about, (moment){where.bad.at.step, where.bad.at.time},
+                          buffer_take(&message));
+    found->is_error = is_broken;
+    found->ending = each->end.streak;
+    found->brief_size = brief_size;
+    found->has_value = is_scalar;
+    found->value = point_value(&where.bad.at);
+    found->has_previous = is_scalar && where.has_before;
+    found->previous = point_value(&where.before);
+    found->file = label_retain(view->segments[where.bad.segment_index].path);
+    found->order = point_order(&where.bad.at);
+}
+
+void rule_nonfinite(trial *judged, finding_list *findings) {
+    loss_state losses = {.suspect_from = NAN};
+    suspect_list suspects = find_suspects(judged, &losses);
+
+    for (size_t i = 0; i < suspects.count; i++) {
+        if (is_broken_loss(&suspects.items[i], &losses))
+            losses.suspect_from = fmin(losses.suspect_from, time_of_lead(&suspects.items[i]));
     }
+    for (size_t i = 0; i < suspects.count; i++)
+        add_finding(judged, &suspects.items[i], is_error(judged, &suspects.items[i], &losses),
+                    findings);
+    list_free(&suspects);
 }

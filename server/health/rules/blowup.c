@@ -1,0 +1,96 @@
+/* A training loss that stays finite, but has lost most of its progress or risen far above its
+ * start. */
+#include "health/rules/blowup.h"
+
+#include "base/memory.h"
+#include "health/rules.h"
+
+/* The rise must undo this share of the progress, and be this large beside the best level itself. */
+static const double LOST_SHARE = 0.5, SIZE_SHARE = 0.5;
+
+/* A loss that never fell by this share of its start has little to lose, and must rise by more. */
+static const double CLEAR_PROGRESS = 0.25, SIZE_SHARE_WITHOUT_PROGRESS = 1.5;
+
+/* What is held out still has its gain if it has lost less than this share of it. */
+static const double KEPT_LOSS_SHARE = 0.2;
+
+/* A spike may last for a fifth of the run so far, or for this many points if that is fewer. */
+enum { SPIKE_DIVISOR = 5, MAX_SPIKE_POINTS = 1000 };
+
+static double needed_rise(const curve *line, const setback *so_far) {
+    bool has_progress = so_far->gain >= CLEAR_PROGRESS * fabs(line->start);
+    double share = has_progress ? SIZE_SHARE : SIZE_SHARE_WITHOUT_PROGRESS;
+
+    return fmax(LOST_SHARE * so_far->gain, share * fabs(so_far->best));
+}
+
+/* If the model is as good as ever by a measure taken since, the loss has only changed its meaning.
+ */
+static bool is_still_good(trial *judged, trial_series *measure, double since) {
+    const curve *line = measure ? trial_curve(judged, measure) : NULL;
+    size_t count = line ? line->cells.count : 0;
+    if (count < 3 || !(line->cells.items[count - 1].first_time > since))
+        return false;
+
+    double best = curve_lowest(line, count, 1).level, first = line->cells.items[0].value;
+    return first - best > curve_noise(line, 0, count) &&
+           line->cells.items[count - 1].value - best < KEPT_LOSS_SHARE * (first - best);
+}
+
+static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
+    const curve *line = trial_curve(judged, loss);
+    if (!setback_find(line, needed_rise, found) || setback_is_healing(line, found))
+        return false;
+
+    /* A measure that was taken as the loss began to rise says nothing yet. */
+    double since = line->cells.items[(found->onset + line->cells.count) / 2].first_time;
+    return !is_still_good(judged, judged->score, since) &&
+           !is_still_good(judged, judged->held_out_loss, since);
+}
+
+trial_series *blowup_find(trial *judged, setback *found) {
+    trial_series *first = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < judged->progress_count; i++) {
+        setback own;
+        if (!has_blown_up(judged, judged->progress[i], &own) || count++)
+            continue;
+        first = judged->progress[i];
+        *found = own;
+    }
+    return 2 * count > judged->progress_count ? first : NULL;
+}
+
+static bad_streak streak_of(const curve *line, size_t onset) {
+    const cell *cells = line->cells.items;
+    size_t last = line->cells.count - 1, became = onset, from = last;
+    uint64_t enough = line->points / SPIKE_DIVISOR;
+    bad_streak streak = {curve_points(line, onset, last + 1), cells[last].last_time, false, 0, 0};
+
+    enough = enough < MAX_SPIKE_POINTS ? enough : MAX_SPIKE_POINTS;
+    streak.is_lasting = streak.count >= enough;
+    for (uint64_t points = cells[became].points; points < enough && became < last;)
+        points += cells[++became].points;
+    for (uint64_t points = cells[from].points; points < enough && from > onset;)
+        points += cells[--from].points;
+    streak.became_lasting = cells[became].last_time;
+    streak.lasting_from = cells[from].first_time;
+    return streak;
+}
+
+void rule_blowup(trial *judged, finding_list *findings) {
+    setback found;
+    trial_series *loss = blowup_find(judged, &found);
+    if (!loss)
+        return;
+
+    const curve *line = trial_curve(judged, loss);
+    finding *added = trial_add_finding(
+        findings, loss, cell_moment(&line->cells.items[found.onset]),
+        must_format("rose from %.4g to %.4g, and has stayed there", found.best, found.now));
+    added->is_error = added->has_value = added->has_previous = true;
+    added->value = number_from_double(found.now);
+    added->previous = number_from_double(found.best);
+    added->ending = streak_of(line, found.onset);
+}

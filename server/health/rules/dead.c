@@ -1,0 +1,66 @@
+/* A layer whose outputs or gradients are all zero. Nothing before it can learn. */
+#include "base/memory.h"
+#include "health/rules.h"
+#include "query/backscan.h"
+
+enum { MIN_POINTS = 2, MAX_TRACED = 1024 };
+
+static bool is_dead_at(const layer_series *each, const located_point *at) {
+    return layer_size(each, at) == (each->part == LAYER_DEAD_UNITS ? 1 : 0);
+}
+
+static bool is_dead(const layer_series *each) {
+    for (size_t i = 0; i < each->recent_count; i++) {
+        if (!is_dead_at(each, &each->recent[i]))
+            return false;
+    }
+    return each->recent_count >= MIN_POINTS && !each->series->is_outdated;
+}
+
+/* Outputs show the dead layer itself, and gradients only that one lies after them. A bias may
+ * rightly get no gradient, as before a normalisation.
+ */
+static int telling(const layer_series *each) {
+    switch (each->part) {
+    case LAYER_ACTIVATIONS:
+        return 4;
+    case LAYER_DEAD_UNITS:
+        return 3;
+    case LAYER_GRADIENTS:
+        return each->is_bias ? 0 : 2;
+    default:
+        return each->part == LAYER_GRAD_NORM;
+    }
+}
+
+static moment dead_since(const layer_series *each) {
+    point_filter all = filter_all();
+    located_point at, since = each->recent[0];
+    backscan walk;
+    int count = 0;
+
+    backscan_start(&walk, each->series->view, &all);
+    for (; count < MAX_TRACED && backscan_next(&walk, &at) && is_dead_at(each, &at); count++)
+        since = at;
+    backscan_free(&walk);
+
+    since = count == MAX_TRACED && is_dead_at(each, &each->first) ? each->first : since;
+    return (moment){since.at.step, since.at.time};
+}
+
+void rule_dead(trial *judged, finding_list *findings) {
+    const layer_series *found = NULL;
+
+    for (size_t i = 0; i < judged->layers.count; i++) {
+        const layer_series *each = &judged->layers.items[i];
+        if (telling(each) > (found ? telling(found) : 0) && is_dead(each))
+            found = each;
+    }
+    if (!found)
+        return;
+
+    bool is_output = found->part == LAYER_ACTIVATIONS || found->part == LAYER_DEAD_UNITS;
+    trial_add_finding(findings, found->series, dead_since(found),
+                      must_format("the %s of %s are all zero from here on",
+                                  is_output ? "outputs" : "gradients", found->layer));
+}

@@ -1,0 +1,78 @@
+/* Steps take twice as long as they did, for good. Medians pass over pauses, as for a validation. */
+#include "base/memory.h"
+#include "health/rules.h"
+
+enum { MIN_INTERVALS = 16, MIN_HELD = 6, HELD_DIVISOR = 8, LULL = 5 };
+
+/* Short of 2, since the measure is noisy. */
+static const double FACTOR = 1.9;
+
+/* This share of the intervals since must be slow, and they must take this long together. */
+static const double SLOW_SHARE = 0.8, MIN_SLOW_S = 10;
+
+static trial_series *pace_setter(const trial *judged) {
+    trial_series *longest = judged->loss;
+
+    for (size_t i = 0; !judged->loss && i < judged->series.count; i++) {
+        trial_series *each = &judged->series.items[i];
+        if (each->view->kind == KIND_SCALAR && each->meaning.role != ROLE_SYSTEM &&
+            !each->is_outdated && (!longest || each->points > longest->points))
+            longest = each;
+    }
+    return longest;
+}
+
+/* A curve of the seconds that a step took. Each cell starts where its interval did. */
+static curve pace_of(const curve *line) {
+    curve pace = {.cells = {must_alloc(line->cells.count * sizeof(cell)), 0, line->cells.count}};
+
+    for (size_t i = 1; i < line->cells.count; i++) {
+        const cell *before = &line->cells.items[i - 1], *each = &line->cells.items[i];
+        double seconds = each->last_time - before->last_time;
+        if (each->last_step > before->last_step && time_is_known(before->last_time) &&
+            time_is_known(each->last_time) && seconds >= 0)
+            pace.cells.items[pace.cells.count++] =
+                (cell){.value = seconds / ((double)each->last_step - (double)before->last_step),
+                       .first_step = before->last_step,
+                       .first_time = before->last_time,
+                       .last_time = each->last_time};
+    }
+    return pace;
+}
+
+static void judge_pace(const curve *pace, const trial_series *about, finding_list *findings) {
+    const cell *cells = pace->cells.items;
+    size_t count = pace->cells.count, slow = 0;
+    size_t held = count / HELD_DIVISOR > MIN_HELD ? count / HELD_DIVISOR : MIN_HELD,
+           onset = count - held;
+    double before = curve_level(pace, 0, held), now = curve_level(pace, onset, count);
+    if (!(before > 0 && now >= FACTOR * before))
+        return;
+
+    double between = sqrt(before * now);
+    while (onset > held && curve_level(pace, onset - LULL, onset) > between)
+        onset--;
+    for (onset -= LULL / 2; !(cells[onset].value > between);)
+        onset++;
+    for (size_t i = onset; i < count; i++)
+        slow += cells[i].value > between;
+
+    if ((double)slow >= SLOW_SHARE * (double)(count - onset) &&
+        curve_level(pace, count - LULL, count) > between &&
+        cells[count - 1].last_time - cells[onset].first_time >= MIN_SLOW_S)
+        trial_add_finding(
+            findings, about, cell_moment(&cells[onset]),
+            must_format("a step takes %.3g s, %.1f times the %.3g s that it took at first", now,
+                        now / before, before));
+}
+
+void rule_slowdown(trial *judged, finding_list *findings) {
+    trial_series *about = pace_setter(judged);
+    if (!about)
+        return;
+
+    curve pace = pace_of(trial_curve(judged, about));
+    if (pace.cells.count >= MIN_INTERVALS)
+        judge_pace(&pace, about, findings);
+    curve_free(&pace);
+}

@@ -1,0 +1,188 @@
+#include "health/trial.h"
+
+#include "base/memory.h"
+
+/* A series with fewer points, such as a final summary, stands for nothing. */
+enum { MIN_POINTS = 2 };
+
+static uint64_t count_points(const series_view *view) {
+    uint64_t points = 0;
+
+    for (size_t i = 0; i < view->segment_count; i++) {
+        const segment_view *part = &view->segments[i];
+        points += (uint64_t)(part->chunk_count - 1) * CHUNK_POINTS +
+                  chunk_count(part->chunks[part->chunk_count - 1]);
+    }
+    return points;
+}
+
+/* Whether `later` is a resume that began after `earlier` did, as a whole training of its own. */
+static bool is_resumed_by(const run_view *earlier, const run_view *later) {
+    return later->is_resume && later->times.first > earlier->times.first && !earlier->split;
+}
+
+static bool is_outdated(const run_view_list *runs, size_t index) {
+    for (size_t i = 0; i < runs->count; i++) {
+        if (is_resumed_by(&runs->items[index], &runs->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static void add_series(trial *judged, size_t run_index, const health_options *options) {
+    const run_view *owner = &judged->runs->items[run_index];
+    bool outdated = is_outdated(judged->runs, run_index);
+
+    for (size_t i = 0; i < owner->series.count; i++) {
+        const series_view *view = &owner->series.items[i];
+        if (globs_match(&options->ignored, view->tag->text))
+            continue;
+
+        trial_series *added = list_add(&judged->series);
+        *added = (trial_series){.view = view,
+                                .run_index = run_index,
+                                .meaning = role_of(&options->roles, view->tag->text, view->kind),
+                                .points = count_points(view),
+                                .is_outdated = outdated};
+        if (!split_is_held_out(added->meaning.split) && owner->split)
+            added->meaning.split = owner->split;
+        judged->is_game |= added->meaning.is_game;
+    }
+}
+
+bool is_training_loss(const trial_series *each) {
+    return each->meaning.role == ROLE_LOSS && !split_is_held_out(each->meaning.split);
+}
+
+static bool can_stand_for_trial(const trial_series *each) {
+    return each->view->kind == KIND_SCALAR && !each->is_outdated && each->points >= MIN_POINTS;
+}
+
+/* These say how well a series fits a place, or 0 if it does not. */
+
+static int fit_as_loss(const trial_series *each) {
+    return is_training_loss(each) ? PART_AUXILIARY + 1 - (int)each->meaning.part : 0;
+}
+
+static int fit_as_held_out_loss(const trial_series *each) {
+    if (each->meaning.role != ROLE_LOSS || is_training_loss(each))
+        return 0;
+    return 2 * (PART_AUXILIARY - (int)each->meaning.part) -
+           (each->meaning.split == SPLIT_TEST && each->meaning.part != PART_AUXILIARY);
+}
+
+/* A reward is the aim itself. Otherwise what is held out says more than what is trained on. */
+static int fit_as_score(const trial_series *each) {
+    if (each->meaning.role != ROLE_SCORE || each->meaning.part == PART_AUXILIARY)
+        return 0;
+    return each->meaning.is_game ? 3 : 1 + split_is_held_out(each->meaning.split);
+}
+
+static int fit_as_rate(const trial_series *each) {
+    return each->meaning.role == ROLE_LEARNING_RATE;
+}
+
+static int fit_as_gradient(const trial_series *each) {
+    return each->meaning.role == ROLE_GRADIENT;
+}
+
+/* Of equal fits, the one with the most points, and then the shortest name. */
+static bool is_preferred(const trial_series *a, const trial_series *b) {
+    if (a->points != b->points)
+        return a->points > b->points;
+    return strlen(a->view->tag->text) < strlen(b->view->tag->text);
+}
+
+static trial_series *choose(const trial *judged, int (*fit)(const trial_series *)) {
+    trial_series *best = NULL;
+    int best_fit = 0;
+
+    for (size_t i = 0; i < judged->series.count; i++) {
+        trial_series *each = &judged->series.items[i];
+        int own = can_stand_for_trial(each) ? fit(each) : 0;
+        if (own > best_fit || (own && own == best_fit && is_preferred(each, best))) {
+            best = each;
+            best_fit = own;
+        }
+    }
+    return best;
+}
+
+static void choose_progress(trial *judged) {
+    if (!judged->loss || judged->is_game || judged->loss->meaning.part == PART_AUXILIARY)
+        return;
+
+    judged->progress[judged->progress_count++] = judged->loss;
+    for (size_t i = 0; judged->loss->meaning.part == PART_TERM && i < judged->series.count; i++) {
+        trial_series *each = &judged->series.items[i];
+        if (each != judged->loss && can_stand_for_trial(each) && is_training_loss(each) &&
+            each->meaning.part == PART_TERM && judged->progress_count < MAX_LOSS_TERMS)
+            judged->progress[judged->progress_count++] = each;
+    }
+}
+
+trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
+                 scan *walk) {
+    trial judged = {.runs = runs, .is_active = is_active, .walk = walk};
+
+    for (size_t i = 0; i < runs->count; i++)
+        add_series(&judged, i, options);
+    judged.loss = choose(&judged, fit_as_loss);
+    judged.held_out_loss = choose(&judged, fit_as_held_out_loss);
+    judged.score = choose(&judged, fit_as_score);
+    judged.rate = choose(&judged, fit_as_rate);
+    judged.gradient = choose(&judged, fit_as_gradient);
+    choose_progress(&judged);
+    judged.layers = layers_find(walk, judged.series.items, judged.series.count);
+    return judged;
+}
+
+void trial_close(trial *judged) {
+    for (size_t i = 0; i < judged->series.count; i++)
+        curve_free(&judged->series.items[i].line);
+    layers_free(&judged->layers);
+    list_free(&judged->series);
+}
+
+static int compare_run_starts(const void *left, const void *right) {
+    return COMPARE((*(const series_view *const *)left)->run_start,
+                   (*(const series_view *const *)right)->run_start);
+}
+
+const curve *trial_curve(trial *judged, trial_series *each) {
+    LIST(const series_view *) views = {0};
+    if (each->has_curve)
+        return &each->line;
+
+    bool is_resume = judged->runs->items[each->run_index].is_resume;
+    for (size_t i = 0; is_resume && i < judged->series.count; i++) {
+        const trial_series *other = &judged->series.items[i];
+        if (other->is_outdated && other != each && other->view->kind == KIND_SCALAR &&
+            strcmp(other->view->tag->text, each->view->tag->text) == 0)
+            *list_add(&views) = other->view;
+    }
+    list_sort(&views, compare_run_starts);
+    *list_add(&views) = each->view;
+
+    each->line = curve_make(judged->walk, views.items, views.count);
+    each->has_curve = true;
+    if (trial_unflip(each, 1) < 0)
+        curve_flip(&each->line);
+    list_free(&views);
+    return &each->line;
+}
+
+finding *trial_add_finding(finding_list *findings, const trial_series *about, moment at,
+                           char *message) {
+    finding *added = list_add(findings);
+
+    *added = (finding){.tag = label_retain(about->view->tag),
+                       .role = about->meaning.role,
+                       .step = at.step,
+                       .time = at.time,
+                       .message = message,
+                       .brief_size = strlen(message),
+                       .run_index = about->run_index,
+                       .about = about};
+    return added;
+}
