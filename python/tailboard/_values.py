@@ -61,7 +61,8 @@ def _from_torch(torch: Any, tensor: Any) -> object:
     if tensor.layout != torch.strided:
         tensor = tensor.to_dense()
 
-    tensor = tensor.cpu()
+    # A tensor that has lent its memory to NumPy can never be resized again, as FSDP needs.
+    tensor = tensor.to("cpu", copy=True)
     has_numpy_dtype = tensor.dtype in (torch.float16, torch.float32, torch.float64)
     if tensor.is_floating_point() and not has_numpy_dtype:
         tensor = tensor.float()
