@@ -107,10 +107,18 @@ class _TensorFlowTap(Tap):
         tf.cond(self._is_open, copy, lambda: None)
 
 
+def is_attached(model: Any) -> bool:
+    return isinstance(getattr(_find_optimizer(model), "apply", None), Tap)
+
+
+def _find_optimizer(model: Any) -> Any:
+    # Under mixed precision the inner optimizer gets unscaled gradients, and no overflowed ones.
+    return getattr(model.optimizer, "inner_optimizer", model.optimizer)
+
+
 def attach(model: Any, guard: Guard) -> Tap:
     """The tap on the model's optimizer, which is put there if need be."""
-    # Under mixed precision the inner optimizer gets unscaled gradients, and no overflowed ones.
-    optimizer = getattr(model.optimizer, "inner_optimizer", model.optimizer)
+    optimizer = _find_optimizer(model)
     if optimizer is None:
         raise Unloggable("the model has no optimizer")
     if isinstance(optimizer.apply, Tap):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ import torch
 
 MAX_HELD_BYTES = 256 << 20
 _MAX_CALLS = 8  # a recurrent cell would otherwise get a tag for each of its time steps
+
+_WITHOUT_UNITS = ("LogSoftmax", "MultiheadAttention", "Softmax", "Softmax2d", "Softmin")
 
 Tagged = tuple[str, Any]
 
@@ -33,16 +36,27 @@ class Layers:
         self._overwritten = overwritten
         self._outputs: list[_Output] = []
         self._taken = 0
-        self._taken_weights: set[int] = set()
+        self._taken_weights: dict[int, Tagged] = {}
         self._calls: dict[str, int] = {}
         self._held_bytes = 0
         self._has_culprit = False
+        self._unit_axis = -1
+        self.unit_axes: dict[str, int] = {}  # by the tag of each activation layer's output
 
     def add(self, layer: str | None, tag: str, value: object) -> list[Tagged]:
         """Notes a layer's output. Returns the part of it for which there was no room."""
         call = self._calls[tag] = self._calls.get(tag, 0) + 1
         if call > 1:
             tag += f":{call}" if call <= _MAX_CALLS else ":later"
+
+        # An output's shape does not say where its units are, but the layer that made them does.
+        module = self._modules.get(layer or "")
+        if isinstance(module, torch.nn.modules.conv._ConvNd):
+            self._unit_axis = 1
+        elif isinstance(module, (torch.nn.Linear, torch.nn.Embedding, torch.nn.RNNBase)):
+            self._unit_axis = -1
+        elif isinstance(module, _activation_types()) and layer:
+            self.unit_axes[tag] = self._unit_axis
 
         left_out = []
         tensors = list(float_tensors(value))
@@ -78,14 +92,24 @@ class Layers:
             module = self._modules[prefix]
             for name, weight in module.named_parameters(prefix, recurse=depth == len(path)):
                 if id(weight) not in self._taken_weights and not is_lazy(weight):
-                    self._taken_weights.add(id(weight))
+                    self._taken_weights[id(weight)] = name, weight
                     yield f"weights/{name}", weight
+
+    def weights(self) -> list[Tagged]:
+        """Those taken so far, with their names, in the order that their layers ran."""
+        return list(self._taken_weights.values())
 
     def release(self) -> None:
         outputs, self._outputs = self._outputs, []
         for output in outputs:
             if output.tensor is not None and output.tensor._version != output.version:
                 self._overwritten.add(output.tag)
+
+
+@functools.cache
+def _activation_types() -> tuple[type, ...]:
+    names = torch.nn.modules.activation.__all__
+    return tuple(getattr(torch.nn, name) for name in names if name not in _WITHOUT_UNITS)
 
 
 def is_lazy(weight: Any) -> bool:
@@ -99,6 +123,16 @@ def float_tensors(value: Any) -> Iterator[Any]:
     elif isinstance(value, (tuple, list, Mapping)):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from float_tensors(item)
+
+
+def dead_share(output: Any, unit_axis: int) -> float | None:
+    """The share of units that are zero throughout a batch, if it is a finite one."""
+    if output.dim() < 2 or not output.numel() or not are_finite([output]):
+        return None
+
+    others = [axis for axis in range(output.dim()) if axis != unit_axis % output.dim()]
+    is_dead = (output.detach().amax(others) == 0) & (output.detach().amin(others) == 0)
+    return int(is_dead.sum()) / len(is_dead)
 
 
 def are_finite(tensors: Sequence[Any]) -> bool:

@@ -11,7 +11,8 @@ from typing import Any, Literal
 import keras
 import numpy as np
 
-from . import _gradient_tap
+from . import _gradient_tap, _unit_tap
+from ._figures import Snapshot, gradient_norms, sum_of_squares
 from ._guard import Guard, Unloggable, warn
 from ._recorder import find_binary
 from ._values import Array, to_array, to_number
@@ -37,6 +38,9 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     loss turns non-finite or recovers. Gradients are those of the epoch's last batch, or of its
     first non-finite one. `update_freq` is "epoch", "batch", or the batches between two points of
     the `batch_` metrics. It never starts the profiler.
+
+    With the histograms goes each layer's `update_ratio/…` over the epoch, and with the gradients
+    its `grad_norm/…` and `dead_units/…`.
 
     `write_grads` is on by default, except under XLA. There, copying the gradients changes which
     operations are fused and so their rounding, and takes an explicit True.
@@ -74,6 +78,8 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._binary = find_binary(binary)
         self._guard = Guard()
         self._tap: _gradient_tap.Tap | None = None
+        self._unit_tap: _unit_tap.UnitTap | None = None
+        self._snapshot: Snapshot | None = None
         self._bad_epochs = 0
         self._batch_count = 0
         self._batches_before_epoch = 0
@@ -86,7 +92,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def on_train_begin(self, logs: object = None) -> None:
         self._bad_epochs = 0
-        self._tap = None
+        self._tap = self._unit_tap = None
         with self._guard("batch steps"):
             self._batch_count = int(to_number(self.model.optimizer.iterations))
         if self.histogram_freq and (self.write_grads or self.write_grads is None):
@@ -98,10 +104,14 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
                         "Pass write_grads=True to accept that, or False to do without"
                     )
                 self._tap = _gradient_tap.attach(self.model, self._guard)
+        if self._tap:
+            with self._guard("dead_units"):
+                self._unit_tap = _unit_tap.attach(self.model, self._guard)
 
     def on_epoch_begin(self, epoch: int, logs: object = None) -> None:
         self._batches_before_epoch = self._batch_count
         self._set_tap_open(True)
+        self._measure_layers(bool(self.histogram_freq) and epoch % self.histogram_freq == 0)
 
     def on_train_batch_end(self, batch: int, logs: Mapping[str, object] | None = None) -> None:
         if not self._batches_per_point:
@@ -118,6 +128,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         with self._guard("histograms"):
             if self._are_histograms_due(epoch, metrics.get("loss")):
                 self._log_tensors(epoch)
+                self._log_figures(epoch)
 
         with self._guard("epoch_learning_rate"):
             metrics.setdefault("learning_rate", self.model.optimizer.learning_rate)
@@ -127,6 +138,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def on_train_end(self, logs: object = None) -> None:
         self._set_tap_open(False)
+        self._measure_layers(False)
         while self._writers:
             self._writers.popitem()[1].close()
 
@@ -139,6 +151,15 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if self._tap:
             with self._guard("gradients"):
                 self._tap.set_open(is_open)
+
+    def _measure_layers(self, is_due: bool) -> None:
+        self._snapshot = None
+        if is_due:
+            with self._guard("update_ratio"):
+                self._snapshot = Snapshot(_learnt_weights(self.model.weights))
+        if self._unit_tap:
+            with self._guard("dead_units"):
+                self._unit_tap.set_open(is_due)
 
     def _log_metric(self, run: str, tag: str, value: object, step: int) -> None:
         with self._guard(tag):
@@ -178,6 +199,28 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
                     image = _draw(to_array(weight))
                     writer.add_image(f"{name}/image", image, epoch, dataformats="HWC")
 
+    def _log_figures(self, epoch: int) -> None:
+        figures: list[tuple[str, float]] = []
+        weights = _with_layers(self.model.weights)
+        with self._guard("grad_norm"):
+            if self._tap and self._tap.is_filled():
+                gradients = ((layer, self._tap.gradient(weight)) for layer, weight in weights)
+                squares = ((layer, sum_of_squares(g)) for layer, g in gradients if g is not None)
+                figures += gradient_norms(squares)
+
+        with self._guard("update_ratio"):
+            figures += self._snapshot.update_ratios() if self._snapshot else []
+
+        with self._guard("dead_units"):
+            names = {id(weight): layer for layer, weight in weights}
+            uses: Counter[str] = Counter()
+            for layer, share in self._unit_tap.shares() if self._unit_tap else []:
+                name = names[id(layer.weights[0])] if layer.weights else layer.path or layer.name
+                figures.append((f"dead_units/{_number(name, uses, name)}", share))
+
+        for tag, value in figures:
+            self._writer("train").add_scalar(tag, value, epoch)
+
 
 def _name_weights(weights: list[Any]) -> list[tuple[str, Any]]:
     """Paths can repeat, in layers that were built outside the model."""
@@ -188,6 +231,29 @@ def _name_weights(weights: list[Any]) -> list[tuple[str, Any]]:
         uses[path] += 1
         named.append((path if uses[path] == 1 else f"{path}_{uses[path]}", weight))
     return named
+
+
+def _with_layers(weights: list[Any]) -> list[tuple[str, Any]]:
+    """Each weight with the name of its layer."""
+    uses: Counter[str] = Counter()
+    named = []
+    for weight in weights:
+        path = weight.path.replace(":", "_")
+        named.append((_number(path.rpartition("/")[0] or path, uses, path), weight))
+    return named
+
+
+def _number(name: str, uses: Counter[str], key: str) -> str:
+    """The name at the key's first use, and then NAME:2 and so on."""
+    uses[key] += 1
+    return name if uses[key] == 1 else f"{name}:{uses[key]}"
+
+
+def _learnt_weights(weights: list[Any]) -> list[tuple[str, Any]]:
+    """Leaves out the running statistics of a layer that trains, but keeps a frozen layer."""
+    named = [each for each in _with_layers(weights) if "float" in each[1].dtype]
+    trained = {layer for layer, weight in named if weight.trainable}
+    return [(layer, weight) for layer, weight in named if weight.trainable or layer not in trained]
 
 
 def _draw(weight: Array) -> Array:

@@ -17,7 +17,8 @@ from typing import Any
 
 import torch
 
-from ._layers import Layers, Tagged, are_finite, float_tensors, is_lazy
+from ._layers import Layers, Tagged, are_finite, dead_share, float_tensors, is_lazy
+from ._updates import UpdateMeter
 from ._values import to_step
 from ._writer import Writer
 
@@ -39,9 +40,10 @@ def watch(
 ) -> Watcher:
     """Logs `weights/…`, `activations/…` and `gradients/…` every `every` steps.
 
-    It also logs the step that first goes non-finite, in the order that the layers ran. A step is a
-    call of the model in training mode with gradients enabled. They count from `step`, which may
-    instead be a function that gives your own count. `activations=False` leaves those out.
+    With them go each layer's `grad_norm/…`, `update_ratio/…` and `dead_units/…`. It also logs the
+    step that first goes non-finite, in the order that the layers ran. A step is a call of the model
+    in training mode with gradients enabled. They count from `step`, which may instead be a function
+    that gives your own count. `activations=False` leaves out activations and dead units.
     """
     if every < 1:
         raise ValueError(f"every must be 1 or more: {every!r}")
@@ -119,6 +121,7 @@ class Watcher:
         self._bad_steps = 0  # in a row, before this one
         self._sees_forward = False
         self._masks_output = False
+        self._meter = UpdateMeter(writer)
 
         self._layer_handles: list[Any] = []
         self._handles = [
@@ -136,6 +139,7 @@ class Watcher:
             self._step = None
             if self._suspect:
                 self._settle(has_done_harm=not self._are_weights_finite())
+            self._meter.close()
 
     def __enter__(self) -> Watcher:
         return self
@@ -182,6 +186,7 @@ class Watcher:
             self._log_layers(step)
 
     def _begin_step(self) -> _Step:
+        self._meter.log()
         if self._step:
             self._step.layers.release()
             self._bad_steps = self._bad_steps + 1 if self._step.is_bad else 0
@@ -204,8 +209,7 @@ class Watcher:
     def _note(self, step: _Step, layer: str | None, tag: str, value: object) -> None:
         left_out = step.layers.add(layer, tag, value)
         if step.is_logged:
-            self._log(step.layers.take(), step.number)
-            self._log(left_out, step.number)
+            self._log_outputs(step, [*step.layers.take(), *left_out])
 
     # The backward pass
 
@@ -246,6 +250,9 @@ class Watcher:
             if step.is_logged or has_recovered:
                 self._log_layers(step)
                 self._log(gradients, step.number)
+                if not self._has_activations and self._sees_forward:
+                    self._expect_update(step, _in_order_of_use(step.layers.weights(), arrived))
+        self._meter.after_backward()
         step.layers.release()
 
     def _hold_back(self, step: _Step, gradients: list[Tagged]) -> None:
@@ -279,8 +286,25 @@ class Watcher:
     def _log_layers(self, step: _Step) -> None:
         step.is_logged = True
         self._last_logged = step.number
-        self._log(step.layers.take(), step.number)
+        self._log_outputs(step, step.layers.take())
         self._log(step.layers.take_weights(""), step.number)
+        self._expect_update(step, step.layers.weights())
+
+    def _log_outputs(self, step: _Step, tensors: Iterable[Tagged]) -> None:
+        for tag, tensor in tensors:
+            self._writer.add_histogram(tag, tensor, step.number)
+            if tag in step.layers.unit_axes:
+                name = tag.replace("activations/", "dead_units/", 1)
+                with self._writer._guard(name):
+                    share = dead_share(tensor, step.layers.unit_axes[tag])
+                    if share is not None:
+                        self._writer.add_scalar(name, share, step.number)
+
+    def _expect_update(self, step: _Step, weights: list[Tagged]) -> None:
+        """The model's own weights go by the name of its class, as its output does."""
+        root = type(self._model).__name__
+        layers = [(name.rpartition(".")[0] or root, weight) for name, weight in weights]
+        self._meter.expect(step.number, layers)
 
     def _log(self, tensors: Iterable[Tagged], number: int, walltime: float | None = None) -> None:
         for tag, tensor in tensors:
@@ -309,6 +333,13 @@ class Watcher:
             else:
                 waiting.append((name, parameter))
         self._unhooked = waiting
+
+
+def _in_order_of_use(weights: list[Tagged], arrived: list[Tagged]) -> list[Tagged]:
+    """Gradients arrive from the output back. A weight that got none keeps its place."""
+    trained = dict(reversed(arrived))
+    in_order = iter(trained.items())
+    return [next(in_order) if name in trained else (name, weight) for name, weight in weights]
 
 
 def _copy(tensors: Iterable[Tagged]) -> list[Tagged]:

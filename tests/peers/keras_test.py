@@ -20,7 +20,7 @@ def build(optimizer="adam", **options):
     """It has no Input, so it gets its weights only during the first step."""
     keras.utils.set_random_seed(0)
     layers = [
-        keras.layers.Dense(8, name="body"),
+        keras.layers.Dense(8, "relu", name="body"),
         keras.layers.BatchNormalization(name="norm"),
         keras.layers.Dropout(0.3),
         keras.layers.Dense(1, name="head"),
@@ -51,6 +51,9 @@ def test_dropout_and_validation_split_with_histograms_and_images_every_second_ep
         recorded.assert_describes(histograms[4], weight.numpy())
     for weight in model.trainable_weights:
         assert list(recorded.histograms(tmp_path, f"{weight.path}/gradient")) == [0, 2, 4]
+    for tag in ("grad_norm/net/body", "dead_units/net/body"):
+        assert [step for step, _ in recorded.scalars(tmp_path, tag)] == [0, 2, 4]
+    assert [step for step, _ in recorded.scalars(tmp_path, "update_ratio/net/body")][-2:] == [2, 4]
     assert recorded.images(tmp_path, "net/body/kernel/image")[4].shape == (8, 4, 3)
 
 
@@ -61,11 +64,45 @@ def test_gradients_are_the_ones_that_trained_the_model(tmp_path, is_scaled):
     fit(model, epochs=1, batch_size=64)
     kernel = model.get_layer("head").kernel
     before = kernel.numpy().copy()
+    norm_before = np.array(model.get_layer("norm").trainable_weights)
     fit(model, Callback(tmp_path), epochs=1, batch_size=64)
 
     logged = recorded.histograms(tmp_path, "net/head/kernel/gradient")[0]
     change = before - kernel.numpy()
     np.testing.assert_allclose([logged["min"], logged["max"]], [change.min(), change.max()], 1e-4)
+
+    change = np.linalg.norm(np.array(model.get_layer("norm").trainable_weights) - norm_before)
+    figures = [recorded.scalars(tmp_path, f"{k}/net/norm") for k in ("grad_norm", "update_ratio")]
+    expected = [[(0, change)], [(0, change / np.linalg.norm(norm_before))]]
+    np.testing.assert_allclose(figures, expected, 1e-4)
+
+
+def test_dead_units_are_those_of_the_last_full_batch(tmp_path):
+    """Only the second batch wakes a unit, and the third is short. The head starts at zero."""
+    constant = keras.initializers.Constant
+    layers = [
+        keras.Input((1,)),
+        keras.layers.Dense(4, "relu", False, constant([[-1, -1, -1, 1]]), name="body"),
+        keras.layers.Dense(2, None, False, constant([[0, 0]] * 3 + [[1, -1]]), name="frozen"),
+        keras.layers.ReLU(name="relu"),
+        keras.layers.Dense(1, kernel_initializer="zeros", name="head"),
+    ]
+    model = keras.Sequential(layers, name="net")
+    model.get_layer("frozen").trainable = False
+    model.compile("sgd", "mse")
+    x = np.eye(9, 1, -4, np.float32)
+    model.fit(x, x, 4, shuffle=False, verbose=0, callbacks=[Callback(tmp_path)])
+
+    figures = {tag for tag in recorded.tags(tmp_path) if not tag.startswith(("net/", "epoch_"))}
+    assert {
+        tag: recorded.scalars(tmp_path, tag)[0][1] for tag in figures - {"grad_norm/net/head"}
+    } == {
+        "dead_units/net/body": 0.75,
+        "dead_units/relu": 0.5,
+        "grad_norm/net/body": 0,
+        "update_ratio/net/body": 0,
+        "update_ratio/net/frozen": 0,
+    }
 
 
 def outcome(options, *callbacks):
@@ -95,6 +132,7 @@ def test_results_are_bit_equal(tmp_path, options):
 
     assert outcome(options, callback) == outcome(options)
     assert list(recorded.histograms(tmp_path, "net/body/kernel/gradient")) == [0, 1, 2]
+    assert len(recorded.scalars(tmp_path, "dead_units/net/body")) == 3
 
 
 def test_batch_metrics_go_on_counting_when_a_fit_is_resumed(tmp_path):

@@ -11,7 +11,7 @@ from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 import recorded
-from tailboard import LoggingWarning, Writer, _layers
+from tailboard import LoggingWarning, Writer, _figures, _layers
 from tailboard.torch import watch
 
 pytestmark = pytest.mark.filterwarnings("error::tailboard.LoggingWarning")
@@ -46,6 +46,9 @@ class Net(nn.Module):
 
     def forward(self, x):
         return self.head(self.fault(self.drop(self.relu(self.norm(self.body(x))))))
+
+
+LAYERS = ["body", "norm", "head"]
 
 
 @pytest.fixture
@@ -118,7 +121,11 @@ def test_logs_every_n_steps_and_not_in_evaluation(tmp_path, model):
     layers = ["input", "Net", *(name for name, _ in model.named_children())]
     expected = {f"{kind}/{name}" for kind in ("weights", "gradients") for name in parameters}
     expected |= {f"activations/{name}" for name in layers}
-    assert recorded.tags(tmp_path) == expected | {"loss"}
+    figures = {f"{kind}/{name}" for kind in ("grad_norm", "update_ratio") for name in LAYERS}
+    figures.add("dead_units/relu")
+    assert recorded.tags(tmp_path) == expected | figures | {"loss"}
+    for tag in figures:
+        assert [step for step, _ in recorded.scalars(tmp_path, tag)] == [0, 5, 10]
     for tag in expected:
         assert list(recorded.histograms(tmp_path, tag)) == [0, 5, 10]
     gradient = recorded.histograms(tmp_path, "gradients/body.weight")[10]
@@ -327,6 +334,135 @@ def test_a_compiled_model_stays_one_graph(tmp_path, watches_wrapper):
 
     for kind in ("weights", "gradients"):
         assert list(recorded.histograms(tmp_path, f"{kind}/0.weight")) == [0, 2, 4]
+    assert [step for step, _ in recorded.scalars(tmp_path, "update_ratio/0")] == [0, 2, 4]
+    assert tags_in_order(tmp_path, "grad_norm") == ["0", "2"]
+
+
+def flat(tensors):
+    return torch.cat([each.detach().double().flatten() for each in tensors])
+
+
+def figure(logdir, tag):
+    ((_, value),) = recorded.scalars(logdir, tag)
+    return pytest.approx(value, rel=1e-5, abs=0)
+
+
+def tags_in_order(logdir, kind):
+    events = b"".join(path.read_bytes() for path in logdir.iterdir())
+    tags = [tag for tag in recorded.tags(logdir) if tag.startswith(f"{kind}/")]
+    return [
+        tag.partition("/")[2] for tag in sorted(tags, key=lambda tag: events.index(tag.encode()))
+    ]
+
+
+@pytest.mark.parametrize("way", ["plain", "scaled", "fused", "closure", "two optimizers"])
+def test_gradient_norms_and_update_ratios_are_those_of_a_whole_update(tmp_path, model, way):
+    """Two batches are accumulated, and the loss scale overflows at first."""
+    x = torch.randn(16, 4)
+    model.drop.p = 0
+    before = copy.deepcopy(model)
+    (2 * before(x).square().mean()).backward()
+
+    parts = [model.head, nn.Sequential(model.body, model.norm)] if "two" in way else [model]
+    optimizers = [torch.optim.SGD(each.parameters(), 0.1, fused=way == "fused") for each in parts]
+    is_scaled = way in ("scaled", "fused")
+    scaler = torch.amp.GradScaler("cpu", 2.0**11, enabled=is_scaled)
+
+    def backward(factor=1):
+        scaler.scale(factor * model(x).square().mean()).backward()
+
+    with Writer(tmp_path) as writer:
+        watch(model, writer, step=lambda: 0)
+        for factor in [1e38, 1] if is_scaled else [1]:
+            model.zero_grad()
+            backward(factor)
+            if way == "closure":
+                optimizers[0].step(backward)
+                continue
+            backward()
+            for optimizer in optimizers:
+                scaler.step(optimizer)
+            scaler.update()
+
+    for name in LAYERS:
+        old, new = (list(getattr(each, name).parameters()) for each in (before, model))
+        norm = flat(each.grad for each in old).norm()
+        ratio = (flat(new) - flat(old)).norm() / flat(old).norm()
+        assert norm.item() == figure(tmp_path, f"grad_norm/{name}")
+        assert ratio.item() == figure(tmp_path, f"update_ratio/{name}")
+
+
+@pytest.mark.parametrize("activations", [True, False])
+def test_figures_go_from_input_to_output(tmp_path, model, activations):
+    with Writer(tmp_path) as writer:
+        watch(model, writer, activations=activations)
+        train(model, writer, 1)
+
+    assert tags_in_order(tmp_path, "grad_norm") == tags_in_order(tmp_path, "update_ratio") == LAYERS
+
+
+def test_figures_are_logged_only_where_they_are_defined(tmp_path, model):
+    model.body.requires_grad_(False)
+    nn.init.zeros_(model.head.weight)
+    nn.init.zeros_(model.head.bias)
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        train(model, writer, 9, spoil(model, range(3, 9), forward_value=torch.nan))
+
+    assert recorded.scalars(tmp_path, "grad_norm/norm") == [(0, 0)]
+    assert recorded.scalars(tmp_path, "update_ratio/body")[0] == (0, 0)
+    assert not {"grad_norm/body", "update_ratio/head"} & recorded.tags(tmp_path)
+    assert recorded.scalars(tmp_path, "dead_units/relu") == [(0, 0), (3, 0)]
+
+
+def test_a_large_model_is_sampled_and_a_tiny_gradient_is_not_zero(tmp_path, monkeypatch):
+    monkeypatch.setattr(_figures, "MAX_COPIED_VALUES", 1 << 16)
+    torch.manual_seed(0)
+    model = nn.Linear(512, 512, bias=False)
+    before = flat(model.parameters())
+    x = torch.randn(64, 512)
+    x[:, ::4] = 0
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        (1e-30 * model(x).square().sum()).backward()
+        torch.optim.SGD(model.parameters(), 1e26).step()
+
+    ((_, ratio),) = recorded.scalars(tmp_path, "update_ratio/Linear")
+    exact = (flat(model.parameters()) - before).norm() / before.norm()
+    assert ratio == pytest.approx(exact.item(), rel=0.03)
+    assert flat([model.weight.grad]).norm().item() == figure(tmp_path, "grad_norm/Linear")
+
+
+def test_a_unit_is_a_channel_or_a_feature(tmp_path):
+    relu = nn.ReLU(inplace=True)
+    model = nn.Sequential(nn.Conv1d(2, 4, 1), relu, nn.Linear(5, 8), relu, nn.Softmax(-1))
+    with torch.no_grad():
+        model[0].bias.copy_(torch.tensor([-99, 9, 9, 9]))
+        model[2].bias.copy_(torch.tensor([-99] * 6 + [99] * 2))
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        model(torch.rand(3, 2, 5))
+
+    assert tags_in_order(tmp_path, "dead_units") == ["1", "1:2"]
+    assert recorded.scalars(tmp_path, "dead_units/1") == [(0, 0.25)]
+    assert recorded.scalars(tmp_path, "dead_units/1:2") == [(0, 0.75)]
+
+
+def test_a_figure_that_fails_only_warns(tmp_path, model, monkeypatch):
+    monkeypatch.setattr(_figures, "to_array", None)
+    with Writer(tmp_path) as writer, pytest.warns(LoggingWarning, match="'grad_norm' was not"):
+        watch(model, writer, every=2)
+        train(model, writer, 3)
+
+    assert list(recorded.histograms(tmp_path, "gradients/head.bias")) == [0, 2]
+
+
+def test_logged_weights_can_still_be_resized(tmp_path, model):
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        train(model, writer, 1)
+
+    assert model.body.weight.untyped_storage().resizable()
 
 
 def test_persistent_data_workers_do_not_hold_up_close(tmp_path):
