@@ -8,7 +8,7 @@
 # make bench              measures speed and memory, as docs/performance.md describes
 # make clean
 #
-# The heavier test suites are listed in docs/architecture.md.
+# The heavier test suites are listed in docs/testing.md.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto
