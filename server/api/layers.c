@@ -1,11 +1,6 @@
 /* /api/layers: each run's layers from input to output, with the series that are about each. */
 #include "api/routes.h"
 #include "base/clock.h"
-#include "base/map.h"
-#include "base/memory.h"
-
-/* The series of one layer. They are borrowed. */
-typedef LIST(const layer_series *) layer;
 
 static void add_series(json *to, const layer_series *each) {
     json_open_object(to, NULL);
@@ -17,53 +12,20 @@ static void add_series(json *to, const layer_series *each) {
     json_close_object(to);
 }
 
-static void add_layer(json *to, const layer *members) {
-    json_open_object(to, NULL);
-    json_add_text(to, "name", members->items[0]->layer);
-    json_open_array(to, "series");
-    for (size_t i = 0; i < members->count; i++)
-        add_series(to, members->items[i]);
-    json_close_array(to);
-    json_close_object(to);
-}
-
-/* Outputs come in the order of a forward pass, and name layers with no weights too. So they set the
- * order, and the layers without any follow.
- */
-static void add_layers(json *to, const layer_series *all, size_t count) {
-    layer *layers = must_zalloc(count, sizeof *layers);
-    LIST(layer *) order = {0};
-    map by_name = {0};
-
-    for (size_t i = 0; i < count; i++) {
-        layer *own = map_get(&by_name, span_of(all[i].layer));
-        own = own ? own : &layers[i];
-        map_put(&by_name, span_of(all[i].layer), own);
-        *list_add(own) = &all[i];
-    }
-
-    bool *is_placed = must_zalloc(count, sizeof *is_placed);
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < count; i++) {
-            layer *own = map_get(&by_name, span_of(all[i].layer));
-            if (!is_placed[own - layers] && (pass || all[i].part == LAYER_ACTIVATIONS)) {
-                is_placed[own - layers] = true;
-                *list_add(&order) = own;
-            }
-        }
-    }
-
+static void add_layers(json *to, const layer_series_list *all) {
     json_open_array(to, "layers");
-    for (size_t i = 0; i < order.count; i++)
-        add_layer(to, order.items[i]);
-    json_close_array(to);
+    for (size_t i = 0; i < all->count;) {
+        size_t place = all->items[i].place;
 
-    for (size_t i = 0; i < count; i++)
-        list_free(&layers[i]);
-    free(layers);
-    free(is_placed);
-    list_free(&order);
-    map_free(&by_name);
+        json_open_object(to, NULL);
+        json_add_text(to, "name", all->items[i].layer);
+        json_open_array(to, "series");
+        while (i < all->count && all->items[i].place == place)
+            add_series(to, &all->items[i++]);
+        json_close_array(to);
+        json_close_object(to);
+    }
+    json_close_array(to);
 }
 
 static void add_run(json *to, const api *from, const char *name, scan *walk) {
@@ -75,7 +37,7 @@ static void add_run(json *to, const api *from, const char *name, scan *walk) {
     if (judged.layers.count) {
         json_open_object(to, NULL);
         json_add_text(to, "name", name);
-        add_layers(to, judged.layers.items, judged.layers.count);
+        add_layers(to, &judged.layers);
         json_close_object(to);
     }
     trial_close(&judged);

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "health/trial.h"
@@ -97,12 +98,35 @@ static int compare_first_logged(const void *left, const void *right) {
     int order = COMPARE(a->series->run_index, b->series->run_index);
 
     if (!order)
-        order = COMPARE(a->part >= LAYER_GRAD_NORM, b->part >= LAYER_GRAD_NORM);
+        order = COMPARE(a->part, b->part);
     if (!order)
         order = COMPARE(time_key(a->first.at.time), time_key(b->first.at.time));
     if (!order)
         order = COMPARE(a->first.position, b->first.position);
     return order ? order : COMPARE(a->series, b->series);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const layer_series *a = left, *b = right;
+    return a->place != b->place ? COMPARE(a->place, b->place) : compare_first_logged(a, b);
+}
+
+/* A layer stands where its first series does. Gradients arrive backwards, so they count last. */
+static void sort_by_layer(layer_series_list *all) {
+    map first_by_name = {0};
+
+    list_sort(all, compare_first_logged);
+    for (size_t i = 0; i < all->count; i++) {
+        layer_series *each = &all->items[i];
+        const layer_series *first = map_get(&first_by_name, span_of(each->layer));
+        bool is_known = first && first->series->run_index == each->series->run_index;
+
+        each->place = is_known ? first->place : i;
+        if (!is_known)
+            map_put(&first_by_name, span_of(each->layer), each);
+    }
+    map_free(&first_by_name);
+    list_sort(all, compare_places);
 }
 
 layer_series_list layers_find(scan *walk, const trial_series *series, size_t count) {
@@ -117,7 +141,7 @@ layer_series_list layers_find(scan *walk, const trial_series *series, size_t cou
         each.is_bias = text_find_ignoring_case(each.series->view->tag->text, "bias") != NULL;
         *list_add(&found) = each;
     }
-    list_sort(&found, compare_first_logged);
+    sort_by_layer(&found);
     return found;
 }
 
@@ -135,7 +159,7 @@ double layer_size(const layer_series *each, const located_point *at) {
 }
 
 const char *layer_part_name(layer_part part) {
-    static const char *const names[] = {"weights",   "gradients",    "activations",
-                                        "grad_norm", "update_ratio", "dead_units"};
+    static const char *const names[] = {"activations", "weights",      "gradients",
+                                        "grad_norm",   "update_ratio", "dead_units"};
     return names[part];
 }

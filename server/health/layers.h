@@ -1,5 +1,5 @@
 /* Which layer of a network a series is about, and the order of the layers. Writers go through a
- * network from its input to its output, so that is the order in which its series were first logged.
+ * network's outputs and weights from its input on, so layers stand as those were first logged.
  */
 #ifndef HEALTH_LAYERS_H
 #define HEALTH_LAYERS_H
@@ -9,9 +9,9 @@
 struct trial_series;
 
 typedef enum {
+    LAYER_ACTIVATIONS,
     LAYER_WEIGHTS,
     LAYER_GRADIENTS,
-    LAYER_ACTIVATIONS,
     LAYER_GRAD_NORM,
     LAYER_UPDATE_RATIO,
     LAYER_DEAD_UNITS
@@ -22,7 +22,8 @@ enum { LAYER_RECENT = 3 };
 typedef struct {
     const struct trial_series *series;
     layer_part part;
-    char *layer; /* its name; owned */
+    char *layer;  /* its name; owned */
+    size_t place; /* of the layer, from the input on */
     bool is_bias;
 
     located_point first;
@@ -32,7 +33,7 @@ typedef struct {
 
 typedef LIST(layer_series) layer_series_list;
 
-/* Those of the series that are about a layer: by run, and then in the order of first logging. */
+/* Those of the series that are about a layer: by run, and then layer by layer. */
 layer_series_list layers_find(scan *walk, const struct trial_series *series, size_t count);
 void layers_free(layer_series_list *layers);
 

@@ -10,8 +10,8 @@ enum {
 /* The level must rise by this many deviations of one cell, or of the median of those that held. */
 static const double CELL_DEVIATIONS = 2, LEVEL_DEVIATIONS = 16;
 
-/* Healing has taken back this share of the rise. */
-static const double HEALED_SHARE = 0.3;
+/* A fall is clear if it is this many standard errors, and this share of the rise. */
+static const double FALL_ERRORS = 2, FALL_SHARE = 0.03;
 
 /* A twenty-fifth of the curve and at least five cells, but no more than a quarter of it. */
 static size_t cells_to_hold(size_t count) {
@@ -73,11 +73,13 @@ bool setback_find(const curve *line, double (*needed)(const curve *, const setba
 
 bool setback_is_healing(const curve *line, const setback *found) {
     size_t count = line->cells.count, third = (count - found->onset) / 3;
-    if (!third || found->now > line->start)
+    if (!third)
         return false;
 
     double first = curve_level(line, found->onset, found->onset + third);
     double middle = curve_level(line, found->onset + third, count - third);
     double last = curve_level(line, count - third, count);
-    return first > middle && middle > last && first - last > HEALED_SHARE * (first - found->best);
+    double error = curve_noise(line, found->onset, count) / sqrt((double)third);
+    return first > middle && middle > last &&
+           first - last > fmax(FALL_ERRORS * error, FALL_SHARE * (first - found->best));
 }

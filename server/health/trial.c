@@ -121,6 +121,15 @@ static void choose_progress(trial *judged) {
     }
 }
 
+/* For the curves alone: a NaN in such a score is still no broken loss. */
+static int fit_as_objective(const trial_series *each) {
+    return each->meaning.may_be_loss && !split_is_held_out(each->meaning.split);
+}
+
+static int fit_as_held_out_objective(const trial_series *each) {
+    return each->meaning.may_be_loss && split_is_held_out(each->meaning.split);
+}
+
 trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
                  scan *walk) {
     trial judged = {.runs = runs, .is_active = is_active, .walk = walk};
@@ -129,6 +138,10 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
         add_series(&judged, i, options);
     judged.loss = choose(&judged, fit_as_loss);
     judged.held_out_loss = choose(&judged, fit_as_held_out_loss);
+    if (!judged.loss && !judged.held_out_loss) {
+        judged.loss = choose(&judged, fit_as_objective);
+        judged.held_out_loss = choose(&judged, fit_as_held_out_objective);
+    }
     judged.score = choose(&judged, fit_as_score);
     judged.rate = choose(&judged, fit_as_rate);
     judged.gradient = choose(&judged, fit_as_gradient);

@@ -103,6 +103,8 @@ static const char AUXILIARY_TERMS[] =
     "auxiliary|entropy loss|consistency|commitment|commit|vq|codebook|balance|balancing|router|z|"
     "sparsity|tv|unsup|unsupervised|std|var|max|min|best|sum|cumulative";
 
+static const char USUAL_OBJECTIVES[] = "mse|rmse|mae|msle";
+
 /* A loss that has only these words is the whole of it. */
 static const char WORDS_OF_A_TOTAL[] =
     "loss|losses|cost|total|all|overall|lm|cross|entropy|crossentropy|xent|xentropy|nll|ce|log|"
@@ -112,7 +114,7 @@ static const char WORDS_OF_A_TOTAL[] =
 
 /* Written once, before any use. */
 static map scalar_phrases, distribution_phrases, split_phrases;
-static map game_phrases, auxiliary_phrases, total_phrases;
+static map game_phrases, auxiliary_phrases, total_phrases, objective_phrases;
 static pthread_once_t phrases_once = PTHREAD_ONCE_INIT;
 
 static void learn_phrases(void) {
@@ -124,6 +126,7 @@ static void learn_phrases(void) {
         phrases_add(&split_phrases, SPLITS[i].phrases, &SPLITS[i]);
     phrases_add(&game_phrases, GAMES, GAMES);
     phrases_add(&auxiliary_phrases, AUXILIARY_TERMS, AUXILIARY_TERMS);
+    phrases_add(&objective_phrases, USUAL_OBJECTIVES, USUAL_OBJECTIVES);
     phrases_add(&total_phrases, WORDS_OF_A_TOTAL, WORDS_OF_A_TOTAL);
 }
 
@@ -152,6 +155,7 @@ tag_meaning role_guess(const char *tag, sample_kind kind) {
         meaning.part = part_of(&spelled);
     if (meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE || meaning.role == ROLE_NONE)
         meaning.is_game = kind == KIND_SCALAR && phrases_find(&game_phrases, &spelled);
+    meaning.may_be_loss = meaning.role == ROLE_SCORE && phrases_find(&objective_phrases, &spelled);
     return meaning;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     data_split split;
     direction better;
     loss_part part;
+    bool may_be_loss; /* a score, such as MSE, that is the loss where no tag is called so */
 
     /* The tag is a sign of reinforcement learning or of a GAN, where no loss measures progress. */
     bool is_game;

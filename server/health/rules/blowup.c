@@ -17,6 +17,9 @@ static const double KEPT_LOSS_SHARE = 0.2;
 /* A spike may last for a fifth of the run so far, or for this many points if that is fewer. */
 enum { SPIKE_DIVISOR = 5, MAX_SPIKE_POINTS = 1000 };
 
+/* A rise of this many times all the progress is no new start. */
+static const double HOPELESS_FACTOR = 30;
+
 static double needed_rise(const curve *line, const setback *so_far) {
     bool has_progress = so_far->gain >= CLEAR_PROGRESS * fabs(line->start);
     double share = has_progress ? SIZE_SHARE : SIZE_SHARE_WITHOUT_PROGRESS;
@@ -37,9 +40,34 @@ static bool is_still_good(trial *judged, trial_series *measure, double since) {
            line->cells.items[count - 1].value - best < KEPT_LOSS_SHARE * (first - best);
 }
 
+static bad_streak streak_of(const curve *line, size_t onset) {
+    const cell *cells = line->cells.items;
+    size_t last = line->cells.count - 1, became = onset, from = last;
+    uint64_t enough = line->points / SPIKE_DIVISOR;
+    bad_streak streak = {curve_points(line, onset, last + 1), cells[last].last_time, false, 0, 0};
+
+    enough = enough < MAX_SPIKE_POINTS ? enough : MAX_SPIKE_POINTS;
+    streak.is_lasting = streak.count >= enough;
+    for (uint64_t points = cells[became].points; points < enough && became < last;)
+        points += cells[++became].points;
+    for (uint64_t points = cells[from].points; points < enough && from > onset;)
+        points += cells[--from].points;
+    streak.became_lasting = cells[became].last_time;
+    streak.lasting_from = cells[from].first_time;
+    return streak;
+}
+
+/* A new stage or fold starts high and falls, as a spike does. So a falling loss gets the benefit of
+ * the doubt for as long as a spike may last, unless it is beyond anything that a start would be.
+ */
+static bool may_come_back(const curve *line, const setback *found) {
+    return setback_is_healing(line, found) && !streak_of(line, found->onset).is_lasting &&
+           found->now - found->best < HOPELESS_FACTOR * fmax(found->gain, fabs(found->best));
+}
+
 static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
     const curve *line = trial_curve(judged, loss);
-    if (!setback_find(line, needed_rise, found) || setback_is_healing(line, found))
+    if (!setback_find(line, needed_rise, found) || may_come_back(line, found))
         return false;
 
     /* A measure that was taken as the loss began to rise says nothing yet. */
@@ -60,23 +88,6 @@ trial_series *blowup_find(trial *judged, setback *found) {
         *found = own;
     }
     return 2 * count > judged->progress_count ? first : NULL;
-}
-
-static bad_streak streak_of(const curve *line, size_t onset) {
-    const cell *cells = line->cells.items;
-    size_t last = line->cells.count - 1, became = onset, from = last;
-    uint64_t enough = line->points / SPIKE_DIVISOR;
-    bad_streak streak = {curve_points(line, onset, last + 1), cells[last].last_time, false, 0, 0};
-
-    enough = enough < MAX_SPIKE_POINTS ? enough : MAX_SPIKE_POINTS;
-    streak.is_lasting = streak.count >= enough;
-    for (uint64_t points = cells[became].points; points < enough && became < last;)
-        points += cells[++became].points;
-    for (uint64_t points = cells[from].points; points < enough && from > onset;)
-        points += cells[--from].points;
-    streak.became_lasting = cells[became].last_time;
-    streak.lasting_from = cells[from].first_time;
-    return streak;
 }
 
 void rule_blowup(trial *judged, finding_list *findings) {

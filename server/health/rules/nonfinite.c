@@ -97,12 +97,18 @@ static bool is_part_of_network(tag_role role) {
            role == ROLE_ACTIVATION;
 }
 
+/* Lightning's users log such a value before the training begins, to give the tag a column. */
+static bool is_placeholder(const trial *judged, const suspect *each) {
+    return each->figures.count == 1 && each->figures.high_step == 0 &&
+           judged->is_active[each->about->run_index];
+}
+
 static bool is_error(const trial *judged, const suspect *each, const loss_state *losses) {
     bool has_lasted = each->end.unbroken >= MIN_LASTING;
 
     if (is_broken_loss(each, losses))
         return true;
-    if (!is_open(each) || !each->end.unbroken)
+    if (!is_open(each) || !each->end.unbroken || is_placeholder(judged, each))
         return false;
     if (is_part_of_network(each->about->meaning.role) && has_lasted && was_ever_finite(each))
         return true;

@@ -12,7 +12,7 @@ enum {
 };
 
 /* An improvement must be this many standard errors, and this share of the level at the start. */
-static const double ERRORS = 3.5, LOSS_SHARE = 0.02, SCORE_SHARE = 0.03;
+static const double ERRORS = 3.5, LOSS_SHARE = 0.02, HELD_OUT_SHARE = 0.01, SCORE_SHARE = 0.03;
 
 /* Beside a flat loss, a share of right answers must gain this much to be more than chance. */
 static const double MIN_GAIN_OF_A_SHARE = 0.06;
@@ -50,7 +50,9 @@ static bool has_improved(trial *judged, trial_series *each, bool is_beside_loss)
 
     change moved = change_of(line);
     double gain = moved.first - moved.last, size = fabs(moved.first);
-    double least = (each->meaning.role == ROLE_LOSS ? LOSS_SHARE : SCORE_SHARE) * size;
+    double least = size * (is_training_loss(each)            ? LOSS_SHARE
+                           : each->meaning.role == ROLE_LOSS ? HELD_OUT_SHARE
+                                                             : SCORE_SHARE);
     if (is_beside_loss && each->meaning.better == BETTER_HIGHER && size <= 1)
         return gain > MIN_GAIN_OF_A_SHARE;
     return moved.fell_at_once ||

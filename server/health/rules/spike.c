@@ -11,6 +11,9 @@ static const double PROGRESS_SHARE = 0.2, LEVEL_SHARE = 0.3;
 /* It must also go this many times as far as the top tenth before it did, and as the highest. */
 static const double TOP_FACTOR = 5, HIGHEST_FACTOR = 2.5, TOP_SHARE = 0.9;
 
+/* The noise of a loss of few examples is a factor. A jump must be this power of that factor. */
+static const double TOP_POWER = 3;
+
 /* It has come back once no more than this share of the jump, or of the progress, is left. */
 static const double LEFT_SHARE = 0.25;
 
@@ -48,6 +51,8 @@ static bool jumps_at(const curve *line, size_t calm_from, size_t at, spike *foun
     for (size_t i = from; i < at; i++)
         highs[i - from] = cells[i].high;
     double top = quantile(highs, at - from, TOP_SHARE) - usual;
+    if (usual > 0 && !(found->peak > usual * pow(1 + top / usual, TOP_POWER)))
+        return false;
     return jump > TOP_FACTOR * top &&
            jump > HIGHEST_FACTOR * (highest_in(line, from, at) - usual) &&
            cells[at].high - level > top;
@@ -62,6 +67,15 @@ static void find_end(const curve *line, spike *found) {
             line->cells.items[i].high < found->peak)
             found->end = i;
     }
+}
+
+static double last_level(const curve *line) {
+    return curve_level(line, line->cells.count - MIN_BEFORE, line->cells.count);
+}
+
+static bool has_mostly_fallen(const curve *line, const spike *found) {
+    return found->first + MIN_BEFORE < line->cells.count &&
+           last_level(line) - found->level < LEFT_SHARE * (found->peak - found->level);
 }
 
 /* A schedule that returns to its old rate lifts the loss by design, but never past its start. */
@@ -81,6 +95,10 @@ void rule_spike(trial *judged, finding_list *findings) {
             continue;
 
         find_end(line, &each);
+        if (!each.end && !count && has_mostly_fallen(line, &each)) {
+            first = each;
+            count++;
+        }
         if (!each.end)
             break;
         if (!is_warm_restart(judged, line, &each) && !count++)
@@ -93,6 +111,8 @@ void rule_spike(trial *judged, finding_list *findings) {
 
     buffer message = {0};
     buffer_printf(&message, "jumped from %.4g to %.4g, and came back", first.level, first.peak);
+    if (!first.end)
+        buffer_printf(&message, " as far as %.4g", last_level(line));
     if (count > 1)
         buffer_printf(&message, "; the first of %zu spikes", count);
     trial_add_finding(findings, judged->loss, cell_moment(&line->cells.items[first.first]),

@@ -8,7 +8,7 @@ enum { MIN_ZEROS = 2, CELLS_BEFORE = 3 };
 static const double NEARLY_ZERO = 0.02;
 
 void rule_zero_loss(trial *judged, finding_list *findings) {
-    if (!judged->progress_count || judged->loss->meaning.part != PART_TOTAL)
+    if (judged->progress_count != 1)
         return;
 
     const curve *line = trial_curve(judged, judged->loss);
