@@ -28,16 +28,16 @@ static void add_layers(json *to, const layer_series_list *all) {
     json_close_array(to);
 }
 
-static void add_run(json *to, const api *from, const char *name, scan *walk) {
+static void add_run(json *to, const api *from, const char *name, health_scratch *scratch) {
     selection numeric = selection_of_run(&name);
     numeric.kinds = kinds_with_numbers();
     run_view alone = {.series = view_series(from->data, &numeric)};
-    trial judged = trial_open(&(run_view_list){&alone, 1, 1}, &(bool){false}, from->judging, walk);
+    trial judged = trial_open(&(run_view_list){&alone, 1, 1}, &(bool){false}, from->judging, scratch);
 
-    if (judged.layers.count) {
+    if (trial_layers(&judged)->count) {
         json_open_object(to, NULL);
         json_add_text(to, "name", name);
-        add_layers(to, &judged.layers);
+        add_layers(to, trial_layers(&judged));
         json_close_object(to);
     }
     trial_close(&judged);
@@ -46,15 +46,15 @@ static void add_run(json *to, const api *from, const char *name, scan *walk) {
 
 reply route_layers(const api *from, const query *asked) {
     run_view_list runs = view_runs(from->data, &asked->which, clock_wall_s());
-    scan *walk = scan_new();
+    health_scratch scratch = health_scratch_new();
     reply answer;
     json to = reply_open_object(&answer);
 
     json_open_array(&to, "runs");
     for (size_t i = 0; i < runs.count; i++)
-        add_run(&to, from, runs.items[i].name->text, walk);
+        add_run(&to, from, runs.items[i].name->text, &scratch);
     json_close_array(&to);
     run_views_free(&runs);
-    free(walk);
+    health_scratch_free(&scratch);
     return reply_close_object(&answer);
 }

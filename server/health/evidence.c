@@ -31,8 +31,7 @@ typedef struct {
 } history;
 
 static double last_step_of(const trial_series *each) {
-    const segment_view *part = &each->view->segments[each->view->segment_count - 1];
-    return (double)part->chunks[part->chunk_count - 1]->figures.high_step;
+    return (double)each->figures.high_step;
 }
 
 /* Steps are exact, as values of one step are logged in any order. But one tag may count epochs. */

@@ -39,13 +39,13 @@ static void conclude(verdict *made) {
     made->state = made->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
 }
 
-void health_judge(scan *walk, const run_view_list *runs, const health_options *options, double now,
+void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options, double now,
                   verdict **verdicts) {
     bool *is_active = must_alloc(runs->count * sizeof *is_active);
     for (size_t i = 0; i < runs->count; i++)
         is_active[i] = health_is_active(&runs->items[i].times, options, now);
 
-    trial judged = trial_open(runs, is_active, options, walk);
+    trial judged = trial_open(runs, is_active, options, scratch);
     for (size_t i = 0; i < runs->count; i++) {
         verdicts[i] = must_zalloc(1, sizeof(verdict));
         atomic_init(&verdicts[i]->references, 1);

@@ -21,7 +21,7 @@ typedef struct {
 /* Judges the runs of one trial, as view_trial gives them, and fills in a verdict for each. `now`,
  * here and below, is a wall time.
  */
-void health_judge(scan *walk, const run_view_list *runs, const health_options *options, double now,
+void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options, double now,
                   verdict **verdicts);
 
 verdict *verdict_retain(verdict *shared);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "health/trial.h"
 #include "query/backscan.h"
+#include "os/terminal.h"
 
 /* The parts of a tag that say what is logged, and not of which layer. */
 static const char *const NOT_LAYERS[] = {
@@ -45,7 +46,7 @@ static char *name_layer(const char *tag) {
     return must_format("%.*s", (int)(end - start), start);
 }
 
-static bool find_part(const trial_series *each, layer_part *part) {
+bool layer_part_of(const trial_series *each, layer_part *part) {
     static const struct {
         const char *prefix;
         layer_part part;
@@ -103,7 +104,7 @@ static int compare_first_logged(const void *left, const void *right) {
         order = COMPARE(time_key(a->first.at.time), time_key(b->first.at.time));
     if (!order)
         order = COMPARE(a->first.position, b->first.position);
-    return order ? order : COMPARE(a->series, b->series);
+    return order ? order : terminal_compare_names(a->series->view->tag->text, b->series->view->tag->text);
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -134,7 +135,7 @@ layer_series_list layers_find(scan *walk, const trial_series *series, size_t cou
 
     for (size_t i = 0; i < count; i++) {
         layer_series each = {.series = &series[i]};
-        if (!find_part(each.series, &each.part) || !read_ends(walk, &each))
+        if (!layer_part_of(each.series, &each.part) || !read_ends(walk, &each))
             continue;
 
         each.layer = name_layer(each.series->view->tag->text);

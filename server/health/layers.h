@@ -33,6 +33,9 @@ typedef struct {
 
 typedef LIST(layer_series) layer_series_list;
 
+/* Returns false if the series is about no layer. */
+bool layer_part_of(const struct trial_series *each, layer_part *part);
+
 /* Those of the series that are about a layer: by run, and then layer by layer. */
 layer_series_list layers_find(scan *walk, const struct trial_series *series, size_t count);
 void layers_free(layer_series_list *layers);

@@ -66,11 +66,10 @@ static const trial_series *step_counter(const trial *judged, size_t run_index) {
     for (size_t i = 0; i < judged->series.count; i++) {
         const trial_series *each = &judged->series.items[i];
         if (each->run_index != run_index || each->view->kind != KIND_SCALAR ||
-            (longest && each->points <= longest->points))
+            (longest && each->figures.count <= longest->figures.count))
             continue;
 
-        const segment_view *part = newest_segment(each->view);
-        if ((double)part->chunks[part->chunk_count - 1]->figures.high_step >=
+        if ((double)newest_segment(each->view)->last_step >=
             NEARLY_ALL * last_step)
             longest = each;
     }

@@ -5,15 +5,39 @@
 /* A series with fewer points, such as a final summary, stands for nothing. */
 enum { MIN_POINTS = 2 };
 
-static uint64_t count_points(const series_view *view) {
-    uint64_t points = 0;
+enum { MAX_REMEMBERED_TAGS = 4096 };
 
-    for (size_t i = 0; i < view->segment_count; i++) {
-        const segment_view *part = &view->segments[i];
-        points += (uint64_t)(part->chunk_count - 1) * CHUNK_POINTS +
-                  chunk_count(part->chunks[part->chunk_count - 1]);
+typedef struct {
+    label *tag;
+    tag_meaning meaning;
+} remembered_meaning;
+
+health_scratch health_scratch_new(void) {
+    return (health_scratch){.walk = scan_new()};
+}
+
+void health_scratch_free(health_scratch *scratch) {
+    size_t position = 0;
+
+    for (remembered_meaning *each; (each = map_next(&scratch->meanings, &position)); free(each))
+        label_release(each->tag);
+    map_free(&scratch->meanings);
+    free(scratch->walk);
+}
+
+static tag_meaning meaning_of(const series_view *view, const health_options *options, map *known) {
+    bool is_scalar = view->kind == KIND_SCALAR;
+    remembered_meaning *found = is_scalar ? map_get(known, span_of(view->tag->text)) : NULL;
+    if (found)
+        return found->meaning;
+
+    tag_meaning meaning = role_of(&options->roles, view->tag->text, view->kind);
+    if (is_scalar && known->count < MAX_REMEMBERED_TAGS) {
+        found = must_alloc(sizeof *found);
+        *found = (remembered_meaning){label_retain(view->tag), meaning};
+        map_put(known, span_of(found->tag->text), found);
     }
-    return points;
+    return meaning;
 }
 
 /* Whether `later` is a resume that began after `earlier` did, as a whole training of its own. */
@@ -29,7 +53,8 @@ static bool is_outdated(const run_view_list *runs, size_t index) {
     return false;
 }
 
-static void add_series(trial *judged, size_t run_index, const health_options *options) {
+static void add_series(trial *judged, size_t run_index, const health_options *options, map *meanings) {
+    point_filter all = filter_all();
     const run_view *owner = &judged->runs->items[run_index];
     bool outdated = is_outdated(judged->runs, run_index);
 
@@ -41,8 +66,8 @@ static void add_series(trial *judged, size_t run_index, const health_options *op
         trial_series *added = list_add(&judged->series);
         *added = (trial_series){.view = view,
                                 .run_index = run_index,
-                                .meaning = role_of(&options->roles, view->tag->text, view->kind),
-                                .points = count_points(view),
+                                .meaning = meaning_of(view, options, meanings),
+                                .figures = scan_summarize(judged->walk, view, &all),
                                 .is_outdated = outdated};
         if (!split_is_held_out(added->meaning.split) && owner->split)
             added->meaning.split = owner->split;
@@ -54,8 +79,16 @@ bool is_training_loss(const trial_series *each) {
     return each->meaning.role == ROLE_LOSS && !split_is_held_out(each->meaning.split);
 }
 
+bool trial_has_series(const trial *judged, bool (*is_wanted)(const trial_series *)) {
+    for (size_t i = 0; i < judged->series.count; i++) {
+        if (is_wanted(&judged->series.items[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool can_stand_for_trial(const trial_series *each) {
-    return each->view->kind == KIND_SCALAR && !each->is_outdated && each->points >= MIN_POINTS;
+    return each->view->kind == KIND_SCALAR && !each->is_outdated && each->figures.count >= MIN_POINTS;
 }
 
 /* These say how well a series fits a place, or 0 if it does not. */
@@ -88,8 +121,8 @@ static int fit_as_gradient(const trial_series *each) {
 
 /* Of equal fits, the one with the most points, and then the shortest name. */
 static bool is_preferred(const trial_series *a, const trial_series *b) {
-    if (a->points != b->points)
-        return a->points > b->points;
+    if (a->figures.count != b->figures.count)
+        return a->figures.count > b->figures.count;
     return strlen(a->view->tag->text) < strlen(b->view->tag->text);
 }
 
@@ -131,11 +164,11 @@ static int fit_as_held_out_objective(const trial_series *each) {
 }
 
 trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
-                 scan *walk) {
-    trial judged = {.runs = runs, .is_active = is_active, .walk = walk};
+health_scratch *scratch) {
+    trial judged = {.runs = runs, .is_active = is_active, .walk = scratch->walk};
 
     for (size_t i = 0; i < runs->count; i++)
-        add_series(&judged, i, options);
+        add_series(&judged, i, options, &scratch->meanings);
     judged.loss = choose(&judged, fit_as_loss);
     judged.held_out_loss = choose(&judged, fit_as_held_out_loss);
     if (!judged.loss && !judged.held_out_loss) {
@@ -146,7 +179,6 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
     judged.rate = choose(&judged, fit_as_rate);
     judged.gradient = choose(&judged, fit_as_gradient);
     choose_progress(&judged);
-    judged.layers = layers_find(walk, judged.series.items, judged.series.count);
     return judged;
 }
 
@@ -183,6 +215,13 @@ const curve *trial_curve(trial *judged, trial_series *each) {
         curve_flip(&each->line);
     list_free(&views);
     return &each->line;
+}
+
+const layer_series_list *trial_layers(trial *judged) {
+    if (!judged->has_layers)
+        judged->layers = layers_find(judged->walk, judged->series.items, judged->series.count);
+    judged->has_layers = true;
+    return &judged->layers;
 }
 
 finding *trial_add_finding(finding_list *findings, const trial_series *about, moment at,

@@ -6,6 +6,7 @@
 #include "health/curve.h"
 #include "health/finding.h"
 #include "health/layers.h"
+#include "base/map.h"
 
 typedef struct {
     double quiet_after_s; /* 0 to choose by the run's own pauses */
@@ -18,7 +19,7 @@ typedef struct trial_series {
     const series_view *view;
     size_t run_index;
     tag_meaning meaning; /* with its folder's split, if the tag names none */
-    uint64_t points;     /* superseded ones too */
+    summary figures; /* of its points that count */
     bool is_outdated;    /* a later run of the trial has resumed this one's */
 
     bool has_curve;
@@ -43,22 +44,35 @@ typedef struct {
     size_t progress_count;
     bool is_game;
 
-    layer_series_list layers;
+    bool has_layers;
+    layer_series_list layers; /* see trial_layers */
 } trial;
 
+/* Memory that serves one trial after another. A sweep's runs share their tags, and so the guesses. */
+typedef struct {
+    scan *walk;
+    map meanings; /* of scalars, by tag */
+} health_scratch;
+
+health_scratch health_scratch_new(void);
+void health_scratch_free(health_scratch *scratch);
+
 /* Borrows all that it is given. */
-trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
-                 scan *walk);
+trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options, health_scratch *scratch);
 void trial_close(trial *judged);
 
 bool is_training_loss(const trial_series *each);
+bool trial_has_series(const trial *judged, bool (*is_wanted)(const trial_series *));
 
 /* A scalar's curve, through the runs that its own has resumed. A score that should rise is flipped,
  * so lower is better in every curve. It is made once, and lasts as long as the trial.
  */
 const curve *trial_curve(trial *judged, trial_series *each);
 
-/* Undoes that flip. */
+/* Like a curve, these are found once. */
+const layer_series_list *trial_layers(trial *judged);
+
+/* Undoes a curve's flip. */
 static inline double trial_unflip(const trial_series *each, double value) {
     return each->meaning.role == ROLE_SCORE && each->meaning.better == BETTER_HIGHER ? -value
                                                                                      : value;

@@ -89,11 +89,11 @@ static verdict *recall(verdict_cache *verdicts, const run_view *view, double now
 /* Looks at the run's whole trial, now with its series, and keeps the verdict of each of its runs.
  * Leaves no verdict if the run has gone meanwhile.
  */
-static void judge_afresh(verdict_cache *verdicts, report *made, scan *walk, double now) {
+static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *scratch, double now) {
     run_view_list runs = view_trial(verdicts->data, made->view.name->text, now);
     verdict **judged = must_alloc(runs.count * sizeof(verdict *));
 
-    health_judge(walk, &runs, verdicts->options, now, judged);
+    health_judge(scratch, &runs, verdicts->options, now, judged);
     for (size_t i = 0; i < runs.count; i++) {
         report each = {runs.items[i], judged[i], 0};
         series_views_free(&each.view.series);
@@ -116,13 +116,13 @@ report_list verdict_cache_report(verdict_cache *verdicts, const selection *which
     double now = clock_wall_s();
     run_view_list views = view_runs(verdicts->data, which, now);
     report_list reports = {0};
-    scan *walk = scan_new();
+    health_scratch scratch = health_scratch_new();
 
     for (size_t i = 0; i < views.count; i++) {
         report made = {.view = views.items[i]};
         made.judged = recall(verdicts, &made.view, now);
         if (!made.judged)
-            judge_afresh(verdicts, &made, walk, now);
+            judge_afresh(verdicts, &made, &scratch, now);
 
         made.next_change = health_next_change(&made.view.times, verdicts->options, now);
         if (made.judged)
@@ -131,7 +131,7 @@ report_list verdict_cache_report(verdict_cache *verdicts, const selection *which
             run_view_free(&made.view);
     }
     list_free(&views);
-    free(walk);
+    health_scratch_free(&scratch);
     return reports;
 }
 

@@ -67,7 +67,8 @@ static segment_view view_segment(const segment *part) {
     segment_view view = {.path = label_retain(part->source->path),
                          .chunks = must_alloc(part->chunks.count * sizeof(chunk *)),
                          .chunk_count = part->chunks.count,
-                         .stands = part->stands};
+                         .last_step = part->last.step,
+.stands = part->stands};
 
     view.stands.replaced = (standing){0}.replaced;
     for (size_t i = 0; i < part->stands.replaced.count; i++)

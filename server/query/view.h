@@ -15,6 +15,7 @@ typedef struct {
     label *path; /* of its file */
     chunk **chunks;
     size_t chunk_count;
+    int64_t last_step; /* of the point written last */
     standing stands;
     uint64_t skip; /* how many of its first points to leave out: see backscan_keep_newest */
 } segment_view;

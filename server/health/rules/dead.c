@@ -48,11 +48,26 @@ static moment dead_since(const layer_series *each) {
     return (moment){since.at.step, since.at.time};
 }
 
+/* Spares a sweep the search for layers. */
+static bool may_be_dead(const trial_series *each) {
+    layer_part part;
+
+    if (!layer_part_of(each, &part) || part == LAYER_WEIGHTS || part == LAYER_UPDATE_RATIO)
+        return false;
+    if (part == LAYER_DEAD_UNITS)
+        return number_to_double(each->figures.max.value) == 1;
+    return part != LAYER_GRAD_NORM || number_to_double(each->figures.min.value) == 0;
+}
+
 void rule_dead(trial *judged, finding_list *findings) {
+    if (!trial_has_series(judged, may_be_dead))
+        return;
+
+    const layer_series_list *layers = trial_layers(judged);
     const layer_series *found = NULL;
 
-    for (size_t i = 0; i < judged->layers.count; i++) {
-        const layer_series *each = &judged->layers.items[i];
+    for (size_t i = 0; i < layers->count; i++) {
+        const layer_series *each = &layers->items[i];
         if (telling(each) > (found ? telling(found) : 0) && is_dead(each))
             found = each;
     }

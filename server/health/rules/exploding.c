@@ -18,17 +18,25 @@ static double magnitude(const located_point *of) {
     return fabs(number_to_double(point_value(&of->at)));
 }
 
-/* Whether no earlier point was as far from zero. */
-static bool is_unprecedented(scan *walk, const series_view *view, const located_point *last) {
-    point_filter all = filter_all();
-    summary figures = scan_summarize(walk, view, &all);
-    double low = number_to_double(figures.min.value), high = number_to_double(figures.max.value);
-    const extreme *farthest = fabs(low) > fabs(high) ? &figures.min : &figures.max;
-
-    return farthest->step == last->at.step && farthest->value.bits == last->at.bits;
+static const extreme *farthest_of(const summary *figures) {
+    double low = number_to_double(figures->min.value), high = number_to_double(figures->max.value);
+    return fabs(low) > fabs(high) ? &figures->min : &figures->max;
 }
 
-static void judge_series(trial *judged, const trial_series *about, finding_list *findings) {
+/* Told without opening a chunk, since it is false of nearly every series. */
+static bool may_end_farthest(const trial_series *each) {
+    const segment_view *only = each->view->segments;
+
+    return each->view->segment_count > 1 || each->figures.nonfinite || only->stands.is_cut ||
+           only->last_step == farthest_of(&each->figures)->step;
+}
+
+static bool is_unprecedented(const trial_series *of, const point *last) {
+    const extreme *farthest = farthest_of(&of->figures);
+    return farthest->step == last->step && farthest->value.bits == last->bits;
+}
+
+static void judge_series(const trial_series *about, finding_list *findings) {
     point_filter all = filter_all();
     located_point last = {0}, each;
     double history[MAX_HISTORY];
@@ -38,7 +46,7 @@ static void judge_series(trial *judged, const trial_series *about, finding_list 
 
     backscan_start(&walk, about->view, &all);
     bool is_record =
-        next_finite(&walk, &last) && is_unprecedented(judged->walk, about->view, &last);
+        next_finite(&walk, &last) && is_unprecedented(about, &last.at);
     while (is_record && count < MAX_HISTORY && next_finite(&walk, &each)) {
         previous = count ? previous : point_value(&each.at);
         history[count++] = magnitude(&each);
@@ -77,7 +85,7 @@ static bool has_blown_up(const trial_series *each, const finding_list *findings)
 void rule_exploding(trial *judged, finding_list *findings) {
     for (size_t i = 0; i < judged->series.count; i++) {
         const trial_series *each = &judged->series.items[i];
-        if (can_explode(each) && !(is_training_loss(each) && has_blown_up(each, findings)))
-            judge_series(judged, each, findings);
+        if (can_explode(each) && may_end_farthest(each) && !(is_training_loss(each) && has_blown_up(each, findings)))
+            judge_series(each, findings);
     }
 }

@@ -26,12 +26,21 @@ static bool is_judged(const layer_series *each) {
            !isnan(each->first.figures.min);
 }
 
+static bool holds_weights(const trial_series *each) {
+    layer_part part;
+    return layer_part_of(each, &part) && part == LAYER_WEIGHTS;
+}
+
 void rule_frozen(trial *judged, finding_list *findings) {
+    if (!trial_has_series(judged, holds_weights))
+        return;
+
+    const layer_series_list *layers = trial_layers(judged);
     const layer_series *first = NULL;
     size_t frozen = 0, moving = 0;
 
-    for (size_t i = 0; i < judged->layers.count; i++) {
-        const layer_series *each = &judged->layers.items[i];
+    for (size_t i = 0; i < layers->count; i++) {
+        const layer_series *each = &layers->items[i];
         if (!is_judged(each))
             continue;
 

@@ -13,7 +13,6 @@ enum { MAX_LEAD_POINTS = 10 };
 /* A series that has a non-finite point that counts. */
 typedef struct {
     const trial_series *about;
-    summary figures;
     bool ends_badly;
     trouble end;
     bool is_left_behind; /* by a restart, from this step */
@@ -41,23 +40,21 @@ static void look_for_restart(const trial *judged, suspect *each) {
 }
 
 static suspect_list find_suspects(const trial *judged, loss_state *losses) {
-    point_filter all = filter_all();
     suspect_list suspects = {0};
 
     for (size_t i = 0; i < judged->series.count; i++) {
         suspect each = {.about = &judged->series.items[i]};
-        each.figures = scan_summarize(judged->walk, each.about->view, &all);
         if (is_training_loss(each.about) && each.about->view->kind == KIND_SCALAR) {
             losses->is_there = true;
-            losses->has_finite |= each.figures.nonfinite < each.figures.count;
+            losses->has_finite |= each.about->figures.nonfinite < each.about->figures.count;
         }
-        if (!each.figures.nonfinite && each.about->view->segment_count == 1)
+        if (!each.about->figures.nonfinite && each.about->view->segment_count == 1)
             continue;
 
         each.ends_badly = trouble_find(each.about->view, &each.end);
         if (each.ends_badly)
             look_for_restart(judged, &each);
-        if (each.figures.nonfinite || each.ends_badly)
+        if (each.about->figures.nonfinite || each.ends_badly)
             *list_add(&suspects) = each;
     }
     return suspects;
@@ -68,7 +65,7 @@ static bool is_open(const suspect *each) {
 }
 
 static bool was_ever_finite(const suspect *each) {
-    return each->figures.nonfinite < each->figures.count;
+    return each->about->figures.nonfinite < each->about->figures.count;
 }
 
 /* A term that was never finite, beside a loss that was, is a placeholder. */
@@ -99,7 +96,7 @@ static bool is_part_of_network(tag_role role) {
 
 /* Lightning's users log such a value before the training begins, to give the tag a column. */
 static bool is_placeholder(const trial *judged, const suspect *each) {
-    return each->figures.count == 1 && each->figures.high_step == 0 &&
+    return each->about->figures.count == 1 && each->about->figures.high_step == 0 &&
            judged->is_active[each->about->run_index];
 }
 
@@ -146,7 +143,7 @@ static void describe_values(buffer *out, const tally *figures) {
 }
 
 static void explain_warning(buffer *message, const suspect *each) {
-    const summary *sum = &each->figures;
+    const summary *sum = &each->about->figures;
 
     if (each->is_left_behind)
         buffer_printf(message, "; the run has since gone back to step %" PRId64,
@@ -175,7 +172,7 @@ static void add_finding(trial *judged, const suspect *each, bool is_broken,
     onset where = each->end.began;
     buffer message = {0};
 
-    if (!is_broken && each->figures.nonfinite)
+    if (!is_broken && each->about->figures.nonfinite)
         scan_first_nonfinite(judged->walk, view, &where.bad, &where.before, &where.has_before);
     if (is_scalar)
         describe_scalar(&message, &where);

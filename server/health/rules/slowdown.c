@@ -16,7 +16,7 @@ static trial_series *pace_setter(const trial *judged) {
     for (size_t i = 0; !judged->loss && i < judged->series.count; i++) {
         trial_series *each = &judged->series.items[i];
         if (each->view->kind == KIND_SCALAR && each->meaning.role != ROLE_SYSTEM &&
-            !each->is_outdated && (!longest || each->points > longest->points))
+            !each->is_outdated && (!longest || each->figures.count > longest->figures.count))
             longest = each;
     }
     return longest;

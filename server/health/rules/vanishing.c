@@ -20,13 +20,13 @@ static double recent_size(const layer_series *each) {
 }
 
 /* Returns whether there are layers enough to judge by this part. */
-static bool judge_part(const trial *judged, layer_part part, finding_list *findings) {
+static bool judge_part(const layer_series_list *layers, layer_part part, finding_list *findings) {
     const layer_series *smallest = NULL, *last = NULL;
     double least = INFINITY, previous = NAN;
     size_t count = 0, shrinking = 0;
 
-    for (size_t i = 0; i < judged->layers.count; i++) {
-        const layer_series *each = &judged->layers.items[i];
+    for (size_t i = 0; i < layers->count; i++) {
+        const layer_series *each = &layers->items[i];
         double size = each->part == part && !each->is_bias && !each->series->is_outdated
                           ? recent_size(each)
                           : NAN;
@@ -51,7 +51,25 @@ static bool judge_part(const trial *judged, layer_part part, finding_list *findi
     return count >= MIN_LAYERS;
 }
 
+/* Spares a sweep the search for layers, if no two norms have ever been far enough apart. */
+static bool may_vanish(const trial *judged) {
+    double least = INFINITY, greatest = 0;
+
+    for (size_t i = 0; i < judged->series.count; i++) {
+        const trial_series *each = &judged->series.items[i];
+        layer_part part;
+        if (each->meaning.role != ROLE_GRADIENT || !layer_part_of(each, &part))
+            continue;
+        if (part == LAYER_GRADIENTS)
+            return true;
+
+        least = fmin(least, number_to_double(each->figures.min.value));
+        greatest = fmax(greatest, number_to_double(each->figures.max.value));
+    }
+    return greatest > FACTOR * least;
+}
+
 void rule_vanishing(trial *judged, finding_list *findings) {
-    if (!judge_part(judged, LAYER_GRADIENTS, findings))
-        judge_part(judged, LAYER_GRAD_NORM, findings);
+    if (may_vanish(judged) && !judge_part(trial_layers(judged), LAYER_GRADIENTS, findings))
+        judge_part(trial_layers(judged), LAYER_GRAD_NORM, findings);
 }
