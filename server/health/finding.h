@@ -34,7 +34,7 @@ typedef struct {
 
     /* Whether they are enough to be no blip: MIN_LASTING non-finite ones, or for a blow-up more
      * than a spike would have. If so, the time at which they became enough, and the time from which
-     * the last of them are enough on their own.
+     * there are MIN_LASTING of them.
      */
     bool is_lasting;
     double became_lasting, lasting_from;
@@ -57,6 +57,7 @@ typedef struct {
     bool is_error;
     label *tag; /* NULL, and no step, if it is about a file */
     tag_role role;
+    bool is_training_loss;
     int64_t step;
     double time; /* NaN if unknown */
     bool has_value, has_previous;

@@ -4,7 +4,7 @@
 
 enum { MIN_QUIET_S = 10 * 60, MAX_QUIET_S = 24 * 60 * 60, PAUSES_UNTIL_QUIET = 3 };
 
-static double quiet_after_s(const timeline *times, const health_options *options) {
+double health_quiet_after_s(const timeline *times, const health_options *options) {
     if (options->quiet_after_s > 0)
         return options->quiet_after_s;
     return fmin(fmax(PAUSES_UNTIL_QUIET * times->longest_pause_s, MIN_QUIET_S), MAX_QUIET_S);
@@ -18,11 +18,11 @@ bool health_is_active(const timeline *times, const health_options *options, doub
     double newest = health_newest_time(times, now);
 
     return newest > 0 && newest <= now + CLOCK_TOLERANCE_S &&
-           now - newest <= quiet_after_s(times, options);
+           now - newest <= health_quiet_after_s(times, options);
 }
 
 double health_next_change(const timeline *times, const health_options *options, double now) {
-    const double moments[] = {health_newest_time(times, now) + quiet_after_s(times, options),
+    const double moments[] = {health_newest_time(times, now) + health_quiet_after_s(times, options),
                               times->latest - CLOCK_TOLERANCE_S, times->last - CLOCK_TOLERANCE_S};
     double next = INFINITY;
 
@@ -39,8 +39,8 @@ static void conclude(verdict *made) {
     made->state = made->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
 }
 
-void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options, double now,
-                  verdict **verdicts) {
+void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options,
+                  double now, verdict **verdicts) {
     bool *is_active = must_alloc(runs->count * sizeof *is_active);
     for (size_t i = 0; i < runs->count; i++)
         is_active[i] = health_is_active(&runs->items[i].times, options, now);

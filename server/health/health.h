@@ -21,11 +21,14 @@ typedef struct {
 /* Judges the runs of one trial, as view_trial gives them, and fills in a verdict for each. `now`,
  * here and below, is a wall time.
  */
-void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options, double now,
-                  verdict **verdicts);
+void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options,
+                  double now, verdict **verdicts);
 
 verdict *verdict_retain(verdict *shared);
 void verdict_release(verdict *shared); /* accepts NULL */
+
+/* How long a run may log nothing and still be active. */
+double health_quiet_after_s(const timeline *times, const health_options *options);
 
 bool health_is_active(const timeline *times, const health_options *options, double now);
 

@@ -53,7 +53,8 @@ static bool is_outdated(const run_view_list *runs, size_t index) {
     return false;
 }
 
-static void add_series(trial *judged, size_t run_index, const health_options *options, map *meanings) {
+static void add_series(trial *judged, size_t run_index, const health_options *options,
+                       map *meanings) {
     point_filter all = filter_all();
     const run_view *owner = &judged->runs->items[run_index];
     bool outdated = is_outdated(judged->runs, run_index);
@@ -88,7 +89,8 @@ bool trial_has_series(const trial *judged, bool (*is_wanted)(const trial_series 
 }
 
 static bool can_stand_for_trial(const trial_series *each) {
-    return each->view->kind == KIND_SCALAR && !each->is_outdated && each->figures.count >= MIN_POINTS;
+    return each->view->kind == KIND_SCALAR && !each->is_outdated &&
+           each->figures.count >= MIN_POINTS;
 }
 
 /* These say how well a series fits a place, or 0 if it does not. */
@@ -164,7 +166,7 @@ static int fit_as_held_out_objective(const trial_series *each) {
 }
 
 trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
-health_scratch *scratch) {
+                 health_scratch *scratch) {
     trial judged = {.runs = runs, .is_active = is_active, .walk = scratch->walk};
 
     for (size_t i = 0; i < runs->count; i++)
@@ -230,6 +232,7 @@ finding *trial_add_finding(finding_list *findings, const trial_series *about, mo
 
     *added = (finding){.tag = label_retain(about->view->tag),
                        .role = about->meaning.role,
+                       .is_training_loss = is_training_loss(about),
                        .step = at.step,
                        .time = at.time,
                        .message = message,

@@ -3,10 +3,10 @@
 #ifndef HEALTH_TRIAL_H
 #define HEALTH_TRIAL_H
 
+#include "base/map.h"
 #include "health/curve.h"
 #include "health/finding.h"
 #include "health/layers.h"
-#include "base/map.h"
 
 typedef struct {
     double quiet_after_s; /* 0 to choose by the run's own pauses */
@@ -19,7 +19,7 @@ typedef struct trial_series {
     const series_view *view;
     size_t run_index;
     tag_meaning meaning; /* with its folder's split, if the tag names none */
-    summary figures; /* of its points that count */
+    summary figures;     /* of its points that count */
     bool is_outdated;    /* a later run of the trial has resumed this one's */
 
     bool has_curve;
@@ -48,7 +48,8 @@ typedef struct {
     layer_series_list layers; /* see trial_layers */
 } trial;
 
-/* Memory that serves one trial after another. A sweep's runs share their tags, and so the guesses. */
+/* Memory that serves one trial after another. A sweep's runs share their tags, and so the guesses.
+ */
 typedef struct {
     scan *walk;
     map meanings; /* of scalars, by tag */
@@ -58,7 +59,8 @@ health_scratch health_scratch_new(void);
 void health_scratch_free(health_scratch *scratch);
 
 /* Borrows all that it is given. */
-trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options, health_scratch *scratch);
+trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
+                 health_scratch *scratch);
 void trial_close(trial *judged);
 
 bool is_training_loss(const trial_series *each);

@@ -89,7 +89,8 @@ static verdict *recall(verdict_cache *verdicts, const run_view *view, double now
 /* Looks at the run's whole trial, now with its series, and keeps the verdict of each of its runs.
  * Leaves no verdict if the run has gone meanwhile.
  */
-static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *scratch, double now) {
+static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *scratch,
+                         double now) {
     run_view_list runs = view_trial(verdicts->data, made->view.name->text, now);
     verdict **judged = must_alloc(runs.count * sizeof(verdict *));
 
@@ -132,6 +133,28 @@ report_list verdict_cache_report(verdict_cache *verdicts, const selection *which
     }
     list_free(&views);
     health_scratch_free(&scratch);
+    return reports;
+}
+
+report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_name) {
+    double now = clock_wall_s();
+    run_view_list runs = view_trial(verdicts->data, run_name, now);
+    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
+    report_list reports = {0};
+    scan *walk = scan_new();
+
+    if (runs.count)
+        health_judge(walk, &runs, verdicts->options, now, judged);
+    for (size_t i = 0; i < runs.count; i++) {
+        report *made = list_add(&reports);
+        *made = (report){runs.items[i], judged[i],
+                         health_next_change(&runs.items[i].times, verdicts->options, now)};
+        series_views_free(&made->view.series);
+        keep(verdicts, made);
+    }
+    free(walk);
+    free(judged);
+    list_free(&runs);
     return reports;
 }
 

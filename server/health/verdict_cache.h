@@ -23,6 +23,10 @@ void verdict_cache_free(verdict_cache *verdicts); /* accepts NULL */
 
 /* A tag filter only picks runs. Each verdict covers all of its run. */
 report_list verdict_cache_report(verdict_cache *verdicts, const selection *which);
+
+/* Of each run in the named one's trial, as of one instant. Empty if there is no such run. */
+report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_name);
+
 void reports_free(report_list *reports);
 
 /* Drops what is kept about a run that has gone. */

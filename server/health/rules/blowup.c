@@ -50,7 +50,7 @@ static bad_streak streak_of(const curve *line, size_t onset) {
     streak.is_lasting = streak.count >= enough;
     for (uint64_t points = cells[became].points; points < enough && became < last;)
         points += cells[++became].points;
-    for (uint64_t points = cells[from].points; points < enough && from > onset;)
+    for (uint64_t points = cells[from].points; points < MIN_LASTING && from > onset;)
         points += cells[--from].points;
     streak.became_lasting = cells[became].last_time;
     streak.lasting_from = cells[from].first_time;
