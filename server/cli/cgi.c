@@ -51,14 +51,15 @@ static double next_change(logs *opened, const options *chosen) {
 
 static void answer_from_logs(logs *opened, const options *chosen, const http_request *asked,
                              const selection *needed) {
+    logs_narrow(opened, needed);
+
     /* Taken before the load, so that a write in between makes the next poll load again. */
-    opened->reading.runs = needed->runs;
     opened->answers.fingerprint = tail_fingerprint(&opened->reading);
 
     cgi_version version = {cgi_version_id(opened->answers.fingerprint), 0};
     if (cgi_client_has(asked, &version)) {
         cgi_send(response_from_reply((reply){STATUS_NOT_MODIFIED, TYPE_JSON, {0}, NULL}), &version);
-    } else if (logs_load_once(opened, needed, false)) {
+    } else if (logs_load_once(opened, false)) {
         version.valid_until = next_change(opened, chosen);
         cgi_send(response_new(&opened->answers, asked), &version);
     } else {

@@ -61,7 +61,7 @@ static int exit_status(logs *opened, const options *chosen, const report_list *r
 
 static int check_once(logs *opened, const options *chosen) {
     opened->reading.is_silent = true; /* the report tells of damage */
-    if (!logs_load_once(opened, NULL, true))
+    if (!logs_load_once(opened, true))
         return EXIT_USAGE;
 
     bool is_all_there = logs_report_absences(opened, "");

@@ -61,7 +61,7 @@ int command_export(const options *chosen) {
 
     /* A report on nothing but damage must not replace a real one. */
     logs_open(&opened, chosen);
-    if (logs_load_once(&opened, NULL, true) && logs_report_absences(&opened, "") &&
+    if (logs_load_once(&opened, true) && logs_report_absences(&opened, "") &&
         !logs_report_no_events(&opened))
         is_written = (is_csv ? finish_csv : finish_html)(&out, &opened.answers);
     else

@@ -9,7 +9,8 @@ static int answer(logs *opened, const request *asked) {
 
     opened->answers.is_loaded_once = true;
     if (api_needs_logs(asked, &needed)) {
-        is_ready = logs_load_once(opened, &needed, true) && logs_report_absences(opened, "");
+        logs_narrow(opened, &needed);
+        is_ready = logs_load_once(opened, true) && logs_report_absences(opened, "");
         opened->answers.fingerprint = tail_fingerprint(&opened->reading);
     }
 

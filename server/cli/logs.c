@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/print.h"
+#include "cli/related.h"
 #include "cli/signals.h"
 
 /* Progress starts once a load has taken a while. A file gets a line now and then. */
@@ -61,13 +62,18 @@ bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_
     return opened->alerting && logs_follow(opened);
 }
 
-bool logs_load_once(logs *opened, const selection *needed, bool shows_progress) {
-    opened->answers.is_loaded_once = opened->reading.is_once = true;
-    if (needed) {
-        opened->reading.runs = needed->runs;
-        opened->reading.tags = needed->tags;
-    }
+void logs_narrow(logs *opened, const selection *needed) {
+    opened->reading.runs = needed->runs;
+    opened->reading.tags = needed->tags;
+    if (name_filter_is_empty(&needed->runs) || !name_filter_is_empty(&needed->tags))
+        return;
 
+    opened->all_runs = tail_list_runs(&opened->reading);
+    opened->reading.runs = opened->related = related_runs(&opened->all_runs, &needed->runs);
+}
+
+bool logs_load_once(logs *opened, bool shows_progress) {
+    opened->answers.is_loaded_once = opened->reading.is_once = true;
     return logs_follow(opened) &&
            (shows_progress ? logs_wait_loaded(opened)
                            : store_wait_loaded(opened->answers.data, INFINITY));
@@ -162,5 +168,7 @@ void logs_close(logs *opened, bool finish_hook) {
     verdict_cache_free(opened->answers.verdicts);
     alert_feed_free(opened->answers.alerts);
     store_free(opened->answers.data);
+    name_filter_free(&opened->related);
+    labels_free(&opened->all_runs);
     free(opened->dot_run);
 }

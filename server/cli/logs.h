@@ -11,6 +11,8 @@ typedef struct {
     api answers;
     char *dot_run; /* what people are told is the name of the run "." */
     tail_options reading;
+    label_list all_runs; /* these two are what logs_narrow has found */
+    name_filter related;
     spill_options overflow;
     tail *follower;
     alerter *alerting;
@@ -21,6 +23,9 @@ typedef struct {
 /* Borrows the options until logs_close. The store is empty until one of the next three. */
 void logs_open(logs *opened, const options *chosen);
 
+/* Has only the needed runs and tags read. Whole runs bring the rest of their trials with them. */
+void logs_narrow(logs *opened, const selection *needed);
+
 /* These return false, with the reason logged. */
 
 /* Returns at once, and keeps the store up to date. */
@@ -29,8 +34,8 @@ bool logs_follow(logs *opened);
 /* The same, and sends alerts to the log, the event stream and the hook. */
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points);
 
-/* Loads what is there now, of the runs and tags that `needed` has, if it is not NULL. */
-bool logs_load_once(logs *opened, const selection *needed, bool shows_progress);
+/* Loads what is there now. */
+bool logs_load_once(logs *opened, bool shows_progress);
 
 /* Shows the progress of a long load on standard error. Returns false if a signal came first. */
 bool logs_wait_loaded(logs *opened);

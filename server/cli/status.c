@@ -96,7 +96,7 @@ int command_status(const options *chosen) {
         opened.reading.is_silent = true; /* a message would break up the table */
         if (logs_follow(&opened) && logs_wait_loaded(&opened))
             watch(&opened, chosen);
-    } else if (logs_load_once(&opened, NULL, true)) {
+    } else if (logs_load_once(&opened, true)) {
         status = logs_report_absences(&opened, "") ? EXIT_SUCCESS : EXIT_USAGE;
         if (store_read_status(opened.answers.data).runs) {
             show(&opened, chosen);

@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "health/trial.h"
-#include "query/backscan.h"
 #include "os/terminal.h"
+#include "query/backscan.h"
 
 /* The parts of a tag that say what is logged, and not of which layer. */
 static const char *const NOT_LAYERS[] = {
@@ -104,7 +104,8 @@ static int compare_first_logged(const void *left, const void *right) {
         order = COMPARE(time_key(a->first.at.time), time_key(b->first.at.time));
     if (!order)
         order = COMPARE(a->first.position, b->first.position);
-    return order ? order : terminal_compare_names(a->series->view->tag->text, b->series->view->tag->text);
+    return order ? order
+                 : terminal_compare_names(a->series->view->tag->text, b->series->view->tag->text);
 }
 
 static int compare_places(const void *left, const void *right) {

@@ -69,8 +69,7 @@ static const trial_series *step_counter(const trial *judged, size_t run_index) {
             (longest && each->figures.count <= longest->figures.count))
             continue;
 
-        if ((double)newest_segment(each->view)->last_step >=
-            NEARLY_ALL * last_step)
+        if ((double)newest_segment(each->view)->last_step >= NEARLY_ALL * last_step)
             longest = each;
     }
     return longest;

@@ -5,14 +5,20 @@
 #include "os/watch.h"
 #include "tail/pool.h"
 
+/* What a walk learns without opening a file. */
+typedef struct {
+    uint64_t fingerprint;
+    label_list runs; /* one for each file */
+} survey;
+
 /* All pointers are borrowed. */
 typedef struct {
     const tail_options *options;
     store *data;
     pool *workers;
     watcher *changes;
-    uint64_t *fingerprint; /* if set, what is found is only added to this, with no store or pool */
-    bool needs_walk;       /* set by the owners of watches, when they mark something stale */
+    survey *surveyed; /* if set, what is found is only added to this, with no store or pool */
+    bool needs_walk;  /* set by the owners of watches, when they mark something stale */
 } tail_context;
 
 #endif

@@ -27,10 +27,10 @@ static source *stand_in_new(const tail_context *context, const char *path, const
 
 void refusal_show(refusal **shown, const tail_context *context, const char *path,
                   const char *run_name, char *reason) {
-    if (context->fingerprint)
-        *context->fingerprint =
-            hash_bytes(hash_bytes(*context->fingerprint, span_of(path)), span_of(reason));
-    if (context->fingerprint || (*shown && strcmp((*shown)->reason, reason) == 0)) {
+    if (context->surveyed)
+        context->surveyed->fingerprint =
+            hash_bytes(hash_bytes(context->surveyed->fingerprint, span_of(path)), span_of(reason));
+    if (context->surveyed || (*shown && strcmp((*shown)->reason, reason) == 0)) {
         free(reason);
         return;
     }

@@ -117,13 +117,30 @@ void tail_stop(tail *follower) {
     tail_free(follower);
 }
 
-uint64_t tail_fingerprint(const tail_options *options) {
-    uint64_t fingerprint = 0;
+static survey take_survey(const tail_options *options) {
+    survey found = {0};
     watcher none = NO_WATCHER;
-    tree *logs =
-        tree_new((tail_context){.options = options, .changes = &none, .fingerprint = &fingerprint});
+    tree *logs = tree_new((tail_context){.options = options, .changes = &none, .surveyed = &found});
 
     tree_poll(logs);
     tree_free(logs);
-    return fingerprint;
+    return found;
+}
+
+uint64_t tail_fingerprint(const tail_options *options) {
+    survey found = take_survey(options);
+
+    labels_free(&found.runs);
+    return found.fingerprint;
+}
+
+static int compare_labels(const void *left, const void *right) {
+    return strcmp((*(label *const *)left)->text, (*(label *const *)right)->text);
+}
+
+label_list tail_list_runs(const tail_options *options) {
+    label_list runs = take_survey(options).runs;
+
+    list_sort(&runs, compare_labels);
+    return runs;
 }

@@ -35,4 +35,7 @@ void tail_stop(tail *follower);
  */
 uint64_t tail_fingerprint(const tail_options *options);
 
+/* The run of each log file, in order of name. It opens no file either. */
+label_list tail_list_runs(const tail_options *options);
+
 #endif

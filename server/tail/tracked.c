@@ -71,12 +71,15 @@ void tracked_drop_file(tracked *item, const tail_context *context) {
     refusal_withdraw(&item->refused, context);
 }
 
-static void add_to_fingerprint(const tail_context *context, const char *path, const char *run_name,
-                               const stamp *now) {
-    *context->fingerprint = hash_bytes(*context->fingerprint, span_of(path));
+static void add_to_survey(const tail_context *context, const char *path, const char *run_name,
+                          const stamp *now) {
+    survey *into = context->surveyed;
+
+    *list_add(&into->runs) = label_new(run_name);
+    into->fingerprint = hash_bytes(into->fingerprint, span_of(path));
     if (name_filter_passes(&context->options->runs, run_name))
-        *context->fingerprint =
-            hash_bytes(*context->fingerprint, (span){(const uint8_t *)now, sizeof *now});
+        into->fingerprint =
+            hash_bytes(into->fingerprint, (span){(const uint8_t *)now, sizeof *now});
 }
 
 static void follow(tracked *item, const tail_context *context, const char *path,
@@ -84,8 +87,8 @@ static void follow(tracked *item, const tail_context *context, const char *path,
     char *run_name = format_for_reading(path)->name_run(folder_run, path_last_name(path));
     bool may_differ = sighting_update(&item->seen, &now) || item->is_stale;
 
-    if (context->fingerprint)
-        add_to_fingerprint(context, path, run_name, &now);
+    if (context->surveyed)
+        add_to_survey(context, path, run_name, &now);
     else if (!item->task)
         item->task = pool_add(context->workers, reader_new(context->data, context->options, path,
                                                            run_name, now.size));

@@ -45,8 +45,7 @@ static void judge_series(const trial_series *about, finding_list *findings) {
     backscan walk;
 
     backscan_start(&walk, about->view, &all);
-    bool is_record =
-        next_finite(&walk, &last) && is_unprecedented(about, &last.at);
+    bool is_record = next_finite(&walk, &last) && is_unprecedented(about, &last.at);
     while (is_record && count < MAX_HISTORY && next_finite(&walk, &each)) {
         previous = count ? previous : point_value(&each.at);
         history[count++] = magnitude(&each);
@@ -85,7 +84,8 @@ static bool has_blown_up(const trial_series *each, const finding_list *findings)
 void rule_exploding(trial *judged, finding_list *findings) {
     for (size_t i = 0; i < judged->series.count; i++) {
         const trial_series *each = &judged->series.items[i];
-        if (can_explode(each) && may_end_farthest(each) && !(is_training_loss(each) && has_blown_up(each, findings)))
+        if (can_explode(each) && may_end_farthest(each) &&
+            !(is_training_loss(each) && has_blown_up(each, findings)))
             judge_series(each, findings);
     }
 }
