@@ -42,7 +42,7 @@ pageTest("three clicks show that lr 1.0 has the best mean", async (t, open) => {
   }
 });
 
-pageTest("add_hparams folders fold into their trials, which a filter finds", async (t, open) => {
+pageTest("add_hparams folders fold into their runs, which a filter finds", async (t, open) => {
   const { page, server } = await open(fixture("torch-sweep"), { fragment: "#tab=compare" });
   await showsText(page.getByRole("complementary"), /^Runs 9 of 9/);
 

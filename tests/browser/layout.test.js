@@ -61,7 +61,7 @@ for (const [device, options] of Object.entries({ desktop: {}, phone: PHONE })) {
     for (const theme of ["dark", "light"]) {
       await page.getByRole("button", { name: `Use the ${theme} theme` }).click();
       await assertAccessible(page);
-      await page.getByRole("button", { name: /^11 epoch_loss/ }).click();
+      await page.getByRole("button", { name: /^11 train: epoch_loss/ }).click();
       await page.getByRole("dialog").getByRole("tooltip").waitFor();
       await assertAccessible(page);
       await page.getByRole("button", { name: "Close" }).click();

@@ -25,7 +25,7 @@ pageTest("an empty folder fills, diverges and empties, with no reload", async (t
 
   const log = scalarLog(join(logs, "run"));
   log({ loss: [4, 3, 2] });
-  await showsText(main, /^No non-finite values seen active/);
+  await showsText(main, /^No problems found .*active/);
   const chart = await findChart(page, "loss");
 
   log({ loss: [1, NaN] });
@@ -102,7 +102,7 @@ pageTest("no verdict is given while the logs are loading", async (t, open) => {
   await showsText(page.getByRole("main"), /^Reading the logs/);
 
   await page.unrouteAll({ behavior: "wait" });
-  await showsText(page.getByRole("main"), /^No non-finite values seen/);
+  await showsText(page.getByRole("main"), /^No problems found/);
 });
 
 pageTest("a hidden tab drops its stream, and its title and icon still warn", async (t, open) => {

@@ -65,7 +65,7 @@ pageTest("a run with nothing wrong is ok and quiet, and no more is claimed", asy
   eventFile(join(logs, "old")).append(summaryRecord(1200, [scalar("loss", 1)], twoHoursAgo));
   const { page } = await open(logs);
 
-  await showsText(verdict(page), /^No non-finite values seen quiet$/);
+  await showsText(verdict(page), /^No problems found step 1,200 · quiet for 2 h$/);
   await showsText(page.getByRole("complementary"), /old ok step 1,200 · quiet for 2 h/);
 });
 

@@ -34,12 +34,12 @@ function series(run, buckets) {
   };
 }
 
-const trial = (name) => ({ name, folders: [name], findings: [] });
+const folded = (name) => ({ name, folders: [name], findings: [] });
 
 function traces(list, range, xMode = "step") {
   return toTraces(
     list,
-    list.map(({ run }) => trial(run)),
+    list.map(({ run }) => folded(run)),
     xMode,
     range,
   );
@@ -48,7 +48,7 @@ function traces(list, range, xMode = "step") {
 const valuesOf = (found) => fitTraces({ traces: found, superseded: [] }, "off", false).values;
 
 function groupOf(list) {
-  const group = { name: "group", members: list.map(({ run }) => trial(run)) };
+  const group = { name: "group", members: list.map(({ run }) => folded(run)) };
   return toTraces(list, [group], "step")[0].buckets;
 }
 

@@ -1,121 +1,89 @@
-// Folding, filtering and grouping runs, and the table that compares them.
+// Gathering runs into trials, and the order in which a trial's story is told.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bestValues, nextSort, tableColumns, tableRows } from "../../web/src/model/table.js";
-import {
-  filterTrials,
-  foldTrials,
-  groupNamer,
-  groupTrials,
-  hparamNames,
-} from "../../web/src/model/trials.js";
+import { gatherTrials, storyOf, troubledTrials } from "../../web/src/model/trials.js";
 
-function run(name, hparams = {}, facts = {}) {
-  const quiet = { state: "ok", findings: [], notices: [], last_step: 9, last_time: 1, stamp: 1 };
-  return { name, hparams, ...quiet, ...facts };
-}
-
-const names = (runs) => runs.map(({ name }) => name);
-
-const sweep = foldTrials([
-  run("a_s0", { lr: 0.1, opt: "adam", batch: 8 }),
-  run("a_s1", { lr: 0.1, opt: "sgd", batch: 8 }, { state: "diverged" }),
-  run("b_s0", { lr: 0.02, opt: "sgd", batch: 8 }),
-  run("base"),
-]);
-
-test("an add_hparams folder folds into its parent, with its verdict", () => {
-  const leaf = run("a/1700000000.5", { lr: 1 }, { last_step: 0, state: "diverged", stamp: 7 });
-  const [trial, ...rest] = foldTrials([run("a"), leaf, run("a/eval")]);
-
-  assert.deepEqual(names(rest), ["a/eval"]);
-  assert.deepEqual(trial.folders, ["a", leaf.name]);
-  assert.deepEqual([trial.hparams, trial.state, trial.stamp], [{ lr: 1 }, "diverged", 7]);
-  assert.equal(trial.last_step, 9);
-});
-
-test("it folds into a log folder's own run too, named or not", () => {
-  const leaf = (folder) => run(`${folder}1700000000.5`, { lr: 1 }, { last_step: 0 });
-
-  assert.deepEqual(names(foldTrials([run("."), leaf("")])), ["."]);
-  assert.deepEqual(names(foldTrials([run("old/."), leaf("old/")])), ["old/."]);
-});
-
-test("subfolders that are trials themselves stay apart", () => {
-  const loop = [run("."), run("1700000000.1", { lr: 1 }), run("1700000000.2", { lr: 2 })];
-  const begun = [run(".", {}, { last_step: null }), run("run-0", { lr: 1 }, { last_step: 0 })];
-
-  assert.equal(foldTrials(loop).length, 3);
-  assert.equal(foldTrials(begun).length, 2);
-});
-
-test("a filter's words test names and hyperparameters, and all must hold", () => {
-  const passing = (filter) => names(filterTrials(sweep, filter));
-
-  assert.deepEqual(passing("lr>=1e-1 opt!=adam"), ["a_s1"]);
-  assert.deepEqual(passing("S0 lr<0.1"), ["b_s0"]);
-  assert.deepEqual(passing("constructor!=1"), []);
-});
-
-test("groups come from a hyperparameter or a pattern, and leave no run out", () => {
-  const groups = (grouping) => groupTrials(sweep, groupNamer(grouping));
-
-  assert.deepEqual(names(groups("hparam:lr")), ["lr = 0.02", "lr = 0.1", "no lr"]);
-  assert.deepEqual(names(groups("name:(.)_s")), ["a", "b", "no match"]);
-  assert.deepEqual(names(groups("name:s\\d")), ["no match", "s0", "s1"]);
-  assert.equal(groups("hparam:lr")[1].state, "diverged");
-  assert.deepEqual(["", "name:", "name:("].map(groupNamer), [null, null, null]);
-});
-
-test("hyperparameters that differ come first", () => {
-  assert.deepEqual(hparamNames(sweep), ["lr", "opt", "batch"]);
-});
-
-function lossColumns(lasts) {
-  const summaries = lasts.map((last, i) => ({ run: sweep[i].name, kind: "scalar", last }));
-  return tableColumns(["opt"], [[{ tag: "loss", better: "lower" }, summaries]]);
-}
-
-test("blanks and NaNs sort last either way, and are never the best", () => {
-  const columns = lossColumns([2, "NaN", 1]);
-  const order = (sort) => names(tableRows(sweep, columns, sort).map(({ entry }) => entry));
-
-  assert.deepEqual(order("last:loss").slice(0, 2), ["b_s0", "a_s0"]);
-  assert.deepEqual(order("-last:loss").slice(0, 2), ["a_s0", "b_s0"]);
-  assert.deepEqual(order("-name"), ["base", "b_s0", "a_s1", "a_s0"]);
-  assert.equal(bestValues(tableRows(sweep, columns, ""), columns)[3], 1);
-});
-
-test("a group's cell is its mean, which a NaN is not left out of", () => {
-  const groups = groupTrials(sweep, groupNamer("name:^a"));
-  const cells = (lasts) => tableRows(groups, lossColumns(lasts), "")[0].cells;
-
-  assert.deepEqual(cells([1, 3])[3], { value: 2, deviation: Math.SQRT2 });
-  assert.equal(cells([1, "NaN"])[3].value, NaN);
-  assert.equal(cells([1, 3])[2].value, "2 values");
-});
-
-test("which way is better is the server's to say, whatever a tag is called", () => {
-  const summaries = [1, 2].map((last, i) => ({ run: sweep[i].name, last }));
-  const best = (better) => {
-    const columns = tableColumns([], [[{ tag: "loss_scale", better }, summaries]]);
-    return bestValues(tableRows(sweep, columns, ""), columns)[2];
+function run(name, facts = {}) {
+  const quiet = { state: "ok", first: null, findings: [], notes: [], active: false, last_step: 9 };
+  return {
+    name,
+    trial: name,
+    folders: [name],
+    progress: { eta_seconds: null },
+    ...quiet,
+    ...facts,
   };
+}
 
-  assert.deepEqual([null, "lower", "higher"].map(best), [null, 1, 2]);
+const error = (tag, step, facts) => ({
+  kind: "nonfinite",
+  severity: "error",
+  tag,
+  step,
+  time: step,
+  ...facts,
+});
+const warning = (tag, step) => error(tag, step, { severity: "warning" });
+
+const story = (...runs) => storyOf(gatherTrials(runs)[0]);
+const told = (...runs) => story(...runs).told.map(({ tag }) => tag);
+
+test("a trial has its runs' worst state, and the progress of one of them", () => {
+  const progress = { eta_seconds: 5 };
+  const [trial, other] = gatherTrials([
+    run("a/train", { trial: "a", progress }),
+    run("a/validation", { trial: "a", state: "diverged", last_step: 900 }),
+    run("b/only", { trial: "b" }),
+  ]);
+
+  assert.deepEqual([trial.name, trial.state, trial.last_step], ["a", "diverged", 9]);
+  assert.equal(trial.progress, progress);
+  assert.equal(other.name, "b/only");
 });
 
-test("a first click sorts the best to the top", () => {
-  const [loss, accuracy] = tableColumns(
-    [],
-    [
-      [{ tag: "val_loss", better: "lower" }, []],
-      [{ tag: "val_acc", better: "higher" }, []],
-    ],
-  ).filter(({ label }) => label === "last");
+test("reports go from errors to notes, and a healthy trial has none", () => {
+  const trials = gatherTrials([
+    run("healthy"),
+    run("noted", { notes: [{}] }),
+    run("warned", { state: "warning", findings: [{}] }),
+    run("broken", { state: "diverged", findings: [{}] }),
+  ]);
+  assert.deepEqual(
+    troubledTrials(trials).map(({ name }) => name),
+    ["broken", "warned", "noted"],
+  );
+});
 
-  assert.equal(nextSort("", loss), "last:val_loss");
-  assert.equal(nextSort("", accuracy), "-last:val_acc");
-  assert.equal(nextSort("-last:val_acc", accuracy), "last:val_acc");
+test("what broke first leads, with the tags of the same step", () => {
+  const findings = [warning("blip", 3), error("other", 64), error("head", 64), error("loss", 68)];
+  const { told: lines, others } = story(run("a", { first: error("head", 64), findings }));
+
+  assert.deepEqual([lines.map(({ tag }) => tag), others], [["head"], ["other"]]);
+});
+
+test("of two runs that broke, the earlier leads, unless the server advises on the other", () => {
+  const broken = (name, first) => run(name, { trial: "t", first, findings: [first] });
+
+  assert.deepEqual(told(broken("a", error("late", 9)), broken("b", error("early", 5))), ["early"]);
+  assert.deepEqual(
+    told(broken("a", error("late", 9, { advice: "Try" })), broken("b", error("early", 5))),
+    ["late"],
+  );
+});
+
+test("a cause comes before its effect in another run, and both before a warning", () => {
+  const lines = told(
+    run("a", { trial: "t", notes: [{ tag: "effect" }], findings: [warning("blip", 3)] }),
+    run("b", { trial: "t", notes: [{ tag: "cause", advice: "Try" }] }),
+  );
+  assert.deepEqual(lines, ["cause", "effect", "blip"]);
+});
+
+test("a cause that has its own line is not told again as evidence", () => {
+  const cause = { tag: "relu", message: "is all zero" };
+  const restart = { tag: null, message: "the run restarted" };
+  const notes = [cause, { tag: "loss", evidence: [cause, restart] }];
+
+  assert.deepEqual(story(run("a", { notes })).told[1].evidence, [restart]);
 });

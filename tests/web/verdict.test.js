@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   describeActivity,
+  describeProgress,
   describeTab,
-  leadFinding,
   pickFindings,
   summarize,
 } from "../../web/src/model/verdict.js";
@@ -18,13 +18,47 @@ const finding = (tag, step) => ({
   message: "NaN",
 });
 
-test("the worst state makes the headline", () => {
-  const headline = (...states) => summarize(states.map((state) => ({ state }))).headline;
+const trial = (state, facts) => ({ state, notes: [], runs: [{}], progress: {}, ...facts });
+const noted = trial("ok", { notes: [{ kind: "overfit" }] });
 
-  assert.equal(headline("ok", "ok"), "No non-finite values seen");
+test("the worst state makes the headline", () => {
+  const headline = (...states) => summarize(states.map((state) => trial(state))).headline;
+
+  assert.equal(headline("ok", "ok"), "No problems found");
   assert.equal(headline("ok", "warning"), "1 of 2 runs has warnings");
   assert.equal(headline("warning", "diverged", "ok"), "1 of 3 runs diverged");
   assert.equal(headline("diverged"), "The run diverged");
+});
+
+test("a note takes the green tick away, and is counted under a worse headline", () => {
+  assert.deepEqual(summarize([noted, trial("ok")]), {
+    tone: "noted",
+    headline: "1 of 2 runs is worth a look",
+    detail: "2 quiet",
+  });
+  assert.equal(summarize([noted, trial("diverged")]).detail, "1 with notes · 2 quiet");
+});
+
+test("the headline counts trials where they are not the runs", () => {
+  const keras = trial("diverged", { runs: [{}, {}] });
+  assert.equal(summarize([keras, noted]).headline, "1 of 2 trials diverged");
+});
+
+test("the time left of a sweep is its slowest run's, if all are known", () => {
+  const detail = (...etas) =>
+    summarize(etas.map((eta_seconds) => trial("ok", { active: true, progress: { eta_seconds } })))
+      .detail;
+
+  assert.equal(detail(30, 4000), "2 active · up to 1h 7m left");
+  assert.equal(detail(30, null), "2 active");
+});
+
+test("only an active run has a speed and a time left", () => {
+  const progress = { total_steps: 2000, steps_per_second: 0.25, eta_seconds: 41.2 };
+  const words = (active) => Object.values(describeProgress({ active, last_step: 1990, progress }));
+
+  assert.deepEqual(words(true), ["step 1,990 of 2k", "4 s/step", "42s left"]);
+  assert.deepEqual(words(false), ["step 1,990 of 2k", "", ""]);
 });
 
 test("a run is active or quiet, and nothing more is claimed", () => {
@@ -38,12 +72,6 @@ test("a run is active or quiet, and nothing more is claimed", () => {
 const early = { ...finding("blip", 3), severity: "warning" };
 const victims = Array.from({ length: 500 }, (_, i) => finding(`layer${i}`, 64));
 const findings = [early, finding("head", 64), ...victims, finding("loss", 68)];
-
-test("what broke first leads, with the tags of the same step", () => {
-  const { lead, others } = leadFinding({ first: finding("head", 64), findings });
-  assert.deepEqual([lead.tag, others.length], ["head", 500]);
-  assert.equal(leadFinding({ first: null, findings }).lead, early);
-});
 
 test("500 tags that break at once do not crowd out a later one", () => {
   assert.deepEqual(

@@ -20,6 +20,7 @@ test("a view survives a URL, whatever its names hold", () => {
     clip: "off",
     smooth: 0.95,
     histograms: "bands",
+    layers: "a/train",
     sort: "-last:a/b",
     pin: ["scalar:a"],
     closed: ["scalars:", "histograms:a/b"],

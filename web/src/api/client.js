@@ -4,7 +4,7 @@
 import { inBatches } from "./batches.js";
 
 /** @import { Histogram, Kind, MediaPoint, Range, Run, RunHealth, RunInfo } from "./types.js" */
-/** @import { ScalarSeries, SpanSeries, Status, Summary, Tag } from "./types.js" */
+/** @import { RunLayers, ScalarSeries, SpanSeries, Status, Summary, Tag } from "./types.js" */
 /** @import { UnreadablePoint, XAxis } from "./types.js" */
 
 /** @typedef {typeof httpApi} Api */
@@ -21,6 +21,9 @@ import { inBatches } from "./batches.js";
 
 /** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
 const EARLIEST = { step: undefined, relative: 0, time: 1 };
+
+/** @type {Record<string, string>} The routes whose reply does not call its list "series". */
+const LIST_KEYS = { tags: "tags", layers: "runs" };
 
 const RECONNECT_MS = 2000;
 const POLL_MS = 5000;
@@ -104,7 +107,7 @@ async function listAll(route, queries, signal) {
   /** @type {T[][]} */
   const lists = [];
   for (const query of queries) {
-    lists.push(await list(route, route === "tags" ? "tags" : "series", query, signal));
+    lists.push(await list(route, LIST_KEYS[route] ?? "series", query, signal));
   }
   return lists.flat();
 }
@@ -151,6 +154,7 @@ export const httpApi = {
     return infos.map((info) => ({
       first: null,
       findings: [],
+      notes: [],
       ...info,
       ...healthByName.get(info.name),
     }));
@@ -163,6 +167,15 @@ export const httpApi = {
    */
   tags(runs, signal) {
     return listAll("tags", queriesFor({ runs }, {}), signal);
+  },
+
+  /**
+   * @param {string[]} runs
+   * @param {AbortSignal} signal
+   * @returns {Promise<RunLayers[]>} Of those runs that have any.
+   */
+  layers(runs, signal) {
+    return listAll("layers", queriesFor({ runs }, {}), signal);
   },
 
   /**

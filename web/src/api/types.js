@@ -22,8 +22,17 @@
  */
 
 /**
+ * @typedef {object} Progress
+ * @property {number | null} total_steps
+ * @property {number | null} steps_per_second
+ * @property {number | null} eta_seconds
+ */
+
+/**
  * @typedef {object} RunInfo
  * @property {string} name
+ * @property {string} trial The name shared by the runs of one training.
+ * @property {Progress} progress
  * @property {RunState} state
  * @property {boolean} active
  * @property {number | null} first_time
@@ -35,12 +44,25 @@
  */
 
 /**
+ * @typedef {object} Evidence
+ * @property {string} run
+ * @property {string | null} tag Null for a restart.
+ * @property {number | null} step
+ * @property {string} message A whole clause.
+ */
+
+/**
+ * A finding, or a note, which has no severity.
+ *
  * @typedef {object} Finding
  * @property {string} kind
- * @property {"error" | "warning"} severity
+ * @property {"error" | "warning"} [severity]
  * @property {string | null} [tag]
  * @property {number | null} [step]
+ * @property {WireNumber | null} [time]
  * @property {string} message
+ * @property {Evidence[]} [evidence] In time order.
+ * @property {string | null} [advice] Only the lead of a trial's story has any.
  */
 
 /**
@@ -49,6 +71,7 @@
  * @property {RunState} state
  * @property {Finding | null} first
  * @property {Finding[]} findings
+ * @property {Finding[]} notes Cause first.
  */
 
 /** @typedef {RunInfo & RunHealth} Run */
@@ -60,6 +83,18 @@
  * @property {string | null} [role] What the server takes it for, such as "loss".
  * @property {"lower" | "higher" | null} [better]
  */
+
+/**
+ * @typedef {object} LayerSeries
+ * @property {string} tag
+ * @property {Kind} kind
+ * @property {string} part Such as "weights". model/layers.js lists those that are shown.
+ * @property {number | null} last_step
+ * @property {WireNumber | null} size The newest point's typical magnitude.
+ */
+
+/** @typedef {{name: string, series: LayerSeries[]}} Layer */
+/** @typedef {{name: string, layers: Layer[]}} RunLayers From the input to the output. */
 
 /**
  * @typedef {object} Buckets

@@ -2,43 +2,47 @@
 
 import { useMemo, useRef } from "preact/hooks";
 import { chooseRuns, keep } from "../model/slots.js";
-import { filterTrials, foldTrials, groupNamer, groupTrials } from "../model/trials.js";
+import { filterRuns, foldRuns, groupNamer, groupRuns } from "../model/runs.js";
+import { gatherTrials } from "../model/trials.js";
 import { useQuery } from "./query.js";
 import { useServices, useView } from "./services.js";
 
 /** @import { Tag } from "../api/types.js" */
 /** @import { ShownRun, TaggedRun } from "../model/board.js" */
 /** @import { Slots } from "../model/slots.js" */
-/** @import { Entry, Trial } from "../model/trials.js" */
+/** @import { Entry, FoldedRun } from "../model/runs.js" */
+/** @import { Trial } from "../model/trials.js" */
 /** @import { Feed } from "../state/feed.js" */
 
 /**
  * @typedef {object} Selection
- * @property {Trial[]} trials All of them.
+ * @property {FoldedRun[]} runs All of them.
+ * @property {Trial[]} trials
  * @property {boolean} grouped
- * @property {Entry[]} entries What there is to choose from: the trials, or their groups.
+ * @property {Entry[]} entries What there is to choose from: the runs, or their groups.
  * @property {Entry[]} listed Those that pass the filter.
  * @property {Slots} slots The user's choice, or else the page's.
  * @property {ShownRun[]} shown
- * @property {Map<string, number>} slotOf Each drawn trial's slot, or that of its group.
+ * @property {Map<string, number>} slotOf Each drawn run's slot, or that of its group.
  */
 
 /**
  * @param {Feed} feed
  * @returns {Selection}
  */
-export function useSelection({ runs, status }) {
+export function useSelection({ runs: byName, status }) {
   const [view] = useView();
   const loading = Boolean(status?.loading);
   const previous = useRef(/** @type {Slots} */ ([]));
-  const trials = useMemo(() => foldTrials([...runs.values()]), [runs]);
+  const runs = useMemo(() => foldRuns([...byName.values()]), [byName]);
+  const trials = useMemo(() => gatherTrials(runs), [runs]);
 
   const lists = useMemo(() => {
-    const passing = filterTrials(trials, view.filter);
+    const passing = filterRuns(runs, view.filter);
     const nameOf = groupNamer(view.group);
-    const groups = nameOf && groupTrials(passing, nameOf);
-    return { grouped: groups !== null, entries: groups ?? trials, listed: groups ?? passing };
-  }, [trials, view.filter, view.group]);
+    const groups = nameOf && groupRuns(passing, nameOf);
+    return { grouped: groups !== null, entries: groups ?? runs, listed: groups ?? passing };
+  }, [runs, view.filter, view.group]);
 
   return useMemo(() => {
     /** @type {Entry[]} */
@@ -57,7 +61,7 @@ export function useSelection({ runs, status }) {
     const slotOf = new Map(
       shown.flatMap((entry) => (entry.members ?? [entry]).map(({ name }) => [name, entry.slot])),
     );
-    return { trials, ...lists, slots, shown, slotOf };
+    return { runs, trials, ...lists, slots, shown, slotOf };
   }, [view.run, lists, loading]);
 }
 

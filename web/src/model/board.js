@@ -4,7 +4,7 @@ import { groupBy } from "./lists.js";
 import { compareTags, nameMatcher } from "./names.js";
 
 /** @import { Kind, Tag } from "../api/types.js" */
-/** @import { Entry } from "./trials.js" */
+/** @import { Entry } from "./runs.js" */
 
 /** @typedef {Entry & {slot: number}} ShownRun */
 /** @typedef {ShownRun & {tags: Tag[]}} TaggedRun */

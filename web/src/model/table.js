@@ -2,10 +2,10 @@
 
 import { compareTags } from "./names.js";
 import { extentOf, meanAndDeviation } from "./numbers.js";
-import { hparamOf, seriesOf } from "./trials.js";
+import { hparamOf, seriesOf } from "./runs.js";
 
 /** @import { Summary, Tag } from "../api/types.js" */
-/** @import { Entry } from "./trials.js" */
+/** @import { Entry } from "./runs.js" */
 
 /**
  * @typedef {object} Cell
@@ -40,7 +40,7 @@ const RUN_COLUMNS = [
 function hparamColumn(name) {
   /** @param {Entry} entry */
   function cell(entry) {
-    const values = new Set((entry.members ?? [entry]).map((trial) => hparamOf(trial, name)));
+    const values = new Set((entry.members ?? [entry]).map((run) => hparamOf(run, name)));
     const [value] = values;
     if (values.size > 1) {
       return { value: `${values.size} values`, mixed: true };
@@ -66,8 +66,8 @@ function metricColumns({ tag: metric, better }, summaries) {
     metric,
     better,
     cell(entry) {
-      const trials = entry.members ?? [entry];
-      const values = trials.flatMap((t) => seriesOf(byRun, t)?.[statistic] ?? []).map(Number);
+      const runs = entry.members ?? [entry];
+      const values = runs.flatMap((t) => seriesOf(byRun, t)?.[statistic] ?? []).map(Number);
       if (values.length < 2) {
         return { value: values[0] };
       }

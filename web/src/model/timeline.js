@@ -1,4 +1,4 @@
-// Lays out a run's timeline: which steps it shows, and the marks on each tag's strip.
+// Lays out a trial's timeline: which steps it shows, and the marks on each tag's strip.
 
 import { groupBy } from "./lists.js";
 import { extentOf } from "./numbers.js";
@@ -7,7 +7,7 @@ import { NONFINITE_LANES, streaks, toBuckets } from "./traces.js";
 /** @import { Finding, Range, Run, ScalarSeries, Span } from "../api/types.js" */
 /** @import { Nonfinite } from "./traces.js" */
 
-/** @typedef {Nonfinite | "unknown" | "exploding"} MarkKind */
+/** @typedef {Nonfinite | "unknown" | "exploding" | "blowup"} MarkKind */
 /** @typedef {{kind: MarkKind, x: number, last: number}} Mark From step `x` to step `last`. */
 
 /** The calm before the trouble gets this share of the trouble's own length, and some steps anyway. */
@@ -41,13 +41,19 @@ export function timelineRange({ findings, restarts, last_step }) {
  * A finding for each tag that has a place in time. Of a tag that exploded and then went non-finite,
  * it is the latter.
  *
- * @param {Finding[]} findings
+ * @template {Finding & {run?: {name: string}}} T
+ * @param {T[]} findings
  */
 export function stripFindings(findings) {
   const placed = findings.filter((finding) => typeof finding.step === "number");
-  const byTag = groupBy(placed, (finding) => finding.tag);
+  const byTag = groupBy(placed, ({ run, tag }) => `${run?.name}\n${tag}`);
   const chosen = new Set(
-    [...byTag.values()].map((own) => own.find(({ kind }) => kind === "nonfinite") ?? own[0]),
+    [...byTag.values()].map(
+      (own) =>
+        own.find(({ kind }) => kind === "nonfinite") ??
+        own.find(({ kind }) => kind === "blowup") ??
+        own[0],
+    ),
   );
   return placed.filter((finding) => chosen.has(finding));
 }
@@ -92,7 +98,9 @@ export function scalarMarks(scalars, findings) {
 
   /** @type {Mark[]} */
   const explosions = findings.flatMap(({ kind, step }) =>
-    kind === "exploding" && typeof step === "number" ? { kind, x: step, last: step } : [],
+    (kind === "exploding" || kind === "blowup") && typeof step === "number"
+      ? { kind, x: step, last: step }
+      : [],
   );
   return [...explosions, ...marks];
 }

@@ -4,7 +4,7 @@ import { averageBuckets } from "./average.js";
 import { fitValues } from "./clip.js";
 import { formatCount, formatInteger, formatValue } from "./format.js";
 import { nearest } from "./numbers.js";
-import { seriesOf } from "./trials.js";
+import { seriesOf } from "./runs.js";
 import { isTroubled } from "./verdict.js";
 
 /** @import { Range, ScalarSeries, XAxis } from "../api/types.js" */
@@ -97,7 +97,7 @@ export function toTraces(series, runs, xMode, range) {
   const width = series.reduce((widest, entry) => Math.max(widest, entry.width), 0);
 
   return runs.flatMap((run) => {
-    const found = (run.members ?? [run]).flatMap((trial) => seriesOf(byRun, trial) ?? []);
+    const found = (run.members ?? [run]).flatMap((member) => seriesOf(byRun, member) ?? []);
     const lists = found.map((entry) => toBuckets(entry, xMode));
     return traceIn(run, run.members ? averageBuckets(lists, width) : (lists[0] ?? []), range);
   });

@@ -1,199 +1,113 @@
-// Turns the server's runs, which are folders, into what people compare: trials, and groups of them.
+// Gathers the runs of each trial, and puts their findings and notes in the order of one story.
 
 import { groupBy } from "./lists.js";
-import { nameMatcher, sortRuns, tryPattern } from "./names.js";
-import { extentOf } from "./numbers.js";
+import { combine } from "./runs.js";
+import { toneOf } from "./verdict.js";
 
-/** @import { Hparam, Run, RunState } from "../api/types.js" */
+/** @import { Finding } from "../api/types.js" */
+/** @import { FoldedRun } from "./runs.js" */
+
+/** @typedef {Finding & {run: FoldedRun}} Placed A finding or note, with the run that has its tag. */
+
+/** @typedef {FoldedRun & {runs: FoldedRun[]}} Trial One training. With one run, it has that name. */
 
 /**
- * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
- *
- * @typedef {Run & {stamp: number}} LiveRun
+ * @typedef {object} Story
+ * @property {Placed[]} told The lead, which is never missing, and then what else is worth a line.
+ * @property {string[]} others The tags that went wrong in the lead's way, in the same step.
+ * @property {Placed[]} findings All of them, in order.
  */
 
-/** @typedef {LiveRun & {folders: string[]}} Trial A run, with its `add_hparams` subfolders. */
-/** @typedef {Trial & {members?: Trial[]}} Entry A trial, or a group with its members. */
-
-/** What `add_hparams` calls its subfolder unless told otherwise. */
-const TIMESTAMP_FOLDER = /(^|\/)\d{9,}\.\d+$/;
-
-/** The run in a log folder itself: ".", or "NAME/." if --logdir_spec has named the folder. */
-const ROOT = /(^|\/)\.$/;
-
-const COMPARISON = /^(.+?)(<=|>=|!=|=|<|>)(.+)$/;
-
-/** @type {Record<string, (order: number) => boolean>} */
-const OPERATORS = {
-  "=": (order) => order === 0,
-  "!=": (order) => order !== 0,
-  "<": (order) => order < 0,
-  "<=": (order) => order <= 0,
-  ">": (order) => order > 0,
-  ">=": (order) => order >= 0,
-};
-
-/** @type {RunState[]} */
-const WORST_FIRST = ["diverged", "warning", "ok"];
+const WORST_FIRST = ["diverged", "warning", "noted"];
 
 /**
- * What several runs come to together.
- *
- * @param {(LiveRun & {folders?: string[]})[]} runs
- */
-function combine(runs) {
-  const latest = (/** @type {"stamp" | "last_time" | "last_step"} */ field) =>
-    extentOf(runs.flatMap((run) => run[field] ?? []))?.[1] ?? null;
-
-  return {
-    ...runs[0],
-    folders: runs.flatMap((run) => run.folders ?? run.name),
-    state: WORST_FIRST.find((state) => runs.some((run) => run.state === state)) ?? "ok",
-    findings: runs.flatMap((run) => run.findings),
-    active: runs.some((run) => run.active),
-    stamp: latest("stamp") ?? 0,
-    last_time: latest("last_time"),
-    last_step: latest("last_step"),
-  };
-}
-
-/** @param {Run} run */
-function parentName({ name }) {
-  return name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : ".";
-}
-
-/**
- * Subfolders that hold different hyperparameters are trials of their own, and stay apart.
- *
- * @param {LiveRun[]} runs
+ * @param {FoldedRun[]} runs
  * @returns {Trial[]}
  */
-export function foldTrials(runs) {
-  const leaves = runs.filter(
-    (run) =>
-      !ROOT.test(run.name) &&
-      Object.keys(run.hparams).length > 0 &&
-      (TIMESTAMP_FOLDER.test(run.name) || run.last_step === 0),
-  );
-  const byParent = groupBy(leaves, parentName);
-
-  /** @type {Set<string>} */
-  const folded = new Set();
-  const trials = runs.map((run) => {
-    const folder = run.name.replace(ROOT, "") || ".";
-    const children = folded.has(run.name) ? [] : (byParent.get(folder) ?? []);
-    const settings = new Set(children.map((child) => JSON.stringify(child.hparams)));
-    if (
-      settings.size !== 1 ||
-      (run.last_step === null && !TIMESTAMP_FOLDER.test(children[0].name))
-    ) {
-      return { ...run, folders: [run.name] };
+export function gatherTrials(runs) {
+  return [...groupBy(runs, (run) => run.trial)].map(([name, members]) => {
+    if (members.length === 1) {
+      return { ...members[0], runs: members };
     }
 
-    children.forEach((child) => folded.add(child.name));
-    const parts = [run, ...children.reverse()];
-    return {
-      ...combine(parts),
-      hparams: { ...run.hparams, ...children[0].hparams },
-      first: parts.find((part) => part.first)?.first ?? null,
-      notices: parts.flatMap((part) => part.notices),
-    };
+    // The runs may count steps differently, so one of them speaks for the progress of all.
+    const { progress, last_step, restarts } =
+      members.find((run) => run.progress.eta_seconds !== null) ??
+      members.reduce((a, b) => ((b.last_step ?? -1) > (a.last_step ?? -1) ? b : a));
+    return { ...combine(members), name, runs: members, progress, last_step, restarts };
   });
-  return trials.filter((trial) => !folded.has(trial.name));
 }
 
 /**
+ * What tells a run from the others of its trial, such as "validation". Empty if it is the trial.
+ *
  * @param {Trial} trial
- * @param {string} name Any text, so it must not reach the object's prototype.
- * @returns {Hparam | undefined}
+ * @param {FoldedRun} run
  */
-export function hparamOf({ hparams }, name) {
-  return Object.hasOwn(hparams, name) ? hparams[name] : undefined;
+export function nameWithin(trial, { name }) {
+  return name === trial.name ? "" : name.slice(name.lastIndexOf("/") + 1);
 }
 
 /**
- * The names of the hyperparameters, those that differ between trials first.
+ * The trials with something to report: the worst first, and of each kind the active ones.
  *
  * @param {Trial[]} trials
  */
-export function hparamNames(trials) {
-  const names = [...new Set(trials.flatMap((trial) => Object.keys(trial.hparams)))].sort();
-  const varies = (/** @type {string} */ name) =>
-    new Set(trials.map((trial) => hparamOf(trial, name) ?? null).filter((v) => v !== null)).size >
-    1;
-  return [...names.filter(varies), ...names.filter((name) => !varies(name))];
+export function troubledTrials(trials) {
+  const rank = (/** @type {Trial} */ trial) => WORST_FIRST.indexOf(toneOf(trial));
+  return trials
+    .filter(({ findings, notes }) => findings.length + notes.length > 0)
+    .sort((a, b) => rank(a) - rank(b) || Number(b.active) - Number(a.active));
 }
 
-/** @param {string} term */
-function termTest(term) {
-  const inName = nameMatcher(term);
-  const [, name, operator, wanted] = COMPARISON.exec(term) ?? [];
+/**
+ * The findings of all runs by their time. The server's order holds within a run.
+ *
+ * @param {FoldedRun[]} runs
+ * @returns {Placed[]}
+ */
+function mergeFindings(runs) {
+  const timed = runs.flatMap((run) => {
+    let latest = 0;
+    return run.findings.map((finding) => {
+      latest = Math.max(latest, Number(finding.time) || 0);
+      return { finding: { ...finding, run }, latest };
+    });
+  });
+  return timed.sort((a, b) => a.latest - b.latest).map(({ finding }) => finding);
+}
 
-  return (/** @type {Trial} */ trial) => {
-    const value = name === undefined ? undefined : hparamOf(trial, name);
-    if (value === undefined) {
-      return inName(trial.name);
-    }
-    return OPERATORS[operator](
-      typeof value === "number" ? value - Number(wanted) : String(value).localeCompare(wanted),
+/** @param {Placed} finding Whether it is the error that its run names as the first. */
+function isFirst({ kind, tag, message, run: { first } }) {
+  return first?.kind === kind && first.tag === tag && first.message === message;
+}
+
+/**
+ * One finding speaks for all, since the others mostly follow from it. The server marks the lead by
+ * giving it advice. Failing that, an error leads, then a note, then a warning.
+ *
+ * @param {Trial} trial One with a finding or a note.
+ * @returns {Story}
+ */
+export function storyOf({ runs }) {
+  const findings = mergeFindings(runs);
+  const notes = runs.flatMap((run) => run.notes.map((note) => ({ ...note, run })));
+
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const rivals = errors.length > 0 ? errors : findings;
+  const main = rivals.find(({ advice }) => advice) ?? rivals.find(isFirst) ?? rivals[0];
+
+  const rank = (/** @type {Placed} */ { severity, advice }) =>
+    severity === "error" ? 0 : advice ? 1 : severity ? 3 : 2;
+  const told = [...(main ? [main] : []), ...notes].sort((a, b) => rank(a) - rank(b));
+
+  // A cause is also the evidence for its effect, and is told once.
+  for (const note of notes) {
+    note.evidence = note.evidence?.filter(
+      ({ tag, message }) => !told.some((line) => line.tag === tag && line.message === message),
     );
-  };
-}
-
-/**
- * The trials that pass every word of a filter: part of a name, or a test such as `lr>0.01`.
- *
- * @param {Trial[]} trials
- * @param {string} filter
- */
-export function filterTrials(trials, filter) {
-  const tests = filter.split(/\s+/).filter(Boolean).map(termTest);
-  return trials.filter((trial) => tests.every((test) => test(trial)));
-}
-
-/**
- * @param {string} grouping `hparam:NAME`, or `name:PATTERN`, where the key is what the pattern's
- *   parentheses capture, or else all that it matches.
- * @returns {((trial: Trial) => string) | null} Null if it groups nothing.
- */
-export function groupNamer(grouping) {
-  const [, kind, text] = /^(hparam|name):(.+)$/s.exec(grouping) ?? [];
-  if (kind === "hparam") {
-    return (trial) => {
-      const value = hparamOf(trial, text);
-      return value === undefined ? `no ${text}` : `${text} = ${value}`;
-    };
   }
 
-  const pattern = kind && tryPattern(text);
-  if (!pattern) {
-    return null;
-  }
-  return (trial) => {
-    const [whole, ...captures] = pattern.exec(trial.name) ?? [];
-    return captures.filter(Boolean).join(" ") || whole || "no match";
-  };
-}
-
-/**
- * @param {Trial[]} trials
- * @param {(trial: Trial) => string} nameOf
- * @returns {Entry[]}
- */
-export function groupTrials(trials, nameOf) {
-  const groups = [...groupBy(trials, nameOf)];
-  return sortRuns(
-    groups.map(([name, members]) => ({ ...combine(members), name, members, restarts: [] })),
-  );
-}
-
-/**
- * A trial's own series of a tag, or else that of its newest subfolder.
- *
- * @template T
- * @param {Map<string, T>} byRun
- * @param {Trial} trial
- */
-export function seriesOf(byRun, { folders }) {
-  return folders.map((folder) => byRun.get(folder)).find(Boolean);
+  const alike = findings.filter((f) => f !== main && f.kind === main.kind && f.step === main.step);
+  return { told, others: alike.flatMap(({ tag }) => tag ?? []), findings };
 }

@@ -1,18 +1,36 @@
 // Puts the server's health findings into few words, claiming no more than the files show.
 
-import { formatCount, formatDuration, formatInteger } from "./format.js";
+import {
+  formatCount,
+  formatDuration,
+  formatElapsed,
+  formatInteger,
+  formatRound,
+  formatValue,
+} from "./format.js";
 import { groupBy } from "./lists.js";
 import { runLabel } from "./names.js";
+import { extentOf } from "./numbers.js";
 
 /** @import { Finding, Run, RunState } from "../api/types.js" */
+/** @import { Trial } from "./trials.js" */
+
+/** @typedef {RunState | "noted"} Tone */
 
 const JUST_NOW_S = 3;
 
-/** @type {Record<RunState, string>} */
-export const STATE_MEANINGS = {
-  diverged: "A series ends in non-finite values",
+/** From so many seconds left, they are told in hours, or in minutes. */
+const LEFT_RESOLUTIONS = [
+  [86400, 3600],
+  [60, 60],
+];
+
+/** @type {Record<Tone, string>} */
+export const TONE_MEANINGS = {
+  diverged: "The training is broken",
   warning: "Has warnings",
-  ok: "No non-finite values seen",
+  noted: "Not broken, but worth a look",
+  ok: "No problems found",
 };
 
 /**
@@ -32,55 +50,84 @@ export function describeActivity({ active, last_time, last_step }, now) {
 }
 
 /**
- * The verdict on all runs together.
+ * How far a run has come, and while it is active, how long it has left.
  *
- * @param {Run[]} runs
- * @returns {{state: RunState, headline: string, detail: string}}
+ * @param {Pick<Run, "active" | "last_step" | "progress">} run
  */
-export function summarize(runs) {
-  const diverged = runs.filter((run) => run.state === "diverged").length;
-  const warned = runs.filter((run) => run.state === "warning").length;
-  const active = runs.filter((run) => run.active).length;
+export function describeProgress({ active, last_step, progress }) {
+  const { total_steps: total, steps_per_second: speed, eta_seconds: eta } = progress;
+  const goal = total ? ` of ${formatRound(total)}` : "";
+  const pace = (/** @type {number} */ rate) =>
+    rate < 1 ? `${formatValue(1 / rate, 2)} s/step` : `${formatValue(rate, 2)} steps/s`;
 
-  /** @param {number} count */
-  const share = (count) =>
-    runs.length === 1 ? "The run" : `${formatInteger(count)} of ${formatCount(runs.length, "run")}`;
+  return {
+    step: last_step === null ? "" : `step ${formatInteger(last_step)}${goal}`,
+    speed: active && speed ? pace(speed) : "",
+    left: active && eta ? describeTimeLeft(eta) : "",
+  };
+}
 
-  /** @type {(count: number, word: string) => string} */
-  const tally = (count, word) => (runs.length === 1 ? word : `${formatInteger(count)} ${word}`);
+/** @param {number} seconds */
+function describeTimeLeft(seconds) {
+  const resolution = LEFT_RESOLUTIONS.find(([from]) => seconds >= from)?.[1] ?? 1;
+  return `${formatElapsed(Math.ceil(seconds / resolution) * resolution, 1)} left`;
+}
 
+/**
+ * A run with a note is not plain "ok", though that is its state.
+ *
+ * @param {Pick<Run, "state" | "notes">} run
+ * @returns {Tone}
+ */
+export function toneOf({ state, notes }) {
+  return state === "ok" && notes.length > 0 ? "noted" : state;
+}
+
+/**
+ * The verdict on all trials together. They are called runs unless one of them has several.
+ *
+ * @param {Trial[]} trials
+ * @returns {{tone: Tone, headline: string, detail: string}}
+ */
+export function summarize(trials) {
+  const count = (/** @type {Tone} */ tone) => trials.filter((one) => toneOf(one) === tone).length;
+  const [diverged, warned, noted] = [count("diverged"), count("warning"), count("noted")];
+  const active = trials.filter((trial) => trial.active);
+  const noun = trials.some((trial) => trial.runs.length > 1) ? "trial" : "run";
+
+  /** @param {number} some */
+  const share = (some) =>
+    trials.length === 1
+      ? "The run"
+      : `${formatInteger(some)} of ${formatCount(trials.length, noun)}`;
+
+  /** @type {(some: number, words: string) => string | false} */
+  const tally = (some, words) => some > 0 && `${formatInteger(some)} ${words}`;
+
+  const etas = active.flatMap(({ progress }) => progress.eta_seconds ?? []);
+  const longest = etas.length === active.length && extentOf(etas)?.[1];
   const detail = [
-    diverged > 0 && warned > 0 && `${formatInteger(warned)} with warnings`,
-    active > 0 && tally(active, "active"),
-    active < runs.length && tally(runs.length - active, "quiet"),
+    diverged > 0 && tally(warned, "with warnings"),
+    diverged + warned > 0 && tally(noted, "with notes"),
+    tally(active.length, "active"),
+    longest && `up to ${describeTimeLeft(longest)}`,
+    tally(trials.length - active.length, "quiet"),
   ]
     .filter(Boolean)
     .join(" · ");
 
   if (diverged > 0) {
-    return { state: "diverged", headline: `${share(diverged)} diverged`, detail };
+    return { tone: "diverged", headline: `${share(diverged)} diverged`, detail };
   }
   if (warned > 0) {
     const verb = warned === 1 ? "has" : "have";
-    return { state: "warning", headline: `${share(warned)} ${verb} warnings`, detail };
+    return { tone: "warning", headline: `${share(warned)} ${verb} warnings`, detail };
   }
-  return { state: "ok", headline: STATE_MEANINGS.ok, detail };
-}
-
-/**
- * The runs with something to report, diverged ones first, and of each kind the active ones.
- *
- * @template {Run} T
- * @param {T[]} runs
- */
-export function runsWithFindings(runs) {
-  return runs
-    .filter((run) => run.findings.length > 0)
-    .sort(
-      (a, b) =>
-        Number(b.state === "diverged") - Number(a.state === "diverged") ||
-        Number(b.active) - Number(a.active),
-    );
+  if (noted > 0) {
+    const verb = noted === 1 ? "is" : "are";
+    return { tone: "noted", headline: `${share(noted)} ${verb} worth a look`, detail };
+  }
+  return { tone: "ok", headline: TONE_MEANINGS.ok, detail };
 }
 
 /**
@@ -93,22 +140,11 @@ export function isTroubled({ state, findings }) {
 }
 
 /**
- * What to say first of a run with findings, and the tags that went wrong in the same step.
- *
- * @param {Pick<Run, "first" | "findings">} run
- */
-export function leadFinding({ first, findings }) {
-  const same = (/** @type {Finding} */ f) => f.tag === first?.tag && f.message === first?.message;
-  const lead = findings.find(same) ?? findings[0];
-  const others = findings.filter((f) => f !== lead && f.kind === lead.kind && f.step === lead.step);
-  return { lead, others: others.flatMap((finding) => finding.tag ?? []) };
-}
-
-/**
  * Up to `limit` findings, in their order. One NaN usually takes hundreds of tags with it, so the
  * first finding of each step goes in before a second of any, and errors before warnings.
  *
- * @param {Finding[]} findings
+ * @template {Finding} T
+ * @param {T[]} findings
  * @param {number} limit
  */
 export function pickFindings(findings, limit) {

@@ -152,12 +152,13 @@ function describeReduction(listings) {
  */
 export async function openSnapshot(readElement) {
   const pieces = await openPieces(readElement);
-  const { time, status, runs, health, tags } = pieces.catalog;
+  const { time, status, runs, health, tags, layers } = pieces.catalog;
 
   const healthByName = new Map(health.runs.map((verdict) => [verdict.name, verdict]));
   const allRuns = runs.runs.map((info) => ({
     first: null,
     findings: [],
+    notes: [],
     ...info,
     ...healthByName.get(info.name),
   }));
@@ -171,6 +172,8 @@ export async function openSnapshot(readElement) {
       const logged = new Set(pieces.find({ runs: names }).map(chartId));
       return tags.tags.filter((tag) => logged.has(chartId(tag)));
     },
+
+    layers: async (names) => layers.runs.filter(({ name }) => names.includes(name)),
 
     async summaries(query) {
       /** @type {Loaded<StoredSeries>} */

@@ -5,7 +5,7 @@
 //   image-N     a data URL, or nothing if the image could not be read
 
 /** @import { Histogram, Kind, MediaPoint, RunHealth, RunInfo, Span } from "../api/types.js" */
-/** @import { Status, Summary, Tag, UnreadablePoint, WireNumber } from "../api/types.js" */
+/** @import { RunLayers, Status, Summary, Tag, UnreadablePoint, WireNumber } from "../api/types.js" */
 
 /**
  * @template T
@@ -19,6 +19,7 @@
  * @property {{runs: RunInfo[]}} runs
  * @property {{runs: RunHealth[]}} health
  * @property {{tags: Tag[]}} tags
+ * @property {{runs: RunLayers[]}} layers
  * @property {Listing[]} series By tag, kind and run.
  */
 

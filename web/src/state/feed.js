@@ -6,7 +6,7 @@ import { createStore } from "./store.js";
 
 /** @import { Api } from "../api/client.js" */
 /** @import { Status } from "../api/types.js" */
-/** @import { LiveRun } from "../model/trials.js" */
+/** @import { LiveRun } from "../model/runs.js" */
 
 /**
  * @typedef {object} Feed
@@ -24,6 +24,17 @@ const FIRST_EVENT_MS = 1500;
 
 /** More names than this would make too long a URL. */
 const MAX_NAMED_RUNS = 32;
+
+/**
+ * A trial is judged as a whole, so a point in one of its runs can change the verdicts of the others.
+ *
+ * @param {Set<string>} names
+ * @param {Map<string, LiveRun>} runs
+ */
+function withTrials(names, runs) {
+  const trials = new Set([...names].map((name) => runs.get(name)?.trial));
+  return [...runs.values()].filter(({ trial }) => trials.has(trial)).map(({ name }) => name);
+}
 
 /** @param {Api} api */
 export function startFeed(api) {
@@ -49,8 +60,9 @@ export function startFeed(api) {
 
     const sameRuns =
       status.runs === before.runs.size && [...changed].every((name) => before.runs.has(name));
-    const few = !all && !loading && sameRuns && changed.size > 0 && changed.size <= MAX_NAMED_RUNS;
-    const fetched = await api.runs(few ? [...changed] : undefined);
+    const names = withTrials(changed, before.runs);
+    const few = !all && !loading && sameRuns && names.length > 0 && names.length <= MAX_NAMED_RUNS;
+    const fetched = await api.runs(few ? names : undefined);
 
     const runs = new Map(few ? before.runs : []);
     for (const run of sortRuns(fetched)) {

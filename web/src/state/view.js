@@ -10,7 +10,7 @@ import { MAX_SHOWN } from "../model/slots.js";
  * Each property is the URL parameter of the same name. docs/dashboard.md lists them.
  *
  * @typedef {object} View
- * @property {"charts" | "compare"} tab
+ * @property {"charts" | "layers" | "compare"} tab
  * @property {Slots | null} run The runs or groups drawn. Null leaves the choice to the page.
  * @property {string} filter On runs.
  * @property {string} group
@@ -20,10 +20,11 @@ import { MAX_SHOWN } from "../model/slots.js";
  * @property {ClipMode} clip
  * @property {number} smooth
  * @property {"heat" | "bands"} histograms
+ * @property {string} layers The run whose layers are shown.
  * @property {string} sort
  * @property {string[]} pin Chart ids.
  * @property {string[]} closed The ids of folded groups of charts.
- * @property {string[]} report The runs whose reports the user has opened or closed.
+ * @property {string[]} report The trials whose reports the user has opened or closed.
  * @property {Map<string, Range>} zoom By chart id.
  * @property {Map<string, number>} step Where sliders stand, by chart id.
  * @property {string} open The id of the enlarged chart.
@@ -99,7 +100,7 @@ function readRange(written) {
 
 /** @type {{[Name in keyof View]: Parameter<View[Name]>}} */
 const PARAMETERS = {
-  tab: choice("charts", "compare"),
+  tab: choice("charts", "layers", "compare"),
 
   // An empty name holds a free slot, so the runs after it keep their colours.
   run: {
@@ -120,6 +121,7 @@ const PARAMETERS = {
     write: (weight) => (weight > 0 ? [String(weight)] : []),
   },
   histograms: choice("heat", "bands"),
+  layers: text,
   sort: text,
   pin: texts,
   closed: texts,

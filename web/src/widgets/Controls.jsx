@@ -29,7 +29,7 @@ export function IconButton({ icon, label, ...rest }) {
  * @typedef {object} ChoiceProps
  * @property {string} label
  * @property {T} value
- * @property {Record<T, string>} options Each value's text.
+ * @property {Partial<Record<T, string>>} options The text of each value on offer.
  * @property {(value: T) => void} onChange
  */
 

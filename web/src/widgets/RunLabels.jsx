@@ -2,13 +2,13 @@
 
 import { useNow } from "../hooks/clock.js";
 import { useServices } from "../hooks/services.js";
-import { formatCount, formatInteger } from "../model/format.js";
+import { formatCount } from "../model/format.js";
 import { runLabel, splitName } from "../model/names.js";
 import { slotStyle } from "../model/slots.js";
-import { describeActivity, STATE_MEANINGS } from "../model/verdict.js";
+import { describeActivity, describeProgress, TONE_MEANINGS, toneOf } from "../model/verdict.js";
 
-/** @import { RunState } from "../api/types.js" */
-/** @import { Entry } from "../model/trials.js" */
+/** @import { Entry } from "../model/runs.js" */
+/** @import { Tone } from "../model/verdict.js" */
 
 /** About this many characters at the end of a name are never cut. */
 const TAIL = { run: 9, path: 14 };
@@ -17,6 +17,10 @@ const TAIL = { run: 9, path: 14 };
 export const STATE_GLYPHS = {
   diverged: { outline: "M5 1h6l4 4v6l-4 4H5l-4-4V5z", sign: "M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6" },
   warning: { outline: "M8 1.5L15 14H1z", sign: "M8 6v3.2M8 11.8v.1" },
+  noted: {
+    outline: "M3.5 1.5h9a2 2 0 012 2v9a2 2 0 01-2 2h-9a2 2 0 01-2-2v-9a2 2 0 012-2z",
+    sign: "M8 4.7v.1M8 7.5v4",
+  },
   ok: { outline: "M8 1a7 7 0 010 14A7 7 0 018 1z", sign: "M5 8.2l2.1 2.1L11 6" },
 };
 
@@ -34,35 +38,47 @@ export function Swatch({ slot }) {
   );
 }
 
-/** @param {{state: RunState}} props */
-export function StateIcon({ state }) {
-  const { outline, sign } = STATE_GLYPHS[state];
+/** @param {{tone: Tone}} props */
+export function StateIcon({ tone }) {
+  const { outline, sign } = STATE_GLYPHS[tone];
   return (
-    <svg class={`state-icon ${state}`} viewBox="0 0 16 16" aria-hidden="true">
+    <svg class={`state-icon ${tone}`} viewBox="0 0 16 16" aria-hidden="true">
       <path d={outline} />
       <path d={sign} />
     </svg>
   );
 }
 
-/** @param {{state: RunState}} props */
-export function StateBadge({ state }) {
+/**
+ * A run's state, or in place of "ok", the kind of its first note.
+ *
+ * @param {{run: Entry}} props
+ */
+export function StateBadge({ run }) {
+  const tone = toneOf(run);
   return (
-    <span class={`state-badge ${state}`} title={STATE_MEANINGS[state]}>
-      {state}
+    <span class={`state-badge ${tone}`} title={TONE_MEANINGS[tone]}>
+      {tone === "noted" ? run.notes[0].kind : tone}
     </span>
   );
 }
 
-/** @param {{run: Entry}} props */
-export function Progress({ run }) {
+/** @param {{run: Entry, brief?: boolean}} props If brief, the time left stands for the activity. */
+export function Progress({ run, brief = false }) {
   const clock = useNow();
   const now = useServices().feed.get().status?.exported ?? clock;
+  const { step, speed, left } = describeProgress(run);
+  const activity = describeActivity(run, now);
+
+  const parts = [
+    run.members && formatCount(run.members.length, "run"),
+    step,
+    ...(brief ? [] : [speed, left]),
+  ];
   return (
-    <span class="progress clip">
-      {run.members && `${formatCount(run.members.length, "run")} · `}
-      {run.last_step !== null && `step ${formatInteger(run.last_step)} · `}
-      <span class={run.active ? "active" : undefined}>{describeActivity(run, now)}</span>
+    <span class={brief ? "progress clip" : "progress"}>
+      {parts.map((part) => part && `${part} · `)}
+      <span class={run.active ? "active" : undefined}>{(brief && left) || activity}</span>
       {run.restarts.length > 0 && ` · ${formatCount(run.restarts.length, "restart")}`}
     </span>
   );

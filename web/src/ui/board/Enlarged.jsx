@@ -56,15 +56,15 @@ function Dialog({ chart }) {
  *
  * @param {{selection: Selection, tagged: TaggedRun[]}} props
  */
-export function Enlarged({ selection: { trials, slotOf }, tagged }) {
+export function Enlarged({ selection: { runs, slotOf }, tagged }) {
   const [{ open, of }] = useView();
   const series = parseChartId(KINDS, open);
   if (!series) {
     return null;
   }
 
-  const runs = of
-    ? trials.filter(({ name }) => name === of).map((run) => ({ ...run, slot: slotOf.get(of) ?? 0 }))
+  const drawn = of
+    ? runs.filter(({ name }) => name === of).map((run) => ({ ...run, slot: slotOf.get(of) ?? 0 }))
     : tagged.filter(({ tags }) => tags.some(({ tag }) => tag === series.tag));
-  return runs.length > 0 ? <Dialog chart={chartOf(KINDS, series, runs)} /> : null;
+  return drawn.length > 0 ? <Dialog chart={chartOf(KINDS, series, drawn)} /> : null;
 }

@@ -10,7 +10,7 @@ import { formatCount, formatInteger } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { nameMatcher } from "../../model/names.js";
 import { tableColumns } from "../../model/table.js";
-import { hparamNames } from "../../model/trials.js";
+import { hparamNames } from "../../model/runs.js";
 import { Section } from "../board/Section.jsx";
 import { Table } from "./Table.jsx";
 
@@ -50,22 +50,22 @@ async function loadMetrics(api, { runs, search, pin }, signal) {
 
 /** @param {{selection: Selection, tagged: TaggedRun[]}} props */
 export function Compare({ selection, tagged }) {
-  const { trials, listed, grouped } = selection;
+  const { runs, listed, grouped } = selection;
   const { api } = useServices();
   const [{ search, pin }] = useView();
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
 
-  // Asking about every trial lets filtering and grouping answer at once.
-  const question = { runs: trials.flatMap((trial) => trial.folders), search, pin };
+  // Asking about every run lets filtering and grouping answer at once.
+  const question = { runs: runs.flatMap((run) => run.folders), search, pin };
   const { data, error } = useQuery(
     (signal) => loadMetrics(api, question, signal),
     question,
-    trials.reduce((latest, trial) => Math.max(latest, trial.stamp), 0),
+    runs.reduce((latest, run) => Math.max(latest, run.stamp), 0),
   );
 
   const metrics = data?.metrics ?? [];
-  const columns = useMemo(() => tableColumns(hparamNames(trials), metrics), [trials, data]);
+  const columns = useMemo(() => tableColumns(hparamNames(runs), metrics), [runs, data]);
   const charts = useMemo(() => {
     const all = collectCharts(KINDS, tagged, isNumeric);
     return metrics.flatMap(([{ tag }]) => all.filter((chart) => chart.tag === tag));

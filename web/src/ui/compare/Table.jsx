@@ -5,6 +5,7 @@ import { useView } from "../../hooks/services.js";
 import { formatCount, formatInteger, formatValue } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { bestValues, nextSort, tableRows } from "../../model/table.js";
+import { toneOf } from "../../model/verdict.js";
 import { RunName, StateBadge, PathName } from "../../widgets/RunLabels.jsx";
 import { RunCheckbox } from "../runs/RunCheckbox.jsx";
 
@@ -98,7 +99,7 @@ export function Table({ selection: { listed, slots }, columns }) {
                   <RunCheckbox name={entry.name} slots={slots} />
                   <RunName name={entry.name} />
                   {entry.members && <small>{formatCount(entry.members.length, "run")}</small>}
-                  {entry.state !== "ok" && <StateBadge state={entry.state} />}
+                  {toneOf(entry) !== "ok" && <StateBadge run={entry} />}
                 </label>
               </th>
               {columns.map(

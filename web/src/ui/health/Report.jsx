@@ -1,92 +1,94 @@
-// One run with findings: what went wrong first, and a timeline of what followed.
+// One trial in trouble: its story, and a timeline of the tags that went bad.
 
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
-import { formatCount, formatInteger } from "../../model/format.js";
-import { toggled } from "../../model/lists.js";
+import { formatCount } from "../../model/format.js";
+import { groupBy } from "../../model/lists.js";
 import { stripFindings } from "../../model/timeline.js";
-import { leadFinding, pickFindings } from "../../model/verdict.js";
+import { storyOf } from "../../model/trials.js";
+import { pickFindings, toneOf } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
+import { Story } from "./Story.jsx";
 import { Timeline } from "./Timeline.jsx";
 
-/** @import { Trial } from "../../model/trials.js" */
+/** @import { Placed, Trial } from "../../model/trials.js" */
 
 const FIRST_STRIPS = 6;
 const MORE_STRIPS = 25;
-const NAMED_OTHERS = 2;
 
-/** @param {string[]} tags */
-function describeOthers(tags) {
-  const rest = tags.length - NAMED_OTHERS;
-  const more = rest > 0 ? ` and ${formatInteger(rest)} more` : "";
-  return `same step: ${tags.slice(0, NAMED_OTHERS).join(", ")}${more}`;
-}
-
-/** @param {{run: Trial}} props */
-function Details({ run }) {
+/** @param {{trial: Trial, placed: Placed[]}} props */
+function Strips({ trial, placed }) {
   const [limit, setLimit] = useState(FIRST_STRIPS);
-  const { lead } = leadFinding(run);
-  const placed = stripFindings(run.findings);
-  const unplaced = run.findings.filter((f) => typeof f.step !== "number" && f !== lead);
 
   return (
-    <>
-      {placed.length > 0 && (
-        <Timeline run={run} findings={pickFindings(placed, limit)}>
-          {placed.length > limit && (
-            <button class="link" onClick={() => setLimit(limit + MORE_STRIPS)}>
-              {formatCount(placed.length - limit, "more tag")}
-            </button>
-          )}
-        </Timeline>
+    <Timeline trial={trial} findings={pickFindings(placed, limit)}>
+      {placed.length > limit && (
+        <button class="link" onClick={() => setLimit(limit + MORE_STRIPS)}>
+          {formatCount(placed.length - limit, "more tag")}
+        </button>
       )}
-      {unplaced.map(({ kind, message }, i) => (
-        <p key={i} class="finding warning">
-          <span class="finding-step">{kind}</span> <span>{message}</span>
-        </p>
-      ))}
-    </>
+    </Timeline>
   );
 }
 
 /**
- * @param {{run: Trial, slot: number | undefined, foremost: boolean}} props The foremost report is
- *   open unless the user closes it, and the others the other way round.
+ * Whether a report is open, and a function that changes that. The URL may name any run of the trial.
+ *
+ * @param {Trial} trial
+ * @param {boolean} byDefault
+ * @returns {[boolean, () => void]}
  */
-export function Report({ run, slot, foremost }) {
-  const [view, updateView] = useView();
-  const open = foremost !== view.report.includes(run.name);
-  const { lead, others } = leadFinding(run);
-  const placed = typeof lead.step === "number";
+function useDisclosure(trial, byDefault) {
+  const [{ report }, updateView] = useView();
+  const rest = report.filter((name) => name !== trial.name && !trial.folders.includes(name));
+  const named = rest.length < report.length;
+  return [byDefault !== named, () => updateView({ report: named ? rest : [...rest, trial.name] })];
+}
+
+/**
+ * @param {{trial: Trial, slots: number[], foremost: boolean}} props The foremost report always tells
+ *   its whole story. The others have only its first line until they are opened.
+ */
+export function Report({ trial, slots, foremost }) {
+  const { told, others, findings } = useMemo(() => storyOf(trial), [trial]);
+  const [lead] = told;
+  const [open, toggle] = useDisclosure(
+    trial,
+    foremost && lead.kind === "nonfinite" && trial.state === "diverged",
+  );
+
+  const placed = stripFindings(findings);
+  const hasTimeline = placed.some((one) => one.kind === "nonfinite" || !told.includes(one));
+  const unplaced = findings.filter((one) => typeof one.step !== "number" && !told.includes(one));
+
+  const brief = !foremost && !open;
+  const untold = !foremost && Boolean(told.length > 1 || lead.evidence?.length || lead.advice);
+  const folded = brief ? [...groupBy(told, ({ kind }) => kind).values()].slice(1) : [];
 
   return (
-    <article class={`report ${run.state}`} aria-label={run.name}>
+    <article class={`report ${toneOf(trial)}`} aria-label={trial.name}>
       <header>
         <h3>
-          {slot !== undefined && <Swatch slot={slot} />}
-          <RunName name={run.name} />
+          {slots.map((slot) => (
+            <Swatch key={slot} slot={slot} />
+          ))}
+          <RunName name={trial.name} />
         </h3>
-        <StateBadge state={run.state} />
-        <Progress run={run} />
-        {(placed || run.findings.length > 1) && (
-          <button
-            class="link disclosure"
-            aria-expanded={open}
-            onClick={() => updateView({ report: toggled(view.report, run.name) })}
-          >
-            {placed ? "timeline" : formatCount(run.findings.length, "finding")}
+        {trial.state !== "ok" && <StateBadge run={trial} />}
+        {folded.map(([{ kind, severity }]) => (
+          <span key={kind} class={`state-badge ${severity ?? "noted"}`}>
+            {kind}
+          </span>
+        ))}
+        <Progress run={trial} />
+        {(untold || hasTimeline || unplaced.length > 0) && (
+          <button class="link disclosure" aria-expanded={open} onClick={toggle}>
+            {hasTimeline && !untold ? "timeline" : "details"}
           </button>
         )}
-        <p class={`finding ${lead.severity}`}>
-          <span class="finding-step">
-            {run.first ? "First at " : placed && "At "}
-            {typeof lead.step === "number" ? `step ${formatInteger(lead.step)}` : lead.kind}
-          </span>{" "}
-          {lead.tag && <strong>{lead.tag}</strong>} <span>{lead.message}</span>{" "}
-          {others.length > 0 && <span class="muted">{describeOthers(others)}</span>}
-        </p>
       </header>
-      {open && <Details run={run} />}
+      <Story {...{ trial, others, brief }} told={open ? [...told, ...unplaced] : told} />
+      {open && hasTimeline && <Strips trial={trial} placed={placed} />}
     </article>
   );
 }

@@ -2,21 +2,22 @@
 
 import { DEFAULT_KIND, isNumeric } from "../../charts/kinds.js";
 import { SHAPES } from "../../charts/plot/shapes.js";
+import { useChartOpener } from "../../hooks/opener.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { xAxis } from "../../model/axis.js";
-import { chartId } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
-import { withEntry } from "../../model/lists.js";
 import { clamp, nearest } from "../../model/numbers.js";
 import { rangeAround, scalarMarks, spanMarks, timelineRange } from "../../model/timeline.js";
+import { nameWithin } from "../../model/trials.js";
 import { PathName } from "../../widgets/RunLabels.jsx";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Api } from "../../api/client.js" */
-/** @import { Finding, Kind, Range } from "../../api/types.js" */
+/** @import { Kind, Range } from "../../api/types.js" */
 /** @import { Mark, MarkKind } from "../../model/timeline.js" */
-/** @import { Trial } from "../../model/trials.js" */
+/** @import { FoldedRun } from "../../model/runs.js" */
+/** @import { Placed, Trial } from "../../model/trials.js" */
 
 /** @typedef {{kind: Kind, marks: Mark[]}} Strip */
 
@@ -31,12 +32,13 @@ const MARKS = {
   pos_inf: { shape: SHAPES.pos_inf, label: "+Inf" },
   neg_inf: { shape: SHAPES.neg_inf, label: "-Inf" },
   unknown: { shape: SHAPES.unknown, label: "bad values" },
+  blowup: { shape: SHAPES.above, label: "blowup" },
   exploding: { shape: SHAPES.above, label: "exploding" },
 };
 
 /**
  * @param {Api} api
- * @param {{run: Trial, tag: string, range: Range}} strip
+ * @param {{run: FoldedRun, tag: string, range: Range}} strip
  * @param {AbortSignal} signal
  * @returns {Promise<Strip>}
  */
@@ -61,9 +63,13 @@ function Glyph({ kind }) {
   );
 }
 
-/** @param {{run: Trial, finding: Finding, range: Range, strip: Strip | undefined}} props */
-function Row({ run, finding, range: [from, to], strip }) {
-  const { view } = useServices();
+/**
+ * @param {{finding: Placed, label: string, range: Range, strip?: Strip, mixed: boolean}} props
+ *   If the timeline is of mixed kinds of findings, each row names its own.
+ */
+function Row({ finding, label, range: [from, to], strip, mixed }) {
+  const { run } = finding;
+  const openChart = useChartOpener();
   const step = finding.step ?? from;
   const percent = (/** @type {number} */ x) => (100 * (x - from)) / (to - from);
 
@@ -81,18 +87,11 @@ function Row({ run, finding, range: [from, to], strip }) {
   }
 
   /** @param {MouseEvent} event */
-  function openChart(event) {
+  function open(event) {
     const at = markedStep(event);
     const kind = strip?.kind ?? DEFAULT_KIND;
-    const open = chartId({ kind, tag: finding.tag ?? "" });
-
-    const { x, zoom } = view.get();
-    const zooms = withEntry(
-      x === "step" ? zoom : new Map(),
-      open,
-      rangeAround(at, run.last_step, isNumeric({ kind })),
-    );
-    view.update({ open, of: run.name, at, x: "step", zoom: zooms });
+    const zoom = rangeAround(at, run.last_step, isNumeric({ kind }));
+    openChart({ run, kind, tag: finding.tag ?? "", at, zoom });
   }
 
   /** @param {Mark} mark */
@@ -103,9 +102,9 @@ function Row({ run, finding, range: [from, to], strip }) {
 
   return (
     <li>
-      <button class={`timeline-row ${finding.severity}`} disabled={!strip} onClick={openChart}>
+      <button class={`timeline-row ${finding.severity}`} disabled={!strip} onClick={open}>
         <span class="timeline-step">{formatInteger(step)}</span>
-        <PathName path={finding.tag ?? ""} />
+        <PathName path={label} />
         <span class="strip">
           {run.restarts.map((restart, i) => (
             <span key={i} class="strip-restart" style={{ left: `${percent(restart.step)}%` }} />
@@ -117,7 +116,7 @@ function Row({ run, finding, range: [from, to], strip }) {
           ))}
         </span>
         <span class="timeline-message clip" title={finding.message}>
-          {finding.message}
+          {mixed && <span class="timeline-kind">{finding.kind}</span>} {finding.message}
         </span>
       </button>
     </li>
@@ -125,32 +124,42 @@ function Row({ run, finding, range: [from, to], strip }) {
 }
 
 /**
- * @param {{run: Trial, findings: Finding[], children: ComponentChildren}} props Each finding has a
+ * @param {{trial: Trial, findings: Placed[], children: ComponentChildren}} props Each finding has a
  *   tag and a step. `children` go below the tags.
  */
-export function Timeline({ run, findings, children }) {
+export function Timeline({ trial, findings, children }) {
   const { api } = useServices();
-  const range = timelineRange(run);
-  const tags = findings.map((finding) => finding.tag ?? "");
+  const range = timelineRange(trial);
+  const keys = findings.map(({ run, tag }) => JSON.stringify([run.folders, tag]));
 
   const { data: strips } = useQuery(
     async (signal) => {
       const found = await Promise.all(
-        tags.map((tag) => loadStrip(api, { run, tag, range }, signal)),
+        findings.map(({ run, tag }) => loadStrip(api, { run, tag: tag ?? "", range }, signal)),
       );
-      return new Map(tags.map((tag, i) => [tag, found[i]]));
+      return new Map(keys.map((key, i) => [key, found[i]]));
     },
-    [run.folders, tags],
-    run.stamp,
+    keys,
+    trial.stamp,
   );
 
+  const oneRun = findings.every(({ run }) => run === findings[0].run);
+  const labelOf = (/** @type {Placed} */ { run, tag }) =>
+    [!oneRun && nameWithin(trial, run), tag].filter(Boolean).join(": ");
+
+  const mixed = findings.some(({ kind }) => kind !== findings[0].kind);
   const kinds = new Set([...(strips?.values() ?? [])].flatMap((s) => s.marks.map((m) => m.kind)));
 
   return (
     <div class="timeline">
-      <ol aria-label={`Timeline of ${run.name}`}>
+      <ol aria-label={`Timeline of ${trial.name}`}>
         {findings.map((finding, i) => (
-          <Row key={i} {...{ run, finding, range }} strip={strips?.get(tags[i])} />
+          <Row
+            key={i}
+            {...{ finding, range, mixed }}
+            label={labelOf(finding)}
+            strip={strips?.get(keys[i])}
+          />
         ))}
       </ol>
       <div class="timeline-row timeline-foot">
@@ -171,7 +180,7 @@ export function Timeline({ run, findings, children }) {
               <Glyph kind={kind} /> {MARKS[kind].label}
             </span>
           ))}
-          {run.restarts.length > 0 && (
+          {trial.restarts.length > 0 && (
             <span>
               <span class="strip-restart" /> restart
             </span>

@@ -1,21 +1,23 @@
-// The first thing on the page: is the training all right, and if not, what broke first?
+// The first thing on the page: is the training all right, and if not, why?
 
 import { useMemo, useState } from "preact/hooks";
 import { formatCount } from "../../model/format.js";
-import { summarize, runsWithFindings } from "../../model/verdict.js";
-import { StateIcon } from "../../widgets/RunLabels.jsx";
+import { troubledTrials } from "../../model/trials.js";
+import { summarize } from "../../model/verdict.js";
+import { Progress, StateIcon } from "../../widgets/RunLabels.jsx";
 import { Report } from "./Report.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 
 const FIRST_REPORTS = 2;
 const MORE_REPORTS = 20;
+const MAX_SWATCHES = 3;
 
 /** @param {{selection: Selection, loading: boolean}} props */
-export function Verdict({ selection: { trials: runs, slotOf }, loading }) {
+export function Verdict({ selection: { trials, slotOf }, loading }) {
   const [limit, setLimit] = useState(FIRST_REPORTS);
-  const { state, headline, detail } = useMemo(() => summarize(runs), [runs]);
-  const reported = useMemo(() => runsWithFindings(runs), [runs]);
+  const { tone, headline, detail } = useMemo(() => summarize(trials), [trials]);
+  const reported = useMemo(() => troubledTrials(trials), [trials]);
   const hidden = reported.length - limit;
 
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
@@ -33,9 +35,13 @@ export function Verdict({ selection: { trials: runs, slotOf }, loading }) {
   return (
     <section class="verdict" aria-label="Verdict">
       <div class="verdict-head">
-        <StateIcon state={state} />
+        <StateIcon tone={tone} />
         <h2>{headline}</h2>
-        <span class="muted">{detail}</span>
+        {trials.length > 1 ? (
+          <span class="muted">{detail}</span>
+        ) : (
+          reported.length === 0 && <Progress run={trials[0]} />
+        )}
         <span class="verdict-actions">
           {hidden > 0 && (
             <button class="link" onClick={() => setLimit(limit + MORE_REPORTS)}>
@@ -49,12 +55,15 @@ export function Verdict({ selection: { trials: runs, slotOf }, loading }) {
           )}
         </span>
       </div>
-      {reported.slice(0, limit).map((run, i) => (
+      {reported.slice(0, limit).map((trial, i) => (
         <Report
-          key={run.name}
-          run={run}
-          slot={slotOf.get(run.name)}
-          foremost={i === 0 && run.state === "diverged"}
+          key={trial.name}
+          trial={trial}
+          slots={[...new Set(trial.runs.flatMap(({ name }) => slotOf.get(name) ?? []))].slice(
+            0,
+            MAX_SWATCHES,
+          )}
+          foremost={i === 0}
         />
       ))}
     </section>

@@ -12,7 +12,7 @@ import { VirtualList } from "./VirtualList.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Slots } from "../../model/slots.js" */
-/** @import { Entry } from "../../model/trials.js" */
+/** @import { Entry } from "../../model/runs.js" */
 
 const ROW_PX = 46;
 
@@ -25,9 +25,9 @@ function RunRow({ run, slots, onChange }) {
       <label>
         <RunCheckbox name={run.name} slots={slots} />
         <RunName name={run.name} />
-        <StateBadge state={run.state} />
+        <StateBadge run={run} />
         {slot >= 0 && <Swatch slot={slot} />}
-        <Progress run={run} />
+        <Progress run={run} brief />
       </label>
       <button class="link" aria-label={`Only ${run.name}`} onClick={() => onChange([run.name])}>
         only
@@ -38,7 +38,7 @@ function RunRow({ run, slots, onChange }) {
 
 /** @param {{selection: Selection}} props */
 export function RunPanel({ selection }) {
-  const { entries, slots, grouped, trials } = selection;
+  const { entries, slots, grouped, runs } = selection;
   const [view, updateView] = useView();
   const choose = (/** @type {Slots | null} */ next) => updateView({ run: next });
 
@@ -84,7 +84,7 @@ export function RunPanel({ selection }) {
           auto
         </button>
       </div>
-      {(trials.length > 1 || view.filter || view.group) && (
+      {(runs.length > 1 || view.filter || view.group) && (
         <div class="run-panel-tools">
           <SearchBox
             label="Filter runs"

@@ -1,5 +1,6 @@
-// The whole page: the verdict first, then the runs, and their charts or their table.
+// The whole page: the verdict first, then the runs, and their charts, layers or table.
 
+import { useLayers } from "../../hooks/layers.js";
 import { useSelection, useTaggedRuns } from "../../hooks/selection.js";
 import { useServices, useStore, useView } from "../../hooks/services.js";
 import { describeTab } from "../../model/verdict.js";
@@ -7,6 +8,7 @@ import { Board } from "../board/Board.jsx";
 import { Enlarged } from "../board/Enlarged.jsx";
 import { Compare } from "../compare/Compare.jsx";
 import { Verdict } from "../health/Verdict.jsx";
+import { Layers } from "../layers/Layers.jsx";
 import { RunPanel } from "../runs/RunPanel.jsx";
 import { Locked } from "./Locked.jsx";
 import { NoRuns } from "./NoRuns.jsx";
@@ -18,17 +20,23 @@ import { TopBar } from "./TopBar.jsx";
 
 /** @param {{selection: Selection, loading: boolean}} props */
 function Dashboard({ selection, loading }) {
-  const [{ tab }] = useView();
+  const [view] = useView();
   const query = useTaggedRuns(selection.shown);
   const tagged = query.data ?? [];
+
+  // Until the server has answered, a link to the layers is taken at its word.
+  const layered = useLayers(selection, tagged);
+  const hasLayers = layered.data ? layered.data.length > 0 : view.tab === "layers";
+  const tab = view.tab === "layers" && !hasLayers ? "charts" : view.tab;
 
   return (
     <main class="layout">
       <Verdict selection={selection} loading={loading} />
       <RunPanel selection={selection} />
       <div class="workspace">
-        <Toolbar />
+        <Toolbar tab={tab} hasLayers={hasLayers} />
         {tab === "charts" && <Board selection={selection} query={query} />}
+        {tab === "layers" && <Layers selection={selection} query={layered} />}
         {tab === "compare" && <Compare selection={selection} tagged={tagged} />}
       </div>
       <Enlarged selection={selection} tagged={tagged} />
@@ -41,17 +49,17 @@ export function App() {
   const { lost, locked } = feed;
   const status = locked ? null : feed.status;
   const selection = useSelection(feed);
-  const { trials } = selection;
+  const { runs, trials } = selection;
 
-  const diverged = status?.loading ? [] : trials.filter((run) => run.state === "diverged");
+  const diverged = status?.loading ? [] : trials.filter((trial) => trial.state === "diverged");
   useTab(describeTab(diverged, lost, status?.logdirs ?? []), diverged.length > 0);
 
   return (
     <>
       <TopBar status={status} lost={lost} locked={locked} />
       {locked && <Locked />}
-      {status && trials.length === 0 && <NoRuns status={status} />}
-      {status && trials.length > 0 && <Dashboard selection={selection} loading={status.loading} />}
+      {status && runs.length === 0 && <NoRuns status={status} />}
+      {status && runs.length > 0 && <Dashboard selection={selection} loading={status.loading} />}
     </>
   );
 }

@@ -1,9 +1,11 @@
-// The switch between charts and the table, the search, and the settings that all charts share.
+// The switch between the tabs, the search, and the settings that all charts share.
 
 import { useEffect } from "preact/hooks";
 import { ScalarControls } from "../../charts/scalar/ScalarControls.jsx";
 import { useView } from "../../hooks/services.js";
 import { SearchBox, Segments } from "../../widgets/Controls.jsx";
+
+/** @import { View } from "../../state/view.js" */
 
 const SEARCH_ID = "tag-search";
 
@@ -16,7 +18,8 @@ function focusSearchOnSlash(event) {
   }
 }
 
-export function Toolbar() {
+/** @param {{tab: View["tab"], hasLayers: boolean}} props */
+export function Toolbar({ tab, hasLayers }) {
   const [view, updateView] = useView();
 
   useEffect(() => {
@@ -29,9 +32,9 @@ export function Toolbar() {
       <Segments
         look="tabs"
         label="View"
-        value={view.tab}
-        options={{ charts: "Charts", compare: "Compare" }}
-        onChange={(tab) => updateView({ tab })}
+        value={tab}
+        options={{ charts: "Charts", ...(hasLayers && { layers: "Layers" }), compare: "Compare" }}
+        onChange={(next) => updateView({ tab: next })}
       />
       <SearchBox
         id={SEARCH_ID}
@@ -40,7 +43,7 @@ export function Toolbar() {
         value={view.search}
         onText={(search) => updateView({ search })}
       />
-      <ScalarControls />
+      {tab !== "layers" && <ScalarControls />}
     </div>
   );
 }

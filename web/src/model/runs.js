@@ -1,0 +1,211 @@
+// Turns the server's runs, which are folders, into what people pick and compare, and groups those.
+
+import { groupBy } from "./lists.js";
+import { nameMatcher, sortRuns, tryPattern } from "./names.js";
+import { extentOf } from "./numbers.js";
+
+/** @import { Hparam, Run, RunState } from "../api/types.js" */
+
+/**
+ * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
+ *
+ * @typedef {Run & {stamp: number}} LiveRun
+ */
+
+/** @typedef {LiveRun & {folders: string[]}} FoldedRun A run, with its `add_hparams` subfolders. */
+/** @typedef {FoldedRun & {members?: FoldedRun[]}} Entry A run, or a group with its members. */
+
+/** What `add_hparams` calls its subfolder unless told otherwise. */
+const TIMESTAMP_FOLDER = /(^|\/)\d{9,}\.\d+$/;
+
+/** The run in a log folder itself: ".", or "NAME/." if --logdir_spec has named the folder. */
+const ROOT = /(^|\/)\.$/;
+
+const COMPARISON = /^(.+?)(<=|>=|!=|=|<|>)(.+)$/;
+
+/** @type {Record<string, (order: number) => boolean>} */
+const OPERATORS = {
+  "=": (order) => order === 0,
+  "!=": (order) => order !== 0,
+  "<": (order) => order < 0,
+  "<=": (order) => order <= 0,
+  ">": (order) => order > 0,
+  ">=": (order) => order >= 0,
+};
+
+const NO_PROGRESS = { total_steps: null, steps_per_second: null, eta_seconds: null };
+
+/** @type {RunState[]} */
+const WORST_FIRST = ["diverged", "warning", "ok"];
+
+/**
+ * What several runs come to together.
+ *
+ * @param {(LiveRun & {folders?: string[]})[]} runs
+ */
+export function combine(runs) {
+  const latest = (/** @type {"stamp" | "last_time" | "last_step"} */ field) =>
+    extentOf(runs.flatMap((run) => run[field] ?? []))?.[1] ?? null;
+
+  return {
+    ...runs[0],
+    folders: runs.flatMap((run) => run.folders ?? run.name),
+    state: WORST_FIRST.find((state) => runs.some((run) => run.state === state)) ?? "ok",
+    findings: runs.flatMap((run) => run.findings),
+    notes: runs.flatMap((run) => run.notes),
+    active: runs.some((run) => run.active),
+    stamp: latest("stamp") ?? 0,
+    last_time: latest("last_time"),
+    last_step: latest("last_step"),
+  };
+}
+
+/** @param {Run} run */
+function parentName({ name }) {
+  return name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : ".";
+}
+
+/**
+ * Whether a subfolder holds only a trial's results, as that of `add_hparams` does: hyperparameters
+ * and a single step, which is 0 unless the caller gave another.
+ *
+ * @param {Run} run
+ */
+function holdsResults({ name, hparams, last_step }) {
+  const single = last_step === 0 || TIMESTAMP_FOLDER.test(name);
+  return single && !ROOT.test(name) && Object.keys(hparams).length > 0;
+}
+
+/**
+ * Folds each subfolder of results into the run above it, if the server gives both one trial. A
+ * trial's other runs, such as Keras's `train` and `validation`, stay lines of their own.
+ *
+ * @param {LiveRun[]} runs
+ * @returns {FoldedRun[]}
+ */
+export function foldRuns(runs) {
+  const byParent = groupBy(runs.filter(holdsResults), parentName);
+
+  /** @type {Set<string>} */
+  const folded = new Set();
+  const all = runs.map((run) => {
+    const below = folded.has(run.name) ? [] : byParent.get(run.name.replace(ROOT, "") || ".");
+    const children = (below ?? []).filter((child) => child.trial === run.trial);
+
+    // Below a run with no points, a single step may be the first epoch of `train` and `validation`.
+    const begun = run.last_step === null && !TIMESTAMP_FOLDER.test(children[0]?.name ?? "");
+    if (children.length === 0 || begun) {
+      return { ...run, folders: [run.name] };
+    }
+
+    children.forEach((child) => folded.add(child.name));
+    const parts = [run, ...children.reverse()];
+    return {
+      ...combine(parts),
+      first: parts.find((part) => part.first)?.first ?? null,
+      notices: parts.flatMap((part) => part.notices),
+    };
+  });
+  return all.filter((run) => !folded.has(run.name));
+}
+
+/**
+ * @param {FoldedRun} run
+ * @param {string} name Any text, so it must not reach the object's prototype.
+ * @returns {Hparam | undefined}
+ */
+export function hparamOf({ hparams }, name) {
+  return Object.hasOwn(hparams, name) ? hparams[name] : undefined;
+}
+
+/**
+ * The names of the hyperparameters, those that differ between runs first.
+ *
+ * @param {FoldedRun[]} runs
+ */
+export function hparamNames(runs) {
+  const names = [...new Set(runs.flatMap((run) => Object.keys(run.hparams)))].sort();
+  const varies = (/** @type {string} */ name) =>
+    new Set(runs.map((run) => hparamOf(run, name) ?? null).filter((v) => v !== null)).size > 1;
+  return [...names.filter(varies), ...names.filter((name) => !varies(name))];
+}
+
+/** @param {string} term */
+function termTest(term) {
+  const inName = nameMatcher(term);
+  const [, name, operator, wanted] = COMPARISON.exec(term) ?? [];
+
+  return (/** @type {FoldedRun} */ run) => {
+    const value = name === undefined ? undefined : hparamOf(run, name);
+    if (value === undefined) {
+      return inName(run.name);
+    }
+    return OPERATORS[operator](
+      typeof value === "number" ? value - Number(wanted) : String(value).localeCompare(wanted),
+    );
+  };
+}
+
+/**
+ * The runs that pass every word of a filter: part of a name, or a test such as `lr>0.01`.
+ *
+ * @param {FoldedRun[]} runs
+ * @param {string} filter
+ */
+export function filterRuns(runs, filter) {
+  const tests = filter.split(/\s+/).filter(Boolean).map(termTest);
+  return runs.filter((run) => tests.every((test) => test(run)));
+}
+
+/**
+ * @param {string} grouping `hparam:NAME`, or `name:PATTERN`, where the key is what the pattern's
+ *   parentheses capture, or else all that it matches.
+ * @returns {((run: FoldedRun) => string) | null} Null if it groups nothing.
+ */
+export function groupNamer(grouping) {
+  const [, kind, text] = /^(hparam|name):(.+)$/s.exec(grouping) ?? [];
+  if (kind === "hparam") {
+    return (run) => {
+      const value = hparamOf(run, text);
+      return value === undefined ? `no ${text}` : `${text} = ${value}`;
+    };
+  }
+
+  const pattern = kind && tryPattern(text);
+  if (!pattern) {
+    return null;
+  }
+  return (run) => {
+    const [whole, ...captures] = pattern.exec(run.name) ?? [];
+    return captures.filter(Boolean).join(" ") || whole || "no match";
+  };
+}
+
+/**
+ * @param {FoldedRun[]} runs
+ * @param {(run: FoldedRun) => string} nameOf
+ * @returns {Entry[]}
+ */
+export function groupRuns(runs, nameOf) {
+  const groups = [...groupBy(runs, nameOf)];
+  return sortRuns(
+    groups.map(([name, members]) => ({
+      ...combine(members),
+      name,
+      members,
+      restarts: [],
+      progress: NO_PROGRESS,
+    })),
+  );
+}
+
+/**
+ * A run's own series of a tag, or else that of its newest subfolder.
+ *
+ * @template T
+ * @param {Map<string, T>} byRun
+ * @param {FoldedRun} run
+ */
+export function seriesOf(byRun, { folders }) {
+  return folders.map((folder) => byRun.get(folder)).find(Boolean);
+}
