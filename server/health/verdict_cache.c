@@ -5,6 +5,11 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/thread.h"
+#include "os/processor.h"
+
+/* A large sweep is judged on several cores. */
+enum { RUNS_FOR_A_THREAD = 256, RUNS_AT_A_TIME = 32, MAX_HELPERS = 3 };
 
 typedef struct {
     label *name;
@@ -113,48 +118,67 @@ static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *
     list_free(&runs);
 }
 
+/* Reports that threads fill in together. Neighbours go to one thread, as they may share a trial. */
+typedef struct {
+    verdict_cache *verdicts;
+    report_list *reports;
+    double now;
+    atomic_size_t next;
+} shared_work;
+
+static void *fill_in(void *argument) {
+    shared_work *work = argument;
+    size_t count = work->reports->count;
+    health_scratch scratch = health_scratch_new();
+
+    for (size_t from; (from = atomic_fetch_add(&work->next, RUNS_AT_A_TIME)) < count;) {
+        for (size_t i = from; i < count && i < from + RUNS_AT_A_TIME; i++) {
+            report *made = &work->reports->items[i];
+            made->judged = made->judged ? made->judged : recall(work->verdicts, &made->view, work->now);
+            if (!made->judged)
+                judge_afresh(work->verdicts, made, &scratch, work->now);
+        }
+    }
+    health_scratch_free(&scratch);
+    return NULL;
+}
+
+static void judge_missing(shared_work *work, size_t missing) {
+    pthread_t helpers[MAX_HELPERS];
+    size_t count = 0;
+
+    while (count < MAX_HELPERS && missing > (count + 1) * RUNS_FOR_A_THREAD &&
+           (int)count + 1 < processor_count() && thread_start(&helpers[count], fill_in, work))
+        count++;
+    fill_in(work);
+    while (count)
+        pthread_join(helpers[--count], NULL);
+}
+
 report_list verdict_cache_report(verdict_cache *verdicts, const selection *which) {
     double now = clock_wall_s();
     run_view_list views = view_runs(verdicts->data, which, now);
     report_list reports = {0};
-    health_scratch scratch = health_scratch_new();
+    size_t missing = 0, kept = 0;
 
     for (size_t i = 0; i < views.count; i++) {
-        report made = {.view = views.items[i]};
-        made.judged = recall(verdicts, &made.view, now);
-        if (!made.judged)
-            judge_afresh(verdicts, &made, &scratch, now);
+        report *made = list_add(&reports);
+        *made = (report){.view = views.items[i], .judged = recall(verdicts, &views.items[i], now)};
+        missing += !made->judged;
+    }
+    list_free(&views);
+    if (missing)
+        judge_missing(&(shared_work){verdicts, &reports, now, 0}, missing);
 
+    for (size_t i = 0; i < reports.count; i++) {
+        report made = reports.items[i];
         made.next_change = health_next_change(&made.view.times, verdicts->options, now);
         if (made.judged)
-            *list_add(&reports) = made;
+            reports.items[kept++] = made;
         else
             run_view_free(&made.view);
     }
-    list_free(&views);
-    health_scratch_free(&scratch);
-    return reports;
-}
-
-report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_name) {
-    double now = clock_wall_s();
-    run_view_list runs = view_trial(verdicts->data, run_name, now);
-    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
-    report_list reports = {0};
-    scan *walk = scan_new();
-
-    if (runs.count)
-        health_judge(walk, &runs, verdicts->options, now, judged);
-    for (size_t i = 0; i < runs.count; i++) {
-        report *made = list_add(&reports);
-        *made = (report){runs.items[i], judged[i],
-                         health_next_change(&runs.items[i].times, verdicts->options, now)};
-        series_views_free(&made->view.series);
-        keep(verdicts, made);
-    }
-    free(walk);
-    free(judged);
-    list_free(&runs);
+    reports.count = kept;
     return reports;
 }
 

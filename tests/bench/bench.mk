@@ -7,6 +7,7 @@
 # make bench-budget    loading and exporting within --memory
 # make bench-queries   the time of replies
 # make bench-live      a write's delay under load, and the cost of idling
+# make bench-verdicts  what judging adds to a load, and to a new point
 # make bench-folders   following among 100,000 checkpoint files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
 # make bench-record    the recorder against NumPy, and what watching a model costs
@@ -18,7 +19,7 @@ RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_serv
 PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
 
 .PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-folders \
-	bench-page bench-record
+	bench-verdicts bench-page bench-record
 
 # One at a time, even under -j.
 bench:
@@ -40,6 +41,9 @@ bench-queries: all $(addprefix $(LOGS)/,long long-x0.1 sweep)
 
 bench-live: all $(addprefix $(LOGS)/,small sweep)
 	@node tests/bench/live.js $(BUILD)/tailboard $(LOGS)
+
+bench-verdicts: all $(addprefix $(LOGS)/,torch sweep long-x0.0001 long-x0.001 long-x0.01 long-x0.1 long)
+	@node tests/bench/verdicts.js $(BUILD)/tailboard $(LOGS)
 
 bench-folders: all
 	@node tests/bench/folders.js $(BUILD)/tailboard $(LOGS)/folders
