@@ -5,7 +5,7 @@ import { linkSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
-import { column } from "../support/checks.js";
+import { column, range } from "../support/checks.js";
 import { logFolder } from "../support/command.js";
 import { histogram, scalar, summaryRecord } from "../support/events.js";
 import { NO_POLL, serve, serveLogs } from "../support/logs.js";
@@ -32,12 +32,22 @@ const ODD_LOGS = {
   ahead: curve("x", [1], { time: 4e9 }),
   backwards: [atStep(5, scalar("x", 1)), atStep(-5, scalar("x", 1))],
   timeless: [NaN, Infinity, 0].map((time) => summaryRecord(0, ODD_VALUES, time)),
+  overfit: [
+    curve(
+      "loss",
+      range(40).map((step) => 1 / (step + 1)),
+    ),
+    curve(
+      "val_loss",
+      range(40).map((step) => 1 + Math.abs(step - 10) / 10),
+    ),
+  ],
   tuned: atStep(0, hparams({ lr: 0.1, name: "adam", amp: true, clip: Infinity })),
 };
 
 const POINT_ROUTES = ["series", "scalars", "histograms", "texts", "images", "nonfinite"];
 const ROUTES = [
-  ...["status", "runs", "tags", "health", "health?fail=true", "openapi.json"],
+  ...["status", "runs", "tags", "layers", "health", "health?fail=true", "openapi.json"],
   ...POINT_ROUTES.flatMap((route) => [`${route}?last=9`, `${route}?split=true&superseded=true`]),
   ...["series", "series?last=0", "histograms?bins=3&steps=3", "scalars?smooth=0.5&last=20"],
   ...["scalars?buckets=9&smooth=0.5", "scalars?buckets=3&x=time", "scalars?buckets=1&limit=0"],
