@@ -14,6 +14,18 @@ groups:
           summary: "{{ $labels.run }} on {{ $labels.instance }} diverged"
           description: "`tailboard check` says what went wrong first."
 
+      # A note is worth a look while the run can still be stopped. A spike is over when it is noted.
+      - alert: TailboardRunNote
+        expr: >
+          tailboard_run_notes{kind!="spike"} > 0
+          and ignoring (kind) tailboard_run_active == 1
+        for: 10m
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.run }} on {{ $labels.instance }} has the note {{ $labels.kind }}"
+          description: "`tailboard check` gives the evidence, and suggests what to try."
+
       # Only for a run that was seen active, and for an hour. A run that never left step 0 is a
       # record of settings or of one evaluation, not a training.
       - alert: TailboardRunQuiet

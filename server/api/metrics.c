@@ -11,11 +11,11 @@ static void put_heading(buffer *out, const char *name, const char *type, const c
     buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-static void put_label(buffer *out, const char *opening, const char *value) {
+static void put_label(buffer *out, char opening, const char *key, const char *value) {
     buffer text = {0};
 
     text_append_with_nul(&text, value, span_of("␀"));
-    buffer_puts(out, opening);
+    buffer_printf(out, "%c%s=\"", opening, key);
     for (size_t i = 0; i < text.size; i++) {
         char byte = text.data[i];
         if (byte == '\\' || byte == '"' || byte == '\n')
@@ -26,16 +26,16 @@ static void put_label(buffer *out, const char *opening, const char *value) {
     buffer_free(&text);
 }
 
-/* `run` and `tag` may be NULL. */
-static void put_sample(buffer *out, const char *name, const label *run, const label *tag,
-                       number value) {
+/* `run` may be NULL. A sample of a run may have one more label, `key`. */
+static void put_sample(buffer *out, const char *name, const label *run, const char *key,
+                       const char *text, number value) {
     double real = number_to_double(value);
 
     buffer_puts(out, name);
     if (run)
-        put_label(out, "{run=\"", run->text);
-    if (tag)
-        put_label(out, ",tag=\"", tag->text);
+        put_label(out, '{', "run", run->text);
+    if (key)
+        put_label(out, ',', key, text);
     buffer_puts(out, run ? "} " : " ");
 
     if (isfinite(real))
@@ -47,7 +47,7 @@ static void put_sample(buffer *out, const char *name, const label *run, const la
 
 static void put_gauge(buffer *out, const char *name, const char *help, uint64_t value) {
     put_heading(out, name, "gauge", help);
-    put_sample(out, name, NULL, NULL, (number){value, NUMBER_UINT64});
+    put_sample(out, name, NULL, NULL, NULL, (number){value, NUMBER_UINT64});
 }
 
 static void put_process(buffer *out) {
@@ -57,7 +57,7 @@ static void put_process(buffer *out) {
     double cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     put_heading(out, "process_cpu_seconds_total", "counter", "Processor time used.");
-    put_sample(out, "process_cpu_seconds_total", NULL, NULL, number_from_double(cpu_s));
+    put_sample(out, "process_cpu_seconds_total", NULL, NULL, NULL, number_from_double(cpu_s));
     put_gauge(out, "process_resident_memory_bytes", "Memory in use.", memory_resident_bytes());
 }
 
@@ -81,21 +81,62 @@ static void put_spill(buffer *out, budget_usage usage) {
 }
 
 /* The format wants each metric's samples together, so each has a buffer of its own. */
-typedef enum { DIVERGED, ACTIVE, LAST_WRITE, STEP, SCALAR, NONFINITE, FAMILY_COUNT } family;
+typedef enum {
+    DIVERGED,
+    ACTIVE,
+    LAST_WRITE,
+    STEP,
+    TOTAL_STEPS,
+    SPEED,
+    TIME_LEFT,
+    FINDINGS,
+    NOTES,
+    SCALAR,
+    NONFINITE,
+    FAMILY_COUNT
+} family;
 
 static const struct {
     const char *name, *help;
+    const char *key; /* of the label besides `run`, or NULL */
 } families[FAMILY_COUNT] = {
-    {"tailboard_run_diverged", "1 if the run has diverged."},
-    {"tailboard_run_active", "1 if the run's newest event is recent, 0 if it is quiet."},
-    {"tailboard_run_last_write_timestamp_seconds", "Wall time of the run's newest event."},
-    {"tailboard_run_step", "The step that the run has reached."},
-    {"tailboard_scalar", "The newest value of a scalar."},
-    {"tailboard_nonfinite_points", "Points that are or hold NaN or an infinity."},
+    {"tailboard_run_diverged", "1 if the run has diverged.", NULL},
+    {"tailboard_run_active", "1 if the run's newest event is recent, 0 if it is quiet.", NULL},
+    {"tailboard_run_last_write_timestamp_seconds", "Wall time of the run's newest event.", NULL},
+    {"tailboard_run_step", "The step that the run has reached.", NULL},
+    {"tailboard_run_total_steps", "The step at which the run is to end.", NULL},
+    {"tailboard_run_steps_per_second", "The run's speed over its last points.", NULL},
+    {"tailboard_run_eta_seconds", "The time that an active run has left at that speed.", NULL},
+    {"tailboard_run_findings", "The run's errors and warnings of a kind, if it has any.", "kind"},
+    {"tailboard_run_notes", "The run's notes of a kind, if it has any.", "kind"},
+    {"tailboard_scalar", "The newest value of a scalar.", "tag"},
+    {"tailboard_nonfinite_points", "Points that are or hold NaN or an infinity.", "tag"},
 };
 
-static void add(buffer *samples, family which, const label *run, const label *tag, number value) {
-    put_sample(&samples[which], families[which].name, run, tag, value);
+/* `text` is the value of the family's own label, if it has one. */
+static void add(buffer *samples, family which, const label *run, const char *text, number value) {
+    put_sample(&samples[which], families[which].name, run, families[which].key, text, value);
+}
+
+static void add_progress(buffer *samples, const label *run, const progress *moving) {
+    if (!isnan(moving->total_steps))
+        add(samples, TOTAL_STEPS, run, NULL, number_from_int((int64_t)moving->total_steps));
+    if (!isnan(moving->steps_per_second))
+        add(samples, SPEED, run, NULL, number_from_double(moving->steps_per_second));
+    if (!isnan(moving->eta_seconds))
+        add(samples, TIME_LEFT, run, NULL, number_from_double(moving->eta_seconds));
+}
+
+/* A sample of 0 for every kind would multiply the series of a sweep. */
+static void add_kinds(buffer *samples, family which, const label *run, const finding_list *found) {
+    int64_t counts[FINDING_KIND_COUNT] = {0};
+
+    for (size_t i = 0; i < found->count; i++)
+        counts[found->items[i].kind]++;
+    for (finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        if (counts[kind])
+            add(samples, which, run, finding_kind_name(kind), number_from_int(counts[kind]));
+    }
 }
 
 static void add_run(buffer *samples, const report *each) {
@@ -108,6 +149,9 @@ static void add_run(buffer *samples, const report *each) {
         add(samples, LAST_WRITE, view->name, NULL, number_from_double(view->times.last));
     if (view->has_last_step)
         add(samples, STEP, view->name, NULL, number_from_int(view->last_step));
+    add_progress(samples, view->name, &each->judged->moving);
+    add_kinds(samples, FINDINGS, view->name, &each->judged->findings);
+    add_kinds(samples, NOTES, view->name, &each->judged->notes);
 }
 
 /* A tag that was logged as two kinds has one set of labels, so its counts are added. */
@@ -120,11 +164,11 @@ static void add_tags(buffer *samples, scan *walk, const series_view_list *views)
         const char *tag = view->tag->text;
         point newest;
         if (view->kind == KIND_SCALAR && backscan_newest(view, &newest))
-            add(samples, SCALAR, view->run, view->tag, point_value(&newest));
+            add(samples, SCALAR, view->run, tag, point_value(&newest));
 
         nonfinite += scan_summarize(walk, view, &all).nonfinite;
         if (i + 1 == views->count || strcmp(views->items[i + 1].tag->text, tag) != 0) {
-            add(samples, NONFINITE, view->run, view->tag, (number){nonfinite, NUMBER_UINT64});
+            add(samples, NONFINITE, view->run, tag, (number){nonfinite, NUMBER_UINT64});
             nonfinite = 0;
         }
     }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../support/checks.js";
+import { assertHas, range } from "../support/checks.js";
 import { eventually, serveLogs } from "../support/logs.js";
 import { T0, curve, double, floats, text } from "../support/values.js";
 
@@ -67,6 +67,43 @@ test("every run has its verdict, and the server its figures", async (t) => {
     tailboard_spill_failing: "0",
   });
   assert.ok(samples.process_resident_memory_bytes > 0 && samples.process_cpu_seconds_total >= 0);
+});
+
+test("findings and notes are counted by kind, where a run has any", async (t) => {
+  const server = await serveLogs(t, {
+    fine: curve("loss", [2, 1]),
+    overfit: [
+      curve(
+        "loss",
+        range(40).map((step) => 1 / (step + 1)),
+      ),
+      curve(
+        "val_loss",
+        range(40).map((step) => 1 + Math.abs(step - 10) / 10),
+      ),
+    ],
+    wreck: [curve("loss", [2, NaN]), curve("auc", [NaN])],
+  });
+  const samples = await scrape(server, "tag_glob=nothing*");
+
+  assert.deepEqual(only("tailboard_run_findings", samples), {
+    'run="wreck",kind="nonfinite"': "2",
+  });
+  assert.deepEqual(only("tailboard_run_notes", samples), { 'run="overfit",kind="overfit"': "1" });
+});
+
+test("progress is there as far as it is known", async (t) => {
+  const time = Math.floor(Date.now() / 1000) - 30;
+  const logs = { live: curve("x", range(11), { time }), old: curve("x", [1]) };
+  const samples = await scrape(await serveLogs(t, logs, ["--total-steps", "100"]));
+
+  assert.deepEqual(only("tailboard_run_total_steps", samples), {
+    'run="live"': "100",
+    'run="old"': "100",
+  });
+  assert.deepEqual(only("tailboard_run_steps_per_second", samples), { 'run="live"': "1" });
+  assert.deepEqual(only("tailboard_run_eta_seconds", samples), { 'run="live"': "90" });
+  assert.deepEqual(only("tailboard_run_total_steps", await scrape(await serveLogs(t, logs))), {});
 });
 
 test("per-tag metrics cover active runs, unless runs are chosen", async (t) => {
@@ -182,6 +219,6 @@ test("a resume takes the points that it supersedes out of the metrics", async (t
   };
 
   assert.deepEqual(await figures(), ["1", "NaN", "3"]);
-  server.write({ "r/2.tfevents": curve("loss", [2], { step: 1, time: Date.now() / 1000 }) });
+  server.write({ "r/2.tfevents": curve("loss", [2.5, 2], { step: 1, time: Date.now() / 1000 }) });
   await eventually(figures, ["0", "2", "0"]);
 });

@@ -37,6 +37,30 @@ tests:
       - { alertname: TailboardRunDiverged, eval_time: 23h, exp_alerts: *diverged }
       - { alertname: TailboardRunDiverged, eval_time: 24h1m, exp_alerts: [] }
 
+  - name: a note fires once it has held, while its run is active, unless it is a spike
+    interval: 1m
+    input_series:
+      - series: tailboard_run_notes{instance="a", run="live", kind="overfit"}
+        values: 1x30
+      - series: tailboard_run_notes{instance="a", run="live", kind="spike"}
+        values: 1x30
+      - series: tailboard_run_active{instance="a", run="live"}
+        values: 1x19 0x10
+      - series: tailboard_run_notes{instance="a", run="old", kind="overfit"}
+        values: 1x30
+      - series: tailboard_run_active{instance="a", run="old"}
+        values: 0x30
+    alert_rule_test:
+      - { alertname: TailboardRunNote, eval_time: 9m, exp_alerts: [] }
+      - alertname: TailboardRunNote
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { instance: a, run: live, kind: overfit, severity: info }
+            exp_annotations:
+              summary: live on a has the note overfit
+              description: "`tailboard check` gives the evidence, and suggests what to try."
+      - { alertname: TailboardRunNote, eval_time: 21m, exp_alerts: [] }
+
   - name: only a training that was seen active goes quiet
     interval: 1m
     input_series:
