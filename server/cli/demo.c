@@ -26,7 +26,7 @@ static int serve_training(const options *chosen, const char *logdir, training *r
     with_logdir.tail.paths = (string_list){&logdir, 1, 1};
     bool is_started = service_start(&running, &with_logdir);
     if (is_started) {
-        log_message("training three tiny networks in %s; one has too high a learning rate. "
+        log_message("training four tiny networks in %s; two have too high a learning rate. "
                     "Ctrl-C stops the demo and removes its logs.",
                     logdir);
         bool is_training = true;

@@ -16,13 +16,24 @@ enum {
     WARM_UP_STEPS = 500,
     SLOW_LOG_INTERVAL = 10,
     STEPS_AFTER_NAN = 60, /* then that run gives up, as its owner would */
+    JUMP_STEP = 300,
+    STEPS_AFTER_JUMP = 500, /* and so does the one whose rate jumps */
     SEED = 7,
 };
 
-static const struct {
+typedef struct {
     const char *name;
     float peak_learning_rate;
-} plans[] = {{"lr-0.02", 0.02F}, {"lr-0.1", 0.1F}, {"lr-1", 1}};
+    float jump;              /* a mistake in the schedule: the rate's factor from JUMP_STEP on */
+    float max_gradient_norm; /* clipping keeps a failure finite */
+} plan;
+
+static const plan plans[] = {
+    {"lr-0.02", 0.02F, 1, INFINITY},
+    {"lr-0.1", 0.1F, 1, INFINITY},
+    {"lr-1", 1, 1, INFINITY},
+    {"lr-jump", 0.1F, 30, 1},
+};
 
 typedef struct {
     network net;
@@ -55,7 +66,9 @@ training *training_new(const char *logdir) {
 }
 
 /* A linear warm-up, then a cosine decay. */
-static float learning_rate_at(int64_t step, float peak) {
+static float learning_rate_at(int64_t step, const plan *planned) {
+    float peak = planned->peak_learning_rate * (step < JUMP_STEP ? 1 : planned->jump);
+
     if (step < WARM_UP_STEPS)
         return peak * (float)(step + 1) / WARM_UP_STEPS;
 
@@ -83,14 +96,16 @@ static void log_weights(run *one, const char *tag, const float *values, size_t c
     writer_add_histogram(one->log, tag, &bins);
 }
 
-static void step_run(run *one, int64_t step, float learning_rate) {
+static void step_run(run *one, int64_t step, const plan *planned) {
     const layers *weights = &one->net.weights, *gradients = &one->net.gradients;
-    float loss = network_backward(&one->net);
+    float learning_rate = learning_rate_at(step, planned), loss = network_backward(&one->net);
+    float head_norm = norm(gradients->head, HEAD_WEIGHTS);
+    float hidden_norm = norm(gradients->hidden, HIDDEN_WEIGHTS);
 
     writer_set_moment(one->log, step, clock_wall_s());
     log_scalar(one, "loss/train", loss);
-    log_scalar(one, "grad_norm/head", norm(gradients->head, HEAD_WEIGHTS));
-    log_scalar(one, "grad_norm/hidden", norm(gradients->hidden, HIDDEN_WEIGHTS));
+    log_scalar(one, "grad_norm/head", head_norm);
+    log_scalar(one, "grad_norm/hidden", hidden_norm);
     log_scalar(one, "learning_rate", learning_rate);
 
     if (step % SLOW_LOG_INTERVAL == 0) {
@@ -99,17 +114,19 @@ static void step_run(run *one, int64_t step, float learning_rate) {
         log_weights(one, "weights/head", weights->head, HEAD_WEIGHTS);
     }
 
-    network_update(&one->net, learning_rate);
+    float gradient_norm = hypotf(head_norm, hidden_norm), most = planned->max_gradient_norm;
+    network_update(&one->net, learning_rate * (gradient_norm > most ? most / gradient_norm : 1));
     one->nan_steps += isnan(loss) != 0;
 }
 
 bool training_step(training *all) {
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         run *one = &all->runs[i];
-        if (one->nan_steps == STEPS_AFTER_NAN)
+        if (one->nan_steps == STEPS_AFTER_NAN ||
+            (plans[i].jump > 1 && all->step >= JUMP_STEP + STEPS_AFTER_JUMP))
             continue;
 
-        step_run(one, all->step, learning_rate_at(all->step, plans[i].peak_learning_rate));
+        step_run(one, all->step, &plans[i]);
         if (!writer_flush(one->log)) {
             log_message("the demo cannot write its logs: %s", strerror(errno));
             return false;

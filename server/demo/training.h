@@ -1,4 +1,6 @@
-/* The demo's runs: the same network at three learning rates, each logging to its own folder. */
+/* The demo's runs: the same network under four schedules of the learning rate, each logging to its
+ * own folder. Two learn, one overflows to NaN, and one blows up but stays finite.
+ */
 #ifndef DEMO_TRAINING_H
 #define DEMO_TRAINING_H
 

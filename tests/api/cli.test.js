@@ -185,9 +185,9 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 
     await until(async () => {
       const { series } = await server.json("api/series?tag_glob=*loss*");
-      return series.filter(({ count }) => count > 2).length >= 3;
+      return series.filter(({ count }) => count > 2).length >= 4;
     });
-    assert.deepEqual(column((await server.json("api/runs")).runs, "active"), [true, true, true]);
+    assert.deepEqual(column((await server.json("api/runs")).runs, "active"), Array(4).fill(true));
     assert.equal(readdirSync(temporary).length, 1);
 
     assert.equal(await server.stop(signal), 0);
