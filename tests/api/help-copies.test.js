@@ -51,7 +51,12 @@ test("completion offers each option of the help, and only to commands that take 
       .filter((option) => !["--help", "--version"].includes(option))
       .map((option) => {
         const value = new RegExp(`^ {2}(?:-., )?${option} ([A-Z]+)`, "m").exec(help)?.[1];
-        return value ? `${option}=${{ SIZE: "1G", LIST: "a:b" }[value] ?? 1}` : option;
+        if (option === "--role") {
+          return "--role=a=loss";
+        }
+        return value
+          ? `${option}=${{ SIZE: "1G", LIST: "a:b", KINDS: "spike" }[value] ?? 1}`
+          : option;
       });
     const { status, stderr } = await run([command, ...line, "--help"]);
     assert.equal(status, 0, `${command}: ${stderr}`);
@@ -70,6 +75,7 @@ test("completion offers commands first, and then logs or what an option takes", 
   assert.deepEqual(complete([""], cwd), [...COMMANDS, ...logs].sort());
   assert.deepEqual(complete(["check", "--json", ""], cwd), logs);
   assert.deepEqual(complete(["--port", ""], cwd), []);
+  assert.deepEqual(complete(["--role", ""], cwd), []);
   assert.deepEqual(complete(["--token-file", "t"], cwd), ["token"]);
   assert.deepEqual(complete(["--token-file", "=", "t"], cwd), ["token"]);
   assert.deepEqual(complete(["export", "-o", "t"], cwd), ["token"]);
