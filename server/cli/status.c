@@ -38,7 +38,9 @@ static void put_table(screen *out, logs *opened) {
     report_list reports = verdict_cache_report(opened->answers.verdicts, &all);
 
     if (reports.count) {
-        table_draw(out, opened->answers.data, &reports, opened->dot_run);
+        ranking runs = ranking_of_runs(&reports, opened->dot_run);
+        table_draw(out, opened->answers.data, &opened->answers.judging->roles, &runs);
+        list_free(&runs);
     } else {
         screen_printf(out, PLAIN, "no event files in %s" WAITING, opened->reading.paths.items[0]);
         screen_end_paragraph(out, 0);

@@ -1,27 +1,23 @@
 #include "terminal/check_report.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/clock.h"
-#include "terminal/finding_groups.h"
+#include "terminal/story_lines.h"
 
+/* Each of these counts the trials of one concern. */
 enum {
-    MAX_FULL_REPORTS = 5, /* after these, a diverged run gets only its first line */
-    MAX_RUNS_PER_STATE = 12,
-    MAX_BYSTANDERS = 2, /* per state, so that they do not scroll a divergence off the screen */
-    MAX_ALIGNED_TAG = 32,
-    MAX_COMPANY_COLUMNS = 56,
-    CARRY_INDENT = 4,
-    GROUP_MARGINS = 12, /* what stands before a group's message, besides its step and its tag */
+    MAX_FULL_STORIES = 3, /* after these, a trial gets one line of its story */
+    MAX_TRIALS = 10,
+    MAX_BYSTANDERS = 2, /* so that they do not scroll what is worse off the screen */
 };
 
 typedef struct {
     screen *out;
-    const char *dot_run;
-    bool has_ignored;
+    bool has_ignored, has_one_trial;
     double now;
-} report_style;
+    bool owes_blank_line; /* after a story */
+} reporter;
 
 static void put_date(buffer *out, double time) {
     time_t whole = (time_t)time;
@@ -32,154 +28,183 @@ static void put_date(buffer *out, double time) {
         buffer_puts(out, text);
 }
 
-/* For a run with no finding, silence is the only sign of trouble, so it gets its date and step. */
-static void put_activity(buffer *out, const report *run, double now) {
-    double newest = health_newest_time(&run->view.times, now);
-    bool is_spotless = run->judged->state == STATE_OK;
+static int rank_as_training(const run_view *view) {
+    return 4 * view->has_last_step + 2 * view->has_many_steps + !split_is_held_out(view->split);
+}
 
-    if (run->judged->is_active) {
+/* The run whose step is the trial's: the newest of those that train. */
+static const report *training_run(const ranked *subject) {
+    const report *best = subject->runs;
+
+    for (size_t i = 1; i < subject->run_count; i++) {
+        const report *each = &subject->runs[i];
+        int order = COMPARE(rank_as_training(&each->view), rank_as_training(&best->view));
+        if (order > 0 || (!order && each->view.times.last > best->view.times.last))
+            best = each;
+    }
+    return best;
+}
+
+/* If nothing was found in the only trial, silence is the one sign of trouble, so it gets its date.
+ */
+static void put_activity(buffer *out, const reporter *by, const ranked *subject) {
+    double newest = 0, now = by->now;
+
+    for (size_t i = 0; i < subject->run_count; i++)
+        newest = fmax(newest, health_newest_time(&subject->runs[i].view.times, now));
+
+    if (subject->is_active) {
         buffer_puts(out, ", active");
     } else if (newest > now) {
         buffer_puts(out, ", dated in the future");
-    } else if (newest > 0) {
-        buffer_puts(out, is_spotless ? ", quiet since " : ", quiet for ");
-        if (is_spotless) {
-            put_date(out, newest);
-            buffer_puts(out, " (");
-        }
+    } else if (newest > 0 && subject->worst == CONCERN_NONE && by->has_one_trial) {
+        buffer_puts(out, ", quiet since ");
+        put_date(out, newest);
+        buffer_puts(out, " (");
         clock_put_duration(out, now - newest);
-        buffer_puts(out, is_spotless ? " ago)" : "");
+        buffer_puts(out, " ago)");
+    } else if (newest > 0) {
+        buffer_puts(out, ", quiet for ");
+        clock_put_duration(out, now - newest);
     }
-    if (run->view.has_last_step && (is_spotless || run->judged->is_active))
-        buffer_printf(out, ", at step %" PRId64, run->view.last_step);
 }
 
-static void put_headline(const report_style *how, const report *run) {
-    run_state state = run->judged->state;
-    buffer activity = {0};
-
-    screen_put(how->out, BOLD, ranking_name(run, how->dot_run));
-    screen_put(how->out, PLAIN, ": ");
-    if (state != STATE_OK)
-        screen_put(how->out, ranking_style(run->judged), run_state_name(state));
-    else if (!run->view.has_last_step)
-        screen_put(how->out, PLAIN, "no values logged");
-    else
-        screen_printf(how->out, ranking_style(run->judged), "no non-finite values%s",
-                      how->has_ignored ? " outside the ignored tags" : "");
-
-    put_activity(&activity, run, how->now);
-    screen_put(how->out, PLAIN, buffer_text(&activity));
-    screen_end_paragraph(how->out, CARRY_INDENT);
-    buffer_free(&activity);
-}
-
-/* ", with a and b", or ", with a and 498 more": as many names as are quick to read. */
-static void put_company(screen *out, const finding_group *group) {
-    size_t others = group->count - 1, named = 0, columns = 0;
-
-    while (named < others && named + 1 < GROUP_NAMED) {
-        columns += screen_width(group->named[named + 1]->tag->text);
-        if (named && columns > MAX_COMPANY_COLUMNS)
-            break;
-        named++;
-    }
-
-    for (size_t i = 1; i <= named; i++) {
-        const char *joint = i == 1 ? ", with " : i == others ? " and " : ", ";
-        screen_printf(out, PLAIN, "%s%s", joint, group->named[i]->tag->text);
-    }
-    if (named < others)
-        screen_printf(out, PLAIN, " and %zu more", others - named);
-}
-
-static void put_group(screen *out, const finding_group *group, const finding *first,
-                      int step_columns, size_t tag_columns) {
-    const finding *lead = group->named[0];
-    if (!lead->tag) {
-        screen_printf(out, YELLOW, "  damaged: %s", lead->message);
-        screen_end_paragraph(out, CARRY_INDENT);
+static void put_progress(buffer *out, const ranked *subject) {
+    const report *run = training_run(subject);
+    const progress *moving = &run->judged->moving;
+    if (!run->view.has_last_step)
         return;
-    }
 
-    /* What went bad together with the first error is part of it, even if it then recovered. */
-    bool is_brief = first && !lead->is_error && lead->step == first->step;
-    size_t size = is_brief ? lead->brief_size : strlen(lead->message);
-    size_t tag_width = screen_width(lead->tag->text);
-
-    screen_printf(out, PLAIN, "  step %*" PRId64 "  ", step_columns, lead->step);
-    screen_put(out, lead->is_error ? RED : YELLOW, lead->tag->text);
-    screen_pad(out, tag_width < tag_columns ? tag_columns - tag_width : 0);
-    screen_printf(out, PLAIN, "   %.*s", (int)size, lead->message);
-    put_company(out, group);
-    if (lead == first) {
-        screen_put(out, PLAIN, "   ");
-        screen_put(out, BOLD, "<- first");
+    /* "diverged, quiet for 2 h, at step 75" would read as the step of the divergence. */
+    bool is_plain = subject->is_active || subject->worst == CONCERN_NONE;
+    buffer_printf(out, ", %s step %" PRId64, is_plain ? "at" : "last", run->view.last_step);
+    if (moving->total_steps >= (double)run->view.last_step)
+        buffer_printf(out, " of %.0f", moving->total_steps);
+    if (moving->eta_seconds >= 1) {
+        buffer_puts(out, ", about ");
+        clock_put_duration(out, moving->eta_seconds);
+        buffer_puts(out, " left");
     }
-    screen_end_paragraph(out, GROUP_MARGINS + (size_t)step_columns + tag_columns);
 }
 
-static void put_groups(screen *out, const verdict *judged, bool only_first) {
-    size_t left_out, tag_columns = 0;
-    finding_group_list groups = finding_groups_choose(judged, &left_out);
-    int step_columns = 0;
-    bool is_aligned = !only_first && out->columns >= SCREEN_NARROW_BELOW;
+/* No rule sees everything, and none looks at superseded points, so no trial is called healthy. */
+static void put_verdict(const reporter *by, const ranked *subject) {
+    style look = ranking_style(subject);
+    size_t notes = 0;
 
-    for (size_t i = 0; i < groups.count; i++) {
-        const finding *lead = groups.items[i].named[0];
-        size_t tag_width = lead->tag ? screen_width(lead->tag->text) : 0;
-        int step_width = snprintf(NULL, 0, "%" PRId64, lead->step);
-        if (tag_width > tag_columns && tag_width <= MAX_ALIGNED_TAG && is_aligned)
-            tag_columns = tag_width;
-        step_columns = step_width > step_columns ? step_width : step_columns;
-    }
+    for (size_t i = 0; i < subject->run_count; i++)
+        notes += subject->runs[i].judged->notes.count;
 
-    for (size_t i = 0; i < groups.count; i++) {
-        if (!only_first || groups.items[i].named[0] == judged->first || (!judged->first && !i))
-            put_group(out, &groups.items[i], judged->first, step_columns, tag_columns);
-    }
-    if (left_out && !only_first) {
-        screen_printf(out, FAINT, "  and %zu more finding%s, which --json lists", left_out,
-                      left_out == 1 ? "" : "s");
-        screen_end_paragraph(out, CARRY_INDENT);
-    }
-    list_free(&groups);
+    if (subject->worst == CONCERN_DIVERGED)
+        screen_put(by->out, look, run_state_name(STATE_DIVERGED));
+    else if (subject->worst == CONCERN_WARNING)
+        screen_put(by->out, look, run_state_name(STATE_WARNING));
+    else if (notes)
+        screen_printf(by->out, look, "%zu note%s", notes, notes == 1 ? "" : "s");
+    else if (!training_run(subject)->view.has_last_step)
+        screen_put(by->out, PLAIN, "no values logged");
+    else
+        screen_printf(by->out, look, "no fault found%s",
+                      by->has_ignored ? " outside the ignored tags" : "");
 }
 
-static void put_state(const report_style *how, const report_list *reports, run_state state) {
-    static const char *const others[] = {"with no non-finite values", "with warnings",
+static void put_headline(const reporter *by, const ranked *subject) {
+    buffer rest = {0};
+
+    screen_put(by->out, BOLD, subject->name);
+    screen_put(by->out, PLAIN, ": ");
+    put_verdict(by, subject);
+    put_activity(&rest, by, subject);
+    put_progress(&rest, subject);
+    screen_put(by->out, PLAIN, buffer_text(&rest));
+    screen_end_paragraph(by->out, CARRY_INDENT);
+    buffer_free(&rest);
+}
+
+static void settle_blank_line(reporter *by) {
+    if (by->owes_blank_line)
+        screen_end_line(by->out);
+    by->owes_blank_line = false;
+}
+
+static void put_trial(reporter *by, const ranked *subject, bool is_full) {
+    settle_blank_line(by);
+    put_headline(by, subject);
+    if (is_full)
+        story_lines_put(by->out, subject);
+    else
+        story_lines_put_lead(by->out, subject);
+    by->owes_blank_line = is_full && subject->worst != CONCERN_NONE;
+}
+
+static unsigned kinds_in(const finding_list *findings, bool only_errors) {
+    unsigned kinds = 0;
+
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].is_error || !only_errors)
+            kinds |= FINDING_BIT(findings->items[i].kind);
+    }
+    return kinds;
+}
+
+/* Counts the trial once for each kind that it has. Of one that diverged, only the errors count. */
+static void count_kinds(size_t counts[FINDING_KIND_COUNT], const ranked *subject) {
+    bool only_errors = subject->worst == CONCERN_DIVERGED;
+    unsigned kinds = 0;
+
+    for (size_t i = 0; i < subject->run_count; i++) {
+        const verdict *judged = subject->runs[i].judged;
+        kinds |= kinds_in(&judged->findings, only_errors) | kinds_in(&judged->notes, only_errors);
+    }
+    for (finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        counts[kind] += (kinds & FINDING_BIT(kind)) != 0;
+}
+
+static void put_concern(reporter *by, const ranking *trials, concern which, size_t most) {
+    static const char *const others[] = {"with no fault found", "with notes", "with warnings",
                                          "that diverged"};
-    bool is_beside_divergence =
-        state != STATE_DIVERGED && reports->count && reports->items[0].judged->first;
-    size_t most =
-        is_beside_divergence && how->out->is_terminal ? MAX_BYSTANDERS : MAX_RUNS_PER_STATE;
-    size_t count = 0;
+    size_t count = 0, kinds[FINDING_KIND_COUNT] = {0};
 
-    for (size_t i = 0; i < reports->count; i++) {
-        const report *run = &reports->items[i];
-        if (run->judged->state != state || ++count > most)
+    for (size_t i = 0; i < trials->count; i++) {
+        const ranked *each = &trials->items[i];
+        if (each->worst != which)
             continue;
-        put_headline(how, run);
-        put_groups(how->out, run->judged, count > MAX_FULL_REPORTS);
+        if (++count <= most)
+            put_trial(by, each, count <= MAX_FULL_STORIES);
+        else
+            count_kinds(kinds, each);
     }
 
     if (count > most) {
-        count -= most;
-        screen_printf(how->out, FAINT, "and %zu more run%s %s", count, count == 1 ? "" : "s",
-                      others[state]);
-        screen_end_paragraph(how->out, CARRY_INDENT);
+        settle_blank_line(by);
+        screen_printf(by->out, FAINT, "and %zu more %s%s %s", count - most, ranking_noun(trials),
+                      count - most == 1 ? "" : "s", others[which]);
+        story_lines_put_kinds(by->out, ": ", kinds);
+        screen_end_paragraph(by->out, CARRY_INDENT);
     }
+    by->owes_blank_line |= count > 0;
 }
 
 void check_report_draw(screen *out, report_list *reports, const char *dot_run, bool has_ignored) {
-    report_style how = {out, dot_run, has_ignored, clock_wall_s()};
+    ranking trials = ranking_of_trials(reports, dot_run);
+    reporter by = {.out = out,
+                   .has_ignored = has_ignored,
+                   .has_one_trial = trials.count == 1,
+                   .now = clock_wall_s()};
+    concern worst = CONCERN_NONE;
 
-    ranking_sort(reports);
-    put_state(&how, reports, STATE_DIVERGED);
-    put_state(&how, reports, STATE_WARNING);
-    put_state(&how, reports, STATE_OK);
-    if (reports->count > 1) {
-        screen_end_line(out);
-        ranking_put_totals(out, reports);
+    for (size_t i = 0; i < trials.count; i++)
+        worst = trials.items[i].worst > worst ? trials.items[i].worst : worst;
+
+    size_t beside_trouble = out->is_terminal && worst != CONCERN_NONE ? MAX_BYSTANDERS : MAX_TRIALS;
+    size_t beside_divergence = worst == CONCERN_DIVERGED ? beside_trouble : MAX_TRIALS;
+    put_concern(&by, &trials, CONCERN_DIVERGED, MAX_TRIALS);
+    put_concern(&by, &trials, CONCERN_WARNING, beside_divergence);
+    put_concern(&by, &trials, CONCERN_NOTES, beside_divergence);
+    put_concern(&by, &trials, CONCERN_NONE, beside_trouble);
+    if (trials.count > 1) {
+        settle_blank_line(&by);
+        ranking_put_totals(out, &trials);
     }
+    list_free(&trials);
 }

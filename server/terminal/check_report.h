@@ -1,5 +1,4 @@
-/* What `tailboard check` says: each run's trouble in time order, short enough to take in at once.
- */
+/* What `tailboard check` says: a story for each trial, the worst first, short enough to take in. */
 #ifndef TERMINAL_CHECK_REPORT_H
 #define TERMINAL_CHECK_REPORT_H
 

@@ -2,47 +2,91 @@
 
 #include "os/terminal.h"
 
-static int compare_reports(const void *left, const void *right) {
-    const report *a = left, *b = right;
-    const verdict *first = a->judged, *second = b->judged;
-    int order = COMPARE(second->state == STATE_DIVERGED, first->state == STATE_DIVERGED);
-
-    if (!order)
-        order = COMPARE(second->is_active, first->is_active);
-    if (!order)
-        order = COMPARE(second->state, first->state);
-    if (!order && !first->is_active)
-        order = COMPARE(floor(b->view.times.last / 60), floor(a->view.times.last / 60));
-    return order ? order : terminal_compare_names(a->view.name->text, b->view.name->text);
+static concern concern_of(const verdict *judged) {
+    if (judged->state == STATE_OK)
+        return judged->notes.count ? CONCERN_NOTES : CONCERN_NONE;
+    return judged->state == STATE_DIVERGED ? CONCERN_DIVERGED : CONCERN_WARNING;
 }
 
-void ranking_sort(report_list *reports) {
-    list_sort(reports, compare_reports);
+static int compare_ranked(const void *left, const void *right) {
+    const ranked *a = left, *b = right;
+    int order = COMPARE(b->worst == CONCERN_DIVERGED, a->worst == CONCERN_DIVERGED);
+
+    if (!order)
+        order = COMPARE(b->is_active, a->is_active);
+    if (!order)
+        order = COMPARE(b->worst, a->worst);
+    if (!order && !a->is_active)
+        order = COMPARE(floor(b->last_time / 60), floor(a->last_time / 60));
+    return order ? order : terminal_compare_names(a->name, b->name);
 }
 
-void ranking_put_totals(screen *out, const report_list *reports) {
-    size_t in_state[STATE_DIVERGED + 1] = {0}, active = 0;
+static ranking rank(const report_list *reports, const char *dot_run, bool joins_trials) {
+    ranking all = {0};
 
     for (size_t i = 0; i < reports->count; i++) {
-        in_state[reports->items[i].judged->state]++;
-        active += reports->items[i].judged->is_active;
+        const report *run = &reports->items[i];
+        const char *name = (joins_trials ? run->view.trial : run->view.name)->text;
+        if (!joins_trials || !i || strcmp(name, reports->items[i - 1].view.trial->text) != 0)
+            *list_add(&all) = (ranked){.name = strcmp(name, ".") ? name : dot_run, .runs = run};
+
+        ranked *into = &all.items[all.count - 1];
+        concern own = concern_of(run->judged);
+        into->run_count++;
+        into->worst = own > into->worst ? own : into->worst;
+        into->is_active |= run->judged->is_active;
+        into->last_time = fmax(into->last_time, run->view.times.last);
+    }
+    list_sort(&all, compare_ranked);
+    return all;
+}
+
+ranking ranking_of_runs(const report_list *reports, const char *dot_run) {
+    return rank(reports, dot_run, false);
+}
+
+static int compare_trials(const void *left, const void *right) {
+    const report *a = left, *b = right;
+    int order = strcmp(a->view.trial->text, b->view.trial->text);
+
+    return order ? order : strcmp(a->view.name->text, b->view.name->text);
+}
+
+ranking ranking_of_trials(report_list *reports, const char *dot_run) {
+    list_sort(reports, compare_trials);
+    return rank(reports, dot_run, true);
+}
+
+const char *ranking_noun(const ranking *all) {
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->items[i].run_count > 1)
+            return "trial";
+    }
+    return "run";
+}
+
+void ranking_put_totals(screen *out, const ranking *all) {
+    size_t with[CONCERN_DIVERGED + 1] = {0}, active = 0;
+
+    for (size_t i = 0; i < all->count; i++) {
+        with[all->items[i].worst]++;
+        active += all->items[i].is_active;
     }
 
-    screen_printf(out, PLAIN, "%zu run%s: ", reports->count, reports->count == 1 ? "" : "s");
-    screen_printf(out, in_state[STATE_DIVERGED] ? RED : PLAIN, "%zu diverged",
-                  in_state[STATE_DIVERGED]);
-    if (in_state[STATE_WARNING])
-        screen_printf(out, PLAIN, ", %zu with warnings", in_state[STATE_WARNING]);
-    screen_printf(out, PLAIN, "; %zu active, %zu quiet", active, reports->count - active);
+    screen_printf(out, PLAIN, "%zu %s%s: ", all->count, ranking_noun(all),
+                  all->count == 1 ? "" : "s");
+    screen_printf(out, with[CONCERN_DIVERGED] ? RED : PLAIN, "%zu diverged",
+                  with[CONCERN_DIVERGED]);
+    if (with[CONCERN_WARNING])
+        screen_printf(out, PLAIN, ", %zu with warnings", with[CONCERN_WARNING]);
+    if (with[CONCERN_NOTES])
+        screen_printf(out, PLAIN, ", %zu with notes", with[CONCERN_NOTES]);
+    screen_printf(out, PLAIN, "; %zu active, %zu quiet", active, all->count - active);
     screen_end_paragraph(out, 0);
 }
 
-style ranking_style(const verdict *judged) {
-    if (judged->state == STATE_OK)
-        return judged->is_active ? GREEN : PLAIN;
-    return judged->state == STATE_DIVERGED ? RED : YELLOW;
-}
-
-const char *ranking_name(const report *of, const char *dot_run) {
-    return strcmp(of->view.name->text, ".") == 0 ? dot_run : of->view.name->text;
+style ranking_style(const ranked *each) {
+    if (each->worst == CONCERN_NONE)
+        return each->is_active ? GREEN : PLAIN;
+    return each->worst == CONCERN_DIVERGED ? RED : YELLOW;
 }

@@ -1,22 +1,41 @@
-/* The order in which a person wants to hear of runs, and the count of them all. */
+/* The order in which a person wants to hear of runs or of trials, and the count of them all. */
 #ifndef TERMINAL_RANKING_H
 #define TERMINAL_RANKING_H
 
 #include "health/verdict_cache.h"
 #include "terminal/screen.h"
 
-/* Diverged runs first, then active ones, then the quiet: those with warnings ahead, and the latest
- * first, to the minute. Active runs go by name, so that a live table keeps still.
+/* A state, except that `ok` with notes is told apart. */
+typedef enum { CONCERN_NONE, CONCERN_NOTES, CONCERN_WARNING, CONCERN_DIVERGED } concern;
+
+/* One run, or the runs of one trial. Borrows from the reports. */
+typedef struct {
+    const char *name;
+    const report *runs;
+    size_t run_count;
+    concern worst;
+    bool is_active;
+    double last_time;
+} ranked;
+
+/* The diverged first, then the active, then the quiet: by their concern, and the latest first, to
+ * the minute. The active go by name, so that a live table keeps still.
  */
-void ranking_sort(report_list *reports);
+typedef LIST(ranked) ranking;
 
-/* One line, such as "9 runs: 2 diverged, 1 with warnings; 3 active, 6 quiet". */
-void ranking_put_totals(screen *out, const report_list *reports);
+/* What is named "." goes by `dot_run`. Free the result with list_free. */
+ranking ranking_of_runs(const report_list *reports, const char *dot_run);
 
-/* A quiet run is never green: it may have died before it could log a NaN. */
-style ranking_style(const verdict *judged);
+/* The same for trials. Sorts the reports by trial. */
+ranking ranking_of_trials(report_list *reports, const char *dot_run);
 
-/* The run named "." goes by `dot_run`. */
-const char *ranking_name(const report *of, const char *dot_run);
+/* "run", unless a trial has several. */
+const char *ranking_noun(const ranking *all);
+
+/* One line, such as "9 runs: 2 diverged, 1 with warnings, 1 with notes; 3 active, 6 quiet". */
+void ranking_put_totals(screen *out, const ranking *all);
+
+/* What is quiet is never green: it may have died before it could log a NaN. */
+style ranking_style(const ranked *each);
 
 #endif

@@ -124,11 +124,13 @@ void screen_end_line(screen *out) {
 }
 
 /* Where to end a line that has `room` columns: after a clause if that fills half of them, else
- * after a word, else where the room ends. An arrow stays with what follows it.
+ * after a word, else where the room ends. An arrow, and the first word in a bracket, stay with what
+ * follows them.
  */
 static const char *find_break(const char *text, size_t room) {
     const char *at = text + strspn(text, " "), *word_end = NULL, *clause_end = NULL;
     size_t used = (size_t)(at - text);
+    bool opens_bracket = false;
 
     for (char previous = ' '; *at;) {
         const char *here = at;
@@ -137,10 +139,11 @@ static const char *find_break(const char *text, size_t room) {
             continue;
         }
 
-        if (*at == ' ' && !strchr(" -", previous)) {
+        if (*at == ' ' && !strchr(" -", previous) && !opens_bracket) {
             word_end = at;
-            clause_end = strchr(",;", previous) && used >= room / 2 ? at : clause_end;
+            clause_end = strchr(",;:.", previous) && used >= room / 2 ? at : clause_end;
         }
+        opens_bracket = *at == '(' ? previous == ' ' : opens_bracket && !strchr(" )", *at);
         previous = *at;
         used += step_over(&at);
         if (used > room && here > text)

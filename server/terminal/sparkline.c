@@ -1,9 +1,6 @@
 #include "terminal/sparkline.h"
 
-#include "query/buckets.h"
-
-/* A grid's width is a power of two, so cells share finer buckets in order to come out even. */
-enum { BUCKETS_PER_CELL = 8 };
+#include "base/memory.h"
 
 static const char BARS[] = "▁▂▃▄▅▆▇█";
 
@@ -17,30 +14,83 @@ typedef struct {
     bool has_nonfinite;
 } cell;
 
-/* Returns how many cells are used. */
-static size_t fill_cells(cell *cells, size_t count, scan *walk, series_view *view) {
-    series_view_list one = {view, 1, 1};
-    point_filter all = filter_all();
-    grid on = grid_fit(walk, &one, &all, count * BUCKETS_PER_CELL);
-    bucket_list buckets = {0};
+/* One writer's points, and the place of the first of them along the line. */
+typedef struct {
+    series_view alone;
+    uint64_t start;
+} stretch;
 
-    buckets_fill(&buckets, walk, view, &on, 0, NO_SMOOTHING);
-    size_t used = buckets.count < count ? buckets.count : count;
+static bool is_concurrent(const summary *earlier, const summary *later) {
+    return later->low_step <= earlier->high_step && later->low_time < earlier->high_time;
+}
+
+/* Each writer follows the ones before it, unless it logged the same steps at the same time, as the
+ * ranks of one job do. Returns the length of the line in points.
+ */
+static uint64_t lay_out(stretch *stretches, scan *walk, const series_view *view) {
+    point_filter all = filter_all();
+    summary together = summary_empty();
+    uint64_t start = 0, length = 0;
+
+    for (size_t i = 0; i < view->segment_count; i++) {
+        series_view alone = *view;
+        alone.segments = &view->segments[i];
+        alone.segment_count = 1;
+
+        summary own = scan_summarize(walk, &alone, &all);
+        if (own.count && (!is_concurrent(&together, &own) || alone.segments->stands.is_aside)) {
+            together = summary_empty();
+            start = length;
+        }
+        summary_merge(&together, &own);
+        stretches[i] = (stretch){alone, start};
+        length = start + own.count > length ? start + own.count : length;
+    }
+    return length;
+}
+
+/* A chunk that lies within one cell gives its summary and stays closed. */
+static void add_stretch(cell *cells, size_t used, uint64_t length, scan *walk, const stretch *of) {
+    point_filter all = filter_all();
+    uint64_t place = of->start;
+
+    scan_start(walk, &of->alone, &all, NO_SMOOTHING);
+    while (scan_next(walk)) {
+        const summary *whole = scan_whole(walk);
+        size_t index = (size_t)(place * used / length);
+        if (whole && (place + whole->count - 1) * used / length == index) {
+            cells[index].has_nonfinite |= whole->nonfinite > 0;
+            if (summary_has_finite(whole))
+                cells[index].high = fmax(cells[index].high, number_to_double(whole->max.value));
+            place += whole->count;
+            continue;
+        }
+
+        scan_decode(walk);
+        for (size_t i = 0; i < walk->count; i++) {
+            cell *into = &cells[place++ * used / length];
+            double value = number_to_double(point_value(&walk->points[i]));
+            into->has_nonfinite |= !isfinite(value);
+            into->high = isfinite(value) ? fmax(into->high, value) : into->high;
+        }
+    }
+}
+
+/* Returns how many cells are used. */
+static size_t fill_cells(cell *cells, size_t count, scan *walk, const series_view *view) {
+    stretch *stretches = must_zalloc(view->segment_count, sizeof *stretches);
+    uint64_t length = lay_out(stretches, walk, view);
+    size_t used = length < count ? (size_t)length : count;
+
     for (size_t i = 0; i < used; i++)
         cells[i] = (cell){NAN, false};
-
-    for (size_t i = 0; i < buckets.count; i++) {
-        const summary *figures = &buckets.items[i].figures;
-        cell *into = &cells[i * used / buckets.count];
-        into->has_nonfinite |= figures->nonfinite > 0;
-        if (summary_has_finite(figures))
-            into->high = fmax(into->high, number_to_double(figures->max.value));
-    }
-    list_free(&buckets);
+    for (size_t i = 0; length && i < view->segment_count; i++)
+        add_stretch(cells, used, length, walk, &stretches[i]);
+    free(stretches);
     return used;
 }
 
-void sparkline_put(screen *out, scan *walk, series_view *view, size_t cells) {
+void sparkline_put(screen *out, scan *walk, const series_view *view, size_t cells) {
     cell line[SPARKLINE_MAX_CELLS] = {{0}};
     size_t used = fill_cells(line, cells, walk, view);
     double low = NAN, high = NAN;

@@ -7,9 +7,10 @@
 
 enum { SPARKLINE_MAX_CELLS = 32 };
 
-/* Each cell shows the highest value of its steps, so no spike is lost, or "!" if one of them is not
- * finite. A short series takes fewer cells.
+/* The points go in the order of writing, since steps may start again with each epoch. Each cell
+ * shows the highest of its values, so no spike is lost, or "!" if one of them is not finite. A
+ * short series takes fewer cells.
  */
-void sparkline_put(screen *out, scan *walk, series_view *view, size_t cells);
+void sparkline_put(screen *out, scan *walk, const series_view *view, size_t cells);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "terminal/ranking.h"
 
-/* Sorts the reports. Fits the screen's columns and rows, and says how many runs that left out. */
-void table_draw(screen *out, store *data, report_list *reports, const char *dot_run);
+/* Fits the screen's columns and rows, and says how many runs that left out. */
+void table_draw(screen *out, store *data, const role_overrides *roles, const ranking *runs);
 
 #endif

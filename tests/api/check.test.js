@@ -12,6 +12,10 @@ import { atStep, curve, justNow } from "../support/values.js";
 
 const GARBAGE = Buffer.alloc(100, "not an event file");
 
+const FALLING = range(40).map((step) => 1 / (step + 1));
+const BEST_AT_10 = range(40).map((step) => 1 + Math.abs(step - 10) / 10);
+const OVERFIT = [curve("loss", FALLING), curve("val_loss", BEST_AT_10)];
+
 const ago = (seconds) => Date.now() / 1000 - seconds;
 const statusOf = async (...args) => (await run(["check", ...args])).status;
 
@@ -21,47 +25,112 @@ async function checkFixture(name, ...options) {
   return { ...result, lines: linesOf(result.stdout.replace(/\d+ (s|min|h|days|years)\b/g, "AGE")) };
 }
 
+/** The lines of the report, with each piece of advice as "ADVICE". */
 async function story(t, logs, ...options) {
-  return linesOf((await run(["check", logFolder(t, logs), ...options])).stdout);
+  const { stdout } = await run(["check", logFolder(t, logs), ...options]);
+  return linesOf(stdout.replace(/^ +You could .*/gm, "ADVICE"));
 }
 
-test("the story says what broke first, what broke with it, and what was exploding", async () => {
+test("the story gives the evidence, what broke first, when the loss did, and advice", async () => {
   assertHas(await checkFixture("torch-diverges"), {
     status: 1,
     lines: [
-      "torch-diverges: diverged, quiet for AGE",
-      "  step 64  grad_norm/head   +Inf (was 189.7); non-finite for good from step 68   <- first",
-      "  step 64  grads/head       2 of 48 values non-finite",
-      "  step 67  loss/train       exploding: 5320 (usually 1.05), with grad_norm/fc1, grad_norm/fc2 and grad_norm/head",
-      "  step 68  loss/train       NaN (was 5320), with grad_norm/fc1 and grad_norm/fc2",
+      "torch-diverges: diverged, quiet for AGE, last step 75",
+      "  step 49  loss/train: the loss blew up, from 0.3673 to 4275",
+      "  step 49  grad_norm/fc1: the gradient norm rose to 1.32 (usually 0.104), 15 steps earlier",
+      "  step 64  lr: the learning rate was at its highest yet, 8.92",
+      "  step 64  nonfinite in grad_norm/head: +Inf (was 189.7); non-finite for good from step 68  <- first",
+      "  step 64  nonfinite in grads/head: 2 of 48 values non-finite",
+      "  step 68  nonfinite in loss/train: NaN (was 5320); also grad_norm/fc1 and grad_norm/fc2",
+      "           You could try a lower peak for the learning rate.",
+      "  --json also lists 1 exploding",
     ],
   });
+});
+
+test("a finite blow-up is told after its cause", async (t) => {
+  const losses = curve("loss", [...FALLING, ...Array(40).fill(50)]);
+  const rates = curve(
+    "lr",
+    range(80).map((step) => (step < 40 ? 0.01 : 1)),
+  );
+  const lines = await story(t, { a: [rates, losses] });
+
+  assert.match(lines[0], /^a: diverged, .*, last step 79$/);
+  assert.equal(lines[1], "  step 40  lr: the learning rate jumped from 0.01 to 1");
+  assert.match(lines[2], /^ {2}step 40 {2}blowup in loss: rose from .* to 50\b/);
+  assert.deepEqual(lines.slice(3), ["ADVICE"]);
+});
+
+test("a note is told with its kind, ahead of a warning, and fails nothing", async (t) => {
+  const noted = await story(t, { a: OVERFIT });
+  const warned = await story(t, { a: [curve("auc", [NaN]), ...OVERFIT] });
+
+  assert.match(noted[0], /^a: 1 note, quiet for /);
+  assert.match(noted[1], /^ {2}step 10 {2}overfit in val_loss: /);
+  assert.deepEqual(noted.slice(2), ["ADVICE"]);
+  assert.deepEqual(warned.slice(1), [
+    ...noted.slice(1),
+    "  step  0  nonfinite in auc: NaN; never finite",
+  ]);
+  assert.equal(await statusOf(logFolder(t, { a: OVERFIT }), "--strict"), 0);
+});
+
+test("the runs of a trial share one story, and count once", async (t) => {
+  const lines = await story(t, {
+    "a/train": curve("loss", [2, 1, NaN, NaN, NaN]),
+    "a/validation": curve("loss", [2, 1, NaN, NaN, NaN, NaN]),
+    b: curve("loss", [1]),
+  });
+
+  assert.deepEqual(
+    lines.map((line) => line.replace(/\d+ years/, "AGE")),
+    [
+      "a: diverged, quiet for AGE, last step 4",
+      "  step 2  nonfinite in loss (train): NaN (was 1); also loss (validation)",
+      "ADVICE",
+      "",
+      "b: no fault found, quiet for AGE, at step 0",
+      "",
+      "2 trials: 1 diverged; 0 active, 2 quiet",
+    ],
+  );
+});
+
+test("only an active run has time left, and a total that it has passed is not told", async (t) => {
+  const live = { a: curve("x", range(11), { time: ago(20) }) };
+  const headline = async (logs, total) => (await story(t, logs, "--total-steps", total))[0];
+
+  assert.equal(
+    await headline(live, "340"),
+    "a: no fault found, active, at step 10 of 340, about 5 min left",
+  );
+  assert.equal(await headline(live, "5"), "a: no fault found, active, at step 10");
+  assert.match(await headline({ a: curve("x", range(11)) }, "340"), /, at step 10 of 340$/);
 });
 
 test("the story starts at an overflow that seemed to pass", async () => {
   const { lines } = await checkFixture("torch-diverges-blip");
 
-  assert.match(lines[1], /^ {2}step {2}97 {2}grad_norm\/head .* from step 104 {3}<- first$/);
+  assert.match(
+    lines.join("\n"),
+    /^ {2}step {2}97 {2}nonfinite in grad_norm\/head: .* 104 {2}<- first$/m,
+  );
 });
 
 test("the story names the loss where TensorFlow 1 blamed the biases", async () => {
-  assertHas(await checkFixture("tf1-retrain-nan"), {
-    status: 1,
-    lines: [
-      "train: diverged, quiet for AGE",
-      "  step 39  cross_entropy   NaN (was 17.26)   <- first",
-      "validation: no non-finite values, quiet since 2026-12-25 04:15 (AGE ago), at step 30",
-      "",
-      "2 runs: 1 diverged; 0 active, 2 quiet",
-    ],
-  });
+  const { status, lines } = await checkFixture("tf1-retrain-nan");
+
+  assert.equal(status, 1);
+  assert.equal(lines[0], "tf1-retrain-nan: diverged, quiet for AGE, last step 39");
+  assert.equal(lines.at(-2), "  step 39  nonfinite in cross_entropy (train): NaN (was 17.26)");
 });
 
 test("a run that died with no NaN on disk is not called healthy, and --max-age fails it", async () => {
   const { status, stdout, lines } = await checkFixture("tf1-retrain-silent");
 
   assert.equal(status, 0);
-  assert.match(lines[0], /^train: no non-finite values, quiet since 2026-12-25 04:15 .* step 30$/);
+  assert.match(lines[0], /^\S+: no fault found, quiet since 2026-12-25 04:15 .* step 30$/);
   assert.doesNotMatch(stdout, /healthy|\bok\b|fine|crashed|done|finished/i);
   assert.equal(await statusOf(fixture("tf1-retrain-silent"), "--max-age", "1m"), 1);
 });
@@ -70,8 +139,8 @@ test("mixed-precision overflows are a warning, which fails only --strict", async
   assertHas(await checkFixture("torch-amp-like"), {
     status: 0,
     lines: [
-      "torch-amp-like: warning, quiet for AGE",
-      "  step 120  grad_norm   +Inf (was 0.4893); recovered (6 bad of 300 points)",
+      "torch-amp-like: warning, quiet for AGE, last step 299",
+      "  step 120  nonfinite in grad_norm: +Inf (was 0.4893); recovered (6 bad of 300 points)",
     ],
   });
   assert.equal(await statusOf(fixture("torch-amp-like"), "--strict"), 1);
@@ -81,7 +150,7 @@ test("a metric that was never finite is a warning", async (t) => {
   const { status, stdout } = await run(["check", logFolder(t, { a: curve("auc", [NaN, NaN]) })]);
 
   assert.equal(status, 0);
-  assert.match(stdout, /^a: warning, .*\n {2}step 0 {2}auc {3}NaN; never finite\n$/);
+  assert.match(stdout, /^a: warning, .*\n {2}step 0 {2}nonfinite in auc: NaN; never finite\n$/);
 });
 
 test("sound logs from real writers pass even --strict", async () => {
@@ -98,19 +167,20 @@ test("500 tags that go NaN at once are one line, which names the loss", async (t
   );
 
   assert.deepEqual((await story(t, { a: records })).slice(1), [
-    "  step 1  w/0   NaN (was 2), with loss, w/1, w/2 and 496 more   <- first",
+    "  step 1  nonfinite in w/0: NaN (was 2); also loss, w/1, w/2 and 496 more",
+    "ADVICE",
   ]);
 });
 
-test("of 500 tags that go NaN one by one, the first few and the loss are told", async (t) => {
+test("of 500 tags that go NaN one by one, the first and the loss are told", async (t) => {
   const tags = [...range(499).map((index) => `w/${index}`), "loss"];
   const lines = await story(t, { a: tags.map((tag, step) => curve(tag, [2, NaN], { step })) });
 
-  assert.equal(lines[1], "  step   1  w/0    NaN (was 2)   <- first");
-  assert.deepEqual(lines.slice(7), [
-    "  step   7  w/6    NaN (was 2)",
-    "  step 500  loss   NaN (was 2)",
-    "  and 492 more findings, which --json lists",
+  assert.deepEqual(lines.slice(1), [
+    "  step   1  nonfinite in w/0: NaN (was 2)  <- first",
+    "  step 500  nonfinite in loss: NaN (was 2)",
+    "ADVICE",
+    "  --json also lists 498 nonfinite",
   ]);
 });
 
@@ -122,9 +192,11 @@ test("earlier blips do not crowd out what went bad with the first error", async 
   ];
   const lines = await story(t, { a: [...blips, ...trouble] });
 
-  assert.deepEqual(lines.slice(-3, -1), [
-    "  step 51  loss    NaN (was 2)   <- first",
-    "  step 51  grad    +Inf (was 3)",
+  assert.deepEqual(lines.slice(1), [
+    "  step 51  nonfinite in loss: NaN (was 2)  <- first",
+    "  step 51  nonfinite in grad: +Inf (was 3)",
+    "ADVICE",
+    "  --json also lists 20 nonfinite",
   ]);
 });
 
@@ -137,13 +209,13 @@ test("among thousands of runs the diverged come first, and the rest are counted"
   const lines = linesOf((await run(["check", root])).stdout);
 
   assert.match(lines[0], /^r99: diverged/);
-  assert.match(lines[2], /^r199: diverged/);
+  assert.match(lines[4], /^r199: diverged/);
   assert.deepEqual(
     lines.filter((line) => /^(and|\d)/.test(line)),
     [
-      "and 8 more runs that diverged",
-      "and 188 more runs with warnings",
-      "and 1768 more runs with no non-finite values",
+      "and 10 more runs that diverged: 10 nonfinite",
+      "and 190 more runs with warnings: 190 nonfinite",
+      "and 1770 more runs with no fault found",
       "2000 runs: 20 diverged, 200 with warnings; 0 active, 2000 quiet",
     ],
   );
@@ -174,22 +246,22 @@ test("on a terminal, long lines break between words and lose nothing", async (t)
   }
 
   const screen = await onTerminal(t, ["check", fixture("torch-diverges")]);
-  assert.deepEqual(linesOf(screen.slice(screen.indexOf("  step"))).slice(0, 2), [
-    "  step 64  grad_norm/head   +Inf (was 189.7);",
-    "                            non-finite for good from step 68   <- first",
-  ]);
+  assert.match(
+    linesOf(screen).join("\n"),
+    /^ {2}step 64 {2}nonfinite in .* \(was 189\.7\);\n {11}non-finite for good from step 68 {2}<- first$/m,
+  );
 });
 
 test("control characters in names are spelled out", async (t) => {
   const lines = await story(t, { "a\x1b[2J\nb": curve("loss\r\0\x9b", [1, NaN]) });
 
   assert.match(lines[0], /^a\\x1b\[2J\\x0ab: diverged/);
-  assert.equal(lines[1], "  step 1  loss\\x0d\\x00\\x9b   NaN (was 1)   <- first");
+  assert.equal(lines[1], "  step 1  nonfinite in loss\\x0d\\x00\\x9b: NaN (was 1)");
 });
 
 test("an active run says so, with its step", async (t) => {
   assert.deepEqual(await story(t, { a: justNow("loss", [2, 1], 7) }), [
-    "a: no non-finite values, active, at step 8",
+    "a: no fault found, active, at step 8",
   ]);
 });
 
@@ -197,7 +269,7 @@ test("with --ignore, the verdict says that it is partial", async (t) => {
   const logs = { a: [curve("aux_loss", [NaN]), curve("loss", [1])] };
   const [line] = await story(t, logs, "--ignore", "aux*");
 
-  assert.match(line, /^a: no non-finite values outside the ignored tags, quiet since 2023-11-14/);
+  assert.match(line, /^a: no fault found outside the ignored tags, quiet since 2023-11-14/);
 });
 
 test("damage is told once, as a warning", async (t) => {
@@ -234,7 +306,7 @@ test("where nothing can be read, the status is 2 and there is no clean verdict",
     const { status, stdout, stderr } = await run(["check", place]);
     assert.equal(status, 2);
     assert.match(stderr, reason);
-    assert.doesNotMatch(stdout, /no non-finite/);
+    assert.doesNotMatch(stdout, /no fault/);
   }
 });
 

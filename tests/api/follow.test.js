@@ -165,7 +165,10 @@ test("a new divergence is status 1, with the story", async (t) => {
 
   assert.equal(status, 1);
   assert.match(stderr, /alert: job diverged at step 3: loss, NaN \(was 1\)\n/);
-  assert.match(stdout, /^job: diverged, active.*\n {2}step 3 {2}loss {3}NaN \(was 1\) {3}<- first/);
+  assert.match(
+    stdout,
+    /^job: diverged, active.*\n {2}step 3 {2}nonfinite in loss: NaN \(was 1\)\n/,
+  );
 });
 
 test("it waits for a folder that is not there yet", async (t) => {
@@ -209,7 +212,7 @@ test("the status is 3 once it has seen a write and all is quiet", async (t) => {
   const { status, stdout } = await job.ended;
 
   assert.equal(status, 3);
-  assert.match(stdout, /^job: no non-finite values, quiet since .*, at step 2\n$/);
+  assert.match(stdout, /^job: no fault found, quiet since .*, at step 2\n$/);
 });
 
 test("the hook has finished by the time that it exits", async (t) => {

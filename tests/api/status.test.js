@@ -14,16 +14,30 @@ import { T0, atStep, curve, double, floats, justNow } from "../support/values.js
 const [RED, GREEN, CURSOR_HOME, CONTROL_C] = ["\x1b[1;31m", "\x1b[32m", "\x1b[H", "\x03"];
 
 const AWKWARD_NAMES = {
-  [`sweep/${"long-".repeat(40)}seed7`]: curve(`train/${"deep/".repeat(40)}loss`, range(50)),
+  [`sweep/${"long-".repeat(40)}seed7`]: curve(
+    `train/${"deep/".repeat(40)}loss`,
+    range(50).reverse(),
+  ),
   ["学习率".repeat(20)]: curve("損失の平均".repeat(9), range(50), { step: 1e9, time: T0 }),
   "a\x1b[2J\n\tb": curve("loss\r\0", [1, -1.2345e-30]),
 };
 
+const OVERFIT = [
+  curve(
+    "loss",
+    range(40).map((step) => 1 / (step + 1)),
+  ),
+  curve(
+    "val_loss",
+    range(40).map((step) => 1 + Math.abs(step - 10) / 10),
+  ),
+];
+
 const ago = (seconds) => Date.now() / 1000 - seconds;
 
 /** The cells of each row, between the heading and the totals. */
-async function rowsOf(t, logs) {
-  const { stdout } = await run(["status", logFolder(t, logs)]);
+async function rowsOf(t, logs, ...options) {
+  const { stdout } = await run(["status", logFolder(t, logs), ...options]);
   return linesOf(stdout)
     .slice(1, -2)
     .map((line) => line.split(/ {2,}/));
@@ -61,6 +75,66 @@ test("the training loss comes first, then other losses, then tags in trouble", a
     rows.map((cells) => cells.at(-3)),
     order,
   );
+});
+
+test("--role changes which tag leads, and a reward leads the losses of an agent", async (t) => {
+  const logs = { a: ["acc", "loss", "zeta"].map((tag) => curve(tag, [1])) };
+  const agent = { a: ["train/value_loss", "rollout/ep_rew_mean"].map((tag) => curve(tag, [1])) };
+  const tagsOf = async (...args) => (await rowsOf(t, ...args)).map((cells) => cells.at(-3));
+
+  assert.deepEqual(await tagsOf(logs, "--role", "z*=loss", "--role", "loss=none"), [
+    "zeta",
+    "acc",
+    "loss",
+  ]);
+  assert.deepEqual(await tagsOf(agent), ["rollout/ep_rew_mean", "train/value_loss"]);
+});
+
+test("a note takes the place of ok, and its tag leads", async (t) => {
+  const root = logFolder(t, { a: OVERFIT, b: [...OVERFIT, curve("auc", [NaN])] });
+  const { stdout } = await run(["status", root]);
+
+  assert.match(stdout, /^a +overfit +39 .* val_loss /m);
+  assert.match(stdout, /^b +warning, overfit +39 .* val_loss /m);
+  assert.match(stdout, /^2 runs: 0 diverged, 1 with warnings, 1 with notes;/m);
+});
+
+test("a total gives an active run its time left, which a narrow screen has room for", async (t) => {
+  const live = curve("x", range(11), { time: ago(20) });
+  const args = ["status", logFolder(t, { live }), "--total-steps", "340"];
+  const crowded = logFolder(t, {
+    ...AWKWARD_NAMES,
+    live,
+    noted: [...OVERFIT, curve("auc", [NaN])],
+  });
+
+  assert.match(
+    (await run(args)).stdout,
+    /^RUN .* AGE +LEFT +TAG.*\nlive +ok +10\/340 +\d+ s +5 min +x /,
+  );
+  assert.match(
+    linesOf(await onTerminal(t, args, { columns: 40 }))[2],
+    /^live +ok +10 +\d+ s +5 min$/,
+  );
+  for (const columns of [40, 64, 80]) {
+    assertFits(await onTerminal(t, args.with(1, crowded), { columns }), columns);
+  }
+});
+
+test("a sparkline follows the order of writing, and lays concurrent writers over each other", async (t) => {
+  const rows = await rowsOf(t, {
+    epochs: [curve("x", [7, 6, 5, 4]), curve("x", [3, 2, 1, 0], { time: T0 + 4 })],
+    "ranks/tfevents.1": curve("x", [7, 0, 0, 0]),
+    "ranks/tfevents.2": curve("x", [0, 0, 7, 0], { time: T0 + 0.5 }),
+    "resumed/tfevents.1": curve("x", [7, 6, NaN, NaN]),
+    "resumed/tfevents.2": curve("x", [1, 0], { step: 2, time: T0 + 9 }),
+  });
+
+  assert.deepEqual(Object.fromEntries(rows.map((cells) => [cells[0], cells.at(-1)])), {
+    epochs: "█▇▆▅▄▃▂▁",
+    ranks: "█▁█▁",
+    resumed: "█▇▂▁",
+  });
 });
 
 test("a sparkline loses no spike and no NaN, whatever the values", async (t) => {
@@ -166,12 +240,13 @@ for (const command of ["status", "check"]) {
     }
   });
 
-  test(`${command} shows a run in green only while it is active`, async (t) => {
+  test(`${command} shows a run in green only while it is active and has no note`, async (t) => {
     const isGreen = async (records) =>
       (await onTerminal(t, [command, logFolder(t, { a: records })])).includes(GREEN);
 
     assert.equal(await isGreen(justNow("loss", [1])), true);
     assert.equal(await isGreen(curve("loss", [1])), false);
+    assert.equal(await isGreen([...OVERFIT, justNow("x", [1], 40)]), false);
   });
 }
 
