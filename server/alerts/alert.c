@@ -1,22 +1,76 @@
 #include "alerts/alert.h"
 
+#include <inttypes.h>
+
+#include "base/clock.h"
 #include "base/json.h"
 
-const char *alert_kind_name(alert_kind kind) {
+/* A message should fit a phone's notification. */
+enum { MAX_EVIDENCE = 2 };
+
+const char *alert_kind_name(const alert *raised) {
     static const char *const names[] = {"diverged", "quiet", "recovered"};
-    return names[kind];
+    return raised->kind == ALERT_FINDING ? finding_kind_name(raised->cause->kind)
+                                         : names[raised->kind];
 }
 
-char *alert_to_json(const alert *raised) {
+static const char *tag_of(const alert *raised) {
+    return raised->cause && raised->cause->tag ? raised->cause->tag->text : NULL;
+}
+
+static bool has_step(const alert *raised) {
+    return raised->cause ? raised->cause->tag != NULL : raised->run->has_last_step;
+}
+
+static int64_t step_of(const alert *raised) {
+    return raised->cause ? raised->cause->step : raised->run->last_step;
+}
+
+static void put_verb(buffer *out, const alert *raised) {
+    if (raised->kind == ALERT_FINDING)
+        buffer_printf(out, "has the %s %s",
+                      finding_kind_is_note(raised->cause->kind) ? "note" : "warning",
+                      alert_kind_name(raised));
+    else
+        buffer_puts(out, raised->kind == ALERT_QUIET ? "went quiet" : alert_kind_name(raised));
+}
+
+char *alert_message(const alert *raised, const char *dot_run) {
+    const char *name = raised->run->name->text;
+    buffer message = {0};
+
+    buffer_printf(&message, "%s ", strcmp(name, ".") == 0 ? dot_run : name);
+    put_verb(&message, raised);
+    if (has_step(raised))
+        buffer_printf(&message, " at step %" PRId64, step_of(raised));
+
+    if (tag_of(raised)) {
+        buffer_printf(&message, ": %s, %s", tag_of(raised), raised->cause->message);
+    } else if (raised->cause) {
+        buffer_printf(&message, ": %s", raised->cause->message);
+    } else if (raised->kind == ALERT_QUIET) {
+        buffer_puts(&message, ": nothing logged for ");
+        clock_put_duration(&message, raised->silence_s);
+    }
+
+    for (size_t i = 0; raised->before && i < raised->before->count && i < MAX_EVIDENCE; i++) {
+        const evidence *each = &raised->before->items[i];
+        buffer_printf(&message, ". At step %" PRId64 ", %s", each->step, each->message);
+    }
+    return buffer_take(&message);
+}
+
+char *alert_to_json(const alert *raised, const char *message) {
     buffer text = {0};
     json to = json_into(&text);
 
     json_open_object(&to, NULL);
-    json_add_text(&to, "kind", alert_kind_name(raised->kind));
-    json_add_text(&to, "run", raised->run);
-    json_add_text(&to, "tag", raised->tag);
-    json_add_optional(&to, "step", raised->has_step, number_from_int(raised->step));
-    json_add_text(&to, "message", raised->message);
+    json_add_text(&to, "kind", alert_kind_name(raised));
+    json_add_text(&to, "run", raised->run->name->text);
+    json_add_text(&to, "trial", raised->run->trial->text);
+    json_add_text(&to, "tag", tag_of(raised));
+    json_add_optional(&to, "step", has_step(raised), number_from_int(step_of(raised)));
+    json_add_text(&to, "message", message);
     json_close_object(&to);
     return buffer_take(&text);
 }

@@ -1,6 +1,6 @@
 #include "alerts/alerter.h"
 
-#include "base/clock.h"
+#include "alerts/departed.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/thread.h"
@@ -8,12 +8,17 @@
 /* Judging a busy run takes at most about a twentieth of a core, however many tags it has. */
 static const double REST_PER_WORK = 20, MIN_REST_S = 0.05, MAX_REST_S = 1;
 
-/* Due times are wall times, and that clock can jump. */
-static const double MAX_WAIT_S = 10;
+/* An absurd date must not make a wait that overflows a clock. */
+static const double MAX_WAIT_S = 3600;
+
+/* The files of a folder that was renamed are all found within this time. */
+static const double RETURN_S = 5;
 
 typedef struct {
-    label *name;
+    label *name, *trial;
     run_alerts said;
+    uint64_t round;     /* in which it was last looked at */
+    double new_until_s; /* until when it may turn out to be a departed run */
 } known_run;
 
 struct alerter {
@@ -21,6 +26,8 @@ struct alerter {
     verdict_cache *verdicts;
     alert_rules rules;
     map runs;
+    departed_list gone;
+    uint64_t round;
     bool has_seen_write;
     atomic_bool is_all_quiet;
     pthread_t thread;
@@ -28,54 +35,114 @@ struct alerter {
 
 static void known_run_free(known_run *known) {
     label_release(known->name);
+    label_release(known->trial);
     free(known);
 }
 
-static void look_at(alerter *self, label *run_name) {
-    const char *name = run_name->text;
-    selection one = selection_of_run(&name);
-    report_list reports = verdict_cache_report(self->verdicts, &one);
-    known_run *known = map_get(&self->runs, span_of(name));
+static known_run *recognise(alerter *self, const run_view *view, double now_s) {
+    known_run *known = map_get(&self->runs, span_of(view->name->text));
 
-    if (reports.count && !known) {
+    if (!known) {
         known = must_zalloc(1, sizeof *known);
-        known->name = label_retain(run_name);
-        map_put(&self->runs, span_of(name), known);
+        known->name = label_retain(view->name);
+        map_put(&self->runs, span_of(known->name->text), known);
     }
+    if (!known->said.is_known)
+        known->new_until_s = now_s + RETURN_S;
+    if (now_s < known->new_until_s && !view->was_in_first_load &&
+        departed_take(&self->gone, view, &known->said))
+        known->new_until_s = 0;
 
-    if (reports.count) {
-        alerts_update(&known->said, reports.items, &self->rules, clock_wall_s());
-        self->has_seen_write |= known->said.has_new_events;
-    } else if (known) {
+    label_release(known->trial);
+    known->trial = label_retain(view->trial);
+    known->round = self->round;
+    return known;
+}
+
+static void look_at_trial_of(alerter *self, const char *run_name) {
+    const known_run *known = map_get(&self->runs, span_of(run_name));
+    if (known && known->round == self->round)
+        return;
+
+    report_list reports = verdict_cache_report_trial(self->verdicts, run_name);
+    run_alerts **said = must_alloc(reports.count * sizeof(run_alerts *));
+    instant now = clock_now();
+
+    for (size_t i = 0; i < reports.count; i++)
+        said[i] = &recognise(self, &reports.items[i].view, now.monotonic_s)->said;
+    if (reports.count)
+        alerts_update(&(watched_trial){reports.items, said, reports.count}, &self->rules, now);
+    for (size_t i = 0; i < reports.count; i++)
+        self->has_seen_write |= said[i]->events.has_new_events;
+
+    free(said);
+    reports_free(&reports);
+}
+
+static bool has_gone(store *data, const char *run_name) {
+    selection one = selection_of_run(&run_name);
+    label_list names = view_run_names(data, &one.runs);
+    bool is_gone = !names.count;
+
+    labels_free(&names);
+    return is_gone;
+}
+
+/* Adds the trials that have lost a run to `bereft`. */
+static void see_off(alerter *self, const label_list *changed, label_list *bereft) {
+    for (size_t i = 0; i < changed->count; i++) {
+        const char *name = changed->items[i]->text;
+        known_run *known = map_get(&self->runs, span_of(name));
+        if (!known || !has_gone(self->data, name))
+            continue;
+
+        *list_add(bereft) = label_retain(known->trial);
+        departed_add(&self->gone, known->name, &known->said);
         map_remove(&self->runs, span_of(name));
         verdict_cache_forget(self->verdicts, name);
         known_run_free(known);
     }
-    reports_free(&reports);
 }
 
-static void add_due_runs(const alerter *self, label_list *names) {
-    double now = clock_wall_s();
+static void add_due_runs(const alerter *self, const label_list *bereft, label_list *names) {
+    double now_s = clock_monotonic_s();
     size_t position = 0;
+    map trials = {0};
 
+    for (size_t i = 0; i < bereft->count; i++)
+        map_put(&trials, span_of(bereft->items[i]->text), bereft->items[i]);
     for (const known_run *each; (each = map_next(&self->runs, &position));) {
-        if (each->said.due < now)
+        if (each->said.due_s < now_s ||
+            (trials.count && map_get(&trials, span_of(each->trial->text))))
             *list_add(names) = label_retain(each->name);
     }
+    map_free(&trials);
+}
+
+/* The runs that have gone come first, so that each is known again if it was only renamed. */
+static void look_around(alerter *self, label_list *changed) {
+    label_list bereft = {0};
+
+    self->round++;
+    see_off(self, changed, &bereft);
+    add_due_runs(self, &bereft, changed);
+    for (size_t i = 0; i < changed->count; i++)
+        look_at_trial_of(self, changed->items[i]->text);
+    labels_free(&bereft);
 }
 
 /* Notes whether all is quiet, and returns the time until a run is due. */
 static double take_stock(alerter *self) {
-    double due = INFINITY;
+    double due_s = INFINITY;
     bool any_active = false;
     size_t position = 0;
 
     for (const known_run *each; (each = map_next(&self->runs, &position));) {
-        due = fmin(due, each->said.due);
-        any_active |= each->said.is_active || each->said.is_ahead;
+        due_s = fmin(due_s, each->said.due_s);
+        any_active |= each->said.is_active;
     }
     atomic_store(&self->is_all_quiet, self->has_seen_write && self->runs.count && !any_active);
-    return fmin(fmax(due - clock_wall_s(), 0), MAX_WAIT_S);
+    return fmin(fmax(due_s - clock_monotonic_s(), 0), MAX_WAIT_S);
 }
 
 static void *run_alerter(void *argument) {
@@ -87,9 +154,7 @@ static void *run_alerter(void *argument) {
     store_wait_loaded(self->data, INFINITY);
     while (store_wait_change(self->data, &revision, wait_s, &changed) != WAIT_CLOSED) {
         double began_s = clock_thread_cpu_s();
-        add_due_runs(self, &changed);
-        for (size_t i = 0; i < changed.count; i++)
-            look_at(self, changed.items[i]);
+        look_around(self, &changed);
         labels_free(&changed);
 
         wait_s = take_stock(self);
@@ -124,5 +189,6 @@ void alerter_stop(alerter *self) {
     for (known_run *each; (each = map_next(&self->runs, &position));)
         known_run_free(each);
     map_free(&self->runs);
+    departed_free(&self->gone);
     free(self);
 }

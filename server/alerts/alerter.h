@@ -1,5 +1,5 @@
-/* The thread that keeps every run's alerts up to date. It looks only at runs that changed or whose
- * time has come, and sleeps otherwise.
+/* The thread that keeps every trial's alerts up to date. It looks only at trials that changed or
+ * whose time has come, and sleeps otherwise.
  */
 #ifndef ALERTS_ALERTER_H
 #define ALERTS_ALERTER_H
@@ -11,7 +11,7 @@ typedef struct alerter alerter;
 /* Alerts are delivered on the alerter's thread. Returns NULL, with the reason logged. */
 alerter *alerter_start(store *data, verdict_cache *verdicts, alert_rules rules);
 
-/* Whether something was written while it watched, and every run is quiet now. */
+/* Whether something was written while it watched, and every trial is quiet now. */
 bool alerter_saw_it_all_go_quiet(alerter *self);
 
 /* Close the store first. Accepts NULL. */

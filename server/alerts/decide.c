@@ -1,149 +1,144 @@
 #include "alerts/decide.h"
 
-#include <inttypes.h>
+#include "alerts/divergence.h"
 
-#include "base/clock.h"
-
-/* A writer that dies on its first NaN never logs three. */
-static const double HOLD_S = 60;
-
-/* How long a run that has lost its newest events must stay so before that is believed. */
-static const double REWRITE_S = 5;
-
-static void raise_alert(alert_kind kind, const run_view *view, const finding *cause,
-                        const alert_rules *rules, double now) {
-    alert raised = {.kind = kind,
-                    .run = view->name->text,
-                    .tag = cause ? cause->tag->text : NULL,
-                    .has_step = view->has_last_step,
-                    .step = cause ? cause->step : view->last_step};
-    buffer message = {0};
-
-    buffer_printf(&message, "%s %s", strcmp(raised.run, ".") == 0 ? rules->dot_run : raised.run,
-                  kind == ALERT_QUIET ? "went quiet" : alert_kind_name(kind));
-    if (raised.has_step)
-        buffer_printf(&message, " at step %" PRId64, raised.step);
-    if (cause)
-        buffer_printf(&message, ": %s, %s", raised.tag, cause->message);
-    if (kind == ALERT_QUIET) {
-        buffer_puts(&message, ": nothing logged for ");
-        clock_put_duration(&message, now - health_newest_time(&view->times, now));
-    }
-
-    raised.message = buffer_text(&message);
-    rules->deliver(rules->context, &raised);
-    buffer_free(&message);
+static bool is_empty(const run_view *view) {
+    return view->times.last == 0 && !view->has_last_step;
 }
 
-static bool is_lasting(const finding *error) {
-    return error->ending.is_lasting;
-}
-
-/* The run may have moved on since the first load, so its state then is read off the times. One that
- * turns up later may be a copy, in pieces or with a resume already on top, so only its dates tell.
- */
-static void meet_run(run_alerts *said, const report *latest, const alert_rules *rules) {
+/* What a copy of an old log holds is old too, in however many pieces it comes. */
+static void note_old_kinds(run_alerts *said, const report *latest) {
     const run_view *view = &latest->view;
+    kind_set kinds = kinds_of_verdict(latest->judged);
+    bool is_old = view->was_in_first_load ? !said->is_known
+                                          : !said->events.has_new_events && view->times.last > 0;
 
+    said->old_kinds = is_old ? kinds : said->old_kinds & kinds;
+}
+
+/* Returns the time until which the run is not to be believed, or 0. */
+static double take_in(run_alerts *said, const report *latest, const alert_rules *rules,
+                      instant now) {
+    const run_view *view = &latest->view;
+    double old_end = said->events.times.last;
+    if (!said->is_known && is_empty(view))
+        return 0;
+
+    if (!said->is_known) {
+        said->events = arrivals_begin(latest, rules->began, now);
+        divergence_begin(said, latest, rules);
+    }
+    if (!arrivals_update(&said->events, view, now))
+        return said->events.rewritten_until_s;
+
+    /* Another training has taken the folder. */
+    if (said->is_known && view->times.first > old_end)
+        said->told_kinds = 0;
+    note_old_kinds(said, latest);
     said->is_known = true;
-    said->old_until = view->was_in_first_load  ? view->first_load_time
-                      : rules->only_new_points ? rules->began
-                                               : -INFINITY;
+    return 0;
+}
 
-    for (size_t i = 0; i < latest->judged->findings.count; i++) {
-        const finding *each = &latest->judged->findings.items[i];
-        if (!each->is_error || each->time > said->old_until)
+/* An error is left to the `diverged` alert. */
+static void tell_of_kinds(const finding_list *findings, const run_view *owner, kind_set *untold,
+                          const alert_rules *rules) {
+    for (size_t i = 0; i < findings->count; i++) {
+        const finding *each = &findings->items[i];
+        if (each->is_error || !(*untold & FINDING_BIT(each->kind)))
             continue;
 
-        bool had_held = is_lasting(each) ? !(each->ending.became_lasting > said->old_until)
-                                         : !latest->judged->is_active;
-        said->has_old_trouble = true;
-        said->is_announced |= had_held && !rules->only_new_points;
+        *untold &= ~FINDING_BIT(each->kind);
+        rules->deliver(rules->context, &(alert){ALERT_FINDING, owner, each, &each->before, 0});
     }
 }
 
-/* The first error that an alert may be about. `*has_held` if any of them has three points. */
-static const finding *find_cause(const run_alerts *said, const verdict *judged,
-                                 const alert_rules *rules, bool *has_held) {
-    bool any_change_counts = !rules->only_new_points && !said->has_old_trouble;
-    const finding *cause = NULL;
+static void track_kinds(const watched_trial *runs, const alert_rules *rules) {
+    kind_set told = 0;
 
-    *has_held = false;
-    for (size_t i = 0; i < judged->findings.count; i++) {
-        const finding *each = &judged->findings.items[i];
-        const bad_streak *end = &each->ending;
-        if (!each->is_error || !(any_change_counts || end->last_time > said->old_until))
+    for (size_t i = 0; i < runs->count; i++)
+        told |= runs->said[i]->told_kinds;
+    for (size_t i = 0; i < runs->count; i++) {
+        const report *latest = &runs->reports[i];
+        kind_set news = rules->wanted & ~told & ~runs->said[i]->old_kinds, untold = news;
+
+        tell_of_kinds(&latest->judged->findings, &latest->view, &untold, rules);
+        tell_of_kinds(&latest->judged->notes, &latest->view, &untold, rules);
+        told |= news & ~untold;
+    }
+    for (size_t i = 0; i < runs->count; i++)
+        runs->said[i]->told_kinds = told;
+}
+
+/* Notes which runs are active, and returns when the last of them goes quiet. */
+static double track_activity(const watched_trial *runs, const alert_rules *rules, double now_s) {
+    double last_s = -INFINITY;
+
+    for (size_t i = 0; i < runs->count; i++) {
+        run_alerts *said = runs->said[i];
+        if (!said->is_known)
             continue;
 
-        /* One new NaN on top of many old ones is not three. */
-        bool held_anew =
-            end->became_lasting > said->old_until || end->lasting_from > said->old_until;
-        *has_held |= is_lasting(each) && (any_change_counts || held_anew);
-        cause = cause ? cause : each;
+        double quiet_s =
+            said->events.written_s + health_quiet_after_s(&said->events.times, rules->judging);
+        said->is_live |= now_s <= quiet_s;
+        last_s = fmax(last_s, quiet_s);
     }
-    return cause;
+    return last_s;
 }
 
-static void track_divergence(run_alerts *said, const report *latest, const alert_rules *rules,
-                             double now) {
-    bool has_held;
-    const finding *cause = find_cause(said, latest->judged, rules, &has_held);
+/* The alert names the run that has got furthest. */
+static void go_quiet(const watched_trial *runs, const alert_rules *rules, double now_s) {
+    alert raised = {.kind = ALERT_QUIET, .silence_s = INFINITY};
+    bool was_live = false;
 
-    if (latest->judged->state != STATE_DIVERGED) {
-        if (said->is_announced)
-            raise_alert(ALERT_RECOVERED, &latest->view, NULL, rules, now);
-        said->is_announced = said->has_old_trouble = false;
-    }
-    if (!cause || said->is_announced) {
-        said->suspect_since = 0;
-        return;
+    for (size_t i = 0; i < runs->count; i++) {
+        const run_view *view = &runs->reports[i].view;
+        run_alerts *said = runs->said[i];
+        if (!said->is_known)
+            continue;
+
+        if (view->has_many_steps && (!raised.run || view->last_step > raised.run->last_step))
+            raised.run = view;
+        raised.silence_s = fmin(raised.silence_s, now_s - said->events.written_s);
+        was_live |= said->is_live;
+        said->is_live = false;
     }
 
-    if (said->suspect_since == 0)
-        said->suspect_since = now;
-    if (has_held || now - said->suspect_since >= HOLD_S) {
-        raise_alert(ALERT_DIVERGED, &latest->view, cause, rules, now);
-        said->is_announced = true;
-        said->suspect_since = 0;
-    }
+    /* It is infinite if all that is left of the logs is dated in the future. */
+    if (was_live && raised.run && isfinite(raised.silence_s))
+        rules->deliver(rules->context, &raised);
 }
 
-/* A log that is copied over itself is empty, and then short, for a moment. Judging that would tell
- * of a recovery and a new divergence at every copy.
- */
-static bool is_being_rewritten(run_alerts *said, const run_view *view, double now) {
-    if (view->times.last < said->newest_time && view->revision != said->revision)
-        said->rewritten_until = now + REWRITE_S;
-    said->revision = view->revision;
-    if (view->times.last < said->newest_time && now < said->rewritten_until)
-        return true;
+/* Returns when to look again. */
+static double decide(const watched_trial *runs, const alert_rules *rules, instant now) {
+    double quiet_s = track_activity(runs, rules, now.monotonic_s);
+    bool is_active = now.monotonic_s <= quiet_s;
+    double due_s = divergence_update(runs, rules, is_active, now.monotonic_s);
 
-    said->newest_time = view->times.last;
-    return false;
+    track_kinds(runs, rules);
+    if (!is_active)
+        go_quiet(runs, rules, now.monotonic_s);
+
+    for (size_t i = 0; i < runs->count; i++) {
+        runs->said[i]->is_active = is_active;
+        due_s = fmin(due_s, now.monotonic_s + (runs->reports[i].next_change - now.wall_s));
+    }
+    return is_active ? fmin(due_s, quiet_s) : due_s;
 }
 
-void alerts_update(run_alerts *said, const report *latest, const alert_rules *rules, double now) {
-    const run_view *view = &latest->view;
+void alerts_update(const watched_trial *runs, const alert_rules *rules, instant now) {
+    double unsettled_until_s = 0;
 
     /* A half-read run may show a NaN and not yet the resume that left it behind. */
-    said->due = INFINITY;
-    bool is_empty = view->times.last == 0 && !view->has_last_step;
-    if (view->is_loading || (is_empty && !said->is_known))
-        return;
-    if (!said->is_known)
-        meet_run(said, latest, rules);
-    if (is_being_rewritten(said, view, now)) {
-        said->due = said->rewritten_until;
-        return;
+    for (size_t i = 0; i < runs->count; i++) {
+        if (runs->reports[i].view.is_loading)
+            unsettled_until_s = INFINITY;
     }
+    for (size_t i = 0; i < runs->count && isfinite(unsettled_until_s); i++)
+        unsettled_until_s =
+            fmax(unsettled_until_s, take_in(runs->said[i], &runs->reports[i], rules, now));
 
-    track_divergence(said, latest, rules, now);
-    if (said->is_active && !latest->judged->is_active && view->has_many_steps)
-        raise_alert(ALERT_QUIET, view, NULL, rules, now);
-
-    said->is_active = latest->judged->is_active;
-    said->has_new_events |= view->times.latest > fmax(said->old_until, 0);
-    said->is_ahead = said->has_new_events && view->times.latest > now + CLOCK_TOLERANCE_S;
-    said->due = fmin(latest->next_change,
-                     said->suspect_since > 0 ? said->suspect_since + HOLD_S : INFINITY);
+    double due_s = unsettled_until_s > 0 ? unsettled_until_s : decide(runs, rules, now);
+    for (size_t i = 0; i < runs->count; i++)
+        runs->said[i]->due_s = due_s;
 }

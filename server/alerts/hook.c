@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -17,6 +18,14 @@ enum { MAX_QUEUED = 10000 };
 
 static const double EXIT_CHECK_INTERVAL_S = 0.01;
 
+typedef enum { URGENCY_LOW, URGENCY_MEDIUM, URGENCY_HIGH } urgency;
+
+typedef struct {
+    char *line;
+    uint64_t trial_hash;
+    urgency rank;
+} waiting_alert;
+
 struct hook {
     const char *command;
     double timeout_s;
@@ -24,7 +33,7 @@ struct hook {
 
     pthread_mutex_t lock;
     pthread_cond_t woken;
-    LIST(char *) queue;
+    LIST(waiting_alert) queue; /* oldest first */
     bool is_finishing, is_cancelled;
 };
 
@@ -41,7 +50,10 @@ static bool pause_briefly(hook *runner) {
 
 static void run_command(hook *runner, const char *line) {
     pid_t child = 0;
-    int status = 0, error = shell_start(runner->command, line, &child);
+    int status = 0;
+
+    /* A command that prints would wait for standard error too, and never do its work. */
+    int error = shell_start(runner->command, line, log_is_stalled(), &child);
     if (error || child <= 0) {
         log_message("--on-alert could not start: %s", strerror(error));
         return;
@@ -73,8 +85,11 @@ static char *next_line(hook *runner) {
     while (!runner->queue.count && !runner->is_finishing)
         pthread_cond_wait(&runner->woken, &runner->lock);
     if (runner->queue.count && !runner->is_cancelled) {
-        line = runner->queue.items[0];
-        list_remove(&runner->queue, 0);
+        size_t next = 0;
+        for (size_t i = 1; i < runner->queue.count; i++)
+            next = runner->queue.items[i].rank > runner->queue.items[next].rank ? i : next;
+        line = runner->queue.items[next].line;
+        list_remove(&runner->queue, next);
     }
     pthread_mutex_unlock(&runner->lock);
     return line;
@@ -88,7 +103,7 @@ static void *run_queue(void *argument) {
 
 static void hook_free(hook *runner) {
     for (size_t i = 0; i < runner->queue.count; i++)
-        free(runner->queue.items[i]);
+        free(runner->queue.items[i].line);
     list_free(&runner->queue);
     pthread_cond_destroy(&runner->woken);
     pthread_mutex_destroy(&runner->lock);
@@ -108,16 +123,43 @@ hook *hook_start(const char *command, double timeout_s) {
     return NULL;
 }
 
-void hook_submit(hook *runner, const char *line) {
+static urgency urgency_of(alert_kind kind) {
+    return kind == ALERT_DIVERGED ? URGENCY_HIGH
+           : kind == ALERT_QUIET  ? URGENCY_LOW
+                                  : URGENCY_MEDIUM;
+}
+
+/* Drops the newest of the least urgent alerts. Expects the lock to be held. */
+static void drop_one(hook *runner) {
+    size_t last = 0;
+
+    for (size_t i = 1; i < runner->queue.count; i++)
+        last = runner->queue.items[i].rank <= runner->queue.items[last].rank ? i : last;
+    free(runner->queue.items[last].line);
+    list_remove(&runner->queue, last);
+}
+
+void hook_submit(hook *runner, const alert *raised, const char *line) {
+    waiting_alert added = {must_strdup(line), hash_bytes(0, span_of(raised->run->trial->text)),
+                           urgency_of(raised->kind)};
+
     pthread_mutex_lock(&runner->lock);
-    bool has_room = runner->queue.count < MAX_QUEUED;
-    if (has_room)
-        *list_add(&runner->queue) = must_strdup(line);
+    for (size_t i = 0; i < runner->queue.count; i++) {
+        waiting_alert *earlier = &runner->queue.items[i];
+        if (earlier->trial_hash == added.trial_hash && earlier->rank < added.rank)
+            earlier->rank = added.rank;
+    }
+    *list_add(&runner->queue) = added;
+
+    bool is_full = runner->queue.count > MAX_QUEUED;
+    if (is_full)
+        drop_one(runner);
     pthread_cond_signal(&runner->woken);
     pthread_mutex_unlock(&runner->lock);
 
-    if (!has_room)
-        log_message("--on-alert is %d alerts behind, and will not get that one", MAX_QUEUED);
+    if (is_full)
+        log_message("--on-alert is %d alerts behind, and will not get the least urgent one",
+                    MAX_QUEUED);
 }
 
 void hook_stop(hook *runner, bool finish) {

@@ -1,18 +1,20 @@
-/* Runs the user's shell command once for each alert, in order, on a thread of its own. An alert
- * reaches the command only on its standard input, so no name can become part of the command.
+/* Runs the user's shell command once for each alert, on a thread of its own. An alert reaches the
+ * command only on its standard input, so no name can become part of the command.
+ *
+ * The most urgent alert that waits goes first, but those of one trial stay in order.
  */
 #ifndef ALERTS_HOOK_H
 #define ALERTS_HOOK_H
 
-#include <stdbool.h>
+#include "alerts/alert.h"
 
 typedef struct hook hook;
 
 /* Borrows the command. Returns NULL, with the reason logged. */
 hook *hook_start(const char *command, double timeout_s);
 
-/* Copies the line. Never waits for the command. */
-void hook_submit(hook *runner, const char *line);
+/* Copies the line, which is the alert as JSON. Never waits for the command. */
+void hook_submit(hook *runner, const alert *raised, const char *line);
 
 /* With `finish`, first runs what is queued. Otherwise ends a running command. Accepts NULL. */
 void hook_stop(hook *runner, bool finish);

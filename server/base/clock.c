@@ -23,6 +23,10 @@ double clock_monotonic_s(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+instant clock_now(void) {
+    return (instant){clock_wall_s(), clock_monotonic_s()};
+}
+
 double clock_thread_cpu_s(void) {
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }

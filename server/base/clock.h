@@ -8,6 +8,12 @@
 
 #include "base/buffer.h"
 
+/* One moment by both clocks. The wall clock may jump, and the monotonic one never does. */
+typedef struct {
+    double wall_s, monotonic_s;
+} instant;
+
+instant clock_now(void);
 double clock_wall_s(void);
 double clock_monotonic_s(void);
 double clock_thread_cpu_s(void);

@@ -44,15 +44,17 @@ static bool is_fresh(const report_list *reports, double max_age_s) {
 static int exit_status(logs *opened, const options *chosen, const report_list *reports,
                        bool is_all_there) {
     run_state worst = STATE_OK;
+    kind_set found = 0;
 
     for (size_t i = 0; i < reports->count; i++) {
         const report *run = &reports->items[i];
         worst = run->judged->state > worst ? run->judged->state : worst;
+        found |= kinds_of_verdict(run->judged);
     }
 
     if (logs_report_no_events(opened))
         return EXIT_USAGE;
-    if (worst == STATE_DIVERGED || (chosen->is_strict && worst == STATE_WARNING))
+    if (found & (chosen->fail_on | KINDS_DIVERGED) || (chosen->is_strict && worst == STATE_WARNING))
         return EXIT_FOUND;
     if (chosen->max_age_s > 0 && !is_fresh(reports, chosen->max_age_s))
         return EXIT_FOUND;
@@ -80,9 +82,9 @@ static int follow(logs *opened, const options *chosen) {
         return EXIT_USAGE;
 
     logs_report_absences(opened, WAITING);
-    while (!atomic_load(&opened->has_diverged) && !alerter_saw_it_all_go_quiet(opened->alerting))
+    while (!atomic_load(&opened->has_failed) && !alerter_saw_it_all_go_quiet(opened->alerting))
         clock_sleep(FOLLOW_TICK_S);
-    int status = atomic_load(&opened->has_diverged) ? EXIT_FOUND : EXIT_QUIET;
+    int status = atomic_load(&opened->has_failed) ? EXIT_FOUND : EXIT_QUIET;
 
     report_list reports = report_all(opened);
     print_verdicts(opened, chosen, &reports);

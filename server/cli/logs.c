@@ -39,20 +39,31 @@ bool logs_follow(logs *opened) {
 
 static void deliver(void *context, const alert *raised) {
     logs *opened = context;
-    char *line = alert_to_json(raised);
+    char *message = alert_message(raised, opened->dot_run);
+    char *line = alert_to_json(raised, message);
 
-    log_message("alert: %s", raised->message);
+    log_message("alert: %s", message);
     alert_feed_add(opened->answers.alerts, line);
     if (opened->on_alert)
-        hook_submit(opened->on_alert, line);
-    if (raised->kind == ALERT_DIVERGED)
-        atomic_store(&opened->has_diverged, true);
+        hook_submit(opened->on_alert, raised, line);
+    if (raised->kind == ALERT_DIVERGED ||
+        (raised->kind == ALERT_FINDING && opened->fail_on & FINDING_BIT(raised->cause->kind)))
+        atomic_store(&opened->has_failed, true);
     free(line);
+    free(message);
 }
 
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points) {
-    alert_rules rules = {only_new_points, clock_wall_s(), opened->dot_run, deliver, opened};
+    alert_rules rules = {.only_new_points = only_new_points,
+                         .wanted = chosen->alert_on | chosen->fail_on,
+                         .began = clock_now(),
+                         .judging = &chosen->health,
+                         .deliver = deliver,
+                         .context = opened};
 
+    opened->fail_on = chosen->fail_on;
+    if (!log_start_queue())
+        return false;
     if (chosen->on_alert) {
         opened->on_alert = hook_start(chosen->on_alert, chosen->alert_timeout_s);
         if (!opened->on_alert)
@@ -84,8 +95,10 @@ static void show_progress(store *data, bool is_terminal) {
     double read = (double)status.bytes_read, all = fmax((double)status.bytes_total, 1);
 
     /* The cursor goes back to the line's start, so that any other message overwrites this one. */
-    fprintf(stderr, "tailboard: loading, %.0f%% of %.0f MB%s", floor(100 * read / all), all / 1e6,
-            is_terminal ? "\x1b[K\r" : "\n");
+    char *line = must_format("tailboard: loading, %.0f%% of %.0f MB%s", floor(100 * read / all),
+                             all / 1e6, is_terminal ? "\x1b[K\r" : "\n");
+    log_write(line);
+    free(line);
 }
 
 bool logs_wait_loaded(logs *opened) {
@@ -102,7 +115,7 @@ bool logs_wait_loaded(logs *opened) {
     }
 
     if (has_shown && is_terminal)
-        fputs("\x1b[K", stderr);
+        log_write("\x1b[K");
     return !is_interrupted;
 }
 
@@ -171,4 +184,5 @@ void logs_close(logs *opened, bool finish_hook) {
     name_filter_free(&opened->related);
     labels_free(&opened->all_runs);
     free(opened->dot_run);
+    log_drain();
 }

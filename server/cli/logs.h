@@ -17,7 +17,8 @@ typedef struct {
     tail *follower;
     alerter *alerting;
     hook *on_alert;
-    atomic_bool has_diverged; /* an alert has said so */
+    kind_set fail_on;
+    atomic_bool has_failed; /* there was an alert of a divergence, or of one of those kinds */
 } logs;
 
 /* Borrows the options until logs_close. The store is empty until one of the next three. */
@@ -31,7 +32,9 @@ void logs_narrow(logs *opened, const selection *needed);
 /* Returns at once, and keeps the store up to date. */
 bool logs_follow(logs *opened);
 
-/* The same, and sends alerts to the log, the event stream and the hook. */
+/* The same, and sends alerts to the log, the event stream and the hook. From then until
+ * logs_close, no thread waits for standard error: see log_start_queue.
+ */
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points);
 
 /* Loads what is there now. */

@@ -42,11 +42,13 @@ const option option_table[] = {
     {"--window_title", SERVERS, TEXT_OR_EMPTY, FIELD(title)},
     {"--reload_interval", SERVERS, DURATION_OR_ZERO, FIELD(tail.poll_s)},
     {"--on-alert", SERVERS | CHECK, TEXT, FIELD(on_alert)},
+    {"--alert-on", SERVERS | CHECK, KINDS, FIELD(alert_on)},
     {"--alert-timeout", SERVERS | CHECK, DURATION, FIELD(alert_timeout_s)},
     {"--json", STATUS | CHECK, FLAG, FIELD(as_json)},
     {"--watch", STATUS, FLAG, FIELD(follows)},
     {"--follow", CHECK, FLAG, FIELD(follows)},
     {"--strict", CHECK, FLAG, FIELD(is_strict)},
+    {"--fail-on", CHECK, KINDS, FIELD(fail_on)},
     {"--max-age", CHECK, DURATION, FIELD(max_age_s)},
     {"--output", EXPORT, TEXT, FIELD(output)},
     {"-o", EXPORT, TEXT, FIELD(output)},
@@ -135,6 +137,8 @@ static bool parse_value(const option *which, options *parsed, const char *value)
                *(int64_t *)field < INT64_C(1) << 53;
     case ROLE:
         return role_overrides_add(field, value);
+    case KINDS:
+        return kinds_add(field, value);
     case LOGDIR:
         return tensorboard_add_logdir(parsed, NULL, value);
     case LOGDIR_SPEC:
@@ -144,7 +148,7 @@ static bool parse_value(const option *which, options *parsed, const char *value)
     }
 }
 
-bool option_set(const option *which, options *parsed, const char *value) {
+static void put_expected(buffer *out, option_type type) {
     static const char *const expected[] = {
         [TEXT] = "a value",
         [TEXT_OR_EMPTY] = "a value",
@@ -156,20 +160,35 @@ bool option_set(const option *which, options *parsed, const char *value) {
         [COUNT] = "a whole number from 1 up",
         [ROLE] = ("GLOB=ROLE, where the role is loss, score, gradient, weight, activation, "
                   "learning_rate, counter, speed, system or none"),
+        [KINDS] = "one or more kinds, with commas between",
         [LOGDIR] = "a value",
         [LOGDIR_SPEC] = "a list such as NAME:DIR,NAME:DIR",
     };
 
+    buffer_puts(out, expected[type]);
+    if (type == KINDS) {
+        buffer_puts(out, " (");
+        kinds_put_names(out);
+        buffer_putc(out, ')');
+    }
+}
+
+bool option_set(const option *which, options *parsed, const char *value) {
     if (which->type == FLAG && !value)
         return *(bool *)((char *)parsed + which->offset) = true;
     if (value && parse_value(which, parsed, value))
         return true;
 
-    if (which->type == FLAG)
+    if (which->type == FLAG) {
         log_message("%s takes no value", which->name);
-    else if (value)
-        log_message("%s needs %s, not \"%s\"", which->name, expected[which->type], value);
-    else
-        log_message("%s needs %s", which->name, expected[which->type]);
+        return false;
+    }
+
+    buffer expected = {0};
+    put_expected(&expected, which->type);
+    if (value)
+        buffer_printf(&expected, ", not \"%s\"", value);
+    log_message("%s needs %s", which->name, buffer_text(&expected));
+    buffer_free(&expected);
     return false;
 }

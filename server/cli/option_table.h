@@ -15,6 +15,7 @@ typedef enum {
     PORT,
     COUNT,
     ROLE,
+    KINDS,
     LOGDIR,
     LOGDIR_SPEC,
 } option_type;

@@ -136,10 +136,12 @@ static const char *find_check_fault(const options *parsed) {
     if (parsed->action != COMMAND_CHECK)
         return NULL;
     if (parsed->follows && (parsed->is_strict || parsed->max_age_s > 0))
-        return "--follow exits with 1 only for a divergence, so it takes no --strict or --max-age; "
-               "--quiet-after says when it gives up";
+        return "--follow exits with 1 only for a divergence or for --fail-on, so it takes no "
+               "--strict or --max-age; --quiet-after says when it gives up";
     if (!parsed->follows && parsed->on_alert)
         return "check has alerts only with --follow, so --on-alert needs that";
+    if (!parsed->follows && parsed->alert_on)
+        return "check has alerts only with --follow, so --alert-on needs that; --fail-on does not";
     return NULL;
 }
 

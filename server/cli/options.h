@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "health/health.h"
+#include "alerts/kinds.h"
 #include "http/listener.h"
 #include "tail/tail.h"
 
@@ -34,6 +34,7 @@ typedef struct {
     string_list allowed_hosts;
     const char *on_alert;
     double alert_timeout_s;
+    kind_set alert_on, fail_on;
 
     bool as_json, is_strict;
     bool follows; /* --follow, or --watch */

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/signals.h"
 #include "http/token.h"
 
 /* Returns false, with the reason logged. */
@@ -49,8 +50,10 @@ static void print_url(const service *running, const options *chosen) {
     if (running->token && !chosen->token_file)
         buffer_printf(&url, "?token=%s", running->token);
 
-    printf("tailboard: serving %s\n", buffer_text(&url));
-    fflush(stdout);
+    if (signals_wait_writable(STDOUT_FILENO)) {
+        printf("tailboard: serving %s\n", buffer_text(&url));
+        fflush(stdout);
+    }
     buffer_free(&url);
 }
 

@@ -1,10 +1,13 @@
 #include "cli/signals.h"
 
 #include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <stddef.h>
 
 #include "base/clock.h"
+
+enum { PENDING_CHECK_MS = 100 };
 
 static sigset_t ending_signals(void) {
     struct sigaction hangup;
@@ -32,4 +35,18 @@ bool signals_wait(double timeout_s) {
     struct timespec timeout = clock_timespec(isinf(timeout_s) ? 0 : timeout_s);
 
     return sigtimedwait(&set, NULL, isinf(timeout_s) ? NULL : &timeout) > 0;
+}
+
+bool signals_wait_writable(int fd) {
+    struct pollfd output = {.fd = fd, .events = POLLOUT};
+    sigset_t pending;
+
+    /* Only those that we block can be pending. */
+    while (poll(&output, 1, PENDING_CHECK_MS) == 0) {
+        sigpending(&pending);
+        if (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+            sigismember(&pending, SIGHUP))
+            return false;
+    }
+    return true;
 }

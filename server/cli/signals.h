@@ -10,4 +10,9 @@ void signals_block(void);
 /* Returns whether one came within the time, which may be infinite. */
 bool signals_wait(double timeout_s);
 
+/* Waits until the descriptor can be written. Returns false if one came first, and leaves that for
+ * signals_wait.
+ */
+bool signals_wait_writable(int fd);
+
 #endif

@@ -182,6 +182,28 @@ report_list verdict_cache_report(verdict_cache *verdicts, const selection *which
     return reports;
 }
 
+report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_name) {
+    double now = clock_wall_s();
+    run_view_list runs = view_trial(verdicts->data, run_name, now);
+    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
+    health_scratch scratch = health_scratch_new();
+    report_list reports = {0};
+
+    if (runs.count)
+        health_judge(&scratch, &runs, verdicts->options, now, judged);
+    for (size_t i = 0; i < runs.count; i++) {
+        report *made = list_add(&reports);
+        *made = (report){runs.items[i], judged[i],
+                         health_next_change(&runs.items[i].times, verdicts->options, now)};
+        series_views_free(&made->view.series);
+        keep(verdicts, made);
+    }
+    health_scratch_free(&scratch);
+    free(judged);
+    list_free(&runs);
+    return reports;
+}
+
 void reports_free(report_list *reports) {
     for (size_t i = 0; i < reports->count; i++) {
         run_view_free(&reports->items[i].view);

@@ -1,0 +1,108 @@
+#include "alerts/arrivals.h"
+
+/* How long a run that has lost its newest events must stay so before that is believed. */
+static const double REWRITE_S = 5;
+
+/* Logs that are synced from elsewhere arrive late, but not this late. */
+static const double MAX_DELAY_S = 24 * 60 * 60;
+
+/* A copy arrives faster than it was written. A log is being written now, whatever its dates, if
+ * they keep our clock's pace to within this share, for this long and for this many looks.
+ */
+static const double PACE_TOLERANCE = 0.25, MIN_PACED_S = 2;
+enum { MIN_PACED_LOOKS = 3 };
+
+/* How far the wall clock has jumped back in between, if at all. */
+static double setback_s(instant then, instant now) {
+    return fmax((now.monotonic_s - then.monotonic_s) - (now.wall_s - then.wall_s), 0);
+}
+
+static bool has_trouble_by(const verdict *judged, double date) {
+    for (size_t i = 0; i < judged->findings.count; i++) {
+        const finding *each = &judged->findings.items[i];
+        if (each->ending.count && each->time <= date)
+            return true;
+    }
+    return false;
+}
+
+/* The run may have moved on since the first load, so its state then is read off the dates. One that
+ * turns up later may be a copy, in pieces or with a resume already on top, so only its dates tell.
+ */
+arrivals arrivals_begin(const report *latest, instant began, instant now) {
+    const run_view *view = &latest->view;
+    double start = began.wall_s - setback_s(began, now) - CLOCK_TOLERANCE_S;
+    arrivals made = {.seen = now, .written_s = -INFINITY};
+
+    if (!view->was_in_first_load) {
+        made.old_until = fmax(start, now.wall_s - MAX_DELAY_S);
+        return made;
+    }
+
+    /* The next writer's clock may be behind the last one's. */
+    made.has_old_trouble = has_trouble_by(latest->judged, view->first_load_time);
+    made.old_until =
+        made.has_old_trouble ? view->first_load_time : fmin(view->first_load_time, start);
+    return made;
+}
+
+/* A log that is copied over itself is empty, and then short, for a moment. Judging that would tell
+ * of a recovery and a new divergence at every copy.
+ */
+static bool is_being_rewritten(arrivals *known, const run_view *view, instant now) {
+    bool is_shorter = view->times.last < known->times.last;
+
+    if (is_shorter && view->revision != known->revision)
+        known->rewritten_until_s = now.monotonic_s + REWRITE_S;
+    known->revision = view->revision;
+    return is_shorter && now.monotonic_s < known->rewritten_until_s;
+}
+
+static bool keeps_pace(pace *steady, double date, instant now) {
+    double elapsed_s = now.monotonic_s - steady->began_s;
+    double error_s = fabs(date - steady->first_date - elapsed_s);
+
+    if (!steady->first_date || error_s > PACE_TOLERANCE * fmax(elapsed_s, MIN_PACED_S)) {
+        *steady = (pace){date, now.monotonic_s, 0};
+        return false;
+    }
+    return ++steady->looks >= MIN_PACED_LOOKS && elapsed_s >= MIN_PACED_S;
+}
+
+/* By the event's date, or by how much later that is than the one before, if that says later. */
+static double when_written_s(const arrivals *known, double date, instant now) {
+    double age_s = now.wall_s - date;
+    if (age_s < -CLOCK_TOLERANCE_S)
+        return known->has_new_events ? now.monotonic_s : -INFINITY;
+
+    return fmax(now.monotonic_s - age_s,
+                fmin(known->written_s + (date - known->newest), now.monotonic_s));
+}
+
+bool arrivals_update(arrivals *known, const run_view *view, instant now) {
+    if (is_being_rewritten(known, view, now))
+        return false;
+
+    /* A writer on this machine has gone back with the clock. */
+    double back_s = setback_s(known->seen, now);
+    if (back_s > CLOCK_TOLERANCE_S && !known->has_old_trouble)
+        known->old_until -= back_s;
+    known->seen = now;
+    known->times = view->times;
+
+    double date = health_newest_time(&view->times, now.wall_s);
+    if (date == known->newest)
+        return true;
+
+    bool is_paced = keeps_pace(&known->steady, date, now);
+    if (is_paced)
+        known->old_until = fmin(known->old_until, known->steady.first_date);
+    known->has_new_events |= view->times.latest > fmax(known->old_until, 0) &&
+                             view->times.latest != view->first_load_time;
+
+    known->written_s = when_written_s(known, date, now);
+    if (is_paced)
+        known->written_s = fmax(known->written_s, now.monotonic_s);
+    known->newest = date;
+    return true;
+}

@@ -1,0 +1,41 @@
+/* Which of a run's events are news, and when the last of them was written.
+ *
+ * An event's date is by its writer's clock, which may be wrong, and this machine's wall clock may
+ * jump. So dates only tell old events from new ones, and every wait is by the monotonic clock.
+ */
+#ifndef ALERTS_ARRIVALS_H
+#define ALERTS_ARRIVALS_H
+
+#include "base/clock.h"
+#include "health/verdict_cache.h"
+
+/* A stretch in which the dates have advanced as fast as our own clock. */
+typedef struct {
+    double first_date, began_s;
+    unsigned looks;
+} pace;
+
+/* Names that end in _s are monotonic times, and the other times are dates. */
+typedef struct {
+    timeline times; /* as last believed */
+    double newest, written_s;
+    instant seen;
+
+    double old_until;     /* events up to this date were there before we watched */
+    bool has_old_trouble; /* some of them are bad */
+    bool has_new_events;
+    pace steady;
+
+    uint64_t revision;
+    double rewritten_until_s;
+} arrivals;
+
+/* For a run that is seen for the first time. `began` is when watching did. */
+arrivals arrivals_begin(const report *latest, instant began, instant now);
+
+/* Returns false if the run is being rewritten, and is not to be believed before
+ * `rewritten_until_s`.
+ */
+bool arrivals_update(arrivals *known, const run_view *view, instant now);
+
+#endif
