@@ -1,4 +1,4 @@
-// Alerts, and the three places that they go to. ../unit/alerts_test.c has the one-minute hold.
+// Alerts, and the three places that they go to. ../unit/alerts_test.c has the finer rules.
 
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { assertHas, column, range } from "../support/checks.js";
 import { linesOf, shellQuote } from "../support/command.js";
 import { startRecord } from "../support/events.js";
-import { eventually, serveLogs } from "../support/logs.js";
+import { MODES, eventually, serveLogs } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
 import { curve, justNow } from "../support/values.js";
 import { subscribe } from "../support/wire.js";
@@ -54,9 +54,9 @@ test("each change alerts once, in the log, the event stream and the hook", async
   await until(() => server.alerts.length === 1);
   live(justNow("loss", [NaN, NaN, NaN], 6));
   await server.wreck("b");
-  live(justNow("loss", [1], 9));
+  live(justNow("loss", [1, 1, 1], 9));
   await until(() => server.alerts.length === 3);
-  live(justNow("loss", [1], 10));
+  live(justNow("loss", [1], 12));
   await server.wreck("c");
 
   // Only old events are left, so the run is quiet with no wait.
@@ -69,11 +69,12 @@ test("each change alerts once, in the log, the event stream and the hook", async
   assert.deepEqual(diverged, {
     kind: "diverged",
     run: "a",
+    trial: "a",
     tag: "loss",
     step: 3,
     message: "a diverged at step 3: loss, NaN (was 1)",
   });
-  assertHas(recovered, { kind: "recovered", tag: null, message: "a recovered at step 9" });
+  assertHas(recovered, { kind: "recovered", tag: null, message: "a recovered at step 11" });
   assertHas(quiet, { kind: "quiet", tag: null, step: 1 });
   assert.match(quiet.message, /^a went quiet at step 1: nothing logged for \d+ years$/);
   assert.deepEqual(more, []);
@@ -88,6 +89,63 @@ test("what the first load finds is no news, but a resume from it is", async (t) 
   server.write({ "old/tfevents.2": startRecord(1) });
 
   await eventually(() => brief(server.alerts), ["new diverged", "old recovered"]);
+});
+
+test("a run that diverged before the start alerts if it goes on", async (t) => {
+  const server = await watch(t, { a: justNow("loss", WRECK) });
+
+  server.write({ a: justNow("loss", [NaN, NaN, NaN], 4) });
+  await server.wreck("b");
+
+  assert.deepEqual(brief(server.alerts), ["a diverged", "b diverged"]);
+});
+
+test("the runs of one trial make one alert, which tells what came before", async (t) => {
+  const server = await watch(t, {});
+  const steady = (value) => range(12).map(() => value);
+
+  server.write({
+    "a/train": [
+      justNow("lr", [...steady(0.01), 0.5, 0.5, 0.5, 0.5]),
+      justNow("loss", [...steady(1), ...WRECK]),
+    ],
+  });
+  await until(() => server.alerts.length);
+  server.write({ "a/validation": justNow("loss", WRECK) });
+  await server.wreck("b");
+
+  assert.deepEqual(column(server.alerts, "trial"), ["a", "b"]);
+  assert.equal(
+    server.alerts[0].message,
+    "a/train diverged at step 13: loss, NaN (was 1). " +
+      "At step 12, the learning rate jumped from 0.01 to 0.5",
+  );
+});
+
+for (const [mode, options] of MODES) {
+  test(`renaming diverged runs is no news, whether old or new, with ${mode}`, async (t) => {
+    const old = range(50).map((index) => [`sweep/${index}`, curve("loss", WRECK)]);
+    const server = await watch(t, Object.fromEntries(old), { options });
+
+    await server.wreck("sweep/new/train");
+    server.write({ "sweep/new/validation": justNow("loss", WRECK) });
+    await server.wreck("a");
+    renameSync(join(server.root, "sweep"), join(server.root, "kept"));
+    await eventually(async () => (await server.list("series?run_glob=kept/*")).length, 52);
+    await server.wreck("b");
+
+    assert.deepEqual(column(server.alerts, "trial"), ["sweep/new", "a", "b"]);
+  });
+}
+
+test("old logs that are moved in are no news", async (t) => {
+  const server = await watch(t, {});
+
+  server.write({ old: curve("loss", WRECK) });
+  await until(async () => (await server.list("series")).length);
+  await server.wreck("new");
+
+  assert.deepEqual(brief(server.alerts), ["new diverged"]);
 });
 
 test("blips raise nothing, and a run that relapses alerts again", async (t) => {
@@ -170,6 +228,27 @@ test("a hook that hangs holds up neither reading nor alerts, and catches up", as
 
   writeFileSync(join(server.scratch, "go"), "");
   assert.deepEqual(brief(await server.delivered()), ["a diverged", "b diverged"]);
+});
+
+test("a divergence gets to the hook ahead of the quiet alerts that wait", async (t) => {
+  const hook = "touch started; until [ -e go ]; do sleep 0.05; done; cat >>alerts";
+  const options = ["--alert-timeout", "1h", "--quiet-after", "0.3"];
+  const server = await watch(t, {}, { hook, options });
+  let count = 0;
+
+  // A busy machine may not see a run while it is active, so new ones are written until it has.
+  await until(() => {
+    server.write({ [`idle${count++}`]: justNow("x", [1, 1]) });
+    return server.alerts.length >= 5 && existsSync(join(server.scratch, "started"));
+  });
+  await server.wreck("a");
+  await server.wreck("b");
+  writeFileSync(join(server.scratch, "go"), "");
+
+  await eventually(
+    () => brief(linesOf(server.read("alerts")).map(JSON.parse)).slice(1, 3),
+    ["a diverged", "b diverged"],
+  );
 });
 
 /** Where nothing reaps orphans, an ended process stays as a zombie. */

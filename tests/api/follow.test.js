@@ -171,6 +171,13 @@ test("a new divergence is status 1, with the story", async (t) => {
   );
 });
 
+test("a writer whose clock is half a minute behind is status 1 too", async (t) => {
+  const job = await follow(t, {});
+  job.write({ job: curve("loss", WRECK, { time: Date.now() / 1000 - 30 }) });
+
+  assert.equal((await job.ended).status, 1);
+});
+
 test("it waits for a folder that is not there yet", async (t) => {
   const job = await follow(t, {}, { options: ["--json"] });
   job.write({ job: justNow("grad", WRECK) });

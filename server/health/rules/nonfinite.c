@@ -190,6 +190,9 @@ static void add_finding(trial *judged, const suspect *each, bool is_broken,
                           buffer_take(&message));
     found->is_error = is_broken;
     found->ending = each->end.streak;
+
+    /* A loss scaler's overflows may come often, so only a loss lasts through lulls. */
+    found->ending.is_lasting &= found->role == ROLE_LOSS || each->end.unbroken >= MIN_LASTING;
     found->brief_size = brief_size;
     found->has_value = is_scalar;
     found->value = point_value(&where.bad.at);
