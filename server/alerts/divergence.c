@@ -7,14 +7,20 @@ enum {
     /* A loss that breaks within so many points of an alert is part of the same trouble. */
     SAME_TROUBLE_POINTS = 10,
 
-    /* The good points that end a blow-up, or a trouble that has come back. */
-    MIN_RECOVERY_POINTS = 20,
-    MAX_RECOVERY_POINTS = 1000,
+    /* The good points that end a trouble which has come back. Each relapse doubles them. */
+    RELAPSE_POINTS = 20,
+    MAX_RELAPSE_POINTS = 1000,
+
+    /* After a dip, a blow-up is found again only once it has lasted twice as long as before. So it
+     * is over when it has been away for this many times its length.
+     */
+    BLOWUP_LENGTHS = 3,
 };
 
 /* A trial's errors, as far as an alert may be about them. */
 typedef struct {
     bool has_errors;
+    double blowup_steps;         /* or 0 */
     const finding *loss;         /* the earliest error of a training loss, old or new */
     const evidence_list *before; /* which only the trial's earliest error has */
 
@@ -34,25 +40,20 @@ static bool is_earlier(const finding *error, const finding *other) {
     return !other || time_key(error->time) < time_key(other->time);
 }
 
-/* A verdict that wavers must not make an alert each time. So a blow-up must stay away for as many
- * points as it had lasted, and each relapse doubles the wait.
- */
-static double points_to_recover(const finding *error, unsigned recoveries) {
-    double points = recoveries ? MIN_RECOVERY_POINTS * exp2(recoveries - 1.0) : 0;
-
-    if (error->kind == FINDING_BLOWUP)
-        points = fmax(points, fmax((double)error->ending.count, MIN_RECOVERY_POINTS));
-    return fmin(points, MAX_RECOVERY_POINTS);
+/* How many steps ago its bad points began. */
+static double length_of(const finding *error, const run_view *owner) {
+    return (double)owner->last_step - (double)error->ending.first_step;
 }
 
+/* A verdict that wavers must not make an alert each time, so a recovery may have to hold. */
 static void note_breakage(divergence *trouble, breakage known, const finding *error,
                           const run_view *owner) {
-    double steps = (double)owner->last_step - (double)error->step;
-    double stride = fmax(steps / fmax((double)error->ending.count - 1, 1), 1);
+    double stride = fmax(length_of(error, owner) / fmax((double)error->ending.count - 1, 1), 1);
+    double points = trouble->recoveries ? RELAPSE_POINTS * exp2(trouble->recoveries - 1.0) : 0;
 
     trouble->known = known;
     trouble->same_trouble_until = (double)owner->last_step + SAME_TROUBLE_POINTS * stride;
-    trouble->to_recover = points_to_recover(error, trouble->recoveries) * stride;
+    trouble->to_recover = fmin(points, MAX_RELAPSE_POINTS) * stride;
     trouble->overdue_s = 0;
 }
 
@@ -79,6 +80,8 @@ static survey find_errors(const watched_trial *runs) {
         for (size_t i = 0; i < findings->count; i++) {
             const finding *each = &findings->items[i];
             found.has_errors |= each->is_error;
+            if (each->kind == FINDING_BLOWUP)
+                found.blowup_steps = length_of(each, &runs->reports[r].view);
             if (each->is_error && each->before.count)
                 found.before = &each->before;
             if (each->is_error && each->is_training_loss && is_earlier(each, found.loss))
@@ -195,6 +198,7 @@ double divergence_update(const watched_trial *runs, const alert_rules *rules, bo
     look_for_divergence(&trouble, &found, runs, rules, now_s);
     if (found.has_errors) {
         trouble.last_broken = step;
+        trouble.to_recover = fmax(trouble.to_recover, BLOWUP_LENGTHS * found.blowup_steps);
         trouble.restarts = restarts;
     } else if (trouble.known) {
         bool went_back = restarts != trouble.restarts || step < trouble.last_broken;

@@ -30,6 +30,7 @@ enum { MIN_LASTING = 3 };
 /* The bad points that a series ends in. */
 typedef struct {
     uint64_t count;
+    int64_t first_step;
     double last_time;
 
     /* Whether they are enough to be no blip: MIN_LASTING non-finite ones, or for a blow-up more

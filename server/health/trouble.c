@@ -21,9 +21,11 @@ typedef struct {
     double recent[MIN_LASTING];
 } streak_builder;
 
-static void lengthen(streak_builder *so_far, double time) {
+static void lengthen(streak_builder *so_far, const point *at) {
     bad_streak *made = &so_far->made;
+    double time = at->time;
 
+    made->first_step = at->step;
     so_far->recent[made->count++ % MIN_LASTING] = time;
     if (made->count == 1)
         made->last_time = time;
@@ -50,9 +52,9 @@ static void take_point(tracer *trace, const located_point *each) {
     if (is_bad) {
         trace->found.began = (onset){.bad = *each};
         trace->lull = 0;
-        lengthen(&trace->all, each->at.time);
+        lengthen(&trace->all, &each->at);
         if (!trace->had_lull) {
-            lengthen(&trace->unbroken, each->at.time);
+            lengthen(&trace->unbroken, &each->at);
             trace->found.unbroken_from = each->at.step;
         }
     } else if (trace->lull++ == 0) {

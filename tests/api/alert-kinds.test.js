@@ -41,7 +41,10 @@ test("a wrong kind is bad usage, and the right ones are listed", async () => {
       const { status, stderr } = await run(["check", "logs", "--follow", `${option}=${kinds}`]);
 
       assert.equal(status, 2);
-      assert.match(stderr, new RegExp(`${option} needs .*diverged, nonfinite.*overfit.*"${kinds}"`));
+      assert.match(
+        stderr,
+        new RegExp(`${option} needs .*diverged, nonfinite.*overfit.*"${kinds}"`),
+      );
     }
   }
   assert.match((await run(["check", "logs", "--alert-on=spike"])).stderr, /only with --follow/);

@@ -330,12 +330,10 @@ static void a_blowup_has_recovered_only_once_it_stays_away(void **state) {
 
     watch_loss(run, 200, 0);
     watch_loss(run, 66, 50);
-    for (int i = 0; i < 5; i++) {
-        watch_loss(run, 10, 0);
-        watch_loss(run, 40, 50);
-    }
+    watch_loss(run, 10, 0);
+    watch_loss(run, 200, 50);
     expect(run, "diverged ");
-    watch_loss(run, 100, 0);
+    watch_loss(run, 900, 0);
     expect(run, "recovered ");
 }
 

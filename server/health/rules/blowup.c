@@ -44,7 +44,9 @@ static bad_streak streak_of(const curve *line, size_t onset) {
     const cell *cells = line->cells.items;
     size_t last = line->cells.count - 1, became = onset, from = last;
     uint64_t enough = line->points / SPIKE_DIVISOR;
-    bad_streak streak = {curve_points(line, onset, last + 1), cells[last].last_time, false, 0, 0};
+    bad_streak streak = {.count = curve_points(line, onset, last + 1),
+                         .first_step = cells[onset].first_step,
+                         .last_time = cells[last].last_time};
 
     enough = enough < MAX_SPIKE_POINTS ? enough : MAX_SPIKE_POINTS;
     streak.is_lasting = streak.count >= enough;
