@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "health/onset.h"
 #include "health/rules/blowup.h"
 #include "query/backscan.h"
 
@@ -62,8 +63,8 @@ static void look_back(history *made, const trial_series *of, const trial_series 
         made->count - (made->count / 4 < JUST_BEFORE ? (made->count + 3) / 4 : JUST_BEFORE);
 }
 
-static void add(const trial *judged, finding *found, const trial_series *of, moment at,
-                char *message) {
+void evidence_add(const trial *judged, finding *found, const trial_series *of, moment at,
+                  char *message) {
     size_t run_index = of ? of->run_index : found->run_index;
 
     *list_add(&found->before) =
@@ -105,18 +106,49 @@ bool evidence_rate_restarted(trial *judged, const trial_series *about, moment at
            rate.values[jump] <= rounding * highest_before(judged, judged->rate, &rate, jump);
 }
 
+/* In a long run the loss may take many points to answer. So this looks at the twentieth of the run
+ * before the history's end, and moves that end to a jump there.
+ */
+static void look_further_back(trial *judged, history *rate) {
+    const curve *line = trial_curve(judged, judged->rate);
+    const cell *cells = line->cells.items;
+    int64_t last_step = rate->points[rate->count - 1].step;
+    size_t end = line->cells.count, width = curve_twentieth(line, 1);
+
+    while (end && cells[end - 1].first_step > last_step)
+        end--;
+    for (size_t i = end > 2 * width ? end - width : end; i < end; i++) {
+        double threshold = RATE_JUMP * cells[i - 1].high;
+        moment at = cells[i].high > threshold
+                        ? onset_of_jump(judged, judged->rate, &cells[i], threshold)
+                        : (moment){INT64_MAX, 0};
+        if (at.step > last_step)
+            continue;
+
+        history earlier;
+        look_back(&earlier, judged->rate, judged->rate, at);
+        if (find_jump(&earlier))
+            *rate = earlier;
+        return;
+    }
+}
+
 static void look_at_rate(trial *judged, finding *found, moment at) {
     history rate;
 
     look_back(&rate, judged->rate, found->about, at);
+    if (rate.count && !find_jump(&rate))
+        look_further_back(judged, &rate);
+
     size_t jump = find_jump(&rate), last = rate.count - 1;
     if (jump)
-        add(judged, found, judged->rate, moment_of(&rate.points[jump]),
-            must_format("the learning rate jumped from %.3g to %.3g", rate.values[jump - 1],
-                        rate.values[jump]));
+        evidence_add(judged, found, judged->rate, moment_of(&rate.points[jump]),
+                     must_format("the learning rate jumped from %.3g to %.3g",
+                                 rate.values[jump - 1], rate.values[jump]));
     else if (rate.count > 1 &&
              rate.values[last] > highest_before(judged, judged->rate, &rate, last))
-        add(judged, found, judged->rate, moment_of(&rate.points[last]),
+        evidence_add(
+            judged, found, judged->rate, moment_of(&rate.points[last]),
             must_format("the learning rate was at its highest yet, %.3g", rate.values[last]));
     else
         return;
@@ -153,7 +185,8 @@ static void look_at_gradient(trial *judged, finding *found, moment at) {
                   usual);
     if (norm.counts_alike && lead)
         buffer_printf(&message, ", %" PRIu64 " step%s earlier", lead, lead == 1 ? "" : "s");
-    add(judged, found, judged->gradient, moment_of(&norm.points[risen]), buffer_take(&message));
+    evidence_add(judged, found, judged->gradient, moment_of(&norm.points[risen]),
+                 buffer_take(&message));
 }
 
 static void look_at_restarts(const trial *judged, finding *found, moment at) {
@@ -168,13 +201,14 @@ static void look_at_restarts(const trial *judged, finding *found, moment at) {
     for (size_t i = owner->restarts.count; i-- > 0;) {
         moment restart = owner->restarts.items[i];
         if (restart.time <= at.time && restart.time >= since) {
-            add(judged, found, NULL, restart, must_strdup("the run was restarted from this step"));
+            evidence_add(judged, found, NULL, restart,
+                         must_strdup("the run was restarted from this step"));
             return;
         }
     }
     if (owner->is_resume && own.count <= JUST_BEFORE)
-        add(judged, found, NULL, moment_of(&own.points[0]),
-            must_strdup("the training was resumed in this folder"));
+        evidence_add(judged, found, NULL, moment_of(&own.points[0]),
+                     must_strdup("the training was resumed in this folder"));
 }
 
 static bool is_bad_input(const finding *other) {
@@ -188,8 +222,8 @@ static void look_at_input(const trial *judged, finding *found, const finding_lis
         if (!is_bad_input(other) || other->step != found->step)
             continue;
 
-        add(judged, found, other->about, (moment){other->step, other->time},
-            must_strdup("the input already held non-finite values"));
+        evidence_add(judged, found, other->about, (moment){other->step, other->time},
+                     must_strdup("the input already held non-finite values"));
         found->advice =
             "You could look for NaN or infinity in this step's batch, and in how it is prepared.";
         return;
@@ -204,12 +238,12 @@ static moment look_for_blowup(trial *judged, finding *found) {
     if (!loss)
         return at;
 
-    moment began = cell_moment(&trial_curve(judged, loss)->cells.items[rise.onset]);
+    moment began = setback_moment(judged, loss, &rise);
     if (began.time > at.time)
         return at;
 
-    add(judged, found, loss, began,
-        must_format("the loss blew up, from %.4g to %.4g", rise.best, rise.now));
+    evidence_add(judged, found, loss, began,
+                 must_format("the loss blew up, from %.4g to %.4g", rise.best, rise.now));
     return loss == found->about ? began : at;
 }
 
@@ -234,9 +268,4 @@ void evidence_gather(trial *judged, finding *found, const finding_list *all) {
     if (found->kind == FINDING_NONFINITE)
         look_at_input(judged, found, all);
     list_sort(&found->before, compare_evidence);
-}
-
-void evidence_add_cause(const trial *judged, finding *found, const finding *cause) {
-    add(judged, found, cause->about, (moment){cause->step, cause->time},
-        must_strdup(cause->message));
 }

@@ -110,7 +110,27 @@ static int compare_first_logged(const void *left, const void *right) {
 
 static int compare_places(const void *left, const void *right) {
     const layer_series *a = left, *b = right;
-    return a->place != b->place ? COMPARE(a->place, b->place) : compare_first_logged(a, b);
+    int order = COMPARE(a->series->run_index, b->series->run_index);
+
+    if (!order)
+        order = COMPARE(a->depth, b->depth);
+    if (!order)
+        order = COMPARE(a->place, b->place);
+    return order ? order : compare_first_logged(a, b);
+}
+
+static bool are_alike(const layer_series *a, const layer_series *b) {
+    return a->series->run_index == b->series->run_index && a->part == b->part;
+}
+
+/* So outputs and weights take turns even where they name their layers differently. */
+static void measure_depths(layer_series_list *all) {
+    for (size_t from = 0, to = 0; from < all->count; from = to) {
+        while (to < all->count && are_alike(&all->items[from], &all->items[to]))
+            to++;
+        for (size_t i = from; i < to; i++)
+            all->items[i].depth = ((double)(i - from) + 0.5) / (double)(to - from);
+    }
 }
 
 /* A layer stands where its first series does. Gradients arrive backwards, so they count last. */
@@ -118,12 +138,14 @@ static void sort_by_layer(layer_series_list *all) {
     map first_by_name = {0};
 
     list_sort(all, compare_first_logged);
+    measure_depths(all);
     for (size_t i = 0; i < all->count; i++) {
         layer_series *each = &all->items[i];
         const layer_series *first = map_get(&first_by_name, span_of(each->layer));
         bool is_known = first && first->series->run_index == each->series->run_index;
 
         each->place = is_known ? first->place : i;
+        each->depth = is_known ? first->depth : each->depth;
         if (!is_known)
             map_put(&first_by_name, span_of(each->layer), each);
     }

@@ -23,7 +23,8 @@ typedef struct {
     const struct trial_series *series;
     layer_part part;
     char *layer;  /* its name; owned */
-    size_t place; /* of the layer, from the input on */
+    size_t place; /* the same for all series of one layer */
+    double depth; /* of the layer: 0 at the input, and 1 at the output */
     bool is_bias;
 
     located_point first;

@@ -1,5 +1,6 @@
 #include "health/rules.h"
 
+#include "base/memory.h"
 #include "health/evidence.h"
 
 enum {
@@ -82,7 +83,8 @@ static void tell_story(trial *judged, finding_list *findings) {
             continue;
 
         if (each->kind == NOTE_NOT_LEARNING && starved) {
-            evidence_add_cause(judged, each, starved);
+            evidence_add(judged, each, starved->about, (moment){starved->step, starved->time},
+                         must_format("%s %s", starved->tag->text, starved->message));
             continue;
         }
         each->advice = RULES[each->kind].advice;

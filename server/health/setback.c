@@ -1,5 +1,7 @@
 #include "health/setback.h"
 
+#include "health/onset.h"
+
 enum {
     MIN_CELLS = 8,
     FEW_CELLS = 12, /* with fewer, the rise must be this many times what is needed otherwise: */
@@ -62,6 +64,7 @@ bool setback_find(const curve *line, double (*needed)(const curve *, const setba
     if (!(rise > least) || !(curve_level(line, count - (hold < 3 ? hold : 3), count) > halfway))
         return false;
 
+    found->threshold = halfway;
     found->onset = find_onset(line, count - hold, halfway);
     size_t held = count - found->onset;
     double noise = curve_noise(line, 0, found->onset);
@@ -69,6 +72,11 @@ bool setback_find(const curve *line, double (*needed)(const curve *, const setba
     /* A curve that goes up and down by design must stay up for longer than it has before. */
     return held >= hold && held > 2 * longest_earlier_rise(line, found->onset, halfway) &&
            rise > noise * fmax(CELL_DEVIATIONS, LEVEL_DEVIATIONS / sqrt((double)held));
+}
+
+moment setback_moment(trial *judged, trial_series *of, const setback *found) {
+    const cell *first_bad = &trial_curve(judged, of)->cells.items[found->onset];
+    return onset_of_rise(judged, of, first_bad - 1, first_bad, found->threshold);
 }
 
 bool setback_is_healing(const curve *line, const setback *found) {

@@ -5,17 +5,21 @@
 #ifndef HEALTH_SETBACK_H
 #define HEALTH_SETBACK_H
 
-#include "health/curve.h"
+#include "health/trial.h"
 
 typedef struct {
     double best, now; /* levels */
     double gain;      /* from its start to its best; not negative */
     size_t onset;     /* the first bad cell */
+    double threshold; /* above which a cell is bad */
 } setback;
 
 /* `needed` gives the rise above the best level that counts, from `best` and `gain`. */
 bool setback_find(const curve *line, double (*needed)(const curve *, const setback *),
                   setback *found);
+
+/* The point at which it began. */
+moment setback_moment(trial *judged, trial_series *of, const setback *found);
 
 /* Whether it is clearly on its way down again. */
 bool setback_is_healing(const curve *line, const setback *found);

@@ -134,7 +134,8 @@ static void *fill_in(void *argument) {
     for (size_t from; (from = atomic_fetch_add(&work->next, RUNS_AT_A_TIME)) < count;) {
         for (size_t i = from; i < count && i < from + RUNS_AT_A_TIME; i++) {
             report *made = &work->reports->items[i];
-            made->judged = made->judged ? made->judged : recall(work->verdicts, &made->view, work->now);
+            made->judged =
+                made->judged ? made->judged : recall(work->verdicts, &made->view, work->now);
             if (!made->judged)
                 judge_afresh(work->verdicts, made, &scratch, work->now);
         }

@@ -100,7 +100,7 @@ void rule_blowup(trial *judged, finding_list *findings) {
 
     const curve *line = trial_curve(judged, loss);
     finding *added = trial_add_finding(
-        findings, loss, cell_moment(&line->cells.items[found.onset]),
+        findings, loss, setback_moment(judged, loss, &found),
         must_format("rose from %.4g to %.4g, and has stayed there", found.best, found.now));
     added->is_error = added->has_value = added->has_previous = true;
     added->value = number_from_double(found.now);

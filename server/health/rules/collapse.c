@@ -27,7 +27,7 @@ void rule_collapse(trial *judged, finding_list *findings) {
 
     const curve *line = trial_curve(judged, score);
     if (setback_find(line, needed_fall, &found))
-        trial_add_finding(findings, score, cell_moment(&line->cells.items[found.onset]),
+        trial_add_finding(findings, score, setback_moment(judged, score, &found),
                           must_format("fell from %.4g to %.4g, and has stayed there",
                                       trial_unflip(score, found.best),
                                       trial_unflip(score, found.now)));

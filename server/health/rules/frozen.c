@@ -1,4 +1,6 @@
 /* Some weights never change, while others do. */
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "health/rules.h"
 
@@ -50,10 +52,12 @@ void rule_frozen(trial *judged, finding_list *findings) {
         frozen += is_frozen;
         moving += !is_frozen;
     }
-    if (first && moving)
-        trial_add_finding(
-            findings, first->series, (moment){first->recent[0].at.step, first->recent[0].at.time},
-            must_format(
-                "has not changed since it was first logged; %zu of %zu tensors of weights %s",
-                frozen, frozen + moving, frozen == 1 ? "is so" : "are so"));
+    if (!first || !moving)
+        return;
+
+    trial_add_finding(findings, first->series, (moment){first->first.at.step, first->first.at.time},
+                      must_format("has not changed from here to step %" PRId64
+                                  "; %zu of %zu tensors of weights %s not",
+                                  first->recent[0].at.step, frozen, frozen + moving,
+                                  frozen == 1 ? "has" : "have"));
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "health/evidence.h"
 #include "health/rules.h"
 
 enum { MIN_CELLS = 6, LEVEL_CELLS = 3 };
@@ -23,15 +24,20 @@ static size_t best_cell(const curve *line, curve_window around) {
 
 /* The two losses may count their steps differently, so they are matched by time if they have one.
  */
-static double level_at(const curve *line, const cell *moment_of) {
-    size_t index = 0, width = curve_twentieth(line, 1), count = line->cells.count;
+static const cell *cell_beside(const curve *line, const cell *moment_of) {
+    size_t index = 0, count = line->cells.count;
     bool has_time = time_is_known(moment_of->last_time);
 
     while (index + 1 < count &&
            (has_time ? line->cells.items[index + 1].first_time <= moment_of->last_time
                      : line->cells.items[index + 1].first_step <= moment_of->last_step))
         index++;
-    return curve_level(line, index + 1 > width ? index + 1 - width : 0, index + 1);
+    return &line->cells.items[index];
+}
+
+static double level_at(const curve *line, const cell *last) {
+    size_t end = (size_t)(last - line->cells.items) + 1, width = curve_twentieth(line, 1);
+    return curve_level(line, end > width ? end - width : 0, end);
 }
 
 void rule_overfit(trial *judged, finding_list *findings) {
@@ -51,16 +57,18 @@ void rule_overfit(trial *judged, finding_list *findings) {
         !(rise > DEVIATIONS * curve_noise(held_out, 0, count)))
         return;
 
-    double trained_then = level_at(training, best);
-    double trained_now = level_at(training, &held_out->cells.items[count - 1]);
-    if (trained_then - trained_now > FALL_SHARE * fabs(trained_then))
-        trial_add_finding(findings, judged->held_out_loss, cell_moment(best),
-                          must_format("was best at step %" PRId64
-                                      ", at %.4g, and has risen to %.4g, "
-                                      "while %s fell from %.4g to %.4g",
-                                      best->first_step, best->value, now,
-                                      judged->loss->run_index == judged->held_out_loss->run_index
-                                          ? judged->loss->view->tag->text
-                                          : "the training loss",
-                                      trained_then, trained_now));
+    const cell *then = cell_beside(training, best);
+    double trained_then = level_at(training, then);
+    double trained_now =
+        level_at(training, cell_beside(training, &held_out->cells.items[count - 1]));
+    if (!(trained_then - trained_now > FALL_SHARE * fabs(trained_then)))
+        return;
+
+    finding *found = trial_add_finding(findings, judged->held_out_loss, cell_moment(best),
+                                       must_format("was best at step %" PRId64
+                                                   ", at %.4g, and has risen to %.4g",
+                                                   best->first_step, best->value, now));
+    evidence_add(judged, found, judged->loss, cell_moment(then),
+                 must_format("the training loss went on falling, from %.4g to %.4g", trained_then,
+                             trained_now));
 }

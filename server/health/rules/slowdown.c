@@ -60,10 +60,10 @@ static void judge_pace(const curve *pace, const trial_series *about, finding_lis
     if ((double)slow >= SLOW_SHARE * (double)(count - onset) &&
         curve_level(pace, count - LULL, count) > between &&
         cells[count - 1].last_time - cells[onset].first_time >= MIN_SLOW_S)
-        trial_add_finding(
-            findings, about, cell_moment(&cells[onset]),
-            must_format("a step takes %.3g s, %.1f times the %.3g s that it took at first", now,
-                        now / before, before));
+        trial_add_finding(findings, about, cell_moment(&cells[onset]),
+                          must_format("comes more slowly: a step takes %.3g s, %.1f times the %.3g "
+                                      "s that it took at first",
+                                      now, now / before, before));
 }
 
 void rule_slowdown(trial *judged, finding_list *findings) {

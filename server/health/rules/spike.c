@@ -1,6 +1,7 @@
 /* The loss jumped far beyond its noise, and came back. */
 #include "base/memory.h"
 #include "health/evidence.h"
+#include "health/onset.h"
 #include "health/rules.h"
 
 enum { MIN_BEFORE = 8, MAX_BEFORE = 40, RISING_CELLS = 4, SETTLED_CELLS = 3 };
@@ -13,6 +14,9 @@ static const double TOP_FACTOR = 5, HIGHEST_FACTOR = 2.5, TOP_SHARE = 0.9;
 
 /* The noise of a loss of few examples is a factor. A jump must be this power of that factor. */
 static const double TOP_POWER = 3;
+
+/* It has begun once it has gone this share of the way up. */
+static const double BEGUN_SHARE = 0.25;
 
 /* It has come back once no more than this share of the jump, or of the progress, is left. */
 static const double LEFT_SHARE = 0.25;
@@ -78,11 +82,20 @@ static bool has_mostly_fallen(const curve *line, const spike *found) {
            last_level(line) - found->level < LEFT_SHARE * (found->peak - found->level);
 }
 
+/* Noise may have lifted the cells before the jump a little. */
+static moment moment_of(trial *judged, const curve *line, const spike *found) {
+    double threshold = found->level + BEGUN_SHARE * (found->peak - found->level);
+    const cell *first = &line->cells.items[found->first];
+
+    while (!(first->high >= threshold) && first + 1 < line->cells.items + line->cells.count)
+        first++;
+    return onset_of_jump(judged, judged->loss, first, threshold);
+}
+
 /* A schedule that returns to its old rate lifts the loss by design, but never past its start. */
 static bool is_warm_restart(trial *judged, const curve *line, const spike *found) {
     return found->peak < line->start &&
-           evidence_rate_restarted(judged, judged->loss,
-                                   cell_moment(&line->cells.items[found->first]));
+           evidence_rate_restarted(judged, judged->loss, moment_of(judged, line, found));
 }
 
 void rule_spike(trial *judged, finding_list *findings) {
@@ -115,6 +128,6 @@ void rule_spike(trial *judged, finding_list *findings) {
         buffer_printf(&message, " as far as %.4g", last_level(line));
     if (count > 1)
         buffer_printf(&message, "; the first of %zu spikes", count);
-    trial_add_finding(findings, judged->loss, cell_moment(&line->cells.items[first.first]),
+    trial_add_finding(findings, judged->loss, moment_of(judged, line, &first),
                       buffer_take(&message));
 }

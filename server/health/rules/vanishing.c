@@ -43,11 +43,11 @@ static bool judge_part(const layer_series_list *layers, layer_part part, finding
 
     if (count >= MIN_LAYERS && smallest && previous > FACTOR * least &&
         (double)shrinking >= SHRINKING_SHARE * (double)(count - 1))
-        trial_add_finding(
-            findings, smallest->series,
-            (moment){smallest->recent[0].at.step, smallest->recent[0].at.time},
-            must_format("gradients shrink toward the input, from %.2g in %s to %.2g in %s",
-                        previous, last->layer, least, smallest->layer));
+        trial_add_finding(findings, smallest->series,
+                          (moment){smallest->recent[0].at.step, smallest->recent[0].at.time},
+                          must_format("has the smallest gradients: they shrink toward the input, "
+                                      "from %.2g in layer %s to %.2g in layer %s",
+                                      previous, last->layer, least, smallest->layer));
     return count >= MIN_LAYERS;
 }
 
