@@ -7,9 +7,6 @@ enum {
     START_POINTS = 3,
 };
 
-/* The median of the distance between two normal values, in deviations. */
-static const double MEDIAN_DISTANCE = 0.954;
-
 /* A segment that is part of the line, up to a step. */
 typedef struct {
     const series_view *view;

@@ -13,6 +13,9 @@
 
 enum { CURVE_MAX_CELLS = 1024 };
 
+/* The median of the distance between two normal values, in deviations. */
+static const double MEDIAN_DISTANCE = 0.954;
+
 typedef struct {
     double value, high; /* the mean and the greatest */
     int64_t first_step, last_step;

@@ -6,11 +6,15 @@ enum {
     MIN_CELLS = 8,
     FEW_CELLS = 12, /* with fewer, the rise must be this many times what is needed otherwise: */
     FEW_CELLS_FACTOR = 5,
-    LULL_CELLS = 5, /* the median of so many says whether the curve is up */
 };
 
 /* The level must rise by this many deviations of one cell, or of the median of those that held. */
 static const double CELL_DEVIATIONS = 2, LEVEL_DEVIATIONS = 16;
+
+/* The cells that held must lie this many standard errors above those before. A curve is judged
+ * again at every point, so chance gets many tries. Fewer will do at a level that it has never had.
+ */
+static const double RISE_ERRORS = 9, RECORD_ERRORS = 6;
 
 /* A fall is clear if it is this many standard errors, and this share of the rise. */
 static const double FALL_ERRORS = 2, FALL_SHARE = 0.03;
@@ -21,16 +25,16 @@ static size_t cells_to_hold(size_t count) {
     return wanted < count / 4 ? wanted : count / 4;
 }
 
-/* Walks back through lulls, and then forward to the first cell that is up. */
-static size_t find_onset(const curve *line, size_t from, double threshold) {
-    size_t onset = from;
+/* The cell from which those that are up outnumber the others by the most. */
+static size_t find_onset(const curve *line, size_t earliest, double threshold) {
+    size_t onset = line->cells.count - 1, lead = 0;
 
-    while (onset > 1 &&
-           curve_level(line, onset > LULL_CELLS ? onset - LULL_CELLS : 0, onset) > threshold)
-        onset--;
-    onset = onset > LULL_CELLS / 2 + 1 ? onset - LULL_CELLS / 2 : 1;
-    while (onset + 1 < line->cells.count && !(line->cells.items[onset].value > threshold))
-        onset++;
+    for (size_t i = earliest; i < line->cells.count; i++) {
+        if (!(line->cells.items[i].value > threshold))
+            lead -= lead > 0;
+        else if (lead++ == 0)
+            onset = i;
+    }
     return onset;
 }
 
@@ -46,6 +50,48 @@ static size_t longest_earlier_rise(const curve *line, size_t onset, double thres
         has_been_down |= !is_up;
     }
     return longest;
+}
+
+/* The noise of a positive curve is mostly a factor, which logarithms make the same at any level. */
+static void copy_evenly(const curve *line, double *values) {
+    bool is_positive = true;
+
+    for (size_t i = 0; i < line->cells.count; i++)
+        is_positive &= line->cells.items[i].value > 0;
+    for (size_t i = 0; i < line->cells.count; i++)
+        values[i] = is_positive ? log(line->cells.items[i].value) : line->cells.items[i].value;
+}
+
+/* A steady slope is no noise. Neighbours are often alike, so a longer curve skips one. */
+static double noise_of(const double *values, size_t count) {
+    size_t lag = count > 2 * FEW_CELLS ? 2 : 1;
+    double changes[CURVE_MAX_CELLS] = {0};
+
+    for (size_t i = lag; i < count; i++)
+        changes[i - lag] = values[i] - values[i - lag];
+
+    double slope = median(changes, count - lag);
+    for (size_t i = 0; i < count - lag; i++)
+        changes[i] = fabs(changes[i] - slope);
+    return median(changes, count - lag) / MEDIAN_DISTANCE;
+}
+
+/* The best level may be a lucky dip, and the last a run of bad luck. So this holds all the cells
+ * since the onset against a stretch before it.
+ */
+static bool is_beyond_chance(const curve *line, curve_window best, size_t onset) {
+    size_t count = line->cells.count, held = count - onset;
+    size_t from = best.from + MIN_CELLS < onset ? best.from
+                  : onset > MIN_CELLS           ? onset - MIN_CELLS
+                                                : 0;
+    double values[CURVE_MAX_CELLS + 1];
+
+    copy_evenly(line, values);
+    double error =
+        noise_of(values, count) * sqrt(1.0 / (double)held + 1.0 / (double)(onset - from));
+    double since = median(values + onset, held);
+    double before = median(values + from, onset - from), highest = quantile(values, onset, 1);
+    return since - before > (since - highest > error ? RECORD_ERRORS : RISE_ERRORS) * error;
 }
 
 bool setback_find(const curve *line, double (*needed)(const curve *, const setback *),
@@ -65,13 +111,14 @@ bool setback_find(const curve *line, double (*needed)(const curve *, const setba
         return false;
 
     found->threshold = halfway;
-    found->onset = find_onset(line, count - hold, halfway);
+    found->onset = find_onset(line, (best.from + best.to + 1) / 2, halfway);
     size_t held = count - found->onset;
-    double noise = curve_noise(line, 0, found->onset);
+    double noise = curve_noise(line, 0, found->onset > MIN_CELLS ? found->onset : MIN_CELLS);
 
     /* A curve that goes up and down by design must stay up for longer than it has before. */
     return held >= hold && held > 2 * longest_earlier_rise(line, found->onset, halfway) &&
-           rise > noise * fmax(CELL_DEVIATIONS, LEVEL_DEVIATIONS / sqrt((double)held));
+           rise > noise * fmax(CELL_DEVIATIONS, LEVEL_DEVIATIONS / sqrt((double)held)) &&
+           is_beyond_chance(line, best, found->onset);
 }
 
 moment setback_moment(trial *judged, trial_series *of, const setback *found) {

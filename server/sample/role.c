@@ -50,7 +50,8 @@ static const role_row SCALAR_ROLES[] = {
      "per sec|per second|per s|/ sec / $|/ s / $|it s|fps|sps|tps|ips|wps|ups|throughput|speed|"
      "tflops|mfu"},
     {ROLE_SCORE, BETTER_LOWER,
-     "ppl|perplexity|error|err|mse|rmse|mae|mape|msle|wer|cer|eer|fid|lpips|bpc|bpd|bpb|epe|"
+     "ppl|perplexity|error|err|mse|rmse|mae|mape|smape|hamming|msle|wer|cer|eer|fid|lpips|bpc|bpd|"
+     "bpb|epe|"
      "regret"},
     {ROLE_SCORE, BETTER_HIGHER,
      "accuracy|acc|top 1|top 5|precision|prec|recall|f 1|fscore|auc|auroc|auprc|ap|map|ar|iou|miou|"
@@ -101,7 +102,8 @@ static const char GAMES[] =
 static const char AUXILIARY_TERMS[] =
     "kl|kld|kldiv|divergence|reg|regularization|regularisation|regularizer|decay|penalty|aux|"
     "auxiliary|entropy loss|consistency|commitment|commit|vq|codebook|balance|balancing|router|z|"
-    "sparsity|tv|unsup|unsupervised|std|var|max|min|best|sum|cumulative";
+    "sparsity|tv|unsup|unsupervised|std|var|max|min|best|sum|cumulative|discriminator|disc|gan|"
+    "fake";
 
 static const char USUAL_OBJECTIVES[] = "mse|rmse|mae|msle";
 

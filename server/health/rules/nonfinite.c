@@ -3,6 +3,7 @@
  */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "health/rules.h"
 #include "health/trouble.h"
 #include "query/backscan.h"
@@ -23,7 +24,8 @@ typedef LIST(suspect) suspect_list;
 
 /* How the trial's training losses stand. */
 typedef struct {
-    bool is_there, has_finite;
+    size_t count, never_finite;
+    bool has_finite_total;
     double suspect_from; /* if one is broken, the time from which others are part of that */
 } loss_state;
 
@@ -39,14 +41,20 @@ static void look_for_restart(const trial *judged, suspect *each) {
     }
 }
 
+static bool was_ever_finite(const suspect *each) {
+    return each->about->figures.nonfinite < each->about->figures.count;
+}
+
 static suspect_list find_suspects(const trial *judged, loss_state *losses) {
     suspect_list suspects = {0};
 
     for (size_t i = 0; i < judged->series.count; i++) {
         suspect each = {.about = &judged->series.items[i]};
         if (is_training_loss(each.about) && each.about->view->kind == KIND_SCALAR) {
-            losses->is_there = true;
-            losses->has_finite |= each.about->figures.nonfinite < each.about->figures.count;
+            losses->count++;
+            losses->never_finite += !was_ever_finite(&each);
+            losses->has_finite_total |=
+                was_ever_finite(&each) && each.about->meaning.part == PART_TOTAL;
         }
         if (!each.about->figures.nonfinite && each.about->view->segment_count == 1)
             continue;
@@ -64,15 +72,15 @@ static bool is_open(const suspect *each) {
     return each->ends_badly && !each->is_left_behind && !each->about->is_outdated;
 }
 
-static bool was_ever_finite(const suspect *each) {
-    return each->about->figures.nonfinite < each->about->figures.count;
-}
-
-/* A term that was never finite, beside a loss that was, is a placeholder. */
+/* A term that was never finite is a placeholder, beside a finite total or as many finite terms. */
 static bool is_broken_loss(const suspect *each, const loss_state *losses) {
-    return is_open(each) && is_training_loss(each->about) &&
-           (was_ever_finite(each) || !losses->has_finite ||
-            each->about->meaning.part == PART_TOTAL);
+    if (!is_open(each) || !is_training_loss(each->about))
+        return false;
+    if (was_ever_finite(each) || each->about->meaning.part == PART_TOTAL)
+        return true;
+    return !losses->has_finite_total &&
+           (2 * losses->never_finite > losses->count || !losses->count ||
+            text_find_ignoring_case(each->about->view->tag->text, "total"));
 }
 
 static double time_of_lead(const suspect *loss) {
@@ -109,7 +117,7 @@ static bool is_error(const trial *judged, const suspect *each, const loss_state 
         return false;
     if (is_part_of_network(each->about->meaning.role) && has_lasted && was_ever_finite(each))
         return true;
-    if (losses->is_there && !(time_key(each->end.began.bad.at.time) >= losses->suspect_from))
+    if (losses->count && !(time_key(each->end.began.bad.at.time) >= losses->suspect_from))
         return false;
     return each->about->meaning.role == ROLE_LOSS ||
            (was_ever_finite(each) && (has_lasted || !judged->is_active[each->about->run_index]));

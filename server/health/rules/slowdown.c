@@ -4,8 +4,10 @@
 
 enum { MIN_INTERVALS = 16, MIN_HELD = 6, HELD_DIVISOR = 8, LULL = 5 };
 
-/* Short of 2, since the measure is noisy. */
-static const double FACTOR = 1.9;
+/* Short of 2, since the measure is noisy. Regular pauses water it down further in a mean. */
+static const double FACTOR = 1.9, MEAN_FACTOR = 1.3;
+
+static const double WARM_UP_SHARE = 0.1;
 
 /* This share of the intervals since must be slow, and they must take this long together. */
 static const double SLOW_SHARE = 0.8, MIN_SLOW_S = 10;
@@ -40,7 +42,29 @@ static curve pace_of(const curve *line) {
     return pace;
 }
 
-static void judge_pace(const curve *pace, const trial_series *about, finding_list *findings) {
+/* Pauses included, but for the longest. Where points come in bursts, a median sees only the bursts.
+ */
+static double mean_pace(const curve *pace, size_t from, size_t to) {
+    double sum = 0, longest = 0;
+
+    for (const cell *each = pace->cells.items + from; each < pace->cells.items + to; each++) {
+        sum += each->value;
+        longest = fmax(longest, each->value);
+    }
+    return (sum - longest) / (double)(to - from - 1);
+}
+
+/* An agent first gathers experience without learning from it, which is many times as fast. */
+static bool is_end_of_warm_up(const trial *judged, const curve *pace, size_t onset) {
+    const cell *cells = pace->cells.items;
+    double began = cells[0].first_time;
+
+    return judged->is_game && cells[onset].first_time - began <
+                                  WARM_UP_SHARE * (cells[pace->cells.count - 1].last_time - began);
+}
+
+static void judge_pace(const trial *judged, const curve *pace, const trial_series *about,
+                       finding_list *findings) {
     const cell *cells = pace->cells.items;
     size_t count = pace->cells.count, slow = 0;
     size_t held = count / HELD_DIVISOR > MIN_HELD ? count / HELD_DIVISOR : MIN_HELD,
@@ -59,7 +83,9 @@ static void judge_pace(const curve *pace, const trial_series *about, finding_lis
 
     if ((double)slow >= SLOW_SHARE * (double)(count - onset) &&
         curve_level(pace, count - LULL, count) > between &&
-        cells[count - 1].last_time - cells[onset].first_time >= MIN_SLOW_S)
+        cells[count - 1].last_time - cells[onset].first_time >= MIN_SLOW_S &&
+        mean_pace(pace, onset, count) > MEAN_FACTOR * mean_pace(pace, 0, onset) &&
+        !is_end_of_warm_up(judged, pace, onset))
         trial_add_finding(findings, about, cell_moment(&cells[onset]),
                           must_format("comes more slowly: a step takes %.3g s, %.1f times the %.3g "
                                       "s that it took at first",
@@ -73,6 +99,6 @@ void rule_slowdown(trial *judged, finding_list *findings) {
 
     curve pace = pace_of(trial_curve(judged, about));
     if (pace.cells.count >= MIN_INTERVALS)
-        judge_pace(&pace, about, findings);
+        judge_pace(judged, &pace, about, findings);
     curve_free(&pace);
 }
