@@ -57,7 +57,7 @@ function traced(t, logs, target, variables) {
 }
 
 function threeRuns(t) {
-  const records = [curve("loss", [3, 2, 1]), curve("norm", [1, NaN, NaN, NaN])];
+  const records = [curve("loss", [3, 2, 1]), curve("grad_norm", [1, NaN, NaN, NaN])];
   return writeLogs(tempFolder(t), { a1: records, a2: records, b: records });
 }
 
@@ -268,7 +268,7 @@ test("TAILBOARD_OPTIONS holds options for reading, and nothing else", (t) => {
   const logs = threeRuns(t);
   const health = (options) => cgi(logs, "/api/health", { TAILBOARD_OPTIONS: options });
 
-  const { ok, runs } = health(" --exclude a*\t--ignore=norm ").json();
+  const { ok, runs } = health(" --exclude a*\t--ignore=grad_norm ").json();
   assert.deepEqual([ok, column(runs, "name")], [true, ["b"]]);
   assert.equal(health("").json().ok, false);
 

@@ -11,11 +11,12 @@ const times = (count, value) => Array(count).fill(value);
 function isExploding(values) {
   const magnitudes = values.filter(Number.isFinite).map(Math.abs);
   const last = magnitudes.pop();
+  const isNew = magnitudes.every((earlier) => earlier < last);
   const history = magnitudes.slice(-100).sort((a, b) => a - b);
   const middle = (history.length - 1) / 2;
   const median = (history[Math.floor(middle)] + history[Math.ceil(middle)]) / 2;
 
-  return history.length >= 10 && median !== 0 && last > 100 * median;
+  return isNew && history.length >= 10 && median !== 0 && last > 100 * median;
 }
 
 const explosions = (run) => run.findings.filter(({ kind }) => kind === "exploding");
@@ -23,7 +24,7 @@ const explosions = (run) => run.findings.filter(({ kind }) => kind === "explodin
 /** The names of the curves that the server calls exploding, sorted. */
 async function flagged(t, curves) {
   const records = Object.entries(curves).map(([tag, values]) => curve(tag, values, { as: double }));
-  const server = await serveLogs(t, { ".": records });
+  const server = await serveLogs(t, { ".": records }, ["--role", "*=gradient"]);
   return column(explosions(await server.one("health")), "tag").sort();
 }
 
@@ -32,8 +33,8 @@ const EXPLODING = {
   "negative values": [...times(10, -1), -101],
   "a median between two values": [...times(5, 1), ...times(5, 3), 201],
   "zeros in the lower half": [...times(5, 0), ...times(5, 2), 101],
-  "a large past beyond 100 points": [...times(2000, 1e6), ...times(51, 1), 101],
-  "49 large values before it": [...times(60, 1), ...times(50, 1000)],
+  "a large past beyond 100 points": [...times(2000, 100), ...times(51, 1), 101],
+  "49 large values before it": [...times(60, 1), ...times(49, 1000), 1001],
   "non-finite points after it": [...times(10, 1), 101, ...times(3000, NaN)],
   "non-finite points before it": [...times(10, 1), ...times(200, Infinity), 101],
   "the smallest numbers": [...times(10, Number.MIN_VALUE), 1],
@@ -46,7 +47,9 @@ const CALM = {
   "a median of zero": [...times(6, 0), ...times(5, 1), 1e9],
   "a median between two values, not passed": [...times(5, 1), ...times(5, 3), 200],
   "a spike that passed": [...times(20, 1), 1e9, 1],
-  "50 large values before it": [...times(60, 1), ...times(51, 1000)],
+  "50 large values before it": [...times(60, 1), ...times(50, 1000), 1001],
+  "a value that it has had before": [1000, ...times(200, 1), 1000],
+  "a value that it has passed below zero": [-1001, ...times(200, 1), 1000],
   "a collapse": [...times(20, 1), 1e-9],
   "the largest numbers": times(11, Number.MAX_VALUE),
   "nothing finite": times(20, NaN),
@@ -68,7 +71,7 @@ test("random curves are judged as the model judges them", async (t) => {
   for (const index of range(300)) {
     const colours = range(2 + random(3)).map(() => palette[random(palette.length)]);
     const history = range(5 + random(130)).map(() => colours[random(colours.length)]);
-    curves[`c${index}`] = [...history, [101, 201, -300, 1e4][random(4)]];
+    curves[`c${index}`] = [...history, [101, 202, -300, 1e4, 2e5][random(5)]];
   }
   const expected = Object.keys(curves).filter((name) => isExploding(curves[name]));
 
@@ -91,6 +94,8 @@ test("it is a warning about the last finite point, and goes when the value does"
       value: -77.7,
       previous: 0.1,
       message: "exploding: -77.7 (usually 0.5)",
+      evidence: [],
+      advice: null,
     },
   ]);
 
@@ -101,15 +106,24 @@ test("it is a warning about the last finite point, and goes when the value does"
 test("history runs across files, without superseded points, ignored tags or tensors", async (t) => {
   const spike = [...times(10, 1), 1000];
   const logs = {
-    "continued/tfevents.1": curve("x", times(10, 1)),
-    "continued/tfevents.2": curve("x", [1000], { step: 10 }),
-    "resumed/tfevents.1": curve("x", spike),
-    "resumed/tfevents.2": curve("x", [1000], { step: 5, time: T0 + 100 }),
-    ignored: curve("tokens", spike),
-    tensor: curve("x", spike, { as: (tag, value) => floats(tag, [value, value]) }),
+    "continued/tfevents.1": curve("grad", times(10, 1)),
+    "continued/tfevents.2": curve("grad", [1000], { step: 10 }),
+    "resumed/tfevents.1": curve("grad", spike),
+    "resumed/tfevents.2": curve("grad", [1, 2000], { step: 5, time: T0 + 100 }),
+    ignored: curve("aux_loss", spike),
+    tensor: curve("grad", spike, { as: (tag, value) => floats(tag, [value, value]) }),
   };
-  const runs = await (await serveLogs(t, logs, ["--ignore", "tokens"])).list("health");
+  const runs = await (await serveLogs(t, logs, ["--ignore", "aux_loss"])).list("health");
   const exploding = runs.filter((run) => explosions(run).length);
 
   assert.deepEqual(column(exploding, "name"), ["continued"]);
+});
+
+test("only losses, gradients, weights and activations explode", async (t) => {
+  const judged = ["act_norm", "grad_norm", "val_loss", "weight_norm"];
+  const others = ["accuracy", "loss_scale", "lr", "samples_per_second", "tokens", "x"];
+  const records = [...judged, ...others].map((tag) => curve(tag, [...times(10, 1), 1000]));
+  const run = await (await serveLogs(t, { ".": records })).one("health");
+
+  assert.deepEqual(column(explosions(run), "tag").sort(), judged);
 });

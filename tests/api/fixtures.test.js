@@ -45,6 +45,13 @@ async function seriesFacts(server, run) {
   return facts;
 }
 
+/** The answers give what is in a run's own files. It inherits what the rest of its trial has. */
+function hparamsOfTrial(answers, runs, run) {
+  const { trial } = runs.find(({ name }) => name === run);
+  const members = runs.filter((each) => each.trial === trial);
+  return Object.assign({}, ...members.map(({ name }) => answers[name].hparams));
+}
+
 async function checkRun(server, run, { series, ...expected }) {
   const query = new URLSearchParams({ run });
   const { hparams } = await server.one(`runs?${query}`);
@@ -73,10 +80,11 @@ for (const { name } of folders) {
   test(`${name} reads as its answers say`, async (t) => {
     const answers = JSON.parse(readFileSync(fixture(`${name}.json`), "utf8"));
     const server = await serve(t, [fixture(name)]);
+    const runs = await server.list("runs");
 
-    assert.deepEqual(column(await server.list("runs"), "name"), Object.keys(answers).sort());
+    assert.deepEqual(column(runs, "name"), Object.keys(answers).sort());
     for (const [run, expected] of Object.entries(answers)) {
-      await checkRun(server, run, expected);
+      await checkRun(server, run, { ...expected, hparams: hparamsOfTrial(answers, runs, run) });
     }
   });
 }

@@ -101,7 +101,7 @@ test("findings are in time order, then file order, and first is the earliest err
 test("a restart from the bad step or before turns an error into a warning", async (t) => {
   const resumedAt = (run, step) => ({
     [`${run}/tfevents.1`]: [curve("val_loss", [1, 1, NaN, NaN]), curve("lr", finite(5))],
-    [`${run}/tfevents.2`]: curve("lr", [1], { step, time: T0 + 100 }),
+    [`${run}/tfevents.2`]: curve("lr", [1, 1], { step, time: T0 + 100 }),
   });
   const server = await serveLogs(t, { ...resumedAt("at", 2), ...resumedAt("after", 3) });
 

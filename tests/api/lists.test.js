@@ -37,10 +37,27 @@ test("a run has its times and last step, which are null while its files are empt
     full: [curve("loss", [1, 2, 3], { step: 10 }), curve("epoch", [1], { time: T0 + 20.5 })],
   });
   const plain = { state: "ok", active: false, restarts: [], hparams: {}, notices: [] };
+  const unknown = { total_steps: null, steps_per_second: null, eta_seconds: null };
 
   assert.deepEqual(await server.list("runs"), [
-    { ...plain, name: "empty", first_time: null, last_time: null, last_step: null },
-    { ...plain, name: "full", first_time: T0 + 10, last_time: T0 + 20.5, last_step: 12 },
+    {
+      ...plain,
+      name: "empty",
+      trial: "empty",
+      first_time: null,
+      last_time: null,
+      last_step: null,
+      progress: unknown,
+    },
+    {
+      ...plain,
+      name: "full",
+      trial: "full",
+      first_time: T0 + 10,
+      last_time: T0 + 20.5,
+      last_step: 12,
+      progress: { ...unknown, steps_per_second: 1 },
+    },
   ]);
 });
 

@@ -85,10 +85,10 @@ test("split=true gives an entry per segment, oldest first whatever the files' na
 test("a rerun supersedes everything, but only of the tags that it logs", async (t) => {
   const server = await serveLogs(t, {
     "tfevents.1": [curve("loss", range(3000)), curve("acc", [1, 2])],
-    "tfevents.2": curve("loss", [5], { time: T0 + 5000 }),
+    "tfevents.2": curve("loss", [5, 6], { time: T0 + 5000 }),
   });
 
-  assertHas(await server.one("series?tag=loss"), { count: 1, superseded: 3000 });
+  assertHas(await server.one("series?tag=loss"), { count: 2, superseded: 3000 });
   assertHas(await server.one("series?tag=acc"), { count: 2, superseded: 0 });
 });
 
@@ -96,10 +96,10 @@ test("a later resume from further back cuts every segment before it", async (t) 
   const server = await serveLogs(t, {
     "tfevents.1": curve("loss", [10, 11, 12, 13, 14]),
     "tfevents.2": curve("loss", [23, 24], { step: 3, time: LATER }),
-    "tfevents.3": curve("loss", [31], { step: 1, time: LATER + 100 }),
+    "tfevents.3": curve("loss", [31, 32], { step: 1, time: LATER + 100 }),
   });
 
-  assert.deepEqual(await server.values(), { ".": [10, 31] });
+  assert.deepEqual(await server.values(), { ".": [10, 31, 32] });
   assert.deepEqual(column(await restarts(server), "step"), [3, 1]);
 });
 
@@ -196,10 +196,10 @@ test("inside a segment every point counts, and steps that go back get a notice",
 test("what looked like a resume is undone when the older writer writes again", async (t) => {
   const server = await serveLogs(t, { "tfevents.1": curve("loss", [10, 11]) }, NO_POLL);
 
-  server.write({ "tfevents.2": curve("loss", [20], { time: LATER }) });
-  await eventually(server.values, { ".": [20] });
-  server.write({ "tfevents.1": curve("loss", [12], { step: 2, time: LATER + 1 }) });
-  await eventually(server.values, { ".": [10, 11, 12, 20] });
+  server.write({ "tfevents.2": curve("loss", [20, 21], { time: LATER }) });
+  await eventually(server.values, { ".": [20, 21] });
+  server.write({ "tfevents.1": curve("loss", [12], { step: 2, time: LATER + 2 }) });
+  await eventually(server.values, { ".": [10, 11, 12, 20, 21] });
   await assertLikeFresh(t, server);
 });
 
@@ -214,18 +214,33 @@ function randomSegments(random) {
   }));
 }
 
-/** Rules 1 to 3, applied pair by pair. */
+/** Such a file may be put after the other whatever its clock says, which writers.test.js covers. */
+function mayContinue(later, { values, step, time, tag }) {
+  const gap = later.step - (step + values.length - 1);
+  return later.tag === tag && gap > 0 && gap <= 2 && later.time < time + values.length;
+}
+
+const trustsClocks = (segments) => !segments.some((a) => segments.some((b) => mayContinue(a, b)));
+
+/** A file of one step replaces that step alone, unless it begins with a START. */
+function hides({ values, step, hasStart }, earlierStep) {
+  return values.length === 1 && !hasStart ? earlierStep === step : earlierStep >= step;
+}
+
+/** The rules, applied pair by pair. */
 function survivors(segments) {
   return segments.flatMap(({ values, step, time, tag }) => {
     const later = segments.filter((other) => other.time > time + values.length - 1);
     const cutters = later.filter((other) => other.tag === tag || other.hasStart);
-    return values.filter((_, index) => cutters.every((other) => step + index < other.step));
+    return values.filter((_, index) => !cutters.some((other) => hides(other, step + index)));
   });
 }
 
 test("random folders keep the points that the rules say", async (t) => {
   const random = seeded(5);
-  const runs = range(80).map(() => randomSegments(random));
+  const runs = range(140)
+    .map(() => randomSegments(random))
+    .filter(trustsClocks);
   const files = runs.flatMap((segments, run) =>
     segments.map(({ values, step, time, tag, hasStart }, index) => [
       `${run}/tfevents.${index}`,
@@ -234,6 +249,7 @@ test("random folders keep the points that the rules say", async (t) => {
   );
   const served = await (await serveLogs(t, Object.fromEntries(files))).values();
 
+  assert.ok(runs.length >= 80, `${runs.length} runs`);
   for (const [run, segments] of runs.entries()) {
     const kept = served[run].sort((a, b) => a - b);
     assert.deepEqual(kept, survivors(segments), JSON.stringify({ kept, segments }));

@@ -115,8 +115,8 @@ test("a file that is cut back inside a record loses that record", async (t) => {
 test("a deleted file takes its points along, and gives back those that it superseded", async (t) => {
   const server = await follow(t);
 
-  server.write({ "a/tfevents.2": curve("x", [9], { time: T0 + 100 }) });
-  await server.shows({ a: [9] });
+  server.write({ "a/tfevents.2": curve("x", [8, 9], { time: T0 + 100 }) });
+  await server.shows({ a: [8, 9] });
   fs.rmSync(server.at("a/tfevents.2"));
   await server.shows({ a: [1, 2] });
   await assertLikeFresh(t, server);

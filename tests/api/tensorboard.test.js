@@ -107,12 +107,12 @@ test("numbers are spelled as Python spells them", async (t) => {
 test("every point that counts is streamed, past any sample size", async (t) => {
   const server = await serveLogs(t, {
     "a/tfevents.1": [curve("x", range(6000)), curve("h", range(1100), { as: twoBuckets })],
-    "a/tfevents.2": curve("x", [-1], { step: 5000, time: T0 + 9000 }),
+    "a/tfevents.2": curve("x", [-1, -2], { step: 5000, time: T0 + 9000 }),
   });
   const response = await server.request(`${SCALARS}?run=a&tag=x`);
 
   assert.equal(response.headers.get("transfer-encoding"), "chunked");
-  assert.deepEqual(column(await response.json(), 2), [...range(5000), -1]);
+  assert.deepEqual(column(await response.json(), 2), [...range(5000), -1, -2]);
   assert.deepEqual(column(await server.json(`${HISTOGRAMS}?run=a&tag=h`), 1), range(1100));
 });
 

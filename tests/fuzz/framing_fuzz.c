@@ -34,6 +34,7 @@ static const char *const ROUTES[] = {
     "/api/scalars?superseded=true&format=csv",
     "/api/scalars?buckets=3&x=relative",
     "/api/nonfinite",
+    "/api/layers",
     "/api/histograms?bins=2&steps=3",
     "/api/texts",
     "/api/images",
@@ -105,8 +106,10 @@ static uint64_t load_and_ask(const script *made, const schedule *readings, buffe
     const tail_options options = {.is_silent = true};
     const health_options rules = {0};
     store *data = store_new();
-    api from = {
-        .data = data, .verdicts = verdict_cache_new(data, &rules), .logdirs = &options.paths};
+    api from = {.data = data,
+                .verdicts = verdict_cache_new(data, &rules),
+                .judging = &rules,
+                .logdirs = &options.paths};
     reader *readers[FILES];
 
     for (size_t i = 0; i < FILES; i++) {

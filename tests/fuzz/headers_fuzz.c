@@ -57,6 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     store *empty = store_new();
     api from = {.data = empty,
                 .verdicts = verdict_cache_new(empty, &health),
+                .judging = &health,
                 .logdirs = &no_paths,
                 .is_loaded_once = true};
     char *lines = text_of((span){data, size}), *path;

@@ -19,6 +19,7 @@ static const api *loaded_logs(void) {
 
         answers = (api){.data = data,
                         .verdicts = verdict_cache_new(data, &rules),
+                        .judging = &rules,
                         .logdirs = &reading.paths,
                         .is_loaded_once = true};
         follower = tail_start(data, &reading);

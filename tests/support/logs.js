@@ -28,6 +28,7 @@ const DATA_ROUTES = [
   "texts",
   "images",
   "nonfinite",
+  "layers",
 ];
 
 /**

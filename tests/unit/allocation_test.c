@@ -62,6 +62,7 @@ static void load(served *logs) {
 
     logs->from = (api){.data = data,
                        .verdicts = verdict_cache_new(data, &USUAL),
+                       .judging = &USUAL,
                        .logdirs = &QUIETLY.paths,
                        .title = "a title"};
     logs->file = reader_new(data, &QUIETLY, logs->path, "r", 0);
@@ -185,6 +186,7 @@ static void a_reply_is_whole_or_an_error(void **state) {
         {"/api/tags", "", NULL},
         {"/api/series", "", NULL},
         {"/api/nonfinite", "", NULL},
+        {"/api/layers", "", NULL},
         {"/api/scalars", "", NULL},
         {"/api/scalars", "format=csv", "gzip"},
         {"/api/scalars", "buckets=50", NULL},

@@ -52,8 +52,8 @@ static void unload(loaded *logs) {
 static char *answers(const loaded *logs) {
     static const char *const routes[] = {"/api/runs",    "/api/health",     "/api/series",
                                          "/api/scalars", "/api/histograms", "/api/texts",
-                                         "/api/images",  "/api/nonfinite"};
-    api from = {.data = logs->data, .verdicts = logs->verdicts};
+                                         "/api/images",  "/api/nonfinite",  "/api/layers"};
+    api from = {.data = logs->data, .verdicts = logs->verdicts, .judging = &USUAL};
     buffer all = {0};
 
     for (size_t i = 0; i < COUNT_OF(routes); i++) {

@@ -1,6 +1,7 @@
 /* Superseding, held against its rules applied to every pair. */
 #include "query/backscan.h"
 #include "store/batch.h"
+#include "store/model.h"
 #include "support.h"
 
 enum { FILES = 6, MAX_POINTS = 8 };
@@ -39,18 +40,65 @@ static void add_file(store *data, model_file *file, size_t index, dice *from) {
     free(path);
 }
 
-static bool cuts(moment opening, const model_file *file, const point *at) {
-    return opening.time > file->points[file->count - 1].time && at->step >= opening.step;
+typedef struct {
+    int64_t low, high;
+} step_range;
+
+static step_range steps_of(const model_file *file) {
+    step_range steps = {INT64_MAX, INT64_MIN};
+
+    for (const point *at = file->points; at < file->points + file->count; at++) {
+        steps.low = at->step < steps.low ? at->step : steps.low;
+        steps.high = at->step > steps.high ? at->step : steps.high;
+    }
+    return steps;
 }
 
-static bool is_superseded_by(const model_file *later, const model_file *file, const point *at) {
-    return cuts((moment){later->points[0].step, later->points[0].time}, file, at) ||
-           (later->has_start && cuts(later->start, file, at));
+static bool has_one_step(const model_file *file) {
+    return steps_of(file).low == steps_of(file).high;
 }
 
-static bool is_superseded(const model_file *files, size_t count, size_t own, const point *at) {
+/* Times are by the run's clock. The offsets are the store's own, held to expect_fair_clock. */
+
+static double begin_of(const model_file *file) {
+    return file->points[0].time + file->added->clock_offset;
+}
+
+static double end_of(const model_file *file) {
+    return file->points[file->count - 1].time + file->added->clock_offset;
+}
+
+/* A file is only ever moved forward, and to just after one whose steps it continues. */
+static void expect_fair_clock(const model_file *files, size_t count, const model_file *own) {
+    bool has_reason = own->added->clock_offset == 0;
+
+    for (const model_file *other = files; other < files + count; other++) {
+        double pause_s = begin_of(own) - end_of(other);
+        has_reason |= steps_of(other).high < steps_of(own).low && pause_s > 0 && pause_s < 0.01;
+    }
+    assert_true(has_reason && own->added->clock_offset >= 0);
+}
+
+typedef bool hiding(const model_file *later, const model_file *file, const point *at);
+
+static bool cuts(const model_file *later, const model_file *file, const point *at) {
+    double start_time = later->start.time + later->added->clock_offset;
+
+    if (later->has_start && start_time > end_of(file) && at->step >= later->start.step)
+        return true;
+    return !has_one_step(later) && begin_of(later) > end_of(file) &&
+           at->step >= later->points[0].step;
+}
+
+static bool replaces(const model_file *later, const model_file *file, const point *at) {
+    return has_one_step(later) && begin_of(later) > end_of(file) &&
+           at->step == later->points[0].step;
+}
+
+static bool is_hidden(hiding *hides, const model_file *files, size_t count, size_t own,
+                      const point *at) {
     for (size_t i = 0; i < count; i++) {
-        if (is_superseded_by(&files[i], &files[own], at))
+        if (hides(&files[i], &files[own], at))
             return true;
     }
     return false;
@@ -77,8 +125,11 @@ static void expect_newest_first(const series_view *view, size_t count) {
     backscan walk;
 
     for (backscan_start(&walk, view, &all); backscan_next(&walk, &found); count--) {
-        assert_true(found.at.time <= time);
-        time = found.at.time;
+        const standing *stands = &view->segments[found.segment_index].stands;
+        double own_time = stands->is_aside ? -INFINITY : found.at.time + stands->clock_offset;
+
+        assert_true(own_time <= time);
+        time = own_time;
     }
     assert_int_equal(count, 0);
     backscan_free(&walk);
@@ -88,17 +139,20 @@ static void expect_model(store *data, scan *walk, const model_file *files, size_
     series_view_list views = view_everything(data);
     selection all = selection_all();
     run_view_list runs = view_runs(data, &all, 0);
-    size_t counting = 0, superseded = 0;
+    size_t counting = 0, cut = 0;
 
     for (size_t own = 0; own < count; own++) {
+        expect_fair_clock(files, count, &files[own]);
         for (const point *at = files[own].points; at < files[own].points + files[own].count; at++) {
-            bool expected = is_superseded(files, count, own, at);
+            bool is_cut = is_hidden(cuts, files, count, own, at);
+            bool expected = is_cut || is_hidden(replaces, files, count, own, at);
             assert_int_equal(is_listed(walk, views.items, true, at), expected);
             assert_int_equal(is_listed(walk, views.items, false, at), !expected);
-            ++*(expected ? &superseded : &counting);
+            counting += !expected;
+            cut += is_cut;
         }
     }
-    assert_int_equal(runs.items[0].restarts.count > 0, superseded > 0);
+    assert_int_equal(runs.items[0].restarts.count > 0, cut > 0);
     expect_newest_first(views.items, counting);
     run_views_free(&runs);
     series_views_free(&views);
