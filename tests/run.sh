@@ -22,7 +22,7 @@ other_suites() {
     run_cmocka unit "$build/sanitized/unit"
     run_pytest python "$system_python" tests/python
     run_node web "$TAILBOARD" tests/web/*.test.js
-    run_node api "$build/sanitized/tailboard" tests/api/*.test.js
+    run_node api "$build/sanitized/tailboard" tests/api/*.test.js tests/verdicts/*.test.js
 }
 
 tensorflow_suite() {
