@@ -84,7 +84,7 @@ test("promtool accepts the metrics of real logs, and of odd names", async (t) =>
 });
 
 test("Prometheus scrapes two tailboards, and alerts on the right one", async (t) => {
-  const healthy = [recent("loss", [3, 2]), recent("norm", [1, 1])];
+  const healthy = [recent("loss", [3, 2]), recent("grad_norm", [1, 1])];
   const local = await serveLogs(t, { [ODD_RUN]: healthy, ancient: curve("loss", [1, NaN]) });
   const remote = await serveLogs(t, { [ODD_RUN]: healthy, other: healthy });
   const prometheus = await startShipped(t, local, remote);
@@ -101,7 +101,7 @@ test("Prometheus scrapes two tailboards, and alerts on the right one", async (t)
 
   // The shipped filter leaves this tag out, and the verdict must count it all the same.
   const diverged = ["TailboardRunDiverged", "gpu-1", ODD_RUN];
-  remote.write({ [ODD_RUN]: recent("norm", [NaN, NaN, NaN], 2) });
+  remote.write({ [ODD_RUN]: recent("grad_norm", [NaN, NaN, NaN], 2) });
   await eventually(prometheus.firing, [diverged]);
 
   await local.stop();
