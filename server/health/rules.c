@@ -84,7 +84,7 @@ static void tell_story(trial *judged, finding_list *findings) {
 
         if (each->kind == NOTE_NOT_LEARNING && starved) {
             evidence_add(judged, each, starved->about, (moment){starved->step, starved->time},
-                         must_format("%s %s", starved->tag->text, starved->message));
+                         must_strdup(starved->message));
             continue;
         }
         each->advice = RULES[each->kind].advice;

@@ -15,7 +15,8 @@ static const double TOP_FACTOR = 5, HIGHEST_FACTOR = 2.5, TOP_SHARE = 0.9;
 /* The noise of a loss of few examples is a factor. A jump must be this power of that factor. */
 static const double TOP_POWER = 3;
 
-/* It has begun once it has gone this share of the way up. */
+/* It has begun once it has gone this share of the way up, or has doubled and undone all progress.
+ */
 static const double BEGUN_SHARE = 0.25;
 
 /* It has come back once no more than this share of the jump, or of the progress, is left. */
@@ -84,7 +85,8 @@ static bool has_mostly_fallen(const curve *line, const spike *found) {
 
 /* Noise may have lifted the cells before the jump a little. */
 static moment moment_of(trial *judged, const curve *line, const spike *found) {
-    double threshold = found->level + BEGUN_SHARE * (found->peak - found->level);
+    double far = fmax(line->start - found->level, fabs(found->level));
+    double threshold = found->level + fmin(BEGUN_SHARE * (found->peak - found->level), far);
     const cell *first = &line->cells.items[found->first];
 
     while (!(first->high >= threshold) && first + 1 < line->cells.items + line->cells.count)
