@@ -56,10 +56,15 @@ static void put_tag(const teller *by, const label *run, const label *tag) {
                                                                            : part);
 }
 
+/* A note that is the evidence for another has its tag put before its message there. */
 static bool was_said(const teller *by, const evidence *clause) {
+    size_t size = strlen(clause->message);
+
     for (size_t i = 0; i < by->said.count; i++) {
         const evidence *earlier = &by->said.items[i];
-        if (earlier->step == clause->step && strcmp(earlier->message, clause->message) == 0)
+        size_t own_size = strlen(earlier->message);
+        if (earlier->step == clause->step && own_size <= size &&
+            strcmp(earlier->message, clause->message + size - own_size) == 0)
             return true;
     }
     return false;
@@ -70,11 +75,12 @@ static void put_evidence(teller *by, const evidence *clause) {
         return;
 
     put_step(by, clause->step);
-    if (clause->tag) {
-        put_tag(by, clause->run, clause->tag);
-        screen_put(by->out, PLAIN, ": ");
-    }
     screen_put(by->out, PLAIN, clause->message);
+    if (clause->tag) {
+        screen_put(by->out, PLAIN, " [");
+        put_tag(by, clause->run, clause->tag);
+        screen_put(by->out, PLAIN, "]");
+    }
     screen_end_paragraph(by->out, text_column(by));
     *list_add(&by->said) = *clause;
 }
@@ -116,20 +122,24 @@ static void put_message(const teller *by, const finding *found) {
     bool repeats_kind =
         strncmp(message, kind, kind_size) == 0 && strncmp(message + kind_size, ": ", 2) == 0;
     size_t start = repeats_kind ? kind_size + 2 : 0;
-    screen_printf(by->out, PLAIN, ": %.*s", (int)(size - start), message + start);
+    screen_printf(by->out, PLAIN, "%.*s", (int)(size - start), message + start);
 }
 
 static void put_group(teller *by, const finding_group *group, bool marks_first) {
     const finding *lead = group->named[0];
+
+    /* These messages begin with a value. The others go on from their tag, as in "loss rose". */
+    bool is_about_value = lead->kind == FINDING_NONFINITE || lead->kind == FINDING_EXPLODING;
 
     if (lead->tag)
         put_step(by, lead->step);
     else
         screen_pad(by->out, 2);
     screen_put(by->out, lead->is_error ? RED : YELLOW, finding_kind_name(lead->kind));
+    screen_put(by->out, PLAIN, is_about_value ? " in " : ": ");
     if (lead->tag) {
-        screen_put(by->out, PLAIN, " in ");
         put_tag(by, run_of(by, lead)->name, lead->tag);
+        screen_put(by->out, PLAIN, is_about_value ? ": " : " ");
     }
 
     put_message(by, lead);
@@ -179,9 +189,15 @@ static void put_notes(teller *by) {
             put_advice(by, advised);
             advised = note;
         }
+
+        /* An overfit's evidence is of what went on after its step. */
+        bool leads_evidence = note->kind == NOTE_OVERFIT;
+        if (leads_evidence)
+            put_group(by, &notes->items[i], false);
         for (size_t j = 0; j < note->before.count; j++)
             put_evidence(by, &note->before.items[j]);
-        put_group(by, &notes->items[i], false);
+        if (!leads_evidence)
+            put_group(by, &notes->items[i], false);
     }
     put_advice(by, advised);
 }

@@ -8,7 +8,7 @@ import { assertFits, linesOf, logFolder, onTerminal, run } from "../support/comm
 import { scalar } from "../support/events.js";
 import { serve } from "../support/logs.js";
 import { fixture, tempFolder } from "../support/server.js";
-import { atStep, curve, justNow } from "../support/values.js";
+import { atStep, curve, floats, justNow } from "../support/values.js";
 
 const GARBAGE = Buffer.alloc(100, "not an event file");
 
@@ -36,9 +36,9 @@ test("the story gives the evidence, what broke first, when the loss did, and adv
     status: 1,
     lines: [
       "torch-diverges: diverged, quiet for AGE, last step 75",
-      "  step 49  loss/train: the loss blew up, from 0.3673 to 4275",
-      "  step 49  grad_norm/fc1: the gradient norm rose to 1.32 (usually 0.104), 15 steps earlier",
-      "  step 64  lr: the learning rate was at its highest yet, 8.92",
+      "  step 49  the loss blew up, from 0.3673 to 4275 [loss/train]",
+      "  step 49  the gradient norm rose to 1.32 (usually 0.104), 15 steps earlier [grad_norm/fc1]",
+      "  step 64  the learning rate was at its highest yet, 8.92 [lr]",
       "  step 64  nonfinite in grad_norm/head: +Inf (was 189.7); non-finite for good from step 68  <- first",
       "  step 64  nonfinite in grads/head: 2 of 48 values non-finite",
       "  step 68  nonfinite in loss/train: NaN (was 5320); also grad_norm/fc1 and grad_norm/fc2",
@@ -57,8 +57,8 @@ test("a finite blow-up is told after its cause", async (t) => {
   const lines = await story(t, { a: [rates, losses] });
 
   assert.match(lines[0], /^a: diverged, .*, last step 79$/);
-  assert.equal(lines[1], "  step 40  lr: the learning rate jumped from 0.01 to 1");
-  assert.match(lines[2], /^ {2}step 40 {2}blowup in loss: rose from .* to 50\b/);
+  assert.equal(lines[1], "  step 40  the learning rate jumped from 0.01 to 1 [lr]");
+  assert.match(lines[2], /^ {2}step 40 {2}blowup: loss rose from .* to 50\b/);
   assert.deepEqual(lines.slice(3), ["ADVICE"]);
 });
 
@@ -67,13 +67,24 @@ test("a note is told with its kind, ahead of a warning, and fails nothing", asyn
   const warned = await story(t, { a: [curve("auc", [NaN]), ...OVERFIT] });
 
   assert.match(noted[0], /^a: 1 note, quiet for /);
-  assert.match(noted[1], /^ {2}step 10 {2}overfit in val_loss: /);
-  assert.deepEqual(noted.slice(2), ["ADVICE"]);
+  assert.match(noted[1], /^ {2}step 10 {2}overfit: val_loss was best at step 10,/);
+  assert.match(noted[2], /^ {2}step 10 {2}the training loss .* \[loss\]$/);
+  assert.deepEqual(noted.slice(3), ["ADVICE"]);
   assert.deepEqual(warned.slice(1), [
     ...noted.slice(1),
     "  step  0  nonfinite in auc: NaN; never finite",
   ]);
   assert.equal(await statusOf(logFolder(t, { a: OVERFIT }), "--strict"), 0);
+});
+
+test("a note that explains another is told once, with one piece of advice", async (t) => {
+  const zeros = curve("activations/fc1", Array(100).fill([0, 0, 0]), { as: floats });
+  const lines = await story(t, { a: [zeros, curve("loss", Array(400).fill(2.3))] });
+
+  assert.deepEqual(
+    lines.slice(1).map((line) => line.replace(/^ +step +\d+ +(\S+ \S+).*/, "$1")),
+    ["dead: activations/fc1", "not_learning: loss", "ADVICE"],
+  );
 });
 
 test("the runs of a trial share one story, and count once", async (t) => {
