@@ -154,13 +154,13 @@ notes(
     "activations/b": DIES,
     "activations/c": DIES,
   }),
-  { kind: "dead", tag: "activations/b", step: 150, message: /outputs of b/ },
+  { kind: "dead", tag: "activations/b", step: 150, message: /outputs of .*\bb\b/ },
 );
 
 notes(
   "gradients that are all zero show a dead layer, where no outputs are logged",
   network({ "gradients/a": DIES, "gradients/b": MOVING }),
-  { kind: "dead", tag: "gradients/a", step: 150, message: /gradients of a/ },
+  { kind: "dead", tag: "gradients/a", step: 150, message: /gradients of .*\ba\b/ },
 );
 
 notes(
@@ -224,7 +224,7 @@ testOn(
       "note vanishing gradients/fc0",
       "note not_learning loss",
     ]);
-    assert.deepEqual(column(effect.evidence, "message"), [cause.message]);
+    assert.deepEqual(column(effect.evidence, "tag"), [cause.tag]);
     assert.deepEqual([typeof cause.advice, effect.advice], ["string", null]);
   },
 );

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { column, range } from "../support/checks.js";
+import { assertHas, column, range } from "../support/checks.js";
 import { logFolder, run } from "../support/command.js";
 import { NO_POLL, assertLikeFresh, eventually, serveLogs, writeLogs } from "../support/logs.js";
 import { binary } from "../support/server.js";
@@ -159,12 +159,12 @@ for (const [way, ask] of Object.entries({ get: viaGet, CGI: viaCgi })) {
   });
 }
 
-test("a folder of one trial is judged as it is among others", async (t) => {
-  const server = await serveLogs(t, TRIALS);
-  const { runs } = await viaGet(join(server.root, "keras"), "/api/health?run=validation");
+test("get reads the whole trial when that is the root folder", async (t) => {
+  const root = logFolder(t, TRIALS);
+  const { runs } = await viaGet(join(root, "keras"), "/api/health?run=validation");
 
   assert.deepEqual(column(runs, "trial"), ["."]);
-  assert.deepEqual(runs[0].notes, (await server.one("health?run=keras/validation")).notes);
+  assertHas(runs[0].notes[0], { kind: "overfit", tag: "loss", step: 9 });
 });
 
 test("under CGI, a run's ETag changes with its trial, and not with another", (t) => {

@@ -177,3 +177,16 @@ testOn(
     assertHas((await logs.verdicts())[0], { run: SECOND, step: 610 });
   },
 );
+
+testOn(
+  "a resume of the training leaves a NaN in the validation folder behind too",
+  {
+    "train/tfevents.1": curve("loss", [3, 2, 1, NaN, NaN, NaN]),
+    "train/tfevents.2": curve("loss", [2, 1], { step: 1, time: LATER }),
+    validation: curve("loss", [3, 2, 1, NaN, NaN, NaN]),
+  },
+  async (logs) => {
+    assert.deepEqual(await logs.byRun("health", "state"), { train: "ok", validation: "warning" });
+  },
+  { todo: "only the restarts of a series' own run are looked at" },
+);
