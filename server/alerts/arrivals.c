@@ -62,7 +62,7 @@ static bool keeps_pace(pace *steady, double date, instant now) {
     double elapsed_s = now.monotonic_s - steady->began_s;
     double error_s = fabs(date - steady->first_date - elapsed_s);
 
-    if (!steady->first_date || error_s > PACE_TOLERANCE * fmax(elapsed_s, MIN_PACED_S)) {
+    if (steady->first_date == 0 || error_s > PACE_TOLERANCE * fmax(elapsed_s, MIN_PACED_S)) {
         *steady = (pace){date, now.monotonic_s, 0};
         return false;
     }
@@ -95,7 +95,7 @@ bool arrivals_update(arrivals *known, const run_view *view, instant now) {
         return true;
 
     bool is_paced = keeps_pace(&known->steady, date, now);
-    if (is_paced)
+    if (is_paced && !known->has_old_trouble)
         known->old_until = fmin(known->old_until, known->steady.first_date);
     known->has_new_events |= view->times.latest > fmax(known->old_until, 0) &&
                              view->times.latest != view->first_load_time;
