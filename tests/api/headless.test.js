@@ -96,7 +96,7 @@ test("the job script cancels a training that diverges", async (t) => {
   job.log([2, 1, NaN, NaN, NaN]);
   assert.equal(await job.ended(), 9);
   assert.ok(job.has("cancelled"));
-  assert.match(job.output(), /step 2 +loss +NaN \(was 1\)/);
+  assert.match(job.output(), /step 2 +nonfinite in loss: NaN \(was 1\)/);
 });
 
 test("the job script ends with a training that finishes, and with its status", async (t) => {
