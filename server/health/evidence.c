@@ -244,6 +244,8 @@ static moment look_for_blowup(trial *judged, finding *found) {
 
     evidence_add(judged, found, loss, began,
                  must_format("the loss blew up, from %.4g to %.4g", rise.best, rise.now));
+    found->advice = "You could go back to a checkpoint from before the loss blew up, and try a "
+                    "lower learning rate or gradient clipping.";
     return loss == found->about ? began : at;
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     streak_builder unbroken, all;
     uint64_t seen, recently_bad;
     int lull;
+    bool has_relapsed; /* so it is no single stretch that has ended */
     bool had_lull;
 } tracer;
 
@@ -51,6 +52,7 @@ static void take_point(tracer *trace, const located_point *each) {
     trace->seen++;
     if (is_bad) {
         trace->found.began = (onset){.bad = *each};
+        trace->has_relapsed |= trace->lull && trace->all.made.count;
         trace->lull = 0;
         lengthen(&trace->all, &each->at);
         if (!trace->had_lull) {
@@ -91,7 +93,7 @@ static bool trace_writer(const series_view *view, trouble *found) {
     *found = trace.found;
     found->unbroken = trace.unbroken.made.count;
     found->is_mostly_bad = recent >= MIN_RECENT && 2 * trace.recently_bad > recent &&
-                           trace.all.made.count > found->unbroken + 1;
+                           trace.all.made.count > found->unbroken + 1 && trace.has_relapsed;
     found->streak = found->is_mostly_bad ? trace.all.made : trace.unbroken.made;
     return found->unbroken || found->is_mostly_bad;
 }

@@ -41,7 +41,7 @@ function expectedSeries(name, kinds, count) {
 }
 
 function seriesLines(series) {
-  return series.map(({ run, tag, kind, count }) => `${run} ${tag} ${kind} ${count}`);
+  return series.map((each) => `${each.run} ${each.tag} ${each.kind} ${each.count}`);
 }
 
 test("PyTorch's add_tensor is read as numbers, and its NaN counts", async (t) => {

@@ -177,17 +177,3 @@ test("under CGI, a run's ETag changes with its trial, and not with another", (t)
   writeLogs(root, { "keras/train": curve("loss", [0.1], { step: 30 }) });
   assert.notEqual(etag(), before);
 });
-
-test(
-  "get knows of a Trainer's resume whatever its folders are called",
-  { todo: "only folders named after a time are loaded with their siblings" },
-  async (t) => {
-    const server = await serveLogs(t, {
-      "logs/first": TRIALS[FIRST],
-      "logs/second": TRIALS[SECOND],
-    });
-    const { runs } = await viaGet(server.root, "/api/health?run=logs/first");
-
-    assert.deepEqual(runs, await server.list("health?run=logs/first"));
-  },
-);

@@ -188,5 +188,4 @@ testOn(
   async (logs) => {
     assert.deepEqual(await logs.byRun("health", "state"), { train: "ok", validation: "warning" });
   },
-  { todo: "only the restarts of a series' own run are looked at" },
 );

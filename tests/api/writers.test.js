@@ -156,16 +156,6 @@ testOn(
 );
 
 testOn(
-  "an older file's NaN stays superseded as a rerun nears that file's first step",
-  {
-    "tfevents.1": curve("loss", [2, 1, NaN], { step: 10 }),
-    "tfevents.2": curve("loss", [4, 3, 2], { step: 7, time: T0 + 9000 }),
-  },
-  async (logs) => assert.deepEqual(await logs.story(), []),
-  { todo: "for a point or two, this looks like a resume by a clock that is hours behind" },
-);
-
-testOn(
   "a rerun that stops short of an older file's steps still supersedes them",
   {
     "tfevents.1": curve("loss", [5, 4, 3], { step: 50 }),

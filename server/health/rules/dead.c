@@ -76,6 +76,7 @@ void rule_dead(trial *judged, finding_list *findings) {
 
     bool is_output = found->part == LAYER_ACTIVATIONS || found->part == LAYER_DEAD_UNITS;
     trial_add_finding(findings, found->series, dead_since(found),
-                      must_format("the %s of layer %s are all zero from here on",
-                                  is_output ? "outputs" : "gradients", found->layer));
+                      must_format("is %s from here on: layer %s %s",
+                                  found->part == LAYER_DEAD_UNITS ? "1" : "all zero", found->layer,
+                                  is_output ? "passes nothing on" : "gets no gradient"));
 }

@@ -57,7 +57,7 @@ void rule_frozen(trial *judged, finding_list *findings) {
 
     trial_add_finding(findings, first->series, (moment){first->first.at.step, first->first.at.time},
                       must_format("has not changed from here to step %" PRId64
-                                  "; %zu of %zu tensors of weights %s not",
+                                  "; %zu of %zu weight tensors %s frozen",
                                   first->recent[0].at.step, frozen, frozen + moving,
-                                  frozen == 1 ? "has" : "have"));
+                                  frozen == 1 ? "is" : "are"));
 }

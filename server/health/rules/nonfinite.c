@@ -29,15 +29,16 @@ typedef struct {
     double suspect_from; /* if one is broken, the time from which others are part of that */
 } loss_state;
 
-/* A resumed run may not have logged this tag again yet, but it has left the trouble behind. */
+/* A resumed trial may not have logged this tag again yet, but it has left the trouble behind. */
 static void look_for_restart(const trial *judged, suspect *each) {
-    const run_view *owner = &judged->runs->items[each->about->run_index];
-
-    for (size_t i = 0; i < owner->restarts.count && !each->is_left_behind; i++) {
-        const moment *restart = &owner->restarts.items[i];
-        each->is_left_behind = restart->time > each->end.streak.last_time &&
-                               restart->step <= each->end.began.bad.at.step;
-        each->restart_step = restart->step;
+    for (size_t r = 0; r < judged->runs->count; r++) {
+        const moment_list *restarts = &judged->runs->items[r].restarts;
+        for (size_t i = 0; i < restarts->count && !each->is_left_behind; i++) {
+            const moment *restart = &restarts->items[i];
+            each->is_left_behind = restart->time > each->end.streak.last_time &&
+                                   restart->step <= each->end.began.bad.at.step;
+            each->restart_step = restart->step;
+        }
     }
 }
 

@@ -87,7 +87,7 @@ static void judge_pace(const trial *judged, const curve *pace, const trial_serie
         mean_pace(pace, onset, count) > MEAN_FACTOR * mean_pace(pace, 0, onset) &&
         !is_end_of_warm_up(judged, pace, onset))
         trial_add_finding(findings, about, cell_moment(&cells[onset]),
-                          must_format("comes more slowly: a step takes %.3g s, %.1f times the %.3g "
+                          must_format("has slowed down: a step takes %.3g s, %.1f times the %.3g "
                                       "s that it took at first",
                                       now, now / before, before));
 }

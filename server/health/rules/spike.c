@@ -1,4 +1,6 @@
 /* The loss jumped far beyond its noise, and came back. */
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "health/evidence.h"
 #include "health/onset.h"
@@ -126,6 +128,8 @@ void rule_spike(trial *judged, finding_list *findings) {
 
     buffer message = {0};
     buffer_printf(&message, "jumped from %.4g to %.4g, and came back", first.level, first.peak);
+    if (first.end > first.first + MAX_BEFORE)
+        buffer_printf(&message, " only at step %" PRId64, line->cells.items[first.end].first_step);
     if (!first.end)
         buffer_printf(&message, " as far as %.4g", last_level(line));
     if (count > 1)
