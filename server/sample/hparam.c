@@ -39,6 +39,15 @@ bool hparams_equal(const hparam_list *a, const hparam_list *b) {
     return a->count == b->count;
 }
 
+bool hparams_conflict(const hparam_list *a, const hparam_list *b) {
+    for (size_t i = 0; i < a->count; i++) {
+        const hparam *other = hparams_find(b, a->items[i].name);
+        if (other && !are_equal(&a->items[i], other))
+            return true;
+    }
+    return false;
+}
+
 void hparams_merge(hparam_list *into, const hparam_list *from) {
     for (size_t i = 0; i < from->count; i++) {
         hparam copy = from->items[i];

@@ -26,6 +26,9 @@ const hparam *hparams_find(const hparam_list *list, const char *name);
 
 bool hparams_equal(const hparam_list *a, const hparam_list *b);
 
+/* Whether they give one name different values. */
+bool hparams_conflict(const hparam_list *a, const hparam_list *b);
+
 /* Copies `from` over `into`. */
 void hparams_merge(hparam_list *into, const hparam_list *from);
 

@@ -199,7 +199,10 @@ static run *find_leader(census *all, run *each) {
 
     /* Folders with different settings are trials of their own. */
     bool is_own = !split && leader && (leader->series.count || is_timestamp(last));
-    return is_own && !kin->settings_differ ? leader : NULL;
+    return is_own && !kin->settings_differ &&
+                   !hparams_conflict(settings_of(leader), settings_of(each))
+               ? leader
+               : NULL;
 }
 
 /* A leader is nearer to the root or older, so the way ends. */

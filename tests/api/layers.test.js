@@ -154,13 +154,13 @@ notes(
     "activations/b": DIES,
     "activations/c": DIES,
   }),
-  { kind: "dead", tag: "activations/b", step: 150, message: /outputs of .*\bb\b/ },
+  { kind: "dead", tag: "activations/b", step: 150, message: /layer b passes nothing on/ },
 );
 
 notes(
   "gradients that are all zero show a dead layer, where no outputs are logged",
   network({ "gradients/a": DIES, "gradients/b": MOVING }),
-  { kind: "dead", tag: "gradients/a", step: 150, message: /gradients of .*\ba\b/ },
+  { kind: "dead", tag: "gradients/a", step: 150, message: /layer a gets no gradient/ },
 );
 
 notes(
