@@ -32,7 +32,8 @@ static void add_run(json *to, const api *from, const char *name, health_scratch 
     selection numeric = selection_of_run(&name);
     numeric.kinds = kinds_with_numbers();
     run_view alone = {.series = view_series(from->data, &numeric)};
-    trial judged = trial_open(&(run_view_list){&alone, 1, 1}, &(bool){false}, from->judging, scratch);
+    trial judged =
+        trial_open(&(run_view_list){&alone, 1, 1}, &(bool){false}, from->judging, scratch);
 
     if (trial_layers(&judged)->count) {
         json_open_object(to, NULL);

@@ -5,7 +5,8 @@
 void *format_scratch_for(format_scratch *scratch, const format *user) {
     if (scratch->owner != user) {
         format_scratch_free(scratch);
-        *scratch = (format_scratch){user, must_zalloc(1, user->scratch_size)};
+        scratch->owner = user;
+        scratch->memory = must_zalloc(1, user->scratch_size);
     }
     return scratch->memory;
 }

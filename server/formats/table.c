@@ -1,17 +1,17 @@
 #include "formats/table.h"
 
-#include "base/memory.h"
 #include "base/path.h"
 #include "formats/tfevents/tfevents.h"
 
 static const format *const FORMATS[] = {
     &tfevents_format,
+    NULL,
 };
 
 const format *format_of_file(const char *path) {
     const char *name = path_last_name(path);
 
-    for (size_t i = 0; i < COUNT_OF(FORMATS) && name[0] != '.'; i++) {
+    for (size_t i = 0; FORMATS[i] && name[0] != '.'; i++) {
         if (FORMATS[i]->claims(name))
             return FORMATS[i];
     }

@@ -155,9 +155,9 @@ static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank) {
         ptrdiff_t left = low, right = high;
 
         while (left <= right) {
-            while (values[left] < pivot)
+            while (left < high && values[left] < pivot)
                 left++;
-            while (pivot < values[right])
+            while (right > low && pivot < values[right])
                 right--;
             if (left <= right) {
                 double moved = values[left];
@@ -174,6 +174,8 @@ double quantile(double *values, size_t count, double share) {
     double place = share * (double)(count - 1), above = INFINITY;
     size_t rank = (size_t)place;
 
+    if (rank >= count)
+        return NAN;
     select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
     if (place == (double)rank)
         return values[rank];

@@ -13,10 +13,10 @@ enum {
 typedef struct {
     const char *name;
     rule *apply;
-    bool is_note;
-    unsigned symptom_of; /* it is not applied after an error or a note of these kinds */
-    bool has_onset;      /* its step is where something began, so what came before is evidence */
     const char *advice;
+    unsigned symptom_of; /* it is not applied after an error or a note of these kinds */
+    bool is_note;
+    bool has_onset; /* its step is where something began, so what came before is evidence */
 } rule_row;
 
 static const rule_row RULES[FINDING_KIND_COUNT] = {
@@ -27,8 +27,8 @@ static const rule_row RULES[FINDING_KIND_COUNT] = {
                         .advice =
                             "You could go back to a checkpoint from before this step, and try "
                             "a lower learning rate, or check the data from there on."},
-    [FINDING_EXPLODING] = {"exploding", rule_exploding},
-    [FINDING_DAMAGED] = {"damaged", rule_damaged},
+    [FINDING_EXPLODING] = {"exploding", rule_exploding, .is_note = false},
+    [FINDING_DAMAGED] = {"damaged", rule_damaged, .is_note = false},
     [NOTE_DEAD] = {"dead", rule_dead, .is_note = true, .symptom_of = BROKEN, .has_onset = true,
                    .advice = "You could try a lower learning rate, another initialisation, or a "
                              "leaky activation in this layer."},

@@ -133,10 +133,12 @@ static bool is_bad_enough(const backscan *walk, const lane *rest, size_t index, 
 }
 
 summary backscan_skip_nonfinite(backscan *walk, double share) {
-    lane *rest = walk->heap_count ? walk->heap[0] : NULL;
     summary skipped = summary_empty();
+    if (!walk->heap_count)
+        return skipped;
 
-    while (rest && !rest->points_left && rest->chunks_left > 1 &&
+    lane *rest = walk->heap[0];
+    while (!rest->points_left && rest->chunks_left > 1 &&
            is_bad_enough(walk, rest, rest->chunks_left - 1, share) &&
            is_bad_enough(walk, rest, rest->chunks_left - 2, share))
         summary_merge(&skipped, &rest->part->chunks[--rest->chunks_left]->figures);

@@ -68,7 +68,7 @@ static segment_view view_segment(const segment *part) {
                          .chunks = must_alloc(part->chunks.count * sizeof(chunk *)),
                          .chunk_count = part->chunks.count,
                          .last_step = part->last.step,
-.stands = part->stands};
+                         .stands = part->stands};
 
     view.stands.replaced = (standing){0}.replaced;
     for (size_t i = 0; i < part->stands.replaced.count; i++)

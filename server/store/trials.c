@@ -143,7 +143,7 @@ static bool begins_midway(const run *each, const segment *first) {
     const hparam *every = hparams_find(settings_of(each), "logging_steps");
     const hparam *by = hparams_find(settings_of(each), "logging_strategy");
     bool is_by_steps =
-        every && every->number >= 1 && !(by && by->text && strcmp(by->text, "steps"));
+        every && every->number >= 1 && !(by && by->text && strcmp(by->text, "steps") != 0);
     double stride = is_by_steps ? every->number : segment_stride(first);
 
     return stride > 0 && (double)first->low_step > RESUMED_AFTER_STRIDES * stride + 1;
