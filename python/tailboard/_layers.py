@@ -13,6 +13,7 @@ MAX_HELD_BYTES = 256 << 20
 _MAX_CALLS = 8  # a recurrent cell would otherwise get a tag for each of its time steps
 
 _WITHOUT_UNITS = ("LogSoftmax", "MultiheadAttention", "Softmax", "Softmax2d", "Softmin")
+_NEVER_DEAD = ("LogSigmoid", "Sigmoid", "Softplus", "Softsign", "Tanh")  # no range of input gives 0
 
 Tagged = tuple[str, Any]
 
@@ -109,7 +110,8 @@ class Layers:
 @functools.cache
 def _activation_types() -> tuple[type, ...]:
     names = torch.nn.modules.activation.__all__
-    return tuple(getattr(torch.nn, name) for name in names if name not in _WITHOUT_UNITS)
+    left_out = _WITHOUT_UNITS + _NEVER_DEAD
+    return tuple(getattr(torch.nn, name) for name in names if name not in left_out)
 
 
 def is_lazy(weight: Any) -> bool:

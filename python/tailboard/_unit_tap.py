@@ -24,6 +24,12 @@ _WITHOUT_UNITS = (
     keras.activations.log_softmax,
     keras.activations.softmax,
 )
+_NEVER_DEAD = (  # no range of input gives 0
+    keras.activations.sigmoid,
+    keras.activations.softplus,
+    keras.activations.softsign,
+    keras.activations.tanh,
+)
 
 
 class UnitTap:
@@ -92,7 +98,9 @@ class UnitTap:
 
         activation = getattr(layer, "activation", keras.activations.linear)
         is_activation = isinstance(layer, _ACTIVATION_LAYERS) or activation not in _WITHOUT_UNITS
-        if not is_activation or not ops.is_tensor(output) or len(output.shape) < 2:
+        if not is_activation or activation in _NEVER_DEAD:
+            return
+        if not ops.is_tensor(output) or len(output.shape) < 2:
             return
         # An inner graph may be used again outside training, and a stateless call only finds shapes.
         if _current_graph() is not self._graph or _is_stateless():

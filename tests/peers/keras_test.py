@@ -86,6 +86,7 @@ def test_dead_units_are_those_of_the_last_full_batch(tmp_path):
         keras.layers.Dense(2, None, False, constant([[0, 0]] * 3 + [[1, -1]]), name="frozen"),
         keras.layers.ReLU(name="relu"),
         keras.layers.Dense(1, kernel_initializer="zeros", name="head"),
+        keras.layers.Activation("tanh", name="cannot_die"),
     ]
     model = keras.Sequential(layers, name="net")
     model.get_layer("frozen").trainable = False

@@ -433,6 +433,15 @@ def test_a_large_model_is_sampled_and_a_tiny_gradient_is_not_zero(tmp_path, monk
     assert flat([model.weight.grad]).norm().item() == figure(tmp_path, "grad_norm/Linear")
 
 
+def test_only_activations_that_can_die_have_dead_units(tmp_path):
+    model = nn.Sequential(nn.Linear(2, 4), nn.Sigmoid(), nn.Tanh(), nn.ReLU())
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        model(torch.rand(3, 2))
+
+    assert tags_in_order(tmp_path, "dead_units") == ["3"]
+
+
 def test_a_unit_is_a_channel_or_a_feature(tmp_path):
     relu = nn.ReLU(inplace=True)
     model = nn.Sequential(nn.Conv1d(2, 4, 1), relu, nn.Linear(5, 8), relu, nn.Softmax(-1))
