@@ -27,25 +27,34 @@ static int64_t step_of(const alert *raised) {
 }
 
 static void put_verb(buffer *out, const alert *raised) {
-    if (raised->kind == ALERT_FINDING)
-        buffer_printf(out, "has the %s %s",
-                      finding_kind_is_note(raised->cause->kind) ? "note" : "warning",
-                      alert_kind_name(raised));
-    else
-        buffer_puts(out, raised->kind == ALERT_QUIET ? "went quiet" : alert_kind_name(raised));
+    buffer_puts(out, raised->kind == ALERT_FINDING ? ": " : " ");
+    buffer_puts(out, raised->kind == ALERT_QUIET ? "went quiet" : alert_kind_name(raised));
+}
+
+/* A message that begins with a value is set off from its tag. The others go on from it, as in
+ * "loss rose". One that begins with its kind need not say that again.
+ */
+static void put_tagged_message(buffer *out, const finding *cause) {
+    bool is_about_value = cause->kind == FINDING_NONFINITE || cause->kind == FINDING_EXPLODING;
+    const char *kind = finding_kind_name(cause->kind), *message = cause->message;
+    size_t size = strlen(kind);
+
+    if (strncmp(message, kind, size) == 0 && strncmp(message + size, ": ", 2) == 0)
+        message += size + 2;
+    buffer_printf(out, ": %s%s %s", cause->tag->text, is_about_value ? "," : "", message);
 }
 
 char *alert_message(const alert *raised, const char *dot_run) {
     const char *name = raised->run->name->text;
     buffer message = {0};
 
-    buffer_printf(&message, "%s ", strcmp(name, ".") == 0 ? dot_run : name);
+    buffer_puts(&message, strcmp(name, ".") == 0 ? dot_run : name);
     put_verb(&message, raised);
     if (has_step(raised))
         buffer_printf(&message, " at step %" PRId64, step_of(raised));
 
     if (tag_of(raised)) {
-        buffer_printf(&message, ": %s, %s", tag_of(raised), raised->cause->message);
+        put_tagged_message(&message, raised->cause);
     } else if (raised->cause) {
         buffer_printf(&message, ": %s", raised->cause->message);
     } else if (raised->kind == ALERT_QUIET) {

@@ -63,7 +63,18 @@ test("a new note that --alert-on names alerts once, under its own kind", async (
 
   assert.deepEqual(column(alerts, "kind"), ["zero_loss", "diverged"]);
   assertHas(alerts[0], { run: "a", trial: "a", tag: "loss", step: 60 });
-  assert.match(alerts[0].message, /^a has the note zero_loss at step 60: loss, /);
+  assert.match(alerts[0].message, /^a: zero_loss at step 60: loss [a-z]/);
+});
+
+test("an alert names its kind once", async (t) => {
+  const server = await serveLogs(t, { old: justNow("loss", [1]) }, ["--alert-on", "exploding"]);
+  const { alerts, updates } = await subscribe(server);
+
+  await until(() => updates.length);
+  server.write({ a: justNow("grad_norm", [...Array(20).fill(1), 1000]) });
+  await until(() => alerts.length);
+
+  assert.equal(alerts[0].message, "a: exploding at step 20: grad_norm, 1000 (usually 1)");
 });
 
 async function follow(t, ...options) {
@@ -79,7 +90,7 @@ test("under --follow, a note that --fail-on names is status 1", async (t) => {
   const { status, stderr } = await (await follow(t, "--fail-on", "zero_loss")).ended;
 
   assert.equal(status, 1);
-  assert.match(stderr, /alert: a has the note zero_loss/);
+  assert.match(stderr, /alert: a: zero_loss/);
 });
 
 test("under --follow, a note that only --alert-on names ends nothing", async (t) => {
@@ -87,5 +98,5 @@ test("under --follow, a note that only --alert-on names ends nothing", async (t)
   const { status, stderr } = await job.ended;
 
   assert.equal(status, 3);
-  assert.match(stderr, /alert: a has the note zero_loss/);
+  assert.match(stderr, /alert: a: zero_loss/);
 });
