@@ -62,9 +62,13 @@ export function startFeed(api) {
       status.runs === before.runs.size && [...changed].every((name) => before.runs.has(name));
     const names = withTrials(changed, before.runs);
     const few = !all && !loading && sameRuns && names.length > 0 && names.length <= MAX_NAMED_RUNS;
-    const fetched = await api.runs(few ? names : undefined);
+    const some = few ? await api.runs(names) : [];
 
-    const runs = new Map(few ? before.runs : []);
+    // A run that joins a trial changes the verdicts of runs that were not asked for.
+    const enough = few && some.every(({ name, trial }) => before.runs.get(name)?.trial === trial);
+    const fetched = enough ? some : await api.runs();
+
+    const runs = new Map(enough ? before.runs : []);
     for (const run of sortRuns(fetched)) {
       const unchanged = loading || changed.has(run.name) ? undefined : before.runs.get(run.name);
       runs.set(run.name, { ...run, stamp: unchanged?.stamp ?? stamp });
