@@ -11,7 +11,7 @@ const LAYOUTS = {
   text: { section: "Text" },
 };
 
-const ROLES = { "train/nll": "loss" };
+const ROLES = { "train/nll": "loss", "val/acc": "score" };
 
 const run = (name, kind, tags) => ({
   name,
@@ -32,6 +32,16 @@ test("tags are grouped by prefix, the server's losses first and numbers in order
       ["", "acc", "loss_scale"],
       ["grad", "grad/l2", "grad/l10"],
     ],
+  );
+});
+
+test("scores follow the losses, and the figures of each layer come last", () => {
+  const tags = ["train/nll", "val/acc", "lr", "dead_units/1", "grad_norm/0", "update_ratio/0"];
+  const [{ groups }] = sections([run("a", "scalar", tags.toSorted())]);
+
+  assert.deepEqual(
+    groups.map(({ charts }) => charts[0].tag),
+    tags,
   );
 });
 

@@ -31,13 +31,23 @@ import { compareTags, nameMatcher } from "./names.js";
 
 /** @typedef {Record<Kind, KindLayout>} Layouts The kinds that are drawn, in order. */
 
+/** What `watch` and the Keras callback log for each layer. */
+const LAYER_FIGURE = /^(grad_norm|update_ratio|dead_units)\//;
+
 /**
- * Losses come first, except the single points that add_hparams logs, which come last.
+ * Losses come first, and then scores. The figures of each layer come after all else, but for the
+ * single points that add_hparams logs.
  *
  * @param {Tag} series
  */
 function rank({ tag, role }) {
-  return tag.startsWith("hparam/") ? 1 : -Number(role === "loss");
+  if (tag.startsWith("hparam/")) {
+    return 2;
+  }
+  if (LAYER_FIGURE.test(tag)) {
+    return 1;
+  }
+  return role === "loss" ? -2 : -Number(role === "score");
 }
 
 /**
