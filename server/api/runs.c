@@ -19,6 +19,7 @@ static void add_runs(json *to, const report_list *reports, const selection *page
         json_add_text(to, "trial", each->view.trial->text);
         json_add_text(to, "state", run_state_name(each->judged->state));
         json_add_bool(to, "active", each->judged->is_active);
+        json_add_bool(to, "lacks_loss", each->judged->lacks_loss);
         describe(to, each);
         json_close_object(to);
     }

@@ -1,4 +1,6 @@
 /* `tailboard check`: the verdict as a report and as an exit status. */
+#include <fnmatch.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/commands.h"
@@ -12,8 +14,30 @@ static report_list report_all(logs *opened) {
     return verdict_cache_report(opened->answers.verdicts, &all);
 }
 
+static bool matches_a_tag(const char *glob, const series_view_list *views) {
+    for (size_t i = 0; i < views->count; i++) {
+        if (fnmatch(glob, views->items[i].tag->text, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_idle_roles(logs *opened, const role_overrides *roles) {
+    if (!roles->count)
+        return;
+
+    selection all = selection_all();
+    series_view_list views = view_series(opened->answers.data, &all);
+    for (size_t i = 0; i < roles->count; i++) {
+        if (!matches_a_tag(roles->items[i].glob, &views))
+            log_message("--role: no tag matches \"%s\"", roles->items[i].glob);
+    }
+    series_views_free(&views);
+}
+
 /* Returns false if they could not all be printed. */
 static bool print_verdicts(logs *opened, const options *chosen, report_list *reports) {
+    warn_of_idle_roles(opened, &chosen->health.roles);
     if (chosen->as_json)
         return logs_print_route(opened, &(request){.path = "/api/health"}) == STATUS_OK;
 

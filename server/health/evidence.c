@@ -184,7 +184,8 @@ static void look_at_gradient(trial *judged, finding *found, moment at) {
     buffer_printf(&message, "the gradient norm rose to %.3g (usually %.3g)", norm.values[risen],
                   usual);
     if (norm.counts_alike && lead)
-        buffer_printf(&message, ", %" PRIu64 " step%s earlier", lead, lead == 1 ? "" : "s");
+        buffer_printf(&message, ", %" PRIu64 " step%s before the trouble at step %" PRId64, lead,
+                      lead == 1 ? "" : "s", at.step);
     evidence_add(judged, found, judged->gradient, moment_of(&norm.points[risen]),
                  buffer_take(&message));
 }

@@ -39,6 +39,17 @@ static void conclude(verdict *made) {
     made->state = made->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
 }
 
+static bool is_scalar(const trial_series *each) {
+    return each->view->kind == KIND_SCALAR;
+}
+
+static bool is_objective(const trial_series *each) {
+    const tag_meaning *meaning = &each->meaning;
+
+    return is_training_loss(each) || (meaning->role == ROLE_SCORE && meaning->is_game) ||
+           (meaning->may_be_loss && !split_is_held_out(meaning->split));
+}
+
 void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options,
                   double now, verdict **verdicts) {
     bool *is_active = must_alloc(runs->count * sizeof *is_active);
@@ -46,10 +57,13 @@ void health_judge(health_scratch *scratch, const run_view_list *runs, const heal
         is_active[i] = health_is_active(&runs->items[i].times, options, now);
 
     trial judged = trial_open(runs, is_active, options, scratch);
+    bool lacks_loss =
+        trial_has_series(&judged, is_scalar) && !trial_has_series(&judged, is_objective);
     for (size_t i = 0; i < runs->count; i++) {
         verdicts[i] = must_zalloc(1, sizeof(verdict));
         atomic_init(&verdicts[i]->references, 1);
         verdicts[i]->is_active = is_active[i];
+        verdicts[i]->lacks_loss = lacks_loss;
         verdicts[i]->moving = progress_of(&judged, i, options->total_steps);
     }
 

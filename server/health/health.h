@@ -16,6 +16,7 @@ typedef struct {
     const finding *first;  /* the earliest error, or NULL */
     finding_list notes;    /* causes first */
     progress moving;
+    bool lacks_loss; /* its trial has scalars, but no training loss or reward is known among them */
 } verdict;
 
 /* Judges the runs of one trial, as view_trial gives them, and fills in a verdict for each. `now`,

@@ -10,6 +10,7 @@ enum {
     MAX_FULL_STORIES = 3, /* after these, a trial gets one line of its story */
     MAX_TRIALS = 10,
     MAX_BYSTANDERS = 2, /* so that they do not scroll what is worse off the screen */
+    MAX_NAMED = 5,      /* of the rest, for each kind */
 };
 
 typedef struct {
@@ -17,7 +18,14 @@ typedef struct {
     bool has_ignored, has_one_trial;
     double now;
     bool owes_blank_line; /* after a story */
+    bool has_told_of_role;
 } reporter;
+
+/* The trials that are not shown, and have one kind of finding. */
+typedef struct {
+    const char *names[MAX_NAMED];
+    size_t count;
+} untold;
 
 static void put_date(buffer *out, double time) {
     time_t whole = (time_t)time;
@@ -127,6 +135,14 @@ static void settle_blank_line(reporter *by) {
     by->owes_blank_line = false;
 }
 
+static void put_lack_of_loss(reporter *by) {
+    screen_put(by->out, PLAIN, "  no training loss was recognised");
+    if (!by->has_told_of_role)
+        screen_put(by->out, PLAIN, "; --role TAG=loss names one");
+    screen_end_paragraph(by->out, CARRY_INDENT);
+    by->has_told_of_role = true;
+}
+
 static void put_trial(reporter *by, const ranked *subject, bool is_full) {
     settle_blank_line(by);
     put_headline(by, subject);
@@ -134,6 +150,8 @@ static void put_trial(reporter *by, const ranked *subject, bool is_full) {
         story_lines_put(by->out, subject);
     else
         story_lines_put_lead(by->out, subject);
+    if (subject->runs->judged->lacks_loss && subject->worst != CONCERN_DIVERGED)
+        put_lack_of_loss(by);
     by->owes_blank_line = is_full && subject->worst != CONCERN_NONE;
 }
 
@@ -148,7 +166,7 @@ static unsigned kinds_in(const finding_list *findings, bool only_errors) {
 }
 
 /* Counts the trial once for each kind that it has. Of one that diverged, only the errors count. */
-static void count_kinds(size_t counts[FINDING_KIND_COUNT], const ranked *subject) {
+static void count_kinds(untold by_kind[FINDING_KIND_COUNT], const ranked *subject) {
     bool only_errors = subject->worst == CONCERN_DIVERGED;
     unsigned kinds = 0;
 
@@ -156,14 +174,36 @@ static void count_kinds(size_t counts[FINDING_KIND_COUNT], const ranked *subject
         const verdict *judged = subject->runs[i].judged;
         kinds |= kinds_in(&judged->findings, only_errors) | kinds_in(&judged->notes, only_errors);
     }
-    for (finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        counts[kind] += (kinds & FINDING_BIT(kind)) != 0;
+    for (finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        untold *into = &by_kind[kind];
+        if (kinds & FINDING_BIT(kind) && into->count++ < MAX_NAMED)
+            into->names[into->count - 1] = subject->name;
+    }
+}
+
+/* Such as ": dead in a, b; overfit in c". */
+static void put_untold(screen *out, const untold by_kind[FINDING_KIND_COUNT]) {
+    const char *joint = ": ";
+
+    for (finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        const untold *each = &by_kind[kind];
+        if (!each->count)
+            continue;
+
+        screen_printf(out, PLAIN, "%s%s in ", joint, finding_kind_name(kind));
+        for (size_t i = 0; i < each->count && i < MAX_NAMED; i++)
+            screen_printf(out, PLAIN, "%s%s", i ? ", " : "", each->names[i]);
+        if (each->count > MAX_NAMED)
+            screen_printf(out, PLAIN, " and %zu more", each->count - MAX_NAMED);
+        joint = "; ";
+    }
 }
 
 static void put_concern(reporter *by, const ranking *trials, concern which, size_t most) {
     static const char *const others[] = {"with no fault found", "with notes", "with warnings",
                                          "that diverged"};
-    size_t count = 0, kinds[FINDING_KIND_COUNT] = {0};
+    untold kinds[FINDING_KIND_COUNT] = {0};
+    size_t count = 0;
 
     for (size_t i = 0; i < trials->count; i++) {
         const ranked *each = &trials->items[i];
@@ -179,7 +219,7 @@ static void put_concern(reporter *by, const ranking *trials, concern which, size
         settle_blank_line(by);
         screen_printf(by->out, FAINT, "and %zu more %s%s %s", count - most, ranking_noun(trials),
                       count - most == 1 ? "" : "s", others[which]);
-        story_lines_put_kinds(by->out, ": ", kinds);
+        put_untold(by->out, kinds);
         screen_end_paragraph(by->out, CARRY_INDENT);
     }
     by->owes_blank_line |= count > 0;

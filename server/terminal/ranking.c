@@ -1,5 +1,6 @@
 #include "terminal/ranking.h"
 
+#include "base/map.h"
 #include "os/terminal.h"
 
 static concern concern_of(const verdict *judged) {
@@ -41,8 +42,33 @@ static ranking rank(const report_list *reports, const char *dot_run, bool joins_
     return all;
 }
 
+static span trial_key(const ranked *run) {
+    const char *name = run->runs->view.trial->text;
+    return (span){(const uint8_t *)name, strlen(name)};
+}
+
+static void find_troubled_peers(ranking *runs) {
+    map worst_by_trial = {0};
+
+    for (size_t i = 0; i < runs->count; i++) {
+        ranked *each = &runs->items[i];
+        const ranked *worst = map_get(&worst_by_trial, trial_key(each));
+        if (each->worst > (worst ? worst->worst : CONCERN_NONE))
+            map_put(&worst_by_trial, trial_key(each), each);
+    }
+    for (size_t i = 0; i < runs->count; i++) {
+        ranked *each = &runs->items[i];
+        const ranked *worst = map_get(&worst_by_trial, trial_key(each));
+        each->troubled_peer = worst && each->worst == CONCERN_NONE ? worst->runs : NULL;
+    }
+    map_free(&worst_by_trial);
+}
+
 ranking ranking_of_runs(const report_list *reports, const char *dot_run) {
-    return rank(reports, dot_run, false);
+    ranking runs = rank(reports, dot_run, false);
+
+    find_troubled_peers(&runs);
+    return runs;
 }
 
 static int compare_trials(const void *left, const void *right) {
@@ -86,7 +112,7 @@ void ranking_put_totals(screen *out, const ranking *all) {
 }
 
 style ranking_style(const ranked *each) {
-    if (each->worst == CONCERN_NONE)
-        return each->is_active ? GREEN : PLAIN;
+    if (each->worst == CONCERN_NONE && !each->troubled_peer)
+        return each->is_active && !each->runs->judged->lacks_loss ? GREEN : PLAIN;
     return each->worst == CONCERN_DIVERGED ? RED : YELLOW;
 }

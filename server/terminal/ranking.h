@@ -16,6 +16,7 @@ typedef struct {
     concern worst;
     bool is_active;
     double last_time;
+    const report *troubled_peer; /* for a run with no concern: the worst of its trial, or NULL */
 } ranked;
 
 /* The diverged first, then the active, then the quiet: by their concern, and the latest first, to
@@ -35,7 +36,9 @@ const char *ranking_noun(const ranking *all);
 /* One line, such as "9 runs: 2 diverged, 1 with warnings, 1 with notes; 3 active, 6 quiet". */
 void ranking_put_totals(screen *out, const ranking *all);
 
-/* What is quiet is never green: it may have died before it could log a NaN. */
+/* What is quiet is never green: it may have died before it could log a NaN. Nor is a run
+ * whose loss is unknown.
+ */
 style ranking_style(const ranked *each);
 
 #endif

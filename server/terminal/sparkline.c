@@ -6,7 +6,7 @@ static const char BARS[] = "▁▂▃▄▅▆▇█";
 
 enum { LEVELS = 8, BAR_BYTES = sizeof BARS / LEVELS };
 
-/* Past this ratio of highest to lowest, a linear scale would show one spike and a flat line. */
+/* Past this ratio of highest to lowest, a linear scale would show little but a flat line. */
 static const double LOG_SCALE_RATIO = 100;
 
 typedef struct {
@@ -90,20 +90,48 @@ static size_t fill_cells(cell *cells, size_t count, scan *walk, const series_vie
     return used;
 }
 
+static int compare_levels(const void *left, const void *right) {
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+typedef struct {
+    double low, high;
+} scale;
+
+/* A spike must not flatten the rest. So the scale ends at twice the height of the upper quartile,
+ * but has room for the first value, and for twice the lowest so that mere noise stays flat.
+ */
+static scale choose_scale(const cell *cells, size_t count) {
+    double levels[SPARKLINE_MAX_CELLS];
+    size_t finite = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(cells[i].high))
+            levels[finite++] = cells[i].high;
+    }
+    if (!finite)
+        return (scale){NAN, NAN};
+
+    double first = levels[0];
+    qsort(levels, finite, sizeof *levels, compare_levels);
+    double low = levels[0], high = levels[finite - 1], quartile = levels[3 * finite / 4];
+    double enough = fmax(first, low + fmax(2 * (quartile - low), fabs(low)));
+    return (scale){low, enough > low ? fmin(enough, high) : high};
+}
+
 void sparkline_put(screen *out, scan *walk, const series_view *view, size_t cells) {
     cell line[SPARKLINE_MAX_CELLS] = {{0}};
     size_t used = fill_cells(line, cells, walk, view);
-    double low = NAN, high = NAN;
+    scale shown = choose_scale(line, used);
 
-    for (size_t i = 0; i < used; i++) {
-        low = fmin(low, line[i].high);
-        high = fmax(high, line[i].high);
+    if (shown.low > 0 && shown.high > shown.low * LOG_SCALE_RATIO) {
+        for (size_t i = 0; i < used; i++)
+            line[i].high = log(line[i].high) - log(shown.low);
+        shown = choose_scale(line, used);
     }
-    bool is_log = low > 0 && high > low * LOG_SCALE_RATIO;
 
     for (size_t i = 0; i < used; i++) {
-        size_t level = is_log ? bin_index(log(low), log(high), LEVELS, log(line[i].high))
-                              : bin_index(low, high, LEVELS, line[i].high);
+        size_t level = bin_index(shown.low, shown.high, LEVELS, fmin(line[i].high, shown.high));
         if (line[i].has_nonfinite)
             screen_put(out, RED, "!");
         else

@@ -202,17 +202,22 @@ static void put_notes(teller *by) {
     put_advice(by, advised);
 }
 
-bool story_lines_put_kinds(screen *out, const char *opening,
-                           const size_t counts[FINDING_KIND_COUNT]) {
-    const char *joint = opening;
+static void put_left_out(screen *out, const size_t counts[FINDING_KIND_COUNT]) {
+    bool has_any = false;
 
     for (finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
-        if (counts[kind]) {
-            screen_printf(out, FAINT, "%s%zu %s", joint, counts[kind], finding_kind_name(kind));
-            joint = ", ";
-        }
+        if (!counts[kind])
+            continue;
+
+        screen_printf(out, FAINT, "%s%s in %zu %s%s",
+                      has_any ? ", " : "  not shown: ", finding_kind_name(kind), counts[kind],
+                      kind == FINDING_DAMAGED ? "place" : "tag", counts[kind] == 1 ? "" : "s");
+        has_any = true;
     }
-    return joint != opening;
+    if (has_any) {
+        screen_put(out, FAINT, "; --json lists all");
+        screen_end_paragraph(out, CARRY_INDENT);
+    }
 }
 
 static void teller_free(teller *by) {
@@ -233,8 +238,7 @@ void story_lines_put(screen *out, const ranked *subject) {
         put_notes(&by);
         put_findings(&by);
     }
-    if (story_lines_put_kinds(out, "  --json also lists ", by.told.left_out))
-        screen_end_paragraph(out, CARRY_INDENT);
+    put_left_out(out, by.told.left_out);
     teller_free(&by);
 }
 

@@ -12,10 +12,4 @@ void story_lines_put(screen *out, const ranked *subject);
 /* Only the line of what the story is about. */
 void story_lines_put_lead(screen *out, const ranked *subject);
 
-/* The opening, and such as "3 nonfinite, 1 spike". If every count is 0, puts nothing and returns
- * false.
- */
-bool story_lines_put_kinds(screen *out, const char *opening,
-                           const size_t counts[FINDING_KIND_COUNT]);
-
 #endif

@@ -86,6 +86,13 @@ static char *describe_state(const verdict *judged) {
     return buffer_take(&text);
 }
 
+static char *describe_peer(const report *peer) {
+    char *state = describe_state(peer->judged), *text = must_format("(%s)", state);
+
+    free(state);
+    return text;
+}
+
 static char *describe_step(const report *run, bool has_room_for_total) {
     double total_steps = run->judged->moving.total_steps;
 
@@ -109,7 +116,8 @@ static void describe_run(row *into, const ranked *each, bool is_stacked, double 
     double left_s = run->judged->moving.eta_seconds;
 
     into->cells[RUN] = must_strdup(each->name);
-    into->cells[STATE] = describe_state(run->judged);
+    into->cells[STATE] =
+        each->troubled_peer ? describe_peer(each->troubled_peer) : describe_state(run->judged);
     into->cells[STEP] = describe_step(run, !is_stacked);
     if (newest > now + CLOCK_TOLERANCE_S)
         into->cells[AGE] = must_strdup("future");

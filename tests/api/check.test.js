@@ -37,13 +37,13 @@ test("the story gives the evidence, what broke first, when the loss did, and adv
     lines: [
       "torch-diverges: diverged, quiet for AGE, last step 75",
       "  step 49  the loss blew up, from 0.3673 to 4275 [loss/train]",
-      "  step 49  the gradient norm rose to 1.32 (usually 0.104), 15 steps earlier [grad_norm/fc1]",
+      "  step 49  the gradient norm rose to 1.32 (usually 0.104), 15 steps before the trouble at step 64 [grad_norm/fc1]",
       "  step 64  the learning rate was at its highest yet, 8.92 [lr]",
       "  step 64  nonfinite in grad_norm/head: +Inf (was 189.7); non-finite for good from step 68  <- first",
       "  step 64  nonfinite in grads/head: 2 of 48 values non-finite",
       "  step 68  nonfinite in loss/train: NaN (was 5320); also grad_norm/fc1 and grad_norm/fc2",
       "           You could try a lower peak for the learning rate.",
-      "  --json also lists 1 exploding",
+      "  not shown: exploding in 1 tag; --json lists all",
     ],
   });
 });
@@ -161,7 +161,10 @@ test("a metric that was never finite is a warning", async (t) => {
   const { status, stdout } = await run(["check", logFolder(t, { a: curve("auc", [NaN, NaN]) })]);
 
   assert.equal(status, 0);
-  assert.match(stdout, /^a: warning, .*\n {2}step 0 {2}nonfinite in auc: NaN; never finite\n$/);
+  assert.match(
+    stdout,
+    /^a: warning, .*\n {2}step 0 {2}nonfinite in auc: NaN; never finite\n {2}no training loss .*\n$/,
+  );
 });
 
 test("sound logs from real writers pass even --strict", async () => {
@@ -191,7 +194,7 @@ test("of 500 tags that go NaN one by one, the first and the loss are told", asyn
     "  step   1  nonfinite in w/0: NaN (was 2)  <- first",
     "  step 500  nonfinite in loss: NaN (was 2)",
     "ADVICE",
-    "  --json also lists 498 nonfinite",
+    "  not shown: nonfinite in 498 tags; --json lists all",
   ]);
 });
 
@@ -207,7 +210,7 @@ test("earlier blips do not crowd out what went bad with the first error", async 
     "  step 51  nonfinite in loss: NaN (was 2)  <- first",
     "  step 51  nonfinite in grad: +Inf (was 3)",
     "ADVICE",
-    "  --json also lists 20 nonfinite",
+    "  not shown: nonfinite in 20 tags; --json lists all",
   ]);
 });
 
@@ -224,8 +227,8 @@ test("among thousands of runs the diverged come first, and the rest are counted"
   assert.deepEqual(
     lines.filter((line) => /^(and|\d)/.test(line)),
     [
-      "and 10 more runs that diverged: 10 nonfinite",
-      "and 190 more runs with warnings: 190 nonfinite",
+      "and 10 more runs that diverged: nonfinite in r1099, r1199, r1299, r1399, r1499 and 5 more",
+      "and 190 more runs with warnings: nonfinite in r100, r110, r120, r130, r140 and 185 more",
       "and 1770 more runs with no fault found",
       "2000 runs: 20 diverged, 200 with warnings; 0 active, 2000 quiet",
     ],
@@ -240,6 +243,48 @@ test("on a terminal, other runs do not scroll a divergence away", async (t) => {
 
   assertFits(screen, 80, 24);
   assert.match(linesOf(screen)[0], /^wreck: diverged/);
+});
+
+test("the runs that a terminal has no room for are named", async (t) => {
+  const root = logFolder(t, { a: OVERFIT, b: OVERFIT, c: OVERFIT, wreck: curve("loss", [1, NaN]) });
+  const lines = linesOf(await onTerminal(t, ["check", root]));
+
+  assert.ok(lines.includes("and 1 more run with notes: overfit in c"), lines.join("\n"));
+});
+
+test("a run whose loss was not recognised says so, until --role names it", async (t) => {
+  const root = logFolder(t, { odd: curve("J", FALLING) });
+  const unnamed = await run(["check", root]);
+  const named = await run(["check", root, "--role", "J=loss"]);
+
+  assert.equal(unnamed.status, 0);
+  assert.match(unnamed.stdout, /\n {2}no training loss was recognised; --role TAG=loss names one/);
+  assert.doesNotMatch(named.stdout + named.stderr, /--role/);
+});
+
+test("a reward, an error measure or a loss in another run of the trial is enough", async (t) => {
+  const root = logFolder(t, {
+    agent: curve("rollout/ep_rew_mean", [1, 2]),
+    "fit/train": curve("loss", [2, 1]),
+    "fit/validation": curve("accuracy", [1, 2]),
+    odd: curve("J", [2, 1]),
+    regression: curve("mse", [2, 1]),
+  });
+  const { runs } = JSON.parse((await run(["check", root, "--json"])).stdout);
+
+  assert.deepEqual(
+    runs.filter((one) => one.lacks_loss).map(({ name }) => name),
+    ["odd"],
+  );
+});
+
+test("a --role that matches no tag is warned of", async (t) => {
+  const root = logFolder(t, { odd: curve("J", FALLING) });
+
+  assertHas(await run(["check", root, "--role", "j=loss", "--role", "J*=loss"]), {
+    status: 0,
+    stderr: 'tailboard: --role: no tag matches "j"\n',
+  });
 });
 
 test("on a terminal, long lines break between words and lose nothing", async (t) => {

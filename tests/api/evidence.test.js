@@ -61,7 +61,11 @@ shows(
 shows(
   "a gradient norm that rose first is evidence, with its lead",
   { ".": [BLOWS_UP, normRisingAt(188)] },
-  { tag: "grad_norm", step: 188, message: /rose to 40 .*, 12 steps earlier$/ },
+  {
+    tag: "grad_norm",
+    step: 188,
+    message: /rose to 40 .*, 12 steps before the trouble at step 200$/,
+  },
 );
 
 showsNothing("a steady gradient norm and a falling rate are no evidence", {

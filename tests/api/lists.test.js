@@ -36,7 +36,14 @@ test("a run has its times and last step, which are null while its files are empt
     empty: [],
     full: [curve("loss", [1, 2, 3], { step: 10 }), curve("epoch", [1], { time: T0 + 20.5 })],
   });
-  const plain = { state: "ok", active: false, restarts: [], hparams: {}, notices: [] };
+  const plain = {
+    state: "ok",
+    active: false,
+    lacks_loss: false,
+    restarts: [],
+    hparams: {},
+    notices: [],
+  };
   const unknown = { total_steps: null, steps_per_second: null, eta_seconds: null };
 
   assert.deepEqual(await server.list("runs"), [

@@ -137,6 +137,32 @@ test("a sparkline follows the order of writing, and lays concurrent writers over
   });
 });
 
+test("a spike does not flatten a sparkline, nor does noise fill it", async (t) => {
+  const rows = await rowsOf(t, {
+    blowup: curve("x", [0.4, 0.2, 0.2, 0.2, 19, 1.5, 1.5, 1.5, 1.5, 1.5]),
+    noise: curve("x", [1, 1.02, 1.01, 1, 19, 1.02, 1, 1.01, 1.02, 1]),
+  });
+
+  assert.deepEqual(
+    rows.map((cells) => cells.at(-1)),
+    ["▁▁▁▁█▅▅▅▅▅", "▁▁▁▁█▁▁▁▁▁"],
+  );
+});
+
+test("a run is not ok while another of its trial has a note", async (t) => {
+  const rows = await rowsOf(t, {
+    "fit/train": OVERFIT[0],
+    "fit/validation": OVERFIT[1],
+    other: OVERFIT[0],
+  });
+
+  assert.deepEqual(Object.fromEntries(rows.map(([name, state]) => [name, state])), {
+    "fit/validation": "overfit",
+    "fit/train": "(overfit)",
+    other: "ok",
+  });
+});
+
 test("a sparkline loses no spike and no NaN, whatever the values", async (t) => {
   const long = range(5000).map((step) => (step === 1234 ? 50 : step === 4321 ? NaN : 1));
   const rows = await rowsOf(t, {
