@@ -112,3 +112,43 @@ pageTest("markup in tags and run names stays text", async (t, open) => {
   await showsText(page.getByRole("dialog").getByRole("tooltip"), /NaN$/);
   assert.equal(await page.locator("#injected").count(), 0);
 });
+
+pageTest("a run whose loss was not recognised says so, and is not green", async (t, open) => {
+  const logs = tempFolder(t);
+  writeLogs(logs, { known: curve("loss", [2, 1]), odd: curve("J", [2, 1]) });
+  const { page } = await open(logs);
+
+  await showsText(
+    verdict(page),
+    /No training loss was recognised in odd ?\. --role TAG=loss names/,
+  );
+  const colours = await page
+    .locator(".state-badge.ok")
+    .evaluateAll((all) => all.map((badge) => getComputedStyle(badge).color));
+  assert.equal(new Set(colours).size, 2);
+});
+
+pageTest(
+  "each diverged run has a report, and the other troubled ones are named",
+  async (t, open) => {
+    const logs = tempFolder(t);
+    const wreck = curve("loss", [1, NaN]);
+    writeLogs(logs, { a: wreck, b: wreck, c: wreck, blip: curve("loss", [1, NaN, 1]) });
+    const { page } = await open(logs);
+    const reports = () => verdict(page).getByRole("article").count();
+
+    await showsText(verdict(page), /blip warning 1 more report$/);
+    assert.equal(await reports(), 3);
+    await page.getByRole("button", { name: "1 more report" }).click();
+    await settlesTo(reports, 4);
+  },
+);
+
+pageTest("on a phone, the marks of neighbouring steps do not overlap", async (t, open) => {
+  const { page } = await open(fixture("torch-diverges"), { viewport: { width: 390, height: 800 } });
+  await settlesTo(() => marksOf(strips(page).first()), ["exploding", "nan", "pos_inf"]);
+
+  const glyphs = await strips(page).first().locator(".glyph").all();
+  const [top, middle, bottom] = await Promise.all(glyphs.map((glyph) => glyph.boundingBox()));
+  assert.ok(top.y + top.height <= middle.y && middle.y + middle.height <= bottom.y);
+});

@@ -56,6 +56,19 @@ test("a row tells its series apart, and has one finding of each kind, errors fir
   assert.deepEqual(searchRows(rows, "out/"), [rows[1]]);
 });
 
+test("a row has its layer's earliest error, whichever series that is in", () => {
+  const findings = ["grad/fc1.weight", "grad/fc1.bias"].map((tag) => ({
+    kind: "nonfinite",
+    severity: "error",
+    tag,
+  }));
+  assert.deepEqual(layerRows(LAYERS, { findings, notes: [] })[0].findings, [findings[0]]);
+});
+
+test("a size that is not finite says so", () => {
+  assert.equal(describeSize(gradients("", null)), "NaN/Inf");
+});
+
 test("vanishing gradients are compared with each other layer's largest", () => {
   assert.deepEqual(
     acrossLayers(LAYERS, "grad/fc1.bias").map(({ tag }) => tag),

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  bareMessage,
   describeActivity,
   describeProgress,
   describeTab,
@@ -84,4 +85,9 @@ test("the tab names one diverged run, and counts more", () => {
   assert.equal(describeTab([], false, []), "");
   assert.equal(describeTab([{ name: "." }], false, ["logs/a"]), "Diverged: a");
   assert.equal(describeTab([{}, {}], true, []), "Diverged: 2 runs · Offline");
+});
+
+test("a message does not repeat its kind", () => {
+  assert.equal(bareMessage({ kind: "exploding", message: "exploding: 900" }), "900");
+  assert.equal(bareMessage(finding("loss", 1)), "NaN");
 });

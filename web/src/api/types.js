@@ -35,6 +35,7 @@
  * @property {Progress} progress
  * @property {RunState} state
  * @property {boolean} active
+ * @property {boolean} lacks_loss Whether no training loss or reward was recognised in its trial.
  * @property {number | null} first_time
  * @property {number | null} last_time
  * @property {number | null} last_step

@@ -57,7 +57,7 @@ export function barScale(all) {
 /** @param {LayerSeries} series */
 export function describeSize({ part, size }) {
   if (size === null) {
-    return "–";
+    return "NaN/Inf";
   }
   return part === SHARE && typeof size === "number"
     ? `${Math.round(100 * size)}%`
@@ -90,13 +90,16 @@ function byLabel(a, b) {
 /**
  * @param {Layer[]} layers
  * @param {Pick<Run, "findings" | "notes">} run
- * @returns {LayerRow[]} Each has one finding of each kind, errors first.
+ * @returns {LayerRow[]} Each has the earliest finding of each kind, errors first.
  */
 export function layerRows(layers, { findings, notes }) {
   const grave = (/** @type {Finding} */ { severity }) => Number(severity === "error");
-  const byTag = groupBy([...notes, ...findings], ({ tag }) => tag);
+  const places = new Map([...notes, ...findings].map((finding, place) => [finding, place]));
+  const byTag = groupBy([...places.keys()], ({ tag }) => tag);
   const on = (/** @type {LayerSeries[]} */ all) =>
-    all.flatMap(({ tag }) => byTag.get(tag) ?? []).sort((a, b) => grave(b) - grave(a));
+    all
+      .flatMap(({ tag }) => byTag.get(tag) ?? [])
+      .sort((a, b) => grave(b) - grave(a) || Number(places.get(a)) - Number(places.get(b)));
 
   const byPart = groupBy(
     layers.flatMap((layer) => layer.series),

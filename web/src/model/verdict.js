@@ -131,6 +131,15 @@ export function summarize(trials) {
 }
 
 /**
+ * A finding's message, for a line that has named its kind already.
+ *
+ * @param {Pick<Finding, "kind" | "message">} finding
+ */
+export function bareMessage({ kind, message }) {
+  return message.startsWith(`${kind}: `) ? message.slice(kind.length + 2) : message;
+}
+
+/**
  * Whether a run's later values may be far out of its usual range.
  *
  * @param {Run} run

@@ -56,6 +56,13 @@ export function StateIcon({ tone }) {
  */
 export function StateBadge({ run }) {
   const tone = toneOf(run);
+  if (tone === "ok" && run.lacks_loss) {
+    return (
+      <span class="state-badge ok unsure" title="No training loss was recognised">
+        ok
+      </span>
+    );
+  }
   return (
     <span class={`state-badge ${tone}`} title={TONE_MEANINGS[tone]}>
       {tone === "noted" ? run.notes[0].kind : tone}

@@ -9,6 +9,7 @@ import { useServices } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { rangeAround } from "../../model/timeline.js";
 import { nameWithin } from "../../model/trials.js";
+import { bareMessage } from "../../model/verdict.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Evidence } from "../../api/types.js" */
@@ -95,7 +96,7 @@ function EvidenceLine({ trial, about, evidence: { run: name, tag, step, message 
  *   leaves out the evidence.
  */
 function FindingLines({ trial, finding, others, brief }) {
-  const { run, kind, severity, tag, step = null, message, evidence = [] } = finding;
+  const { run, kind, severity, tag, step = null, evidence = [] } = finding;
   const first = kind === "nonfinite" && severity === "error";
   const where = nameWithin(trial, run);
 
@@ -109,7 +110,7 @@ function FindingLines({ trial, finding, others, brief }) {
           </span>
         )}{" "}
         {tag && <strong>{tag}</strong>} {where && <span class="muted">in {where}</span>}{" "}
-        <span>{message}</span>{" "}
+        <span>{bareMessage(finding)}</span>{" "}
         {others.length > 0 && <span class="muted story-others">{describeOthers(others)}</span>}
       </Line>
       {!brief && evidence.length > 0 && (

@@ -10,6 +10,7 @@ import { formatInteger } from "../../model/format.js";
 import { clamp, nearest } from "../../model/numbers.js";
 import { rangeAround, scalarMarks, spanMarks, timelineRange } from "../../model/timeline.js";
 import { nameWithin } from "../../model/trials.js";
+import { bareMessage } from "../../model/verdict.js";
 import { PathName } from "../../widgets/RunLabels.jsx";
 
 /** @import { ComponentChildren } from "preact" */
@@ -116,7 +117,8 @@ function Row({ finding, label, range: [from, to], strip, mixed }) {
           ))}
         </span>
         <span class="timeline-message clip" title={finding.message}>
-          {mixed && <span class="timeline-kind">{finding.kind}</span>} {finding.message}
+          {mixed && <span class="timeline-kind">{finding.kind}</span>}{" "}
+          {mixed ? bareMessage(finding) : finding.message}
         </span>
       </button>
     </li>

@@ -2,23 +2,51 @@
 
 import { useMemo, useState } from "preact/hooks";
 import { formatCount } from "../../model/format.js";
+import { clamp } from "../../model/numbers.js";
 import { troubledTrials } from "../../model/trials.js";
 import { summarize } from "../../model/verdict.js";
-import { Progress, StateIcon } from "../../widgets/RunLabels.jsx";
+import { Progress, RunName, StateBadge, StateIcon } from "../../widgets/RunLabels.jsx";
 import { Report } from "./Report.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
+/** @import { Trial } from "../../model/trials.js" */
 
 const FIRST_REPORTS = 2;
+const MAX_FIRST_REPORTS = 6;
+const MAX_NAMED = 12;
 const MORE_REPORTS = 20;
 const MAX_SWATCHES = 3;
 
+/** @param {{trials: Trial[], named: boolean}} props Those with no known loss. */
+function LackOfLoss({ trials, named }) {
+  return (
+    <p class="verdict-unsure muted">
+      No training loss was recognised
+      {named && (
+        <>
+          {" "}
+          in{" "}
+          {trials.length > 1 ? (
+            formatCount(trials.length, "run")
+          ) : (
+            <RunName name={trials[0].name} />
+          )}
+        </>
+      )}
+      . <code>--role TAG=loss</code> names one.
+    </p>
+  );
+}
+
 /** @param {{selection: Selection, loading: boolean}} props */
 export function Verdict({ selection: { trials, slotOf }, loading }) {
-  const [limit, setLimit] = useState(FIRST_REPORTS);
+  const [extra, setExtra] = useState(0);
   const { tone, headline, detail } = useMemo(() => summarize(trials), [trials]);
   const reported = useMemo(() => troubledTrials(trials), [trials]);
-  const hidden = reported.length - limit;
+  const diverged = reported.filter(({ state }) => state === "diverged").length;
+  const limit = clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]) + extra;
+  const hidden = reported.slice(limit);
+  const unsure = trials.filter(({ lacks_loss, state }) => lacks_loss && state !== "diverged");
 
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
   if (loading) {
@@ -34,7 +62,7 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
 
   return (
     <section class="verdict" aria-label="Verdict">
-      <div class="verdict-head">
+      <div class={unsure.length > 0 ? "verdict-head unsure" : "verdict-head"}>
         <StateIcon tone={tone} />
         <h2>{headline}</h2>
         {trials.length > 1 ? (
@@ -42,18 +70,6 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
         ) : (
           reported.length === 0 && <Progress run={trials[0]} />
         )}
-        <span class="verdict-actions">
-          {hidden > 0 && (
-            <button class="link" onClick={() => setLimit(limit + MORE_REPORTS)}>
-              {formatCount(hidden, "more report")}
-            </button>
-          )}
-          {limit > FIRST_REPORTS && (
-            <button class="link" onClick={() => setLimit(FIRST_REPORTS)}>
-              fewer
-            </button>
-          )}
-        </span>
       </div>
       {reported.slice(0, limit).map((trial, i) => (
         <Report
@@ -66,6 +82,26 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
           foremost={i === 0}
         />
       ))}
+      {(hidden.length > 0 || extra > 0) && (
+        <p class="verdict-aside">
+          {hidden.slice(0, MAX_NAMED).map((trial) => (
+            <span key={trial.name}>
+              <RunName name={trial.name} /> <StateBadge run={trial} />
+            </span>
+          ))}
+          {hidden.length > 0 && (
+            <button class="link" onClick={() => setExtra(extra + MORE_REPORTS)}>
+              {formatCount(hidden.length, "more report")}
+            </button>
+          )}
+          {extra > 0 && (
+            <button class="link" onClick={() => setExtra(0)}>
+              fewer
+            </button>
+          )}
+        </p>
+      )}
+      {unsure.length > 0 && <LackOfLoss trials={unsure} named={trials.length > 1} />}
     </section>
   );
 }

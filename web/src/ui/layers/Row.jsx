@@ -9,6 +9,7 @@ import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { describeSize, PARTS, SHARE } from "../../model/layers.js";
+import { bareMessage } from "../../model/verdict.js";
 import { PathName } from "../../widgets/RunLabels.jsx";
 
 /** @import { Finding } from "../../api/types.js" */
@@ -60,7 +61,7 @@ function Cell({ run, cell, near }) {
 /** @param {{run: FoldedRun, row: LayerRow, finding: Finding}} props */
 function FindingLine({ run, row, finding }) {
   const openChart = useChartOpener();
-  const { kind, tag, step = null, message } = finding;
+  const { kind, tag, step = null } = finding;
   const { series } = row.cells.find((cell) => cell.series.tag === tag) ?? row.cells[0];
 
   return (
@@ -70,7 +71,7 @@ function FindingLine({ run, row, finding }) {
     >
       <span class="state-badge">{kind}</span>{" "}
       {step !== null && <span class="finding-step">step {formatInteger(step)}</span>}{" "}
-      <strong>{tag}</strong> <span>{message}</span>
+      <strong>{tag}</strong> <span>{bareMessage(finding)}</span>
     </button>
   );
 }
