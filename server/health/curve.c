@@ -5,6 +5,7 @@
 enum {
     MAX_DECODED_POINTS = 64 * CHUNK_POINTS,
     START_POINTS = 3,
+    HEAD_POINTS = 256,
 };
 
 /* A segment that is part of the line, up to a step. */
@@ -58,6 +59,8 @@ static void add_cell(builder *so_far, cell added) {
 
     if (last && added.first_step < last->last_step) {
         made->cells.count = made->points = so_far->start_points = 0;
+        if (made->head)
+            made->head->cells.count = 0;
         last = NULL;
     }
     if (so_far->start_points < START_POINTS) {
@@ -79,11 +82,27 @@ static void add_cell(builder *so_far, cell added) {
     last->last_time = added.last_time;
 }
 
+static void add_to_head(curve *made, cell added) {
+    curve *head = made->head;
+
+    if (head->cells.count + 1 != made->points)
+        return;
+
+    head->points = ++head->cells.count;
+    head->cells.items[head->cells.count - 1] = added;
+    head->start = made->start;
+}
+
 static void add_points(builder *so_far, const point *points, size_t count) {
     for (const point *at = points; at < points + count; at++) {
         double value = number_to_double(point_value(at));
-        if (!point_is_nonfinite(at))
-            add_cell(so_far, (cell){value, value, at->step, at->step, at->time, at->time, 1});
+        if (point_is_nonfinite(at))
+            continue;
+
+        cell alone = {value, value, at->step, at->step, at->time, at->time, 1};
+        add_cell(so_far, alone);
+        if (so_far->made.head && so_far->made.points <= HEAD_POINTS)
+            add_to_head(&so_far->made, alone);
     }
 }
 
@@ -121,8 +140,10 @@ curve curve_make(scan *walk, const series_view *const *views, size_t count) {
     }
     for (size_t i = 0; i < line.count; i++) {
         const segment_view *part = line.items[i].part;
-        points += (uint64_t)(part->chunk_count - 1) * CHUNK_POINTS +
-                  chunk_count(part->chunks[part->chunk_count - 1]);
+        for (size_t c = 0; c < part->chunk_count; c++)
+            points += part->chunks[c]->figures.low_step <= line.items[i].high_step
+                          ? chunk_count(part->chunks[c])
+                          : 0;
     }
 
     builder so_far = {.cell_points = points > MAX_DECODED_POINTS ? CHUNK_POINTS : 1};
@@ -131,6 +152,11 @@ curve curve_make(scan *walk, const series_view *const *views, size_t count) {
     so_far.made.cells.capacity = (size_t)(points / so_far.cell_points) + 1;
     so_far.made.cells.items = must_alloc(so_far.made.cells.capacity * sizeof(cell));
 
+    if (so_far.cell_points > 1) {
+        so_far.made.head = must_zalloc(1, sizeof(curve));
+        so_far.made.head->cells.items = must_zalloc(HEAD_POINTS, sizeof(cell));
+    }
+
     for (size_t i = 0; i < line.count; i++)
         add_chunks(&so_far, walk, &line.items[i]);
     list_free(&line);
@@ -138,14 +164,19 @@ curve curve_make(scan *walk, const series_view *const *views, size_t count) {
 }
 
 void curve_free(curve *unwanted) {
+    if (unwanted->head)
+        list_free(&unwanted->head->cells);
+    free(unwanted->head);
+    unwanted->head = NULL;
     list_free(&unwanted->cells);
 }
 
 void curve_flip(curve *changed) {
-    changed->start = -changed->start;
-    for (cell *each = changed->cells.items; each < changed->cells.items + changed->cells.count;
-         each++)
-        each->high = each->value = -each->value;
+    for (curve *line = changed; line; line = line->head) {
+        line->start = -line->start;
+        for (cell *each = line->cells.items; each < line->cells.items + line->cells.count; each++)
+            each->high = each->value = -each->value;
+    }
 }
 
 /* Hoare's selection. Afterwards no value before `rank` is greater, and none after it smaller. */

@@ -24,10 +24,13 @@ typedef struct {
 } cell;
 
 /* A zeroed curve is empty. */
-typedef struct {
+typedef struct curve {
     LIST(cell) cells;
     uint64_t points;
     double start; /* the mean of its first three points */
+
+    /* If its cells hold many points: its first ones again, with a cell each. Otherwise NULL. */
+    struct curve *head;
 } curve;
 
 /* Each view after the first is a resume, in another run, of the one before. */

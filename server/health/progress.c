@@ -58,14 +58,21 @@ static const segment_view *newest_segment(const series_view *view) {
     return &view->segments[index];
 }
 
+static int compare_run_index(const void *index, const void *item) {
+    return COMPARE(*(const size_t *)index, ((const trial_series *)item)->run_index);
+}
+
 /* The longest of the scalars that count the run's steps, or NULL. */
 static const trial_series *step_counter(const trial *judged, size_t run_index) {
     double last_step = (double)judged->runs->items[run_index].last_step;
     const trial_series *longest = NULL;
+    size_t first;
 
-    for (size_t i = 0; i < judged->series.count; i++) {
+    list_search(&judged->series, &run_index, compare_run_index, &first);
+    for (size_t i = first;
+         i < judged->series.count && judged->series.items[i].run_index == run_index; i++) {
         const trial_series *each = &judged->series.items[i];
-        if (each->run_index != run_index || each->view->kind != KIND_SCALAR ||
+        if (each->view->kind != KIND_SCALAR ||
             (longest && each->figures.count <= longest->figures.count))
             continue;
 

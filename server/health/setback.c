@@ -6,6 +6,7 @@ enum {
     MIN_CELLS = 8,
     FEW_CELLS = 12, /* with fewer, the rise must be this many times what is needed otherwise: */
     FEW_CELLS_FACTOR = 5,
+    ZOOM = 4,
 };
 
 /* The level must rise by this many deviations of one cell, or of the median of those that held. */
@@ -15,6 +16,8 @@ static const double CELL_DEVIATIONS = 2, LEVEL_DEVIATIONS = 16;
  * again at every point, so chance gets many tries. Fewer will do at a level that it has never had.
  */
 static const double RISE_ERRORS = 9, RECORD_ERRORS = 6;
+
+static const double ONSET_SHARE = 0.25;
 
 /* A fall is clear if it is this many standard errors, and this share of the rise. */
 static const double FALL_ERRORS = 2, FALL_SHARE = 0.03;
@@ -94,8 +97,8 @@ static bool is_beyond_chance(const curve *line, curve_window best, size_t onset)
     return since - before > (since - highest > error ? RECORD_ERRORS : RISE_ERRORS) * error;
 }
 
-bool setback_find(const curve *line, double (*needed)(const curve *, const setback *),
-                  setback *found) {
+static bool find_at_end(const curve *line, double (*needed)(const curve *, const setback *),
+                        setback *found) {
     size_t count = line->cells.count, hold = cells_to_hold(count);
     if (count < MIN_CELLS)
         return false;
@@ -110,20 +113,67 @@ bool setback_find(const curve *line, double (*needed)(const curve *, const setba
     if (!(rise > least) || !(curve_level(line, count - (hold < 3 ? hold : 3), count) > halfway))
         return false;
 
+    /* What wandered a little above its best before a great rise was not yet part of that. */
+    size_t earliest = (best.from + best.to + 1) / 2;
+    double clearly_up = found->best + fmax(least / 2, fmin(rise * ONSET_SHARE, 2 * least));
     found->threshold = halfway;
-    found->onset = find_onset(line, (best.from + best.to + 1) / 2, halfway);
+    found->onset = find_onset(line, earliest, clearly_up);
+    while (found->onset > earliest && line->cells.items[found->onset - 1].value > halfway)
+        found->onset--;
+    found->first_bad = &line->cells.items[found->onset];
     size_t held = count - found->onset;
     double noise = curve_noise(line, 0, found->onset > MIN_CELLS ? found->onset : MIN_CELLS);
 
     /* A curve that goes up and down by design must stay up for longer than it has before. */
-    return held >= hold && held > 2 * longest_earlier_rise(line, found->onset, halfway) &&
+    return held >= hold && held > 2 * longest_earlier_rise(line, found->onset, clearly_up) &&
            rise > noise * fmax(CELL_DEVIATIONS, LEVEL_DEVIATIONS / sqrt((double)held)) &&
            is_beyond_chance(line, best, found->onset);
 }
 
+/* Whether what was found in the curve's beginning has lasted to its end, with no sign of learning.
+ */
+static bool has_lasted(const curve *line, double (*needed)(const curve *, const setback *),
+                       setback *found) {
+    size_t count = line->cells.count;
+
+    for (found->onset = 1; found->onset + 1 < count && line->cells.items[found->onset].last_step <
+                                                           found->first_bad->first_step;)
+        found->onset++;
+    found->now = curve_level(line, count - cells_to_hold(count), count);
+    return found->now - found->best > needed(line, found) &&
+           find_onset(line, found->onset, found->threshold) <=
+               found->onset + curve_twentieth(line, 1) &&
+           !setback_is_healing(line, found);
+}
+
+/* A short good time vanishes in the medians of a long run. So it looks at ever shorter beginnings.
+ */
+static bool find_early(const curve *line, curve part,
+                       double (*needed)(const curve *, const setback *), setback *found) {
+    double now = line->cells.items[line->cells.count - 1].value, lowest = INFINITY;
+
+    for (size_t i = 0; i < part.cells.count; i++)
+        lowest = fmin(lowest, part.cells.items[i].value);
+    for (; now > lowest && part.cells.count >= FEW_CELLS; part.cells.count /= ZOOM) {
+        if (find_at_end(&part, needed, found) && has_lasted(line, needed, found))
+            return true;
+    }
+    return false;
+}
+
+bool setback_find(const curve *line, double (*needed)(const curve *, const setback *),
+                  setback *found) {
+    curve beginning = *line;
+    if (line->cells.count < MIN_CELLS)
+        return false;
+
+    beginning.cells.count /= ZOOM;
+    return find_at_end(line, needed, found) || find_early(line, beginning, needed, found) ||
+           (line->head && find_early(line, *line->head, needed, found));
+}
+
 moment setback_moment(trial *judged, trial_series *of, const setback *found) {
-    const cell *first_bad = &trial_curve(judged, of)->cells.items[found->onset];
-    return onset_of_rise(judged, of, first_bad - 1, first_bad, found->threshold);
+    return onset_of_rise(judged, of, found->first_bad - 1, found->first_bad, found->threshold);
 }
 
 bool setback_is_healing(const curve *line, const setback *found) {

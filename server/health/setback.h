@@ -8,10 +8,11 @@
 #include "health/trial.h"
 
 typedef struct {
-    double best, now; /* levels */
-    double gain;      /* from its start to its best; not negative */
-    size_t onset;     /* the first bad cell */
-    double threshold; /* above which a cell is bad */
+    double best, now;      /* levels */
+    double gain;           /* from its start to its best; not negative */
+    size_t onset;          /* the first bad cell */
+    double threshold;      /* above which a cell is bad */
+    const cell *first_bad; /* that cell, or a finer one in the curve's head; one lies before it */
 } setback;
 
 /* `needed` gives the rise above the best level that counts, from `best` and `gain`. */

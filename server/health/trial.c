@@ -40,24 +40,26 @@ static tag_meaning meaning_of(const series_view *view, const health_options *opt
     return meaning;
 }
 
-/* Whether `later` is a resume that began after `earlier` did, as a whole training of its own. */
-static bool is_resumed_by(const run_view *earlier, const run_view *later) {
-    return later->is_resume && later->times.first > earlier->times.first && !earlier->split;
+/* When the trial's newest resume in a folder of its own began, or 0. */
+static double last_resume_time(const run_view_list *runs) {
+    double time = 0;
+
+    for (size_t i = 0; i < runs->count; i++)
+        time = runs->items[i].is_resume ? fmax(time, runs->items[i].times.first) : time;
+    return time;
 }
 
-static bool is_outdated(const run_view_list *runs, size_t index) {
-    for (size_t i = 0; i < runs->count; i++) {
-        if (is_resumed_by(&runs->items[index], &runs->items[i]))
-            return true;
-    }
-    return false;
+/* A job that goes on writing has not been left behind. */
+static bool is_outdated(const run_view *owner, double resumed_at) {
+    return !owner->split && owner->times.first < resumed_at &&
+           owner->times.last < resumed_at + CLOCK_TOLERANCE_S;
 }
 
 static void add_series(trial *judged, size_t run_index, const health_options *options,
                        map *meanings) {
     point_filter all = filter_all();
     const run_view *owner = &judged->runs->items[run_index];
-    bool outdated = is_outdated(judged->runs, run_index);
+    bool outdated = is_outdated(owner, judged->resumed_at);
 
     for (size_t i = 0; i < owner->series.count; i++) {
         const series_view *view = &owner->series.items[i];
@@ -70,7 +72,7 @@ static void add_series(trial *judged, size_t run_index, const health_options *op
                                 .meaning = meaning_of(view, options, meanings),
                                 .figures = scan_summarize(judged->walk, view, &all),
                                 .is_outdated = outdated};
-        if (!split_is_held_out(added->meaning.split) && owner->split)
+        if (owner->split && (!added->meaning.split || owner->is_of_scalars))
             added->meaning.split = owner->split;
         judged->is_game |= added->meaning.is_game;
     }
@@ -167,7 +169,10 @@ static int fit_as_held_out_objective(const trial_series *each) {
 
 trial trial_open(const run_view_list *runs, const bool *is_active, const health_options *options,
                  health_scratch *scratch) {
-    trial judged = {.runs = runs, .is_active = is_active, .walk = scratch->walk};
+    trial judged = {.runs = runs,
+                    .is_active = is_active,
+                    .walk = scratch->walk,
+                    .resumed_at = last_resume_time(runs)};
 
     for (size_t i = 0; i < runs->count; i++)
         add_series(&judged, i, options, &scratch->meanings);

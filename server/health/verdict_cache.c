@@ -14,6 +14,7 @@ enum { RUNS_FOR_A_THREAD = 256, RUNS_AT_A_TIME = 32, MAX_HELPERS = 3 };
 typedef struct {
     label *name;
     uint64_t trial_stamp;
+    uint64_t revision; /* of the store, just before its view was taken */
     verdict *judged;
 } kept_verdict;
 
@@ -71,21 +72,26 @@ void verdict_cache_forget(verdict_cache *verdicts, const char *run_name) {
     replace(verdicts, run_name, NULL);
 }
 
-static void keep(verdict_cache *verdicts, const report *made) {
+static void keep(verdict_cache *verdicts, const report *made, uint64_t revision) {
     kept_verdict *entry = must_alloc(sizeof *entry);
 
-    *entry = (kept_verdict){label_retain(made->view.name), made->view.trial_stamp,
+    *entry = (kept_verdict){label_retain(made->view.name), made->view.trial_stamp, revision,
                             verdict_retain(made->judged)};
     replace(verdicts, made->view.name->text, entry);
 }
 
-static verdict *recall(verdict_cache *verdicts, const run_view *view, double now) {
+/* `viewed_by` is a revision from after the view was taken. A verdict that is newer than that will
+ * do too, or each run of a trial that is being written would have all of it judged again.
+ */
+static verdict *recall(verdict_cache *verdicts, const run_view *view, uint64_t viewed_by,
+                       double now) {
     bool is_active = health_is_active(&view->times, verdicts->options, now);
     verdict *found = NULL;
 
     pthread_mutex_lock(&verdicts->lock);
     const kept_verdict *entry = map_get(&verdicts->kept, span_of(view->name->text));
-    if (entry && entry->trial_stamp == view->trial_stamp && entry->judged->is_active == is_active)
+    if (entry && (entry->trial_stamp == view->trial_stamp || entry->revision >= viewed_by) &&
+        entry->judged->is_active == is_active)
         found = verdict_retain(entry->judged);
     pthread_mutex_unlock(&verdicts->lock);
     return found;
@@ -96,6 +102,7 @@ static verdict *recall(verdict_cache *verdicts, const run_view *view, double now
  */
 static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *scratch,
                          double now) {
+    uint64_t revision = store_read_status(verdicts->data).revision;
     run_view_list runs = view_trial(verdicts->data, made->view.name->text, now);
     verdict **judged = must_alloc(runs.count * sizeof(verdict *));
 
@@ -103,7 +110,7 @@ static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *
     for (size_t i = 0; i < runs.count; i++) {
         report each = {runs.items[i], judged[i], 0};
         series_views_free(&each.view.series);
-        keep(verdicts, &each);
+        keep(verdicts, &each, revision);
 
         /* The view that was asked about makes way, so that it is of the same instant. */
         if (strcmp(each.view.name->text, made->view.name->text) == 0) {
@@ -122,6 +129,7 @@ static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *
 typedef struct {
     verdict_cache *verdicts;
     report_list *reports;
+    uint64_t viewed_by;
     double now;
     atomic_size_t next;
 } shared_work;
@@ -134,8 +142,9 @@ static void *fill_in(void *argument) {
     for (size_t from; (from = atomic_fetch_add(&work->next, RUNS_AT_A_TIME)) < count;) {
         for (size_t i = from; i < count && i < from + RUNS_AT_A_TIME; i++) {
             report *made = &work->reports->items[i];
-            made->judged =
-                made->judged ? made->judged : recall(work->verdicts, &made->view, work->now);
+            made->judged = made->judged
+                               ? made->judged
+                               : recall(work->verdicts, &made->view, work->viewed_by, work->now);
             if (!made->judged)
                 judge_afresh(work->verdicts, made, &scratch, work->now);
         }
@@ -159,17 +168,19 @@ static void judge_missing(shared_work *work, size_t missing) {
 report_list verdict_cache_report(verdict_cache *verdicts, const selection *which) {
     double now = clock_wall_s();
     run_view_list views = view_runs(verdicts->data, which, now);
+    uint64_t viewed_by = store_read_status(verdicts->data).revision;
     report_list reports = {0};
     size_t missing = 0, kept = 0;
 
     for (size_t i = 0; i < views.count; i++) {
         report *made = list_add(&reports);
-        *made = (report){.view = views.items[i], .judged = recall(verdicts, &views.items[i], now)};
+        *made = (report){.view = views.items[i],
+                         .judged = recall(verdicts, &views.items[i], viewed_by, now)};
         missing += !made->judged;
     }
     list_free(&views);
     if (missing)
-        judge_missing(&(shared_work){verdicts, &reports, now, 0}, missing);
+        judge_missing(&(shared_work){verdicts, &reports, viewed_by, now, 0}, missing);
 
     for (size_t i = 0; i < reports.count; i++) {
         report made = reports.items[i];
@@ -185,6 +196,7 @@ report_list verdict_cache_report(verdict_cache *verdicts, const selection *which
 
 report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_name) {
     double now = clock_wall_s();
+    uint64_t revision = store_read_status(verdicts->data).revision;
     run_view_list runs = view_trial(verdicts->data, run_name, now);
     verdict **judged = must_alloc(runs.count * sizeof(verdict *));
     health_scratch scratch = health_scratch_new();
@@ -197,7 +209,7 @@ report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_
         *made = (report){runs.items[i], judged[i],
                          health_next_change(&runs.items[i].times, verdicts->options, now)};
         series_views_free(&made->view.series);
-        keep(verdicts, made);
+        keep(verdicts, made, revision);
     }
     health_scratch_free(&scratch);
     free(judged);

@@ -173,7 +173,7 @@ static void add_file_facts(run_view *view, const source *file, double now) {
 }
 
 static void inherit_hparams(run_view *view, const run *owner) {
-    for (run *other = owner->first_member; other; other = other->next_member) {
+    for (run *other = owner->first_member; other; other = other->next_lender) {
         if (other == owner)
             continue;
 
@@ -200,6 +200,7 @@ static run_view view_one_run(const store *data, run *owner, double now) {
                      .trial_stamp = trial_stamp(data, owner),
                      .split = owner->split,
                      .is_resume = owner->is_resume,
+                     .is_of_scalars = owner->is_of_scalars,
                      .was_in_first_load = owner->was_in_first_load,
                      .first_load_time = owner->first_load_time,
                      .times = owner->times,

@@ -48,6 +48,7 @@ typedef struct {
     uint64_t trial_stamp; /* changes whenever a run of the trial does */
     data_split split;     /* that its folder stands for */
     bool is_resume;       /* it goes on from an earlier run of its trial */
+    bool is_of_scalars;   /* add_scalars made it, so its split says more than its tag */
 
     bool is_loading; /* one of its files is still being read */
     bool was_in_first_load;

@@ -39,13 +39,16 @@ bool hparams_equal(const hparam_list *a, const hparam_list *b) {
     return a->count == b->count;
 }
 
-bool hparams_conflict(const hparam_list *a, const hparam_list *b) {
-    for (size_t i = 0; i < a->count; i++) {
-        const hparam *other = hparams_find(b, a->items[i].name);
-        if (other && !are_equal(&a->items[i], other))
-            return true;
+size_t hparams_count_conflicts(const hparam_list *a, const hparam_list *b) {
+    size_t count = 0;
+
+    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+        int order = strcmp(a->items[i].name, b->items[j].name);
+        count += !order && !are_equal(&a->items[i], &b->items[j]);
+        i += order <= 0;
+        j += order >= 0;
     }
-    return false;
+    return count;
 }
 
 void hparams_merge(hparam_list *into, const hparam_list *from) {

@@ -26,8 +26,8 @@ const hparam *hparams_find(const hparam_list *list, const char *name);
 
 bool hparams_equal(const hparam_list *a, const hparam_list *b);
 
-/* Whether they give one name different values. */
-bool hparams_conflict(const hparam_list *a, const hparam_list *b);
+/* How many names they give different values. */
+size_t hparams_count_conflicts(const hparam_list *a, const hparam_list *b);
 
 /* Copies `from` over `into`. */
 void hparams_merge(hparam_list *into, const hparam_list *from);

@@ -95,14 +95,21 @@ static const struct split_row {
 
 static const char GAMES[] =
     "reward|rewards|rew|return|returns|episode|episodes|episodic|rollout|policy|actor|critic|"
-    "value loss|vf|q loss|qf|q values|td|epsilon|"
-    "discriminator|disc|dis|generator|gen loss|gan|adv|adversarial|fake|"
+    "value loss|vf|q loss|qf|q values|q value|/ q /|avg q|mean q|max q|epsilon|discriminator|gen "
+    "loss|gan|"
     "d loss|g loss|loss d|loss g|/ d /|/ g /|err d|err g";
+
+/* These are signs only in the name of a loss: a classifier may have an `adv_acc`. */
+static const char GAME_LOSSES[] = "td|disc|dis|generator|adv|adversarial|fake";
+
+/* Preference tuning has rewards, and differential privacy an epsilon. */
+static const char NO_GAMES[] = "chosen|rejected|margins|margin|accuracies|privacy";
 
 static const char AUXILIARY_TERMS[] =
     "kl|kld|kldiv|divergence|reg|regularization|regularisation|regularizer|decay|penalty|aux|"
     "auxiliary|entropy loss|consistency|commitment|commit|vq|codebook|balance|balancing|router|z|"
-    "sparsity|tv|unsup|unsupervised|std|var|max|min|best|sum|cumulative|discriminator|disc|gan|"
+    "sparsity|tv|unsup|unsupervised|std|var|max|min|best|highest|lowest|chosen|rejected|sum|"
+    "cumulative|discriminator|disc|gan|"
     "fake";
 
 static const char USUAL_OBJECTIVES[] = "mse|rmse|mae|msle";
@@ -116,7 +123,8 @@ static const char WORDS_OF_A_TOTAL[] =
 
 /* Written once, before any use. */
 static map scalar_phrases, distribution_phrases, split_phrases;
-static map game_phrases, auxiliary_phrases, total_phrases, objective_phrases;
+static map game_phrases, game_loss_phrases, no_game_phrases, auxiliary_phrases, total_phrases,
+    objective_phrases;
 static pthread_once_t phrases_once = PTHREAD_ONCE_INIT;
 
 static void learn_phrases(void) {
@@ -127,6 +135,8 @@ static void learn_phrases(void) {
     for (size_t i = 0; i < COUNT_OF(SPLITS); i++)
         phrases_add(&split_phrases, SPLITS[i].phrases, &SPLITS[i]);
     phrases_add(&game_phrases, GAMES, GAMES);
+    phrases_add(&game_loss_phrases, GAME_LOSSES, GAME_LOSSES);
+    phrases_add(&no_game_phrases, NO_GAMES, NO_GAMES);
     phrases_add(&auxiliary_phrases, AUXILIARY_TERMS, AUXILIARY_TERMS);
     phrases_add(&objective_phrases, USUAL_OBJECTIVES, USUAL_OBJECTIVES);
     phrases_add(&total_phrases, WORDS_OF_A_TOTAL, WORDS_OF_A_TOTAL);
@@ -136,6 +146,12 @@ static loss_part part_of(const words *spelled) {
     if (phrases_cover(&total_phrases, spelled))
         return PART_TOTAL;
     return phrases_find(&auxiliary_phrases, spelled) ? PART_AUXILIARY : PART_TERM;
+}
+
+static bool is_of_a_game(const words *spelled, tag_role role) {
+    return (phrases_find(&game_phrases, spelled) ||
+            (role == ROLE_LOSS && phrases_find(&game_loss_phrases, spelled))) &&
+           !phrases_find(&no_game_phrases, spelled);
 }
 
 tag_meaning role_guess(const char *tag, sample_kind kind) {
@@ -156,7 +172,7 @@ tag_meaning role_guess(const char *tag, sample_kind kind) {
     if (meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE)
         meaning.part = part_of(&spelled);
     if (meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE || meaning.role == ROLE_NONE)
-        meaning.is_game = kind == KIND_SCALAR && phrases_find(&game_phrases, &spelled);
+        meaning.is_game = kind == KIND_SCALAR && is_of_a_game(&spelled, meaning.role);
     meaning.may_be_loss = meaning.role == ROLE_SCORE && phrases_find(&objective_phrases, &spelled);
     return meaning;
 }

@@ -44,6 +44,8 @@ typedef struct {
     sample_kind kind;
     uint32_t declarations; /* how many of its segments declare the kind */
     segment_list segments; /* oldest first, once settled */
+    bool has_meaning;
+    tag_meaning meaning; /* see series_meaning */
 } series;
 
 typedef LIST(series *) series_list;
@@ -68,6 +70,8 @@ typedef struct run {
     /* Derived by trials_settle. */
     label *trial;
     struct run *first_member, *next_member; /* of the trial */
+    struct run *next_lender;                /* the next member whose settings the others inherit */
+    bool is_of_scalars;                     /* add_scalars made it */
     data_split split;                       /* that its folder stands for */
     bool is_resume;                         /* it goes on from an earlier run of its trial */
     uint64_t trial_stamp, stamped_at;       /* in the first member alone */
@@ -85,6 +89,7 @@ struct source {
     /* Derived by run_settle. */
     double begin, end;   /* of its writing, by the run's clock */
     double clock_offset; /* what its times lack of that clock */
+    bool only_evaluates; /* it has held-out tags and no training loss, while another file has one */
     int64_t resume_step; /* the lowest at which it takes up a curve that other files have too */
 };
 

@@ -142,3 +142,10 @@ sample_kind series_declared_kind(const run *owner, label *tag) {
     }
     return KIND_UNKNOWN;
 }
+
+tag_meaning series_meaning(series *of) {
+    if (!of->has_meaning)
+        of->meaning = role_guess(of->tag->text, of->kind);
+    of->has_meaning = true;
+    return of->meaning;
+}

@@ -21,4 +21,7 @@ double segment_stride(const segment *part);
 /* As store_declared_kind. */
 sample_kind series_declared_kind(const run *owner, label *tag);
 
+/* The guess at its tag, made when it is first wanted. */
+tag_meaning series_meaning(series *of);
+
 #endif

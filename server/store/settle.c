@@ -7,6 +7,7 @@
 #include "store/settle.h"
 
 #include "store/clocks.h"
+#include "store/series.h"
 
 typedef struct {
     moment at;
@@ -154,6 +155,29 @@ static void find_resume_steps(const run *owner) {
     }
 }
 
+/* A later validate() or test() may log many steps, and counts them from 0. */
+static void find_evaluations(const run *owner) {
+    bool trains = false;
+
+    for (size_t i = 0; i < owner->sources.count; i++)
+        owner->sources.items[i]->only_evaluates = false;
+    for (size_t i = 0; owner->sources.count > 1 && i < owner->series.count; i++) {
+        const segment_list *parts = &owner->series.items[i]->segments;
+        tag_meaning meaning = series_meaning(owner->series.items[i]);
+        trains |= meaning.role == ROLE_LOSS && !split_is_held_out(meaning.split);
+        for (size_t s = 0; split_is_held_out(meaning.split) && s < parts->count; s++)
+            parts->items[s]->source->only_evaluates = true;
+    }
+    for (size_t i = 0; owner->sources.count > 1 && i < owner->series.count; i++) {
+        const segment_list *parts = &owner->series.items[i]->segments;
+        tag_meaning meaning = series_meaning(owner->series.items[i]);
+        bool is_training =
+            !trains || (meaning.role == ROLE_LOSS && !split_is_held_out(meaning.split));
+        for (size_t s = 0; is_training && s < parts->count; s++)
+            parts->items[s]->source->only_evaluates = false;
+    }
+}
+
 /* One step that lies before all the curves of its file, as hp_metric or a later validation does. */
 static bool is_repeat(const segment *part) {
     return has_one_step(part) && !part->epoch && part->low_step < part->source->resume_step;
@@ -217,7 +241,7 @@ static void apply_repeats(run *owner, segment *part, const repeat_list *repeats)
 
 static void settle_series(run *owner, series *each, size_t order, opening_list *starts,
                           opening_list *effective) {
-    opening_list firsts = {0};
+    opening_list firsts = {0}, evaluations = {0};
     repeat_list repeats = {0};
     int64_t end_of_curves = INT64_MIN;
 
@@ -227,11 +251,13 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
         if (is_repeat(part))
             *list_add(&repeats) = (repeat){part->low_step, part, 0};
         else
-            add_opening(&firsts, part->first, writer_begin(part), part->source, part->epoch, order);
+            add_opening(part->source->only_evaluates ? &evaluations : &firsts, part->first,
+                        writer_begin(part), part->source, part->epoch, order);
         if (!has_one_step(part) && part->high_step > end_of_curves)
             end_of_curves = part->high_step;
     }
     prepare(&firsts);
+    prepare(&evaluations);
     prepare_repeats(&repeats);
 
     for (size_t i = 0; i < each->segments.count; i++) {
@@ -240,12 +266,15 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
         part->place = (uint32_t)i;
         part->stands = (standing){.clock_offset = part->source->clock_offset};
         part->stands.is_continued = cut(part, writer_end(part), &firsts);
+        if (part->source->only_evaluates)
+            part->stands.is_continued |= cut(part, writer_end(part), &evaluations);
         part->stands.is_aside =
             is_repeat(part) && !part->stands.is_continued && part->low_step < end_of_curves;
         cut(part, last_time(part), starts);
         apply_repeats(owner, part, &repeats);
     }
     collect(&firsts, effective);
+    list_free(&evaluations);
     list_free(&repeats);
 }
 
@@ -336,6 +365,7 @@ void run_settle(run *changed) {
     list_sort(&changed->sources, compare_sources);
     clocks_settle(changed);
     find_resume_steps(changed);
+    find_evaluations(changed);
     supersede(changed);
     set_times(changed);
     set_last_step(changed);

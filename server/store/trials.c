@@ -156,21 +156,39 @@ static bool are_siblings(const run *a, const run *b) {
     return size == (size_t)(path_last_name(other) - other) && strncmp(name, other, size) == 0;
 }
 
-/* Hugging Face's Trainer makes a new folder each time that it starts. */
+/* Hugging Face's Trainer makes a new folder each time that it starts. Jobs may share an output
+ * folder, so it is the one with the nearest settings that is resumed, and of those the newest.
+ */
 static run *resumed_by(const store *data, const run *each) {
-    const segment *own = first_trainer_loss(each), *newest = NULL;
+    const segment *own = first_trainer_loss(each), *best = NULL;
+    size_t fewest = SIZE_MAX;
     if (!own || !begins_midway(each, own))
         return NULL;
 
     for (size_t i = 0; i < data->runs.count; i++) {
         const run *other = data->runs.items[i];
         const segment *first = are_siblings(each, other) ? first_trainer_loss(other) : NULL;
-        if (first && first->first.time < own->first.time && first->low_step <= own->low_step &&
-            strcmp(trainer_output(other), trainer_output(each)) == 0 &&
-            (!newest || first->first.time > newest->first.time))
-            newest = first;
+        if (!first || !(first->first.time < own->first.time) || first->low_step > own->low_step ||
+            strcmp(trainer_output(other), trainer_output(each)) != 0)
+            continue;
+
+        size_t conflicts = hparams_count_conflicts(settings_of(each), settings_of(other));
+        if (conflicts < fewest || (conflicts == fewest && first->first.time > best->first.time)) {
+            best = first;
+            fewest = conflicts;
+        }
     }
-    return newest ? newest->source->run : NULL;
+    return best ? best->source->run : NULL;
+}
+
+/* An experiment may be called `test` or `dev`. */
+static bool trains_by_itself(const run *each) {
+    for (size_t i = 0; i < each->series.count; i++) {
+        tag_meaning meaning = series_meaning(each->series.items[i]);
+        if (meaning.role == ROLE_LOSS && meaning.split == SPLIT_TRAIN && meaning.part == PART_TOTAL)
+            return true;
+    }
+    return false;
 }
 
 /* The run whose trial this one joins, or NULL. It may then have a trial's name all the same. */
@@ -181,9 +199,11 @@ static run *find_leader(census *all, run *each) {
     run *leader = maker_of_scalars(all->data, each, &key);
     if (leader) {
         each->split = role_guess(key, KIND_SCALAR).split;
+        each->is_of_scalars = true;
         return leader;
     }
 
+    split = split_is_held_out(split) && trains_by_itself(each) ? SPLIT_NONE : split;
     leader = resumed_by(all->data, each);
     each->is_resume = leader != NULL;
     if (leader || !(split || holds_only_settings(each)))
@@ -200,7 +220,7 @@ static run *find_leader(census *all, run *each) {
     /* Folders with different settings are trials of their own. */
     bool is_own = !split && leader && (leader->series.count || is_timestamp(last));
     return is_own && !kin->settings_differ &&
-                   !hparams_conflict(settings_of(leader), settings_of(each))
+                   !hparams_count_conflicts(settings_of(leader), settings_of(each))
                ? leader
                : NULL;
 }
@@ -223,12 +243,18 @@ static void name_trial(census *all, run *each) {
     list_free(&followers);
 }
 
+/* A resume has all the settings of what it resumes. */
+static bool lends_settings(const run *each) {
+    return settings_of(each)->count && !each->is_resume;
+}
+
 static void link_members(const store *data) {
     map first_by_trial = {0};
 
     for (size_t i = data->runs.count; i-- > 0;) {
         run *each = data->runs.items[i];
-        each->next_member = map_get(&first_by_trial, span_of(each->trial->text));
+        run *next = each->next_member = map_get(&first_by_trial, span_of(each->trial->text));
+        each->next_lender = !next ? NULL : lends_settings(next) ? next : next->next_lender;
         map_put(&first_by_trial, span_of(each->trial->text), each);
     }
     for (size_t i = 0; i < data->runs.count; i++) {
@@ -249,7 +275,7 @@ void trials_settle(store *data) {
         label_release(each->trial);
         each->trial = NULL;
         each->split = SPLIT_NONE;
-        each->is_resume = false;
+        each->is_resume = each->is_of_scalars = false;
         each->stamped_at = 0;
         count_in(&all, each);
     }

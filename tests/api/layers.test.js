@@ -177,7 +177,7 @@ notes(
 
 passes(
   "a layer with a few live units is not dead",
-  network({ "dead_units/a": repeat(6, 0.99) }, { as: scalar }),
+  network({ "dead_units/a": repeat(6, 0.9) }, { as: scalar }),
 );
 passes("a layer that came to life is not dead", network({ "activations/a": [0, 0, 0, 0, 0, 1] }));
 passes("one point of zeros is no dead layer", network({ "activations/a": [1, 1, 1, 1, 1, 0] }));

@@ -101,3 +101,12 @@ test("an agent that begins to learn after gathering experience has not slowed do
   assert.deepEqual(await kinds("agent"), []);
   assert.deepEqual(await kinds("other"), ["slowdown"]);
 });
+
+test("times near the largest double are judged without harm", async (t) => {
+  const timeOf = (step) => 1e160 * (1 + step + 2 * Math.max(step - 30, 0));
+  const run = Array.from({ length: 60 }, (_, step) =>
+    summaryRecord(step, [scalar("loss", 1 / (step + 1))], timeOf(step)),
+  );
+
+  assert.equal((await (await serveLogs(t, { run })).one("health")).state, "ok");
+});

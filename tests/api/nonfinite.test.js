@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { sharedServer } from "../support/cases.js";
 import { assertHas, range } from "../support/checks.js";
 import { learning, repeat, spliced } from "../support/training.js";
-import { curve, floats } from "../support/values.js";
+import { T0, curve, floats } from "../support/values.js";
 
 const testOn = sharedServer("the severity of non-finite values");
 
@@ -127,4 +127,33 @@ testOn(
     const expected = { "joined/train": "ok", "joined/validation": "warning", alone: "diverged" };
     assert.deepEqual(await logs.byRun("health", "state"), expected);
   },
+);
+
+testOn(
+  "a term that is NaN beside a finite total is a figure on the side",
+  { ".": [curve("loss", [3, 2, 1, 1]), curve("loss_rare_class", [1, NaN, NaN, NaN])] },
+  async (logs) => assert.deepEqual(await logs.story(), ["warning nonfinite loss_rare_class"]),
+);
+
+testOn(
+  "a later evaluation of many steps excuses no NaN, and hides no curve",
+  {
+    "tfevents.1": [curve("train_loss", [3, 2, NaN]), curve("val_loss", [3, 2, 1])],
+    "tfevents.2": curve("val_loss", [5, 5], { time: T0 + 1000 }),
+    "tfevents.3": curve("val_loss", [4, 4], { time: T0 + 2000 }),
+  },
+  async (logs) => {
+    assert.deepEqual(await logs.story(), ["error nonfinite train_loss"]);
+    assert.deepEqual((await logs.list("scalars?tag=val_loss"))[0].points.value, [3, 2, 1, 4, 4]);
+  },
+);
+
+testOn(
+  "an evaluator that is run again excuses no NaN of the training",
+  {
+    train: curve("loss", [3, 2, NaN]),
+    "eval/tfevents.1": curve("acc", [1, 1], { time: T0 + 1000 }),
+    "eval/tfevents.2": curve("acc", [1, 1], { time: T0 + 2000 }),
+  },
+  async (logs) => assert.deepEqual(await logs.story(), ["error nonfinite loss"]),
 );

@@ -44,6 +44,38 @@ passes("a loss that falls and levels off is all right", { loss: HEALTHY });
 
 // blowup
 
+for (const [good, all] of [
+  [3, 200],
+  [50, 2500],
+  [20, 20000],
+]) {
+  finds(
+    `a blow-up after ${good} points is not forgotten in ${all}`,
+    { loss: spliced(flat(all, 3), good, flat(all - good, 55)) },
+    { kind: "blowup", tag: "loss", step: good },
+  );
+}
+
+for (const tag of ["rewards/margins", "privacy/epsilon", "val/adv_acc"]) {
+  finds(
+    `${tag} is no sign that the loss may rise`,
+    { loss: spliced(HEALTHY, 200, flat(100, 55)), [tag]: flat(300, 1) },
+    { kind: "blowup", tag: "loss" },
+  );
+}
+
+finds(
+  "one term that rises beyond all measure is enough",
+  { loss_cls: spliced(HEALTHY, 200, flat(100, 500)), loss_box: HEALTHY },
+  { kind: "blowup", tag: "loss_cls" },
+);
+
+passes("a total that rises as a KL term is turned up is all right", {
+  loss: HEALTHY.map((value, step) => value + Math.max(0, step - 150) / 30),
+  recon_loss: HEALTHY,
+  kl_loss: flat(300, 5),
+});
+
 finds(
   "a loss that rises far above its start, and stays, has blown up",
   { loss: spliced(HEALTHY, 200, flat(100, 55)) },

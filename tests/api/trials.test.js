@@ -189,3 +189,38 @@ testOn(
     assert.deepEqual(await logs.byRun("health", "state"), { train: "ok", validation: "warning" });
   },
 );
+
+testOn(
+  "of jobs with one output folder, a resume joins the one with its settings",
+  {
+    slow: trainer([3, 2], { lr: 1 }),
+    fast: trainer([3, NaN], { lr: 2, time: T0 + 100 }),
+    resumed: trainer([1, 1], { lr: 1, step: 20, time: T0 + 1000 }),
+  },
+  async (logs) => {
+    assert.deepEqual(await logs.byRun("runs", "trial"), {
+      fast: "fast",
+      resumed: "slow",
+      slow: "slow",
+    });
+    assert.deepEqual(await logs.story(), ["error nonfinite train/loss"]);
+  },
+);
+
+testOn(
+  "a resume from a broken checkpoint is still broken",
+  {
+    first: [trainer([3, 2, 2]), curve("train/grad_norm", [1, NaN, NaN, NaN])].flat(),
+    second: [
+      trainer([2, 2, 2], { step: 30, time: T0 + 1000 }),
+      curve("train/grad_norm", [NaN, NaN, NaN], { step: 40, time: T0 + 1010 }),
+    ].flat(),
+  },
+  async (logs) => assert.equal((await logs.byRun("health", "state")).second, "diverged"),
+);
+
+testOn(
+  "an experiment that is called dev, and trains by itself, is a trial of its own",
+  { train: curve("train/loss", [3, 2]), dev: curve("train/loss", [3, NaN]) },
+  async (logs) => assert.deepEqual(await logs.story(), ["error nonfinite train/loss"]),
+);

@@ -14,6 +14,9 @@ static const double CLEAR_PROGRESS = 0.25, SIZE_SHARE_WITHOUT_PROGRESS = 1.5;
 /* What is held out still has its gain if it has lost less than this share of it. */
 static const double KEPT_LOSS_SHARE = 0.2;
 
+/* A validation loss this near its best is unharmed, even if it had little to gain. */
+static const double UNHARMED_SHARE = 0.05;
+
 /* A spike may last for a fifth of the run so far, or for this many points if that is fewer. */
 enum { SPIKE_DIVISOR = 5, MAX_SPIKE_POINTS = 1000 };
 
@@ -24,6 +27,9 @@ static double needed_rise(const curve *line, const setback *so_far) {
     bool has_progress = so_far->gain >= CLEAR_PROGRESS * fabs(line->start);
     double share = has_progress ? SIZE_SHARE : SIZE_SHARE_WITHOUT_PROGRESS;
 
+    /* A loss may be logged as 0 until the learning begins. */
+    if (line->start == 0 && so_far->best == 0)
+        return INFINITY;
     return fmax(LOST_SHARE * so_far->gain, share * fabs(so_far->best));
 }
 
@@ -35,9 +41,15 @@ static bool is_still_good(trial *judged, trial_series *measure, double since) {
     if (count < 3 || !(line->cells.items[count - 1].first_time > since))
         return false;
 
-    double best = curve_lowest(line, count, 1).level, first = line->cells.items[0].value;
-    return first - best > curve_noise(line, 0, count) &&
-           line->cells.items[count - 1].value - best < KEPT_LOSS_SHARE * (first - best);
+    size_t width = curve_twentieth(line, 1), from = count - 1;
+    while (from + width > count && line->cells.items[from - 1].first_time > since)
+        from--;
+
+    double best = curve_lowest(line, count, count - from).level, first = line->cells.items[0].value;
+    double lost = curve_level(line, from, count) - best;
+    return (first - best > curve_noise(line, 0, count) &&
+            lost < KEPT_LOSS_SHARE * (first - best)) ||
+           (measure == judged->held_out_loss && lost < UNHARMED_SHARE * fabs(best));
 }
 
 static bad_streak streak_of(const curve *line, size_t onset) {
@@ -59,12 +71,33 @@ static bad_streak streak_of(const curve *line, size_t onset) {
     return streak;
 }
 
+static bool is_hopeless(const setback *found) {
+    return found->now - found->best >= HOPELESS_FACTOR * fmax(found->gain, fabs(found->best));
+}
+
+/* A total rises by design as the weight of a KL term or a penalty is turned up. */
+static bool has_only_auxiliary_risen(trial *judged, const trial_series *loss, double since) {
+    size_t terms = 0, auxiliaries = 0;
+
+    for (size_t i = 0; loss->meaning.part == PART_TOTAL && i < judged->series.count; i++) {
+        trial_series *each = &judged->series.items[i];
+        if (!is_training_loss(each) || each->view->kind != KIND_SCALAR || each->is_outdated)
+            continue;
+        if (each->meaning.part == PART_TERM && !is_still_good(judged, each, since))
+            return false;
+
+        terms += each->meaning.part == PART_TERM;
+        auxiliaries += each->meaning.part == PART_AUXILIARY;
+    }
+    return terms && auxiliaries;
+}
+
 /* A new stage or fold starts high and falls, as a spike does. So a falling loss gets the benefit of
  * the doubt for as long as a spike may last, unless it is beyond anything that a start would be.
  */
 static bool may_come_back(const curve *line, const setback *found) {
     return setback_is_healing(line, found) && !streak_of(line, found->onset).is_lasting &&
-           found->now - found->best < HOPELESS_FACTOR * fmax(found->gain, fabs(found->best));
+           !is_hopeless(found);
 }
 
 static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
@@ -75,7 +108,8 @@ static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
     /* A measure that was taken as the loss began to rise says nothing yet. */
     double since = line->cells.items[(found->onset + line->cells.count) / 2].first_time;
     return !is_still_good(judged, judged->score, since) &&
-           !is_still_good(judged, judged->held_out_loss, since);
+           !is_still_good(judged, judged->held_out_loss, since) &&
+           (is_hopeless(found) || !has_only_auxiliary_risen(judged, loss, since));
 }
 
 trial_series *blowup_find(trial *judged, setback *found) {
@@ -84,10 +118,16 @@ trial_series *blowup_find(trial *judged, setback *found) {
 
     for (size_t i = 0; i < judged->progress_count; i++) {
         setback own;
-        if (!has_blown_up(judged, judged->progress[i], &own) || count++)
+        if (!has_blown_up(judged, judged->progress[i], &own))
             continue;
-        first = judged->progress[i];
-        *found = own;
+
+        if (!first || is_hopeless(&own)) {
+            first = judged->progress[i];
+            *found = own;
+        }
+        if (is_hopeless(&own))
+            return first;
+        count++;
     }
     return 2 * count > judged->progress_count ? first : NULL;
 }

@@ -5,8 +5,12 @@
 
 enum { MIN_POINTS = 2, MAX_TRACED = 1024 };
 
+/* A few stray units may still fire. */
+static const double NEARLY_ALL = 0.95;
+
 static bool is_dead_at(const layer_series *each, const located_point *at) {
-    return layer_size(each, at) == (each->part == LAYER_DEAD_UNITS ? 1 : 0);
+    return each->part == LAYER_DEAD_UNITS ? layer_size(each, at) >= NEARLY_ALL
+                                          : layer_size(each, at) == 0;
 }
 
 static bool is_dead(const layer_series *each) {
@@ -55,7 +59,7 @@ static bool may_be_dead(const trial_series *each) {
     if (!layer_part_of(each, &part) || part == LAYER_WEIGHTS || part == LAYER_UPDATE_RATIO)
         return false;
     if (part == LAYER_DEAD_UNITS)
-        return number_to_double(each->figures.max.value) == 1;
+        return number_to_double(each->figures.max.value) >= NEARLY_ALL;
     return part != LAYER_GRAD_NORM || number_to_double(each->figures.min.value) == 0;
 }
 
@@ -77,6 +81,7 @@ void rule_dead(trial *judged, finding_list *findings) {
     bool is_output = found->part == LAYER_ACTIVATIONS || found->part == LAYER_DEAD_UNITS;
     trial_add_finding(findings, found->series, dead_since(found),
                       must_format("is %s from here on: layer %s %s",
-                                  found->part == LAYER_DEAD_UNITS ? "1" : "all zero", found->layer,
+                                  found->part == LAYER_DEAD_UNITS ? "95% or more" : "all zero",
+                                  found->layer,
                                   is_output ? "passes nothing on" : "gets no gradient"));
 }

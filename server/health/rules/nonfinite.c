@@ -14,7 +14,7 @@ enum { MAX_LEAD_POINTS = 10 };
 /* A series that has a non-finite point that counts. */
 typedef struct {
     const trial_series *about;
-    bool ends_badly;
+    bool was_ever_finite, ends_badly;
     trouble end;
     bool is_left_behind; /* by a restart, from this step */
     int64_t restart_step;
@@ -22,10 +22,11 @@ typedef struct {
 
 typedef LIST(suspect) suspect_list;
 
-/* How the trial's training losses stand. */
+/* How the trial's training losses stand, less the auxiliary ones. */
 typedef struct {
     size_t count, never_finite;
     bool has_finite_total;
+    const trial_series *sound_total; /* the training loss, if it is a total that ends well */
     double suspect_from; /* if one is broken, the time from which others are part of that */
 } loss_state;
 
@@ -33,7 +34,9 @@ typedef struct {
 static void look_for_restart(const trial *judged, suspect *each) {
     for (size_t r = 0; r < judged->runs->count; r++) {
         const moment_list *restarts = &judged->runs->items[r].restarts;
-        for (size_t i = 0; i < restarts->count && !each->is_left_behind; i++) {
+        bool may_excuse =
+            r == each->about->run_index || (judged->loss && r == judged->loss->run_index);
+        for (size_t i = 0; may_excuse && i < restarts->count && !each->is_left_behind; i++) {
             const moment *restart = &restarts->items[i];
             each->is_left_behind = restart->time > each->end.streak.last_time &&
                                    restart->step <= each->end.began.bad.at.step;
@@ -42,20 +45,40 @@ static void look_for_restart(const trial *judged, suspect *each) {
     }
 }
 
-static bool was_ever_finite(const suspect *each) {
-    return each->about->figures.nonfinite < each->about->figures.count;
+static bool has_finite_point(const trial_series *of) {
+    return of->figures.nonfinite < of->figures.count;
+}
+
+/* In its own run, or in one that its own has resumed. */
+static bool find_finite_point(const trial *judged, const trial_series *of) {
+    bool is_resume = judged->runs->items[of->run_index].is_resume;
+
+    for (size_t i = 0; is_resume && !has_finite_point(of) && i < judged->series.count; i++) {
+        const trial_series *other = &judged->series.items[i];
+        if (other->is_outdated && has_finite_point(other) &&
+            strcmp(other->view->tag->text, of->view->tag->text) == 0)
+            return true;
+    }
+    return has_finite_point(of);
 }
 
 static suspect_list find_suspects(const trial *judged, loss_state *losses) {
     suspect_list suspects = {0};
 
+    losses->sound_total =
+        judged->loss && is_training_loss(judged->loss) && judged->loss->meaning.part == PART_TOTAL
+            ? judged->loss
+            : NULL;
+
     for (size_t i = 0; i < judged->series.count; i++) {
         suspect each = {.about = &judged->series.items[i]};
-        if (is_training_loss(each.about) && each.about->view->kind == KIND_SCALAR) {
+        each.was_ever_finite = find_finite_point(judged, each.about);
+        if (is_training_loss(each.about) && each.about->view->kind == KIND_SCALAR &&
+            each.about->meaning.part != PART_AUXILIARY) {
             losses->count++;
-            losses->never_finite += !was_ever_finite(&each);
+            losses->never_finite += !each.was_ever_finite;
             losses->has_finite_total |=
-                was_ever_finite(&each) && each.about->meaning.part == PART_TOTAL;
+                each.was_ever_finite && each.about->meaning.part == PART_TOTAL;
         }
         if (!each.about->figures.nonfinite && each.about->view->segment_count == 1)
             continue;
@@ -63,6 +86,8 @@ static suspect_list find_suspects(const trial *judged, loss_state *losses) {
         each.ends_badly = trouble_find(each.about->view, &each.end);
         if (each.ends_badly)
             look_for_restart(judged, &each);
+        if (each.ends_badly && each.about == losses->sound_total)
+            losses->sound_total = NULL;
         if (each.about->figures.nonfinite || each.ends_badly)
             *list_add(&suspects) = each;
     }
@@ -73,13 +98,20 @@ static bool is_open(const suspect *each) {
     return each->ends_badly && !each->is_left_behind && !each->about->is_outdated;
 }
 
+/* What is NaN while the total goes on finite is no part of that, but a figure on the side. */
+static bool is_side_loss(const suspect *each, const loss_state *losses) {
+    return is_training_loss(each->about) && each->about->meaning.part != PART_TOTAL &&
+           losses->sound_total &&
+           losses->sound_total->figures.high_step >= each->end.began.bad.at.step;
+}
+
 /* A term that was never finite is a placeholder, beside a finite total or as many finite terms. */
 static bool is_broken_loss(const suspect *each, const loss_state *losses) {
-    if (!is_open(each) || !is_training_loss(each->about))
+    if (!is_open(each) || !is_training_loss(each->about) || is_side_loss(each, losses))
         return false;
-    if (was_ever_finite(each) || each->about->meaning.part == PART_TOTAL)
+    if (each->was_ever_finite || each->about->meaning.part == PART_TOTAL)
         return true;
-    return !losses->has_finite_total &&
+    return !losses->has_finite_total && each->about->meaning.part != PART_AUXILIARY &&
            (2 * losses->never_finite > losses->count || !losses->count ||
             text_find_ignoring_case(each->about->view->tag->text, "total"));
 }
@@ -114,14 +146,15 @@ static bool is_error(const trial *judged, const suspect *each, const loss_state 
 
     if (is_broken_loss(each, losses))
         return true;
-    if (!is_open(each) || !each->end.unbroken || is_placeholder(judged, each))
+    if (!is_open(each) || !each->end.unbroken || is_placeholder(judged, each) ||
+        is_side_loss(each, losses))
         return false;
-    if (is_part_of_network(each->about->meaning.role) && has_lasted && was_ever_finite(each))
+    if (is_part_of_network(each->about->meaning.role) && has_lasted && each->was_ever_finite)
         return true;
     if (losses->count && !(time_key(each->end.began.bad.at.time) >= losses->suspect_from))
         return false;
     return each->about->meaning.role == ROLE_LOSS ||
-           (was_ever_finite(each) && (has_lasted || !judged->is_active[each->about->run_index]));
+           (each->was_ever_finite && (has_lasted || !judged->is_active[each->about->run_index]));
 }
 
 static void describe_scalar(buffer *out, const onset *where) {

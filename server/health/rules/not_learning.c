@@ -14,6 +14,9 @@ enum {
 /* An improvement must be this many standard errors, and this share of the level at the start. */
 static const double ERRORS = 3.5, LOSS_SHARE = 0.02, HELD_OUT_SHARE = 0.01, SCORE_SHARE = 0.03;
 
+/* A network that only settles at chance falls by less than this within its first points. */
+static const double AT_ONCE_SHARE = 0.1;
+
 /* Beside a flat loss, a share of right answers must gain this much to be more than chance. */
 static const double MIN_GAIN_OF_A_SHARE = 0.06;
 
@@ -39,7 +42,7 @@ static change change_of(const curve *line) {
     double point_noise = noise * sqrt((double)line->cells.items[0].points);
     double early_fall = line->start - made.last;
     made.fell_at_once =
-        early_fall > ERRORS * point_noise && early_fall > LOSS_SHARE * fabs(line->start);
+        early_fall > ERRORS * point_noise && early_fall > AT_ONCE_SHARE * fabs(line->start);
     return made;
 }
 
@@ -96,7 +99,7 @@ void rule_not_learning(trial *judged, finding_list *findings) {
     /* A curve that gained and lost again is another rule's business. */
     change moved = change_of(line);
     double best = curve_lowest(line, line->cells.count, 4 * curve_twentieth(line, 1)).level;
-    if (moved.first - best + 2 * moved.error > MAX_HIDDEN_SHARE * fabs(moved.first) ||
+    if (fmax(moved.first - best, 0) + 2 * moved.error > MAX_HIDDEN_SHARE * fabs(moved.first) ||
         is_warming_up(judged))
         return;
 

@@ -35,9 +35,12 @@ static const cell *cell_beside(const curve *line, const cell *moment_of) {
     return &line->cells.items[index];
 }
 
-static double level_at(const curve *line, const cell *last) {
-    size_t end = (size_t)(last - line->cells.items) + 1, width = curve_twentieth(line, 1);
-    return curve_level(line, end > width ? end - width : 0, end);
+static double level_at(const curve *line, const cell *middle) {
+    size_t at = (size_t)(middle - line->cells.items), reach = curve_twentieth(line, 1) / 2;
+
+    reach = reach < at ? reach : at;
+    return curve_level(line, at - reach,
+                       at + reach < line->cells.count ? at + reach + 1 : line->cells.count);
 }
 
 void rule_overfit(trial *judged, finding_list *findings) {

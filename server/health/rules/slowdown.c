@@ -70,13 +70,13 @@ static void judge_pace(const trial *judged, const curve *pace, const trial_serie
     size_t held = count / HELD_DIVISOR > MIN_HELD ? count / HELD_DIVISOR : MIN_HELD,
            onset = count - held;
     double before = curve_level(pace, 0, held), now = curve_level(pace, onset, count);
-    if (!(before > 0 && now >= FACTOR * before))
+    if (!(before > 0 && now >= FACTOR * before && isfinite(now)))
         return;
 
-    double between = sqrt(before * now);
+    double between = sqrt(before) * sqrt(now);
     while (onset > held && curve_level(pace, onset - LULL, onset) > between)
         onset--;
-    for (onset -= LULL / 2; !(cells[onset].value > between);)
+    for (onset -= LULL / 2; onset + 2 < count && !(cells[onset].value > between);)
         onset++;
     for (size_t i = onset; i < count; i++)
         slow += cells[i].value > between;
