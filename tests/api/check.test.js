@@ -36,8 +36,8 @@ test("the story gives the evidence, what broke first, when the loss did, and adv
     status: 1,
     lines: [
       "torch-diverges: diverged, quiet for AGE, last step 75",
-      "  step 49  the loss blew up, from 0.3673 to 4275 [loss/train]",
       "  step 49  the gradient norm rose to 1.32 (usually 0.104), 15 steps before the trouble at step 64 [grad_norm/fc1]",
+      "  step 55  the loss blew up, from 0.3673 to 4275 [loss/train]",
       "  step 64  the learning rate was at its highest yet, 8.92 [lr]",
       "  step 64  nonfinite in grad_norm/head: +Inf (was 189.7); non-finite for good from step 68  <- first",
       "  step 64  nonfinite in grads/head: 2 of 48 values non-finite",
