@@ -31,6 +31,15 @@ static inline bool span_equal(span a, span b) {
     return a.size == b.size && span_starts_with(a, b);
 }
 
+/* Less the spaces and tabs at its ends. */
+static inline span span_trim(span text) {
+    while (text.size && (text.data[0] == ' ' || text.data[0] == '\t'))
+        text = span_after(text, 1);
+    while (text.size && (text.data[text.size - 1] == ' ' || text.data[text.size - 1] == '\t'))
+        text.size--;
+    return text;
+}
+
 /* Where `wanted` first stands among the bytes, or NULL. */
 static inline const uint8_t *span_find(span bytes, span wanted) {
     for (; bytes.size >= wanted.size; bytes = span_after(bytes, 1)) {

@@ -6,94 +6,23 @@
  */
 #include "base/shortest.h"
 
-#include <pthread.h>
-
 #include "base/bytes.h"
-
-enum {
-    MIN_POWER = -292,
-    MAX_POWER = 324,
-    LIMB_BITS = 32,
-    LIMBS = 40, /* room for 10^MAX_POWER, and for 2^1279 / 10^-MIN_POWER to keep 128 bits */
-    MAX_EXACT_POWER = 55 /* the last for which 5^n fits in 128 bits */
-};
-
-typedef struct {
-    uint64_t high, low;
-} wide;
-
-/* The leading 128 bits of each power of ten, rounded up. Written once, before any use. */
-static wide powers[MAX_POWER - MIN_POWER + 1];
-static pthread_once_t powers_once = PTHREAD_ONCE_INIT;
-
-static wide leading_bits(const uint32_t limbs[LIMBS], bool round_up) {
-    int top = LIMBS - 1;
-    while (!limbs[top])
-        top--;
-
-    wide bits = {0, 0};
-    int position = top * LIMB_BITS + LIMB_BITS - 1 - __builtin_clz(limbs[top]);
-    for (int taken = 0; taken < 128; taken++, position--) {
-        uint32_t bit = position < 0 ? 0 : limbs[position / LIMB_BITS] >> position % LIMB_BITS & 1;
-        bits = (wide){bits.high << 1 | bits.low >> 63, bits.low << 1 | bit};
-    }
-    bits.low += round_up; /* no power's low word is all ones */
-    return bits;
-}
-
-static void compute_powers(void) {
-    uint32_t product[LIMBS] = {1};
-    for (int power = 0; power <= MAX_POWER; power++) {
-        powers[power - MIN_POWER] = leading_bits(product, power > MAX_EXACT_POWER);
-
-        uint64_t carry = 0;
-        for (int i = 0; i < LIMBS; i++, carry >>= LIMB_BITS) {
-            carry += (uint64_t)product[i] * 10;
-            product[i] = (uint32_t)carry;
-        }
-    }
-
-    uint32_t quotient[LIMBS] = {[LIMBS - 1] = 1U << (LIMB_BITS - 1)};
-    for (int power = -1; power >= MIN_POWER; power--) {
-        uint64_t remainder = 0;
-        for (int i = LIMBS - 1; i >= 0; i--, remainder %= 10) {
-            remainder = remainder << LIMB_BITS | quotient[i];
-            quotient[i] = (uint32_t)(remainder / 10);
-        }
-        powers[power - MIN_POWER] = leading_bits(quotient, true);
-    }
-}
-
-static wide multiply(uint64_t a, uint64_t b) {
-#ifdef __SIZEOF_INT128__
-    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
-    return (wide){(uint64_t)(product >> 64), (uint64_t)product};
-#else
-    uint64_t a_low = (uint32_t)a, a_high = a >> 32, b_low = (uint32_t)b, b_high = b >> 32;
-    uint64_t first_cross = a_high * b_low + (a_low * b_low >> 32);
-    uint64_t second_cross = a_low * b_high + (uint32_t)first_cross;
-    return (wide){a_high * b_high + (first_cross >> 32) + (second_cross >> 32), a * b};
-#endif
-}
+#include "base/powers.h"
 
 /* The top 64 bits of the product, made odd if anything was cut off. */
 static uint64_t scale(wide power, uint64_t factor) {
-    wide product = multiply(power.high, factor);
-    uint64_t middle = product.low + multiply(power.low, factor).high;
+    wide product = wide_multiply(power.high, factor);
+    uint64_t middle = product.low + wide_multiply(power.low, factor).high;
     return (product.high + (middle < product.low)) | (middle > 1);
 }
 
-/* These three hold for every exponent of a double. */
+/* These two hold for every exponent of a double. */
 static int floor_log10_pow2(int exponent) {
     return (exponent * 1262611) >> 22;
 }
 
 static int floor_log10_three_quarters_pow2(int exponent) {
     return (exponent * 1262611 - 524031) >> 22;
-}
-
-static int floor_log2_pow10(int exponent) {
-    return (exponent * 1741647) >> 19;
 }
 
 /* Picks the integer for an interval whose figures are in quarters. */
@@ -122,8 +51,7 @@ static decimal shortest(uint64_t fraction, int biased_exponent, int fraction_bit
     int tens = lopsided ? floor_log10_three_quarters_pow2(exponent) : floor_log10_pow2(exponent);
     int shift = exponent + floor_log2_pow10(-tens) + 1;
 
-    pthread_once(&powers_once, compute_powers);
-    wide power = powers[-tens - MIN_POWER];
+    wide power = powers_of_ten()[-tens];
 
     /* A tie reads back as the even neighbour, so an odd number's interval has no ends. */
     uint64_t quarters = significand * 4, open = significand % 2;

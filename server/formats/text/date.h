@@ -1,0 +1,13 @@
+/* Dates as logs write them. */
+#ifndef FORMATS_TEXT_DATE_H
+#define FORMATS_TEXT_DATE_H
+
+#include "base/bytes.h"
+
+/* Reads the date and time that the text starts with, as Unix seconds. The year comes first, as in
+ * `2026-04-15 11:19:02,016` and `2026/04/15T11:19:02Z`. With no zone it is this machine's. Returns
+ * how many bytes that took, or 0.
+ */
+size_t date_scan(span text, double *time);
+
+#endif

@@ -1,0 +1,8 @@
+#include "formats/text/syntax.h"
+
+static size_t read_text(void *state, const layout *shape, rows *into, span text) {
+    (void)state, (void)shape, (void)into;
+    return text.size;
+}
+
+const syntax json_document_syntax = {.read = read_text};

@@ -1,0 +1,34 @@
+/* How a text log is written, as far as its beginning tells. recognize.h finds that out. */
+#ifndef FORMATS_TEXT_LAYOUT_H
+#define FORMATS_TEXT_LAYOUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE } text_encoding;
+
+/* Of two copies of one training's log, the one that comes first here is read. */
+typedef enum {
+    SYNTAX_JSON_DOCUMENT,
+    SYNTAX_DELIMITED,
+    SYNTAX_JSON_LINES,
+    SYNTAX_MLFLOW,
+    SYNTAX_CONSOLE,
+    SYNTAX_COUNT
+} syntax_kind;
+
+typedef enum { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA } decimal_mark;
+
+typedef struct {
+    text_encoding encoding;
+    syntax_kind syntax;
+    uint8_t delimiter; /* of a table; a space stands for any number of blanks */
+    decimal_mark decimals;
+
+    /* Hashes of the names of two columns. Without a step column, which is 0, rows are numbered. The
+     * lead is the training's main value: where its steps go back, a new training has begun.
+     */
+    uint64_t step_column, lead_column;
+} layout;
+
+#endif

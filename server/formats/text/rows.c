@@ -1,0 +1,83 @@
+#include "formats/text/rows.h"
+
+#include <ctype.h>
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "formats/text/date.h"
+
+void rows_free(rows *into) {
+    size_t position = 0;
+
+    for (column *each; (each = map_next(&into->columns, &position));)
+        free(each);
+    map_free(&into->columns);
+    list_free(&into->open.fields);
+}
+
+column *rows_column(rows *into, span name) {
+    name = span_trim(name);
+
+    column *found = map_get(&into->columns, name);
+    if (found)
+        return found;
+
+    if (name.size > MAX_COLUMN_NAME_BYTES) {
+        rows_doubt(into, "a name is longer than the limit of %d bytes", MAX_COLUMN_NAME_BYTES);
+    } else if (into->columns.count == MAX_COLUMNS) {
+        rows_doubt(into, "the file has more than the limit of %d columns", MAX_COLUMNS);
+    } else {
+        found = column_new(name);
+        map_put(&into->columns, column_name(found), found);
+    }
+    return found;
+}
+
+static const char *held_out_by(span mode) {
+    char word[16] = "";
+
+    for (size_t i = 0; i < mode.size && mode.size < sizeof word; i++)
+        word[i] = (char)tolower(mode.data[i]);
+
+    data_split split = split_of_folder(word);
+    return split == SPLIT_VALIDATION ? "val" : split == SPLIT_TEST ? "test" : NULL;
+}
+
+void rows_add_text(rows *into, column *of, span text) {
+    double time;
+    if (!of)
+        return;
+
+    uint64_t hash = hash_bytes(0, text = span_trim(text));
+    of->has_varied_text |= of->texts++ && hash != of->text_hash;
+    of->text_hash = hash;
+    if (of->use == COLUMN_MODE && held_out_by(text))
+        into->open.held_out = held_out_by(text);
+    if (of->use == COLUMN_TIME && text.size && date_scan(text, &time) == text.size)
+        into->open.time = time;
+}
+
+void rows_end(rows *into) {
+    into->open.line = into->lines_ended + 1;
+    if (into->open.fields.count)
+        into->taker.take_row(into->taker.owner, &into->open);
+    rows_drop(into);
+}
+
+void rows_drop(rows *into) {
+    into->row_number++;
+    into->open.fields.count = 0;
+    into->open.time = 0;
+    into->open.held_out = NULL;
+}
+
+void rows_doubt(rows *into, const char *format, ...) {
+    buffer cause = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buffer_vprintf(&cause, format, arguments);
+    va_end(arguments);
+    into->taker.take_doubt(into->taker.owner, into->lines_ended + 1, buffer_text(&cause));
+    buffer_free(&cause);
+}
