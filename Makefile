@@ -20,7 +20,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthre
 	-Iserver -isystem $(BUILD)/generated
 SANITIZE := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
-LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lz -lm -pthread
+LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lyaml -lz -lm -pthread
 
 PROTOS := $(wildcard proto/*.proto)
 PROTO_SOURCES := $(PROTOS:proto/%.proto=$(BUILD)/generated/%.pb-c.c)

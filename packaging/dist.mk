@@ -6,7 +6,7 @@
 ARCHES ?= amd64 arm64 armv6
 DIST := $(BUILD)/dist
 STATIC := $(BUILD)/static
-STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson protobuf-c zlib
+STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson libyaml protobuf-c zlib
 STATIC_CFLAGS := -O2 -flto=auto -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
 STATIC_LDFLAGS := -s -Wl,--gc-sections
 
@@ -24,7 +24,7 @@ static:
 	@scripts/packages.sh install build dist $(ARCHES)
 	@$(SUBMAKE) $(ARCHES:%=$(STATIC)/%/tailboard)
 
-$(STATIC)/sources/.fetched: packaging/static/sources.sh
+$(STATIC)/sources/.fetched: packaging/static/sources.sh packaging/dist.mk
 	@$< $(@D) $(STATIC_SOURCE_PACKAGES)
 	@touch $@
 

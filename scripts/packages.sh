@@ -61,6 +61,7 @@ find_missing() {
         need libprotobuf-c-dev has_header protobuf-c/protobuf-c.h
         need protobuf-c-compiler has protoc-c
         need libcjson-dev has_header cjson/cJSON.h
+        need libyaml-dev has_header yaml.h
         need zlib1g-dev has_header zlib.h
         # A source archive carries the page already bundled.
         [ -d bundled ] || need_node

@@ -19,9 +19,9 @@ library() {
 }
 
 cat <<TEXT
-This build of tailboard is linked statically with musl, cJSON, protobuf-c, zlib
-and libmicrohttpd, and with GCC's runtime under the GCC Runtime Library
-Exception. Its page holds Preact and uPlot.
+This build of tailboard is linked statically with musl, cJSON, libyaml,
+protobuf-c, zlib and libmicrohttpd, and with GCC's runtime under the GCC Runtime
+Library Exception. Its page holds Preact and uPlot.
 
 libmicrohttpd is used under the GNU Lesser General Public License, version 2.1
 or later, so you may change it and link tailboard with your version. Two files
@@ -45,6 +45,7 @@ sed -n '\,^/\*! ,,\,^\*/,{ s,^/\*! \(.*\),\n\n==== \1 ====,; \,^\*/,!p }' "$page
 
 library musl COPYRIGHT
 library cjson LICENSE
+library libyaml License
 library protobuf-c LICENSE
 library zlib LICENSE
 library libmicrohttpd COPYING

@@ -77,7 +77,7 @@ build_libmicrohttpd() {
     cp "$sources/libmicrohttpd/src/include/microhttpd.h" "$root/include"
 }
 
-# library NAME FILE... These three need no configuring, and the linker drops what is unused.
+# library NAME FILE... These four need no configuring, and the linker drops what is unused.
 library() {
     name=$1
     shift
@@ -94,6 +94,15 @@ build_zlib() {
 build_cjson() {
     library cjson "$sources/cjson/cJSON.c"
     install -D -m 644 -t "$root/include/cjson" "$sources/cjson/cJSON.h"
+}
+
+# Only its parser. Nothing asks for the version, which its configure script would define.
+build_libyaml() {
+    library yaml -DNDEBUG -DYAML_VERSION_STRING='""' -DYAML_VERSION_MAJOR=0 -DYAML_VERSION_MINOR=0 \
+        -DYAML_VERSION_PATCH=0 -I"$sources/libyaml/include" "$sources/libyaml/src/api.c" \
+        "$sources/libyaml/src/reader.c" "$sources/libyaml/src/scanner.c" \
+        "$sources/libyaml/src/parser.c"
+    cp "$sources/libyaml/include/yaml.h" "$root/include"
 }
 
 build_protobuf_c() {
@@ -119,4 +128,5 @@ step write_compiler
 step build_libmicrohttpd
 step build_zlib
 step build_cjson
+step build_libyaml
 step build_protobuf_c

@@ -63,6 +63,20 @@ void text_append_clean(buffer *out, span bytes) {
     }
 }
 
+void text_append_shortened(buffer *out, span bytes, size_t max_bytes) {
+    size_t size = bytes.size < max_bytes ? bytes.size : max_bytes;
+
+    while (size && size < bytes.size && (bytes.data[size] & 0xc0) == 0x80)
+        size--;
+    text_append_clean(out, (span){bytes.data, size});
+    if (size < bytes.size)
+        buffer_puts(out, "\u2026");
+}
+
+size_t text_decode_character(span bytes, uint32_t *code) {
+    return decode_character(bytes.data, bytes.size, code);
+}
+
 bool text_is_utf8(span bytes) {
     for (size_t at = 0, length; at < bytes.size; at += length) {
         uint32_t code;

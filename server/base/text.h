@@ -14,6 +14,12 @@
 
 void text_append_clean(buffer *out, span bytes);
 
+/* As text_append_clean, but of more than `max_bytes` only the start, with an ellipsis. */
+void text_append_shortened(buffer *out, span bytes, size_t max_bytes);
+
+/* The size of the valid UTF-8 character that starts the bytes, or 0. They must not be empty. */
+size_t text_decode_character(span bytes, uint32_t *code);
+
 bool text_is_utf8(span bytes);
 
 /* How many of the first bytes are clean text as they stand: valid UTF-8, with no NUL. */

@@ -8,6 +8,7 @@
 void facts_copy(file_facts *to, const file_facts *from) {
     *to = (file_facts){.times = from->times,
                        .last_time_offset = from->last_time_offset,
+                       .outcome = outcome_copy(&from->outcome),
                        .bytes_read = from->bytes_read,
                        .bytes_total = from->bytes_total};
 
@@ -21,6 +22,7 @@ void facts_free(file_facts *facts) {
     list_free(&facts->starts);
     notices_free(&facts->notices);
     hparams_free(&facts->hparams);
+    outcome_free(&facts->outcome);
     *facts = (file_facts){0};
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/list.h"
 #include "sample/hparam.h"
+#include "sample/outcome.h"
 
 /* When events were written. Wall times of zero or less, NaN and infinity are left out, as some
  * writers put them where they have no time. In a zeroed timeline there is no event yet.
@@ -65,6 +66,7 @@ typedef struct {
     moment_list starts;        /* where the file says that training began again, in file order */
     notice_list notices;
     hparam_list hparams;
+    outcome outcome; /* if it has no time, `times.last` stands in for that */
     uint64_t bytes_read, bytes_total;
 } file_facts;
 

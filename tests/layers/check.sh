@@ -13,7 +13,7 @@ portable="ctype errno float inttypes limits locale math signal stdalign stdarg s
     arpa/inet dirent fcntl fnmatch ftw netdb poll pthread strings sys/resource sys/socket sys/stat
     sys/types sys/un sys/wait unistd
     arm_acle nmmintrin
-    cjson/cJSON microhttpd zlib"
+    cjson/cJSON microhttpd yaml zlib"
 
 # shellcheck disable=SC2016 # the quoted text is awk's
 find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
