@@ -20,6 +20,11 @@ typedef struct {
      * byte-order mark at the file's start, and a finished file's text ends in a newline.
      */
     size_t (*read)(void *state, const layout *shape, rows *into, span text);
+
+    /* Optional. Yields the rows that it holds back until the file's end, as far as it has read, so
+     * that a large file can be recognised by its beginning. Nothing is read after it.
+     */
+    void (*peek)(void *state, rows *into);
 } syntax;
 
 extern const syntax delimited_syntax, json_lines_syntax, json_document_syntax, mlflow_syntax,
