@@ -1,0 +1,300 @@
+#include "formats/text/console_progress.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+static bool is_same_count(printed_count a, printed_count b) {
+    return a.is_given == b.is_given && a.at == b.at;
+}
+
+/* A bare number at the start is the step, unless the line has a better one. */
+static void place_leading_number(console_progress *progress, line_facts *facts) {
+    if (!facts->leading.is_given)
+        return;
+
+    if (facts->step.is_given || facts->epoch.is_given || progress->has_task_prefix) {
+        if (facts->has_task_prefix) {
+            facts_add_count(facts, WORD_RANK, facts->leading);
+            progress->has_task_prefix |= facts->metrics > 0;
+        }
+        facts->leading.is_given = false;
+    } else if (!facts->stray_words) {
+        facts_add_count(facts, WORD_STEP, facts->leading);
+    }
+}
+
+static bool is_other_rank(const console_progress *progress, const line_facts *facts) {
+    return progress->rank.is_given && facts->rank.is_given && facts->rank.at != progress->rank.at;
+}
+
+static void take_heading(console_progress *progress, const line_facts *facts) {
+    if (!facts_are_heading(facts))
+        return;
+
+    progress->heading = facts->epoch;
+    progress->has_keras_row = progress->has_keras_validation = false;
+}
+
+/* Deals with a line that makes no row, and says whether this is one that does. */
+static bool admit(console_progress *progress, rows *into, line_facts *facts) {
+    place_leading_number(progress, facts);
+    if (is_other_rank(progress, facts))
+        return false;
+
+    if (facts->is_garbled) {
+        rows_doubt(into, "a number runs into other text, as when two writers share a line");
+        return false;
+    }
+    if (!facts_are_progress(facts)) {
+        take_heading(progress, facts);
+        return false;
+    }
+
+    if (!progress->rank.is_given)
+        progress->rank = facts->rank;
+    if (!facts->epoch.is_given)
+        facts->epoch = progress->heading;
+    else if (!is_same_count(facts->epoch, progress->heading))
+        progress->heading.is_given = false;
+    return true;
+}
+
+static data_split held_out_part(data_split split) {
+    return split_is_held_out(split) ? split : SPLIT_NONE;
+}
+
+/* A name that says its own split needs no row of its own. */
+static data_split row_of_pair(const line_facts *facts, const printed_pair *pair) {
+    return held_out_part(pair->meaning.split ? facts->pairs->items[0].section : pair->section);
+}
+
+static void add_count(rows *into, const char *name, printed_count count) {
+    if (count.is_given)
+        rows_add(into, rows_column(into, span_of(name)), count.at);
+}
+
+static void make_row(rows *into, const line_facts *facts, data_split split) {
+    bool is_begun = false;
+
+    for (size_t i = 0; i < facts->pairs->count; i++) {
+        const printed_pair *pair = &facts->pairs->items[i];
+        if (row_of_pair(facts, pair) != split)
+            continue;
+
+        if (!is_begun) {
+            add_count(into, "step", facts->step);
+            add_count(into, "epoch", facts->epoch);
+        }
+        is_begun = true;
+        rows_add(into, pair->known ? pair->known : rows_column(into, span_of(pair->name)),
+                 pair->value.real);
+    }
+    if (!is_begun)
+        return;
+
+    into->open.time = facts->time;
+    into->open.held_out = split == SPLIT_VALIDATION ? "val" : split == SPLIT_TEST ? "test" : NULL;
+    rows_end(into);
+}
+
+static void make_rows(rows *into, const line_facts *facts) {
+    make_row(into, facts, SPLIT_NONE);
+    make_row(into, facts, SPLIT_VALIDATION);
+    make_row(into, facts, SPLIT_TEST);
+}
+
+static void state_total(console_progress *progress, rows *into, const line_facts *facts) {
+    bool is_global = facts->step_kind == WORD_GLOBAL_STEP ||
+                     (facts->step_kind > WORD_BATCH && !facts->epoch.is_given);
+    double total = is_global ? facts->step.total : progress->step.is_given ? 0 : facts->epoch.total;
+    if (!total || progress->total_steps)
+        return;
+
+    progress->total_steps = total;
+    rows_add_setting(
+        into, (hparam){.name = must_strdup("total_steps"), .type = HPARAM_NUMBER, .number = total});
+}
+
+/* Whether all that the line measures is of held-out data. */
+static bool is_held_out(const line_facts *facts) {
+    for (size_t i = 0; i < facts->pairs->count; i++) {
+        const printed_pair *pair = &facts->pairs->items[i];
+        if ((pair->is_metric || !facts->metrics) && !split_is_held_out(pair->section) &&
+            !split_is_held_out(pair->meaning.split))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the count of a held-out line is that of its own loop, and not the training's. */
+static bool counts_own_batches(const console_progress *progress, const line_facts *facts) {
+    if (!facts->step.is_given || facts->step_kind == WORD_GLOBAL_STEP)
+        return false;
+    if (!progress->step.is_given)
+        return facts->step_kind == WORD_BATCH && split_is_held_out(facts->label);
+    if (facts->step.total && facts->step.total != progress->step.total)
+        return true;
+    return facts->step.at + 1 < progress->step.at ||
+           (facts->step_kind == WORD_BATCH && facts->step.total != progress->step.total);
+}
+
+/* Keeps a count of batches rising where no epoch tells its passes apart. Returns false for one that
+ * falls back only a little, as when several processes print.
+ */
+static bool follow_step(console_progress *progress, line_facts *facts) {
+    printed_count last = progress->step;
+    if (!facts->step.is_given)
+        return true;
+
+    bool needs_carry = facts->step_kind == WORD_BATCH && !facts->epoch.is_given;
+    if (needs_carry && last.is_given && facts->step.at < last.at) {
+        if (facts->step.at * 2 > last.at)
+            return false;
+        progress->carry += fmax(last.total, last.at);
+    }
+    progress->step = facts->step;
+    progress->epoch = facts->epoch;
+    facts->step.at += needs_carry ? progress->carry : 0;
+    return true;
+}
+
+static void add_held_out_line(console_progress *progress, rows *into, line_facts *facts) {
+    bool ends_loop = facts->may_end_loop && facts->step.at == facts->step.total;
+
+    if (!ends_loop && counts_own_batches(progress, facts)) {
+        progress->announced = held_out_part(facts->label);
+        return;
+    }
+    if (ends_loop || facts->step_kind == WORD_BATCH)
+        facts->step.is_given &= !ends_loop && !progress->carry;
+    make_rows(into, facts);
+}
+
+static void label_pairs(line_facts *facts, data_split split) {
+    for (size_t i = 0; i < facts->pairs->count; i++) {
+        printed_pair *pair = &facts->pairs->items[i];
+        pair->section = pair->section ? pair->section : split;
+    }
+}
+
+void progress_add_line(console_progress *progress, rows *into, line_facts *facts) {
+    bool is_counted = facts->step.is_given || facts->epoch.is_given;
+    data_split announced = progress->announced;
+
+    progress->announced = SPLIT_NONE;
+    if (!admit(progress, into, facts)) {
+        progress->announced = facts->is_message ? SPLIT_NONE : held_out_part(facts->label);
+        return;
+    }
+
+    /* With an epoch, `steps` is as likely its length. */
+    if (facts->step_kind == WORD_STEPS && facts->epoch.is_given && !progress->step.is_given &&
+        facts->epoch.total)
+        facts->step.is_given = false;
+    if (!is_counted && !facts->step.is_given)
+        label_pairs(facts, announced);
+
+    if (is_held_out(facts)) {
+        add_held_out_line(progress, into, facts);
+    } else if (follow_step(progress, facts)) {
+        state_total(progress, into, facts);
+        make_rows(into, facts);
+    }
+}
+
+/* Whether a value that a bar keeps showing differs from what it last showed. */
+static bool has_changed(console_progress *progress, column *of, double value) {
+    size_t i = 0;
+
+    while (i < progress->standing_count && progress->standing[i].of != of)
+        i++;
+    if (i == MAX_STANDING_VALUES)
+        return false;
+
+    double last = progress->standing[i].value;
+    bool is_same = i < progress->standing_count && (last == value || (isnan(last) && isnan(value)));
+    progress->standing_count += i == progress->standing_count;
+    progress->standing[i] = (field){of, value};
+    return !is_same;
+}
+
+static void keep_new_pairs(console_progress *progress, rows *into, line_facts *facts,
+                           bool is_new_count) {
+    size_t kept = 0;
+
+    for (size_t i = 0; i < facts->pairs->count; i++) {
+        const printed_pair *pair = &facts->pairs->items[i];
+        span name = span_of(pair->name);
+        bool stands = split_is_held_out(pair->meaning.split) || scan_ends_with(name, "_epoch");
+
+        if (stands ? has_changed(progress, rows_column(into, name), pair->value.real)
+                   : is_new_count)
+            facts->pairs->items[kept++] = *pair;
+    }
+    facts->pairs->count = kept;
+}
+
+/* A validation loop's bar often has no title, but it has a length of its own. */
+static bool is_other_loop(const console_progress *progress, const line_facts *facts) {
+    if (split_is_held_out(facts->label))
+        return true;
+    return facts->step_kind == WORD_BATCH && progress->step.total &&
+           facts->step.total != progress->step.total && facts->label != SPLIT_TRAIN &&
+           is_same_count(facts->epoch, progress->epoch);
+}
+
+void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
+                      printed_count count) {
+    if (count.is_given)
+        facts_add_count(facts, WORD_BATCH, count);
+
+    /* Before its first step, a bar shows what is left from the pass before. */
+    progress->announced = SPLIT_NONE;
+    if (!admit(progress, into, facts) || !count.at || is_other_loop(progress, facts))
+        return;
+
+    bool is_same_pass = facts->epoch.is_given && is_same_count(facts->epoch, progress->epoch);
+    if (is_same_pass && facts->step.at < progress->step.at && facts->step.at > 1)
+        return;
+
+    bool is_redrawn =
+        is_same_count(facts->step, progress->step) && is_same_count(facts->epoch, progress->epoch);
+    if (!follow_step(progress, facts))
+        return;
+    keep_new_pairs(progress, into, facts, !is_redrawn);
+    make_rows(into, facts);
+}
+
+static size_t first_held_out_pair(const line_facts *facts) {
+    size_t i = 0;
+
+    while (i < facts->pairs->count && !split_is_held_out(facts->pairs->items[i].meaning.split))
+        i++;
+    return i;
+}
+
+/* An epoch has one row. A callback's message may end the full bar before the validation's results
+ * are added to it, and a later bar without them is that of `evaluate`.
+ */
+void progress_add_keras_bar(console_progress *progress, rows *into, line_facts *facts,
+                            bool is_redrawn) {
+    size_t first = first_held_out_pair(facts);
+    bool has_validation = first < facts->pairs->count;
+
+    if (!progress->heading.is_given || progress->has_keras_validation ||
+        (!has_validation && (is_redrawn || progress->has_keras_row)))
+        return;
+
+    if (progress->has_keras_row) {
+        facts->pairs->count -= first;
+        memmove(facts->pairs->items, facts->pairs->items + first,
+                facts->pairs->count * sizeof *facts->pairs->items);
+    }
+    progress->has_keras_row = true;
+    progress->has_keras_validation = has_validation;
+    facts->epoch = progress->heading;
+    facts->step.is_given = false;
+    state_total(progress, into, facts);
+    make_rows(into, facts);
+}
