@@ -29,6 +29,7 @@ void logs_open(logs *opened, const options *chosen) {
                      .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
                      .reading = chosen->tail,
                      .overflow = overflow};
+    opened->reading.quiet_after_s = health_quiet_after_s(&(timeline){0}, &chosen->health);
 }
 
 bool logs_follow(logs *opened) {

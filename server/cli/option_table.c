@@ -22,6 +22,8 @@ const option option_table[] = {
     {"--logdir", READERS, LOGDIR, FIELD(tail.paths)},
     {"--logdir_spec", READERS, LOGDIR_SPEC, FIELD(tail.paths)},
     {"--exclude", READERS, TEXTS, FIELD(tail.excludes)},
+    {"--include", READERS, TEXTS, FIELD(tail.includes)},
+    {"--no-text-logs", READERS, FLAG, FIELD(tail.skips_text_logs)},
     {"--poll", READERS, DURATION, FIELD(tail.poll_s)},
     {"--no-inotify", READERS, FLAG, FIELD(tail.polls_only)},
     {"--memory", READERS, SIZE, FIELD(memory_bytes)},

@@ -207,6 +207,7 @@ void options_free(options *parsed) {
     list_free(&parsed->tail.paths);
     list_free(&parsed->tail.names);
     list_free(&parsed->tail.excludes);
+    list_free(&parsed->tail.includes);
     list_free(&parsed->health.ignored);
     role_overrides_free(&parsed->health.roles);
 }

@@ -12,7 +12,9 @@
 typedef struct {
     int fd;
     uint64_t file_size;
+    double modified_time;
     bool has_changed; /* since its last turn */
+    bool is_quiet;    /* it has not changed for so long that its writer seems to have ended */
     sink *into;
     batch *points; /* empty at first; the turn is over once sink_is_full */
 } turn;
@@ -23,8 +25,9 @@ typedef struct {
     bool has_more;      /* the turn was over before the file was */
     int error;          /* an errno that stopped it at `taken`, or 0 */
     const char *damage; /* static: the cause, if all from `taken` on is damaged so far */
-    bool may_heal;      /* damage deserves another look, even if the file seems unchanged */
-    bool has_healed;    /* it has: nothing was read, and the file must start over */
+    bool has_news;      /* it added something, though it may have taken no more bytes */
+    bool may_heal;      /* it deserves another look, even if the file seems unchanged */
+    bool has_healed;    /* nothing was read, and the file must start over */
 } turn_result;
 
 /* A point whose contents are wanted. */
@@ -45,11 +48,8 @@ typedef enum {
 } contents_status;
 
 typedef struct {
-    /* Whether a file of this name is one of the format's. */
+    /* Whether a file of this name is one of the format's. NULL if the contents decide. */
     bool (*claims)(const char *file_name);
-
-    /* The run that a file belongs to, given that of its folder. The caller frees it. */
-    char *(*name_run)(const char *folder_run, const char *file_name);
 
     /* What it keeps for each file, and for each thread. Both start zeroed. The functions free what
      * they hold, and not themselves.
@@ -61,7 +61,9 @@ typedef struct {
     /* Goes on from where the last turn ended. It leaves a half-written end for later. */
     turn_result (*read_turn)(void *state, void *scratch, const turn *given);
 
-    /* Verifies that it is the very value that gave the point. It may borrow from `scratch`. */
+    /* Verifies that it is the very value that gave the point. It may borrow from `scratch`.
+     * NULL for a format that has only scalars.
+     */
     contents_status (*read_contents)(void *scratch, const contents_request *asked, contents *read);
 } format;
 

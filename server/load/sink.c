@@ -17,6 +17,7 @@ void sink_free(sink *into) {
     facts_free(&into->facts);
     list_free(&into->borrowed);
     damage_list_free(&into->damaged);
+    doubts_free(&into->doubts);
     *into = (sink){0};
 }
 
@@ -95,7 +96,7 @@ track *sink_scalar_track(const sink *into, tag_state *tag) {
 void sink_note_disorder(sink *into, track *open, int64_t step, uint64_t offset) {
     open->may_repeat = role_repeats_steps(open->name->text);
     if (!open->may_repeat)
-        into->disordered = (disorder){open->name, open->last_step, step, offset};
+        into->disordered = (disorder){open->name, open->last_step, step, offset, into->line};
 }
 
 static void begin_segment(sink *into, const tag_state *tag, track *open, const sample *value,
@@ -166,6 +167,13 @@ void sink_add_damage(sink *into, uint64_t start, uint64_t end, const char *cause
         sink_log_notice(into, damage_notice(&found, into->origin.path));
 }
 
+void sink_add_doubt(sink *into, uint64_t line, const char *cause) {
+    const notice *added = doubts_add(&into->doubts, into->origin.path, line, cause);
+
+    if (added && !into->origin.is_silent)
+        log_message("%s", added->message);
+}
+
 static void report_skipped(const excess *skipped, const char *path, notice_list *notices,
                            const char *fault, int limit, const char *unit) {
     if (!skipped->count)
@@ -188,17 +196,21 @@ static void report_steps(const sink *into, notice_list *notices) {
             must_format("restarts have begun the limit of %d segments, so from here on a restart "
                         "may not supersede the points that it goes back over; all are kept",
                         MAX_RESTARTED_SEGMENTS_PER_FILE));
-    if (first->tag)
-        *list_add(notices) =
-            notice_make(NOTICE_STEPS, path, first->offset, 0,
-                        must_format("steps repeat or go back, first in \"%s\", from %" PRId64
-                                    " to %" PRId64 "; every point is kept",
-                                    first->tag->text, first->step_before, first->step));
+    if (!first->tag)
+        return;
+
+    char *message = must_format("steps repeat or go back, first in \"%s\", from %" PRId64
+                                " to %" PRId64 "; every point is kept",
+                                first->tag->text, first->step_before, first->step);
+    *list_add(notices) = first->line
+                             ? notice_make_for_line(NOTICE_STEPS, path, first->line, message)
+                             : notice_make(NOTICE_STEPS, path, first->offset, 0, message);
 }
 
 void sink_report(const sink *into, notice_list *notices) {
     const char *path = into->origin.path;
 
+    doubts_report(&into->doubts, path, notices);
     report_skipped(&into->long_tags, path, notices, "a tag is longer than", MAX_TAG_BYTES, "bytes");
     report_skipped(&into->excess_series, path, notices, "the file has more than",
                    MAX_SERIES_PER_FILE, "series; is a step part of a tag's name?");

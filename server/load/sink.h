@@ -7,6 +7,7 @@
 #define LOAD_SINK_H
 
 #include "load/damage.h"
+#include "load/doubts.h"
 #include "load/landmarks.h"
 #include "load/tags.h"
 #include "sample/sample.h"
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
     const label *tag; /* NULL if there is none */
     int64_t step_before, step;
-    uint64_t offset;
+    uint64_t offset, line;
 } disorder;
 
 typedef struct {
@@ -58,7 +59,9 @@ typedef struct {
     /* Moves on whenever an event like an earlier one may now go elsewhere or mean another thing. */
     uint64_t generation;
 
+    uint64_t line; /* of a text log, or 0 */
     damage_list damaged;
+    doubt_list doubts;
     disorder disordered;
     excess long_tags, excess_series, excess_restarts, excess_hparams;
 } sink;
@@ -74,6 +77,11 @@ bool sink_is_full(const sink *into, const batch *points);
 static inline void sink_note_time(sink *into, double time, uint64_t offset) {
     if (timeline_add(&into->facts.times, time))
         into->facts.last_time_offset = offset;
+}
+
+/* A text log says this too. */
+static inline void sink_note_line(sink *into, uint64_t line) {
+    into->line = line;
 }
 
 /* The file says that training begins again from here. */
@@ -105,10 +113,13 @@ void sink_skip_hparams(sink *into, uint64_t offset, size_t count);
 /* Gives up the bytes from `start` to `end`. The cause is static. */
 void sink_add_damage(sink *into, uint64_t start, uint64_t end, const char *cause);
 
+/* Says why something on a line of a text log is left out. */
+void sink_add_doubt(sink *into, uint64_t line, const char *cause);
+
 /* Logs the notice unless the sink is silent, and frees it. */
 void sink_log_notice(const sink *into, notice made);
 
-/* Adds the notices about limits and the order of steps. */
+/* Adds the notices about doubts, limits and the order of steps. */
 void sink_report(const sink *into, notice_list *notices);
 
 /* The rest lets a format's hot loop do sink_add's work for scalars. */

@@ -9,6 +9,7 @@ void facts_copy(file_facts *to, const file_facts *from) {
     *to = (file_facts){.times = from->times,
                        .last_time_offset = from->last_time_offset,
                        .outcome = outcome_copy(&from->outcome),
+                       .is_in_order = from->is_in_order,
                        .bytes_read = from->bytes_read,
                        .bytes_total = from->bytes_total};
 
@@ -36,6 +37,14 @@ notice notice_make(notice_kind kind, const char *path, uint64_t offset, double t
     notice made = {.kind = kind, .file = text_clean(span_of(path)), .offset = offset, .time = time};
 
     made.message = must_format("%s, offset %" PRIu64 ": %s", made.file, offset, message);
+    free(message);
+    return made;
+}
+
+notice notice_make_for_line(notice_kind kind, const char *path, uint64_t line, char *message) {
+    notice made = {.kind = kind, .file = text_clean(span_of(path))};
+
+    made.message = must_format("%s, line %" PRIu64 ": %s", made.file, line, message);
     free(message);
     return made;
 }

@@ -64,6 +64,7 @@ typedef struct {
     timeline times;
     uint64_t last_time_offset; /* of the event that has `times.last` */
     moment_list starts;        /* where the file says that training began again, in file order */
+    bool is_in_order; /* its lines order its points, so its starts are about no other file */
     notice_list notices;
     hparam_list hparams;
     outcome outcome; /* if it has no time, `times.last` stands in for that */
@@ -78,6 +79,9 @@ const char *notice_kind_name(notice_kind kind);
 
 /* Takes over `message`. The notice's own is the path, the offset and then that. */
 notice notice_make(notice_kind kind, const char *path, uint64_t offset, double time, char *message);
+
+/* For a text file, in which a line says more. Its offset is 0. */
+notice notice_make_for_line(notice_kind kind, const char *path, uint64_t line, char *message);
 void notice_free(notice *unwanted);
 
 void notices_append(notice_list *to, const notice_list *from);

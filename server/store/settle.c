@@ -35,6 +35,8 @@ static int compare_epochs(const source *a_file, size_t a, const source *b_file, 
 /* These are by the run's clock. */
 
 static double first_time(const segment *part) {
+    if (part->source->facts.is_in_order)
+        return part->source->begin;
     return time_key(part->first.time) + part->source->clock_offset;
 }
 
@@ -215,6 +217,28 @@ static void apply_repeats(run *owner, segment *part, const repeat_list *repeats)
     }
 }
 
+/* In a file whose lines give the order, an attempt is cut by the starts and the segments after it.
+ */
+static void settle_in_order(segment_list *parts) {
+    for (size_t i = parts->count; i-- > 0;) {
+        segment *part = parts->items[i];
+        const segment *next = i + 1 < parts->count && parts->items[i + 1]->source == part->source
+                                  ? parts->items[i + 1]
+                                  : NULL;
+        const moment_list *starts = &part->source->facts.starts;
+        if (!part->source->facts.is_in_order)
+            continue;
+
+        int64_t cutoff = !next                                    ? INT64_MAX
+                         : next->stands.cutoff < next->first.step ? next->stands.cutoff
+                                                                  : next->first.step;
+        for (size_t s = part->epoch; s < (next ? next->epoch : starts->count); s++)
+            cutoff = starts->items[s].step < cutoff ? starts->items[s].step : cutoff;
+        part->stands = (standing){
+            .is_cut = cutoff <= part->high_step, .cutoff = cutoff, .is_continued = next != NULL};
+    }
+}
+
 static void settle_series(run *owner, series *each, size_t order, opening_list *starts,
                           opening_list *effective) {
     opening_list firsts = {0};
@@ -224,6 +248,8 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
     list_sort(&each->segments, compare_segments);
     for (size_t i = 0; each->segments.count > 1 && i < each->segments.count; i++) {
         const segment *part = each->segments.items[i];
+        if (part->source->facts.is_in_order)
+            continue;
         if (is_repeat(part))
             *list_add(&repeats) = (repeat){part->low_step, part, 0};
         else
@@ -238,6 +264,9 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
         segment *part = each->segments.items[i];
         list_free(&part->stands.replaced);
         part->place = (uint32_t)i;
+        if (part->source->facts.is_in_order)
+            continue;
+
         part->stands = (standing){.clock_offset = part->source->clock_offset};
         part->stands.is_continued = cut(part, writer_end(part), &firsts);
         part->stands.is_aside =
@@ -245,6 +274,7 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
         cut(part, last_time(part), starts);
         apply_repeats(owner, part, &repeats);
     }
+    settle_in_order(&each->segments);
     collect(&firsts, effective);
     list_free(&repeats);
 }
@@ -278,7 +308,10 @@ static void supersede(run *owner) {
         const source *file = owner->sources.items[i];
         for (size_t s = 0; s < file->facts.starts.count; s++) {
             moment start = file->facts.starts.items[s];
-            add_opening(&starts, start, time_key(start.time) + file->clock_offset, file, s + 1, 0);
+            add_opening(file->facts.is_in_order ? &effective : &starts, start,
+                        file->facts.is_in_order ? file->begin
+                                                : time_key(start.time) + file->clock_offset,
+                        file, s + 1, 0);
         }
     }
     prepare(&starts);
@@ -323,7 +356,10 @@ static void set_last_step(run *owner) {
             int64_t some_step = owner->series.items[0]->segments.items[0]->first.step;
             owner->has_many_steps |=
                 last.step != some_step || parts->items[s]->high_step != some_step;
-            if (time_key(last.time) >= since.time && last.step > owner->last_step)
+            const file_facts *facts = &parts->items[s]->source->facts;
+            bool is_current = facts->is_in_order ? parts->items[s]->epoch == facts->starts.count
+                                                 : time_key(last.time) >= since.time;
+            if (is_current && last.step > owner->last_step)
                 owner->last_step = last.step;
         }
     }

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "formats/table.h"
 #include "os/files.h"
+#include "tail/search.h"
 
 static int compare_name(const void *name, const void *item) {
     return strcmp(name, (*(tracked *const *)item)->name);
@@ -22,8 +23,8 @@ static mode_t type_at(int folder_fd, const char *name, int flags) {
 }
 
 /* `type` is that of the name itself. A link that dangles may yet turn out to be a folder. */
-static bool may_hold_logs(int folder_fd, const char *name, mode_t type) {
-    if (S_ISDIR(type) || format_of_file(name))
+static bool may_be_folder(int folder_fd, const char *name, mode_t type) {
+    if (S_ISDIR(type))
         return true;
     if (!S_ISLNK(type))
         return false;
@@ -32,12 +33,17 @@ static bool may_hold_logs(int folder_fd, const char *name, mode_t type) {
     return S_ISDIR(target) || !target;
 }
 
-static bool is_worth_an_entry(const folder *place, const file_change *changed) {
-    if (changed->is_folder || format_of_file(changed->name))
+static bool is_wanted_file(const folder *place, const tail_context *context, const char *name) {
+    return format_of_file(name) || search_wants_file(context->options, place, name);
+}
+
+static bool is_worth_an_entry(const folder *place, const tail_context *context,
+                              const file_change *changed) {
+    if (changed->is_folder || is_wanted_file(place, context, changed->name))
         return true;
 
     char *path = path_join(place->path, changed->name);
-    bool is_worth = may_hold_logs(AT_FDCWD, path, type_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW));
+    bool is_worth = may_be_folder(AT_FDCWD, path, type_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW));
     free(path);
     return is_worth;
 }
@@ -52,7 +58,7 @@ static void on_change(void *owner, const file_change *changed, void *shared) {
         return;
     }
     if (!list_search(&place->entries, changed->name, compare_name, &index)) {
-        if (changed->kind != WATCH_ADDED || !is_worth_an_entry(place, changed))
+        if (changed->kind != WATCH_ADDED || !is_worth_an_entry(place, context, changed))
             return;
         *list_insert(&place->entries, index) = tracked_new(changed->name);
     }
@@ -69,6 +75,12 @@ folder *folder_new(char *path, char *run_name) {
     return place;
 }
 
+const tracked *folder_find(const folder *place, const char *name) {
+    size_t index;
+    return list_search(&place->entries, name, compare_name, &index) ? place->entries.items[index]
+                                                                    : NULL;
+}
+
 static void entries_free(entry_list *entries, const tail_context *context) {
     for (size_t i = 0; i < entries->count; i++)
         tracked_free(entries->items[i], context);
@@ -80,6 +92,7 @@ static void forget(folder *place, const tail_context *context) {
     watch_stop(context->changes, &place->watching);
     place->seen = (sighting){0};
     place->is_stale = true;
+    place->has_events = false;
 }
 
 void folder_clear(folder *place, const tail_context *context) {
@@ -100,12 +113,13 @@ void folder_free(folder *place, const tail_context *context) {
 }
 
 /* Most file systems give the type with the name, so a folder of checkpoints costs no stat. */
-static void add_entry(entry_list *entries, DIR *listing, const struct dirent *found) {
+static void add_entry(entry_list *entries, DIR *listing, const struct dirent *found,
+                      bool is_wanted) {
     mode_t type = folder_entry_type(found);
 
     if (!type)
         type = type_at(dirfd(listing), found->d_name, AT_SYMLINK_NOFOLLOW);
-    if (type && !may_hold_logs(dirfd(listing), found->d_name, type))
+    if (type && !is_wanted && !may_be_folder(dirfd(listing), found->d_name, type))
         return;
 
     /* What cannot be told now is treated as a link is, and so is looked at again. */
@@ -116,15 +130,15 @@ static void add_entry(entry_list *entries, DIR *listing, const struct dirent *fo
 }
 
 /* Returns 0, or an errno. */
-static int read_entries(const char *path, entry_list *entries) {
-    DIR *listing = opendir(path);
+static int read_entries(const folder *place, const tail_context *context, entry_list *entries) {
+    DIR *listing = opendir(place->path);
     if (!listing)
         return errno;
 
     const struct dirent *found;
     for (errno = 0; (found = readdir(listing)); errno = 0) {
         if (strcmp(found->d_name, ".") != 0 && strcmp(found->d_name, "..") != 0)
-            add_entry(entries, listing, found);
+            add_entry(entries, listing, found, is_wanted_file(place, context, found->d_name));
     }
     int error = errno;
     closedir(listing);
@@ -163,7 +177,7 @@ static void list_again(folder *place, const tail_context *context) {
 
     /* First, so that nothing slips in between. */
     watch_folder(context->changes, &place->watching, place->path);
-    int error = read_entries(place->path, &fresh);
+    int error = read_entries(place, context, &fresh);
 
     if (error && !is_absence(error) && !is_lost_and_found(place))
         refusal_show(&place->refused, context, place->path, place->run_name,
@@ -182,7 +196,7 @@ static void list_again(folder *place, const tail_context *context) {
 }
 
 /* Returns false if it has gone, or has become something that holds no logs. */
-static bool examine(folder *place, tracked *item) {
+static bool examine(folder *place, const tail_context *context, tracked *item) {
     char *path = path_join(place->path, item->name);
     struct stat status;
     int error = lstat(path, &status) == 0 ? 0 : errno;
@@ -193,7 +207,7 @@ static bool examine(folder *place, tracked *item) {
         return !is_absence(error);
     }
     set_type(item, S_ISLNK(status.st_mode), S_ISDIR(status.st_mode));
-    return item->is_link || item->is_folder || format_of_file(item->name);
+    return item->is_link || item->is_folder || is_wanted_file(place, context, item->name);
 }
 
 /* Returns whether there were any. */
@@ -205,7 +219,7 @@ static bool examine_stale_entries(folder *place, const tail_context *context) {
     for (size_t i = 0; i < entries->count; i++) {
         tracked *item = entries->items[i];
         any_stale |= item->is_stale;
-        if (!item->is_stale || examine(place, item))
+        if (!item->is_stale || examine(place, context, item))
             entries->items[kept++] = item;
         else
             tracked_free(item, context);
@@ -267,11 +281,16 @@ static void check_linked_files(const folder *place, const tail_context *context)
     map_free(&read);
 }
 
-static void check_files(const folder *place, const tail_context *context, bool checks_all) {
+static void check_files(folder *place, const tail_context *context, bool checks_all) {
     bool has_linked_files = false;
 
+    place->has_events = false;
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
+        place->has_events |= is_file(item);
+        if (item->as_text && (checks_all || item->is_stale))
+            item->as_text->is_checked = false;
+
         if (!is_file(item)) {
             tracked_drop_file(item, context);
         } else if (item->is_link) {

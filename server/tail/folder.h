@@ -18,16 +18,25 @@ typedef struct folder {
     watch watching;
     refusal *refused;
     bool is_stale; /* it must be listed again */
+    bool has_events;
 
     /* For the tree. */
+    struct folder *parent; /* NULL for a root */
     bool is_excluded;
     int depth;           /* below its root */
     uint64_t visited_in; /* the last walk that came to its path */
+
+    /* For the search for text logs. */
+    const struct folder *home; /* that its logs count as lying in */
+    bool has_events_within, is_barren, is_of_mlflow;
 } folder;
 
 /* Takes over both strings. */
 folder *folder_new(char *path, char *run_name);
 void folder_free(folder *place, const tail_context *context);
+
+/* NULL if it has no entry of that name. */
+const tracked *folder_find(const folder *place, const char *name);
 
 /* Forgets all that it held, and stops watching. */
 void folder_clear(folder *place, const tail_context *context);

@@ -232,6 +232,11 @@ void pool_wake(pool *workers, job *task) {
     wake(workers, task, false);
 }
 
+void pool_redirect(pool *workers, job *task, const char *path) {
+    reader_redirect(task->file, path);
+    pool_wake(workers, task);
+}
+
 void pool_retry(pool *workers, job *task) {
     wake(workers, task, true);
 }

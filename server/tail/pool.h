@@ -22,6 +22,9 @@ job *pool_add(pool *workers, reader *file);
 /* Says that the job's file may have changed. */
 void pool_wake(pool *workers, job *task);
 
+/* Has the job read another file in place of its own. */
+void pool_redirect(pool *workers, job *task, const char *path);
+
 /* Wakes the job only if its reader is stuck. */
 void pool_retry(pool *workers, job *task);
 

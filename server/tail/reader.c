@@ -1,10 +1,11 @@
 #include "tail/reader.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "formats/table.h"
 #include "os/files.h"
 #include "tail/stamp.h"
 
@@ -12,6 +13,7 @@ struct reader {
     const tail_options *options;
     const format *written_in;
     char *path, *run_name;
+    char *_Atomic next_path; /* see reader_redirect */
     stamp seen;
     uint64_t declarations_seen;
 
@@ -34,13 +36,13 @@ static void start_reading(reader *file, store *data) {
     file->state = must_zalloc(1, file->written_in->state_size);
 }
 
-reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
-                   uint64_t size) {
+reader *reader_new(store *data, const tail_options *options, const format *written_in,
+                   const char *path, const char *run_name, uint64_t size) {
     reader *file = must_zalloc(1, sizeof *file);
     batch nothing = {0};
 
     file->options = options;
-    file->written_in = format_for_reading(path);
+    file->written_in = written_in;
     file->path = must_strdup(path);
     file->run_name = must_strdup(run_name);
     start_reading(file, data);
@@ -82,6 +84,7 @@ void reader_free(reader *file) {
     stop_reading(file);
     store_remove(data, file->shown);
     facts_free(&file->shown_facts);
+    free(atomic_load(&file->next_path));
     free(file->path);
     free(file->run_name);
     free(file);
@@ -196,7 +199,14 @@ static bool has_borrowed_wrongly(reader *file) {
 static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, const stamp *now) {
     const format *written_in = file->written_in;
     void *memory = format_scratch_for(&scratch->of_format, written_in);
-    turn given = {fd, now->size, !stamp_equal(now, &file->seen), &file->into, &scratch->points};
+    double modified_time = stamp_modified_time(now);
+    turn given = {.fd = fd,
+                  .file_size = now->size,
+                  .modified_time = modified_time,
+                  .has_changed = !stamp_equal(now, &file->seen),
+                  .is_quiet = clock_wall_s() - modified_time > file->options->quiet_after_s,
+                  .into = &file->into,
+                  .points = &scratch->points};
 
     if (!was_replaced(file, fd, now) && !has_borrowed_wrongly(file)) {
         turn_result result = written_in->read_turn(file->state, memory, &given);
@@ -209,7 +219,23 @@ static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, cons
     return written_in->read_turn(file->state, memory, &given);
 }
 
+void reader_redirect(reader *file, const char *path) {
+    free(atomic_exchange(&file->next_path, must_strdup(path)));
+}
+
+static void take_next_path(reader *file) {
+    char *old = file->path, *next = atomic_exchange(&file->next_path, NULL);
+    if (!next)
+        return;
+
+    file->path = next;
+    file->seen = (stamp){0};
+    start_over(file);
+    free(old);
+}
+
 reader_result reader_advance(reader *file, reader_scratch *scratch) {
+    take_next_path(file);
     if (!name_filter_passes(&file->options->runs, file->run_name))
         return READER_CAUGHT_UP;
 
@@ -224,8 +250,8 @@ reader_result reader_advance(reader *file, reader_scratch *scratch) {
     file->seen = now;
 
     const file_facts *published = &file->into.facts;
-    bool has_moved = result.taken != file->last.taken || published->bytes_read != now.size ||
-                     published->bytes_total != now.size;
+    bool has_moved = result.has_news || result.taken != file->last.taken ||
+                     published->bytes_read != now.size || published->bytes_total != now.size;
     if (note_result(file, result) || has_moved || (loads_aside(file) && !result.error))
         publish(file, &scratch->points);
 

@@ -21,16 +21,21 @@ typedef struct {
 typedef enum {
     READER_CAUGHT_UP, /* call again when the file changes */
     READER_HAS_MORE,  /* it stopped only to give other files a turn */
-    READER_STUCK,     /* it met damage or an error, which may clear with no visible change */
+    READER_STUCK, /* it met damage, an error or a loose end, which may clear with no visible change
+                   */
 } reader_result;
 
 /* Borrows the options. The run shows at once. `size` is for the progress figures until the file is
  * first read.
  */
-reader *reader_new(store *data, const tail_options *options, const char *path, const char *run_name,
-                   uint64_t size);
+reader *reader_new(store *data, const tail_options *options, const format *written_in,
+                   const char *path, const char *run_name, uint64_t size);
 
 reader_result reader_advance(reader *file, reader_scratch *scratch);
+
+/* From its next turn on it reads another file, as if that had replaced its own. Any thread may say
+ * so. */
+void reader_redirect(reader *file, const char *path);
 
 /* It never changes, so any thread may ask. */
 const char *reader_run_name(const reader *file);

@@ -25,6 +25,10 @@ static inline stamp stamp_of(const struct stat *status) {
                    status->st_ctim.tv_sec,           status->st_ctim.tv_nsec};
 }
 
+static inline double stamp_modified_time(const stamp *of) {
+    return (double)of->modified_s + (double)of->modified_ns / 1e9;
+}
+
 static inline bool identity_equal(identity a, identity b) {
     return a.device == b.device && a.inode == b.inode;
 }

@@ -20,11 +20,15 @@ static const double POLL_SHARE = 0.005, MIN_POLL_S = 1, MAX_POLL_S = 30;
 /* A walk costs more as the tree grows. Spacing them keeps a burst of new folders linear. */
 static const double WALK_SHARE = 0.1, MAX_WALK_PAUSE_S = 1;
 
+/* Text logs are written all the time, and the walks for that can wait. */
+static const double TEXT_WALK_SHARE = 0.005, MIN_TEXT_PAUSE_S = 0.1, MAX_TEXT_PAUSE_S = 10;
+
 struct tail {
     const tail_options *options;
     pool *workers;
     watcher changes;
     tree *logs;
+    double next_walk_s, next_text_walk_s; /* the earliest that they are allowed */
     int stop_fd;
     pthread_t thread;
 };
@@ -40,24 +44,31 @@ static double poll_tree(tail *follower) {
            (chosen_s > 0 ? chosen_s : fmin(fmax(affordable_s, MIN_POLL_S), MAX_POLL_S));
 }
 
-/* Returns when the next walk is allowed. */
-static double walk_tree(tail *follower) {
+static void walk_tree(tail *follower) {
     double began_s = clock_thread_cpu_s();
     tree_walk(follower->logs);
 
-    double affordable_s = (clock_thread_cpu_s() - began_s) / WALK_SHARE;
-    return clock_monotonic_s() + fmin(affordable_s, MAX_WALK_PAUSE_S);
+    double spent_s = clock_thread_cpu_s() - began_s, now_s = clock_monotonic_s();
+    follower->next_walk_s = now_s + fmin(spent_s / WALK_SHARE, MAX_WALK_PAUSE_S);
+    follower->next_text_walk_s =
+        now_s + fmin(fmax(spent_s / TEXT_WALK_SHARE, MIN_TEXT_PAUSE_S), MAX_TEXT_PAUSE_S);
+}
+
+static double walk_due_s(const tail *follower) {
+    if (tree_needs_walk(follower->logs))
+        return follower->next_walk_s;
+    return tree_has_text_changes(follower->logs) ? follower->next_text_walk_s : INFINITY;
 }
 
 static void *follow(void *argument) {
     tail *follower = argument;
     tree *logs = follower->logs;
     struct pollfd waits[] = {{follower->stop_fd, POLLIN, 0}, {follower->changes.fd, POLLIN, 0}};
-    double next_poll_s = poll_tree(follower), next_walk_s = 0;
+    double next_poll_s = poll_tree(follower);
 
     pool_end_first_load(follower->workers);
     while (!follower->options->is_once) {
-        double due_s = tree_needs_walk(logs) ? fmin(next_walk_s, next_poll_s) : next_poll_s;
+        double due_s = fmin(walk_due_s(follower), next_poll_s);
         double wait_s = fmin(fmax(due_s - clock_monotonic_s(), 0), MAX_POLL_S);
         if (poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000)) < 0)
             continue;
@@ -68,8 +79,8 @@ static void *follow(void *argument) {
             tree_take_changes(logs);
         if (clock_monotonic_s() >= next_poll_s)
             next_poll_s = poll_tree(follower);
-        else if (tree_needs_walk(logs) && clock_monotonic_s() >= next_walk_s)
-            next_walk_s = walk_tree(follower);
+        else if (clock_monotonic_s() >= walk_due_s(follower))
+            walk_tree(follower);
         if (waits[1].revents)
             clock_sleep(GATHER_EVENTS_S);
     }
@@ -117,8 +128,8 @@ void tail_stop(tail *follower) {
     tail_free(follower);
 }
 
-static survey take_survey(const tail_options *options) {
-    survey found = {0};
+static survey take_survey(const tail_options *options, bool lists_text_logs) {
+    survey found = {.lists_text_logs = lists_text_logs};
     watcher none = NO_WATCHER;
     tree *logs = tree_new((tail_context){.options = options, .changes = &none, .surveyed = &found});
 
@@ -128,7 +139,7 @@ static survey take_survey(const tail_options *options) {
 }
 
 uint64_t tail_fingerprint(const tail_options *options) {
-    survey found = take_survey(options);
+    survey found = take_survey(options, false);
 
     labels_free(&found.runs);
     return found.fingerprint;
@@ -139,7 +150,7 @@ static int compare_labels(const void *left, const void *right) {
 }
 
 label_list tail_list_runs(const tail_options *options) {
-    label_list runs = take_survey(options).runs;
+    label_list runs = take_survey(options, true).runs;
 
     list_sort(&runs, compare_labels);
     return runs;

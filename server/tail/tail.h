@@ -9,6 +9,9 @@ typedef struct {
     string_list paths;    /* folders or log files, which need not exist yet */
     string_list names;    /* what the runs of each path are put under; NULL or absent if nothing */
     string_list excludes; /* patterns for a folder's name, or for its run's */
+    string_list includes; /* patterns for text logs that are read wherever they are */
+    bool skips_text_logs; /* all but those, and those among the paths */
+    double quiet_after_s; /* a text log that has not changed for so long has ended */
     double poll_s;        /* 0 to choose by what a poll costs */
     bool polls_only;      /* do without inotify */
     bool is_once;         /* load what is there, and follow nothing */
@@ -35,7 +38,8 @@ void tail_stop(tail *follower);
  */
 uint64_t tail_fingerprint(const tail_options *options);
 
-/* The run of each log file, in order of name. It opens no file either. */
+/* The run of each log file, in order of name. It reads only what tells a text log from other files.
+ */
 label_list tail_list_runs(const tail_options *options);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "formats/table.h"
 
 tracked *tracked_new(const char *name) {
@@ -25,6 +24,7 @@ void tracked_free(tracked *item, const tail_context *context) {
         return;
     stop_watching_target(item, context);
     tracked_drop_file(item, context);
+    candidate_free(item->as_text, context);
     free(item);
 }
 
@@ -33,6 +33,13 @@ void tracked_on_change(tracked *item, tail_context *context, const file_change *
         item->is_stale = context->needs_walk = true;
     else if (item->task)
         pool_wake(context->workers, item->task);
+
+    if (item->as_text) {
+        item->as_text->is_checked = false;
+        context->has_text_changes = true;
+    }
+    if (item->as_text && item->as_text->task)
+        pool_wake(context->workers, item->as_text->task);
 }
 
 static void on_target_change(void *owner, const file_change *changed, void *context) {
@@ -83,21 +90,20 @@ static void add_to_survey(const tail_context *context, const char *path, const c
 }
 
 static void follow(tracked *item, const tail_context *context, const char *path,
-                   const char *folder_run, stamp now) {
-    char *run_name = format_for_reading(path)->name_run(folder_run, path_last_name(path));
+                   const char *run_name, stamp now) {
     bool may_differ = sighting_update(&item->seen, &now) || item->is_stale;
 
     if (context->surveyed)
         add_to_survey(context, path, run_name, &now);
     else if (!item->task)
-        item->task = pool_add(context->workers, reader_new(context->data, context->options, path,
-                                                           run_name, now.size));
+        item->task = pool_add(context->workers,
+                              reader_new(context->data, context->options, format_for_reading(path),
+                                         path, run_name, now.size));
     else if (may_differ)
         pool_wake(context->workers, item->task);
     else
         pool_retry(context->workers, item->task);
     refusal_withdraw(&item->refused, context);
-    free(run_name);
 }
 
 /* Opening a pipe would let a blocked writer go on, and opening a device can do anything. */

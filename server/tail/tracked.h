@@ -2,8 +2,7 @@
 #ifndef TAIL_TRACKED_H
 #define TAIL_TRACKED_H
 
-#include "tail/refusal.h"
-#include "tail/sighting.h"
+#include "tail/candidate.h"
 
 typedef struct {
     bool is_link, is_folder; /* the second is about where the link leads */
@@ -15,6 +14,8 @@ typedef struct {
     job *task;
     refusal *refused;
     sighting seen;
+
+    candidate *as_text; /* any other file, while it is searched for text logs */
 
     char name[];
 } tracked;

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "formats/table.h"
 #include "query/selection.h"
-#include "tail/folder.h"
 #include "tail/roots.h"
+#include "tail/texts.h"
 
 /* About a millisecond's worth. A write need not wait for the end of a long walk. */
 enum { VISITS_BETWEEN_CHANGES = 256 };
@@ -23,6 +23,7 @@ struct tree {
     tail_context context;
     LIST(root) roots;
     LIST(folder *) folders; /* one for each path, though some paths lead to the same */
+    texts text_runs;
     uint64_t walk_number;
     bool has_lost_events;
     atomic_bool is_abandoned;
@@ -48,6 +49,7 @@ tree *tree_new(tail_context context) {
     char **names = roots_run_names_under(paths, &context.options->names);
 
     logs->context = context;
+    logs->context.is_abandoned = &logs->is_abandoned;
     for (size_t i = 0; i < paths->count; i++)
         *list_add(&logs->roots) = (root){tracked_new(paths->items[i]), names[i],
                                          path_join(names[i], path_last_name(paths->items[i]))};
@@ -74,6 +76,7 @@ static void drop_unvisited(tree *logs) {
 
 void tree_free(tree *logs) {
     logs->walk_number++;
+    texts_update(&logs->text_runs, &logs->context, &(text_log_list){0});
     drop_unvisited(logs);
     for (size_t i = 0; i < logs->roots.count; i++) {
         tracked_free(logs->roots.items[i].start, &logs->context);
@@ -96,7 +99,7 @@ static folder *add_folder(tree *logs, char *path, char *run_name) {
     return place;
 }
 
-static folder *add_subfolder(tree *logs, const folder *parent, const char *name) {
+static folder *add_subfolder(tree *logs, folder *parent, const char *name) {
     char *clean_name = text_clean(span_of(name));
     folder *place =
         add_folder(logs, path_join(parent->path, name), path_join(parent->run_name, clean_name));
@@ -104,6 +107,7 @@ static folder *add_subfolder(tree *logs, const folder *parent, const char *name)
     /* TensorFlow's profiler keeps its traces in plugins/profile. */
     place->is_excluded |=
         strcmp(name, "profile") == 0 && strcmp(path_last_name(parent->run_name), "plugins") == 0;
+    place->parent = parent;
     place->depth = parent->depth + 1;
     free(clean_name);
     return place;
@@ -120,7 +124,7 @@ static void add_stop(const tree *logs, walk *round, const tracked *way_in, bool 
         *list_add(queue) = (stop){place, is_suspect || is_link};
 }
 
-static void add_subfolders(tree *logs, walk *round, const folder *place, bool are_suspect) {
+static void add_subfolders(tree *logs, walk *round, folder *place, bool are_suspect) {
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
 
@@ -229,14 +233,42 @@ static bool is_in_reached_folder(const walk *round, const char *path) {
     return map_get(&round->reached, identity_key(&seen.id));
 }
 
-/* A lone file is read whatever its name. Among several paths, as from a glob, the name decides. */
-static void check_file_roots(tree *logs, const walk *round) {
+static bool has_event_root(const tree *logs, const char *run_name) {
+    for (size_t i = 0; i < logs->roots.count; i++) {
+        const root *each = &logs->roots.items[i];
+        bool has_events = each->start->inside ? each->start->inside->has_events
+                                              : format_of_file(each->start->name) != NULL;
+        if (has_events && strcmp(each->run_name, run_name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_text_root(const tree *logs, const walk *round, const root *each,
+                         text_log_list *found) {
+    tracked *start = each->start;
+
+    if (start->is_folder || format_of_file(start->name)) {
+        candidate_free(start->as_text, &logs->context);
+        start->as_text = NULL;
+        return false;
+    }
+    if (start->as_text && (round->is_poll || start->is_stale))
+        start->as_text->is_checked = false;
+    return search_root(found, &logs->context, start, each->run_name,
+                       has_event_root(logs, each->run_name));
+}
+
+/* A lone file that is no text log is an event file, whatever its name. Among several paths, as from
+ * a glob, its name must say so.
+ */
+static void check_file_roots(tree *logs, const walk *round, text_log_list *found) {
     map read = {0};
 
     for (size_t i = 0; i < logs->roots.count; i++) {
         const root *each = &logs->roots.items[i];
         tracked *start = each->start;
-        bool is_wanted = !start->is_folder &&
+        bool is_wanted = !is_text_root(logs, round, each, found) && !start->is_folder &&
                          (logs->roots.count == 1 || (format_of_file(start->name) &&
                                                      !map_get(&read, span_of(each->file_key)) &&
                                                      !is_in_reached_folder(round, start->name)));
@@ -256,11 +288,14 @@ static void walk_tree(tree *logs, bool is_poll) {
     walk round = {.is_poll = is_poll};
 
     logs->walk_number++;
-    logs->context.needs_walk = logs->has_lost_events = false;
+    logs->context.needs_walk = logs->context.has_text_changes = logs->has_lost_events = false;
     add_roots(logs, &round);
     if (visit_all(logs, &round)) {
-        check_file_roots(logs, &round);
+        text_log_list found = {0};
         drop_unvisited(logs);
+        check_file_roots(logs, &round, &found);
+        search_folders(&found, &logs->context, logs->folders.items, logs->folders.count);
+        texts_update(&logs->text_runs, &logs->context, &found);
     }
 
     list_free(&round.direct);
@@ -278,6 +313,10 @@ void tree_take_changes(tree *logs) {
 
 bool tree_needs_walk(const tree *logs) {
     return logs->context.needs_walk || logs->has_lost_events;
+}
+
+bool tree_has_text_changes(const tree *logs) {
+    return logs->context.has_text_changes;
 }
 
 void tree_walk(tree *logs) {

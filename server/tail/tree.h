@@ -30,6 +30,9 @@ void tree_take_changes(tree *logs);
 
 bool tree_needs_walk(const tree *logs);
 
+/* A text log was written, and its job has been woken. But what the file is may have changed too. */
+bool tree_has_text_changes(const tree *logs);
+
 /* Looks at what the events since the last walk have named. */
 void tree_walk(tree *logs);
 

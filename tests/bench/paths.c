@@ -23,7 +23,8 @@ static int read_file(const char *path, const struct stat *status, int type, stru
         return 0;
 
     store *data = store_new();
-    reader *file = reader_new(data, &options, path, "run", (uint64_t)status->st_size);
+    reader *file =
+        reader_new(data, &options, &tfevents_format, path, "run", (uint64_t)status->st_size);
     while (reader_advance(file, &scratch) == READER_HAS_MORE)
         continue;
     reader_free(file);

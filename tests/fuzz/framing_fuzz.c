@@ -11,6 +11,7 @@
 
 #include "formats/tfevents/hparams.h"
 #include "formats/tfevents/record.h"
+#include "formats/tfevents/tfevents.h"
 #include "replies.h"
 #include "tail/reader.h"
 #include "wire.h"
@@ -114,7 +115,7 @@ static uint64_t load_and_ask(const script *made, const schedule *readings, buffe
 
     for (size_t i = 0; i < FILES; i++) {
         unlink(made->paths[i]);
-        readers[i] = reader_new(data, &options, made->paths[i], "r", 0);
+        readers[i] = reader_new(data, &options, &tfevents_format, made->paths[i], "r", 0);
     }
     store_finish_loading(data);
 

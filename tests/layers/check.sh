@@ -23,9 +23,11 @@ find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
         failed = 1
     }
 
-    # A format is reached through the table. Only those that write event files use one directly.
+    # A format is reached through the table. Only those that write event files, and the search
+    # for text logs, use one directly.
     function may_include_format(name) {
         return index(file, name) == 1 || file == "formats/table.c" ||
+            (name == "formats/text/" && folder == "tail") ||
             (name == "formats/tfevents/" && (folder == "record" || folder == "demo"))
     }
 

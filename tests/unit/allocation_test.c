@@ -6,6 +6,7 @@
 #include "base/gzip.h"
 #include "export/snapshot.h"
 #include "faults.h"
+#include "formats/tfevents/tfevents.h"
 #include "formats/tfevents/writer.h"
 #include "http/response.h"
 #include "support.h"
@@ -65,7 +66,7 @@ static void load(served *logs) {
                        .judging = &USUAL,
                        .logdirs = &QUIETLY.paths,
                        .title = "a title"};
-    logs->file = reader_new(data, &QUIETLY, logs->path, "r", 0);
+    logs->file = reader_new(data, &QUIETLY, &tfevents_format, logs->path, "r", 0);
     while (reader_advance(logs->file, &scratch) == READER_HAS_MORE)
         continue;
     store_finish_loading(data);

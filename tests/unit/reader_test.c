@@ -6,6 +6,7 @@
 #include "api/api.h"
 #include "faults.h"
 #include "formats/tfevents/record.h"
+#include "formats/tfevents/tfevents.h"
 #include "os/processor.h"
 #include "support.h"
 #include "tail/reader.h"
@@ -33,7 +34,7 @@ static loaded load(char *const *paths, size_t count) {
     loaded logs = {.data = store_new(), .scratch = must_zalloc(1, sizeof *logs.scratch)};
 
     for (size_t i = 0; i < count; i++)
-        logs.files[i] = reader_new(logs.data, &EVERYTHING, paths[i], "run", 0);
+        logs.files[i] = reader_new(logs.data, &EVERYTHING, &tfevents_format, paths[i], "run", 0);
     logs.verdicts = verdict_cache_new(logs.data, &USUAL);
     catch_up(&logs);
     store_finish_loading(logs.data);
@@ -298,7 +299,7 @@ static void a_torn_record_past_the_limit_hides_nothing(void **state) {
     assert_int_equal(truncate(path, claimed_end + RECORD_HEADER_BYTES), 0);
 
     loaded logs = {.data = store_new(), .scratch = must_zalloc(1, sizeof *logs.scratch)};
-    logs.files[0] = reader_new(logs.data, &EVERYTHING, path, "run", 0);
+    logs.files[0] = reader_new(logs.data, &EVERYTHING, &tfevents_format, path, "run", 0);
     reader_advance(logs.files[0], logs.scratch); /* one turn, since zeros make up the rest */
     assert_int_equal(store_read_status(logs.data).points, RECORDS);
     unload(&logs);

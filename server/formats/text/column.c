@@ -23,7 +23,7 @@ static const struct {
     {COLUMN_EPOCH, "epoch|ep|current_epoch|epoch_num|epoch_id|n_epoch|epochs"},
     {COLUMN_STEP, "episode|episodes|round|generation"},
     {COLUMN_STEP, "steps|frame|frames"},
-    {COLUMN_STEP, "|unnamed_0|index"}, /* pandas's index */
+    {COLUMN_INDEX, "|unnamed_0|index"}, /* pandas's index */
     {COLUMN_TIME, "timestamp|time|wall_time|walltime|datetime|date|created_at|ts|time_stamp"},
     {COLUMN_MODE, "mode|phase|split|stage|set|subset|type|event"},
     {COLUMN_SETTING, "total_steps|max_steps|max_iters"},
@@ -77,7 +77,8 @@ static void look_up(column *made) {
     /* Hugging Face's and others' names for the same, such as train/epoch. */
     bool has_prefix = strncmp(plain, "train_", strlen("train_")) == 0;
     for (size_t i = 0; i < COUNT_OF(KNOWN) && !made->use; i++) {
-        bool counts = KNOWN[i].use == COLUMN_STEP || KNOWN[i].use == COLUMN_EPOCH;
+        bool counts = KNOWN[i].use == COLUMN_STEP || KNOWN[i].use == COLUMN_EPOCH ||
+                      KNOWN[i].use == COLUMN_INDEX;
         if (is_among(KNOWN[i].names, plain) ||
             (counts && has_prefix && is_among(KNOWN[i].names, plain + strlen("train_")))) {
             made->use = KNOWN[i].use;
@@ -105,4 +106,12 @@ column *column_new(span name) {
 bool column_is_metric(const column *of) {
     return of->use == COLUMN_VALUE &&
            (of->meaning.role == ROLE_LOSS || of->meaning.role == ROLE_SCORE);
+}
+
+/* From 2001 to 2096, in seconds or milliseconds. No duration is as long. */
+double column_time(const column *of, double value) {
+    const double earliest_s = 1e9, latest_s = 4e9;
+    double seconds = value > latest_s ? value / 1000 : value;
+
+    return of->use == COLUMN_TIME && seconds >= earliest_s && seconds <= latest_s ? seconds : 0;
 }

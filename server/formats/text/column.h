@@ -9,6 +9,7 @@ typedef enum {
     COLUMN_VALUE,
     COLUMN_STEP,
     COLUMN_EPOCH,   /* may be the step too */
+    COLUMN_INDEX,   /* the step for want of a better one, and never a value */
     COLUMN_TIME,    /* the row's time if it holds a date or a Unix time, and else a value */
     COLUMN_MODE,    /* tells training rows from validation rows */
     COLUMN_SETTING, /* a constant that is a hyperparameter */
@@ -23,7 +24,7 @@ typedef struct {
     uint64_t name_hash;
     uint64_t last_row; /* see rows_add */
 
-    /* For recognize.c. */
+    /* For glance.c. */
     size_t numbers, texts;
     uint64_t text_hash;
     bool has_varied_text, has_fraction;
@@ -45,6 +46,9 @@ column *column_new(span name);
 
 /* Whether a name says that a training has measured it, as `loss` and `val_acc` do. */
 bool column_is_metric(const column *of);
+
+/* The Unix time in seconds that a value of the column stands for, or 0 if it is none. */
+double column_time(const column *of, double value);
 
 static inline span column_name(const column *of) {
     return (span){(const uint8_t *)of->name, of->name_size};

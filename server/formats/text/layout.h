@@ -29,6 +29,16 @@ typedef struct {
      * lead is the training's main value: where its steps go back, a new training has begun.
      */
     uint64_t step_column, lead_column;
+
+    bool has_times;
+    bool takes_any_header; /* of a table that was asked for by name, and has no known column */
 } layout;
+
+static inline bool layout_equal(const layout *a, const layout *b) {
+    return a->encoding == b->encoding && a->syntax == b->syntax && a->delimiter == b->delimiter &&
+           a->decimals == b->decimals && a->step_column == b->step_column &&
+           a->lead_column == b->lead_column && a->has_times == b->has_times &&
+           a->takes_any_header == b->takes_any_header;
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "formats/tfevents/tfevents.h"
 
-#include "base/memory.h"
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "formats/tfevents/turn.h"
 #include "formats/tfevents/value.h"
@@ -10,12 +11,6 @@ enum { CONTENTS_READ_AHEAD_BYTES = 4096 };
 
 static bool claims(const char *file_name) {
     return strstr(file_name, "tfevents") != NULL;
-}
-
-/* All of a folder's files are one run. */
-static char *name_run(const char *folder_run, const char *file_name) {
-    (void)file_name;
-    return must_strdup(folder_run);
 }
 
 static bool is_the_value(const event *decoded, const contents_request *asked) {
@@ -52,7 +47,6 @@ static contents_status read_contents(void *memory, const contents_request *asked
 
 const format tfevents_format = {
     .claims = claims,
-    .name_run = name_run,
     .state_size = sizeof(tfevents_state),
     .scratch_size = sizeof(tfevents_scratch),
     .free_state = tfevents_free_state,

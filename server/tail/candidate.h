@@ -1,0 +1,39 @@
+/* A file that may be a text log, or lie beside one. It is read once, and again only if it changes.
+ */
+#ifndef TAIL_CANDIDATE_H
+#define TAIL_CANDIDATE_H
+
+#include "formats/text/recognize.h"
+#include "tail/refusal.h"
+#include "tail/sighting.h"
+
+/* A zeroed one has not been looked at. */
+typedef struct {
+    sighting seen;
+    bool is_checked; /* nothing suggests that it has changed since */
+    bool is_regular;
+    bool was_searched; /* its folder was, when it was last looked at */
+    uint64_t changes;  /* how often it may have */
+
+    recognition known;
+    uint64_t known_at; /* among those changes */
+    uint64_t head_hash;
+
+    job *task; /* borrowed from texts.c, if it is being read */
+    refusal *refused;
+} candidate;
+
+/* Accepts NULL. */
+void candidate_free(candidate *file, const tail_context *context);
+
+/* Brings `seen` up to date, and opens nothing. */
+void candidate_check(candidate *file, const char *path);
+
+/* After that: brings `known` up to date. */
+void candidate_recognize(candidate *file, const char *path);
+
+static inline double candidate_time(const candidate *file) {
+    return stamp_modified_time(&file->seen.last);
+}
+
+#endif

@@ -1,0 +1,172 @@
+#include "tail/trainings.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/text.h"
+
+/* A copy may be rounded: to four decimals in a file, and on a console to three digits or two
+ * decimals. */
+static const double FILE_ROUNDING = 5.1e-5, CONSOLE_ROUNDING = 5.1e-3;
+
+/* MMEngine writes a twin of it, named after the time. */
+static const char HAS_A_TWIN[] = "scalars.json";
+
+size_t stem_size(const char *file_name) {
+    const char *dot = strrchr(file_name, '.');
+    return dot && dot > file_name ? (size_t)(dot - file_name) : strlen(file_name);
+}
+
+static const char *name_of(const text_log *log) {
+    return path_last_name(log->path);
+}
+
+static uint64_t size_of(const text_log *log) {
+    return log->file->seen.last.size;
+}
+
+static const opening *opening_of(const text_log *log) {
+    return &log->file->known.best.first;
+}
+
+static bool has_a_twin(const text_log *log) {
+    return strcmp(name_of(log), HAS_A_TWIN) == 0;
+}
+
+/* Each checkpoint repeats all the history before it, so the longest document has the most. */
+static int compare_preference(const void *left, const void *right) {
+    const text_log *a = left, *b = right;
+    int order = COMPARE(syntax_of(a), syntax_of(b));
+
+    if (!order && syntax_of(a) == SYNTAX_JSON_DOCUMENT)
+        order = COMPARE(size_of(b), size_of(a));
+    if (!order)
+        order = COMPARE(has_a_twin(b), has_a_twin(a));
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static bool openings_agree(const text_log *a, const text_log *b, size_t most, double rounding) {
+    const opening *first = opening_of(a), *second = opening_of(b);
+    size_t count = first->count < second->count ? first->count : second->count;
+
+    for (size_t i = 0; i < count && i < most; i++) {
+        double x = first->values[i], y = second->values[i];
+        if (x != y && !(isnan(x) && isnan(y)) && !(fabs(x - y) <= rounding * fmax(fabs(x), 1)))
+            return false;
+    }
+    return count > 0;
+}
+
+/* Whether they log the same thing at the same steps, so that their values could be compared. */
+static bool are_comparable(const text_log *a, const text_log *b) {
+    const opening *first = opening_of(a), *second = opening_of(b);
+
+    return a->file->known.best.shape.lead_column == b->file->known.best.shape.lead_column &&
+           first->count > 1 && second->count > 1 &&
+           first->steps[1] - first->steps[0] == second->steps[1] - second->steps[0];
+}
+
+/* Two trainings with one seed begin alike, so logs of one syntax need more than that. */
+static bool is_copy(const text_log *copy, const text_log *original) {
+    bool is_alike = syntax_of(copy) == syntax_of(original);
+
+    if (is_alike && syntax_of(copy) == SYNTAX_MLFLOW)
+        return true;
+    if (is_alike && size_of(copy) == size_of(original) &&
+        openings_agree(copy, original, OPENING_POINTS, 0))
+        return identity_equal(copy->file->seen.last.id, original->file->seen.last.id) ||
+               has_a_twin(original) || strcmp(name_of(copy), name_of(original)) == 0;
+    if (copy->is_asked_for)
+        return false;
+    if (!is_alike)
+        return openings_agree(copy, original, OPENING_POINTS,
+                              syntax_of(copy) == SYNTAX_CONSOLE ? CONSOLE_ROUNDING : FILE_ROUNDING);
+
+    /* After a resume, checkpoints differ in all but their beginning. */
+    if (strcmp(name_of(copy), name_of(original)) == 0)
+        return openings_agree(copy, original, 1, 0);
+    return has_a_twin(original) && openings_agree(copy, original, OPENING_POINTS, 0);
+}
+
+/* A console may print other figures than the file has. Beside one file, it is taken for its own. */
+static size_t find_original(const text_log *logs, const size_t *originals, size_t index) {
+    const text_log *log = &logs[index];
+    size_t files = 0, file = 0;
+
+    for (size_t i = 0; i < index; i++) {
+        if (originals[i] != i)
+            continue;
+        if (is_copy(log, &logs[i]))
+            return i;
+
+        file = syntax_of(&logs[i]) == SYNTAX_CONSOLE ? file : i;
+        files += syntax_of(&logs[i]) != SYNTAX_CONSOLE;
+    }
+
+    bool is_beside = syntax_of(log) == SYNTAX_CONSOLE && files == 1 && !log->is_asked_for;
+    return is_beside && !are_comparable(log, &logs[file]) ? file : index;
+}
+
+/* Its path below its home, so that two checkpoints of different trainings have different names. */
+static span own_name(const text_log *log, bool with_extension) {
+    size_t home_size = log->home ? strlen(log->home->path) : 0;
+    const char *name = name_of(log), *below = name;
+
+    if (log->home && strncmp(log->path, log->home->path, home_size) == 0)
+        below = log->path + home_size + (log->path[home_size] == '/');
+    below = log->home && strcmp(log->home->path, ".") == 0 ? log->path : below;
+    return (span){(const uint8_t *)below,
+                  (size_t)(name - below) + (with_extension ? strlen(name) : stem_size(name))};
+}
+
+static bool is_folder_in_home(const text_log *log, span name) {
+    for (size_t i = 0; log->home && i < log->home->entries.count; i++) {
+        const tracked *item = log->home->entries.items[i];
+        if (item->is_folder && span_equal(span_of(item->name), name))
+            return true;
+    }
+    return false;
+}
+
+static void name_runs(text_log *logs, const size_t *originals, size_t count) {
+    map stems = {0}, doubled = {0};
+    size_t trainings = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        span stem = own_name(&logs[i], false);
+        if (originals[i] == i)
+            map_put(map_get(&stems, stem) ? &doubled : &stems, stem, &logs[i]);
+        trainings += originals[i] == i;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const text_log *original = &logs[originals[i]];
+        span stem = own_name(original, false);
+        char *own = text_clean(
+            own_name(original, map_get(&doubled, stem) || is_folder_in_home(original, stem)));
+
+        logs[i].run_name = trainings == 1 && !original->is_beside_events
+                               ? must_strdup(original->home_run)
+                               : path_join(original->home_run, own);
+        logs[i].is_read = originals[i] == i || syntax_of(&logs[i]) == SYNTAX_MLFLOW;
+        free(own);
+    }
+    map_free(&stems);
+    map_free(&doubled);
+}
+
+static int compare_runs(const void *left, const void *right) {
+    const text_log *a = left, *b = right;
+    int order = strcmp(a->run_name, b->run_name);
+
+    return order ? order : compare_preference(a, b);
+}
+
+void trainings_sort(text_log *logs, size_t count) {
+    size_t *originals = must_zalloc(count, sizeof *originals);
+
+    list_sort_items(logs, count, sizeof *logs, compare_preference);
+    for (size_t i = 0; i < count; i++)
+        originals[i] = find_original(logs, originals, i);
+    name_runs(logs, originals, count);
+    list_sort_items(logs, count, sizeof *logs, compare_runs);
+    free(originals);
+}
