@@ -18,6 +18,7 @@ int fast_path_tests(void), dtype_tests(void), histogram_tests(void), columns_tes
 int store_tests(void), buckets_tests(void), settle_tests(void), reader_tests(void);
 int alerts_tests(void), binner_tests(void), roots_tests(void), training_tests(void);
 int budget_tests(void), repeats_tests(void), role_tests(void), json_tests(void);
+int real_tests(void), json_scan_tests(void), json_logs_tests(void);
 int allocation_tests(void);
 
 typedef struct {
