@@ -238,5 +238,8 @@ span json_skip_blanks(span text) {
 span json_skip_line_start(span line) {
     span mark = span_of("\xef\xbb\xbf");
 
-    return json_skip_blanks(span_starts_with(line, mark) ? span_after(line, mark.size) : line);
+    line = json_skip_blanks(line);
+    while (span_starts_with(line, mark))
+        line = json_skip_blanks(span_after(line, mark.size));
+    return line;
 }

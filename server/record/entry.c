@@ -73,6 +73,16 @@ static bool add_scalar(reading *line, const char *tag, const cJSON *item) {
     return true;
 }
 
+/* A line may carry a word or a date beside its numbers. */
+static bool add_unless_text(reading *line, const char *tag, const cJSON *item) {
+    double ignored;
+
+    if (!cJSON_IsString(item) || json_line_real(item, &ignored))
+        return add_scalar(line, tag, item);
+    *list_add(&line->parsed->unlogged_keys) = must_strdup(tag);
+    return true;
+}
+
 /* Lists and the like become their JSON text, as TensorBoard has no other type for them. */
 static bool add_hparam(reading *line, const char *name, const cJSON *item) {
     hparam made = {.name = must_strdup(name), .type = HPARAM_TEXT};
@@ -163,7 +173,7 @@ static bool read_scalars(reading *line, const cJSON *object) {
                           member->string);
             return false;
         }
-        if (!flatten(line, member, add_scalar))
+        if (!flatten(line, member, add_unless_text))
             return false;
     }
     return true;
@@ -337,8 +347,7 @@ bool entry_read(entry *parsed, span text, input *rest, buffer *problem) {
     if (cJSON_IsObject(tree))
         read_object(&line, tree, text);
     else if (tree)
-        buffer_puts(problem,
-                    "a line must be one JSON object, such as {\"step\": 3, \"loss\": 0.25}");
+        buffer_puts(problem, JSON_LINE_EXPECTED);
     else if (problem->size)
         attachment_finish(&(attachment){rest, announced_bytes(text)});
     cJSON_Delete(tree);
@@ -369,6 +378,9 @@ void entry_free(entry *parsed) {
     for (size_t i = 0; i < parsed->scalars.count; i++)
         free(parsed->scalars.items[i].tag);
     list_free(&parsed->scalars);
+    for (size_t i = 0; i < parsed->unlogged_keys.count; i++)
+        free(parsed->unlogged_keys.items[i]);
+    list_free(&parsed->unlogged_keys);
     hparams_free(&parsed->hparams);
     free(parsed->histogram_tag);
     free(parsed->text_tag);

@@ -20,6 +20,7 @@ typedef struct {
     bool is_start, wants_sync, has_hparams;
     hparam_list hparams;
     LIST(entry_scalar) scalars;
+    LIST(char *) unlogged_keys; /* whose values are strings, and no numbers */
 
     /* At most one of these is set. They own their text. */
     char *histogram_tag, *text_tag, *image_tag;

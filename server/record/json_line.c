@@ -2,29 +2,24 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
-#include <strings.h>
 
+#include "base/json_scan.h"
+#include "base/list.h"
 #include "base/number.h"
+#include "base/real.h"
 #include "base/text.h"
 
-enum { MAX_WORD = 16, SHOWN_BYTES = 24 };
+enum { SHOWN_BYTES = 24, MAX_NUMBER_BYTES = 63 };
 
-/* cJSON takes 80 bytes for each, out of the training's own memory. */
+/* The tree takes 80 bytes for each, out of the training's own memory. */
 enum { MAX_ITEMS = 2000000 };
 
-/* As Python, R, Julia and C spell them. */
-static bool parse_nonfinite(span word, double *real) {
-    char text[MAX_WORD] = "";
-    if (word.size >= sizeof text)
-        return false;
-
-    memcpy(text, word.data, word.size);
-    const char *name = text + (text[0] == '+' || text[0] == '-');
-    bool is_nan = strcasecmp(name, "nan") == 0;
-    *real = is_nan ? NAN : text[0] == '-' ? -INFINITY : INFINITY;
-    return is_nan || strcasecmp(name, "inf") == 0 || strcasecmp(name, "infinity") == 0;
-}
+typedef struct {
+    cJSON *root;
+    LIST(cJSON *) open;
+    buffer key, text, scratch;
+    size_t later_items; /* those that are not the first of their object or array */
+} tree;
 
 /* Whether it is an integer of 2^53 or more, which a double may not hold. */
 static bool is_long_integer(span word) {
@@ -38,111 +33,113 @@ static bool is_long_integer(span word) {
                                      : digits.size > limit.size;
 }
 
-/* cJSON 1.7.17 reads only this much of a number, and printf's "%f" of 3e57 is longer. */
-static bool is_long_number(span word) {
-    enum { MAX_CJSON_DIGITS = 63 };
-    if (word.size <= MAX_CJSON_DIGITS)
+/* A hyperparameter such as NaN or a 64-bit seed is stored as it was written. */
+static bool stays_text(span word) {
+    return isalpha(word.data[word.size - 1]) || is_long_integer(word) ||
+           word.size > MAX_NUMBER_BYTES;
+}
+
+static const char *clean_into(buffer *out, const json_token *token, buffer *scratch) {
+    out->size = 0;
+    text_append_clean(out, json_string(token, scratch));
+    return buffer_text(out);
+}
+
+static cJSON *make_item(tree *made, const json_token *token) {
+    if (token->kind == JSON_NUMBER && !stays_text(token->text))
+        return cJSON_CreateNumber(token->number);
+
+    switch (token->kind) {
+    case JSON_OBJECT:
+        return cJSON_CreateObject();
+    case JSON_ARRAY:
+        return cJSON_CreateArray();
+    case JSON_NUMBER:
+    case JSON_STRING:
+        return cJSON_CreateString(clean_into(&made->text, token, &made->scratch));
+    case JSON_NULL:
+        return cJSON_CreateNull();
+    default:
+        return cJSON_CreateBool(token->kind == JSON_TRUE);
+    }
+}
+
+/* Returns false if memory runs out. */
+static bool add_item(tree *made, const json_token *token) {
+    cJSON *parent = made->open.count ? made->open.items[made->open.count - 1] : NULL;
+    cJSON *item = make_item(made, token);
+
+    made->later_items += parent && parent->child;
+    if (!parent) {
+        made->root = item;
+    } else if (!(cJSON_IsArray(parent)
+                     ? cJSON_AddItemToArray(parent, item)
+                     : cJSON_AddItemToObject(parent, buffer_text(&made->key), item))) {
+        cJSON_Delete(item);
         return false;
-
-    char *text = text_clean(word);
-    double ignored;
-    bool is_number = number_parse_double(text, &ignored);
-    free(text);
-    return is_number;
-}
-
-/* Copies the string that `rest` starts with, and returns what follows it. */
-static span copy_string(buffer *out, span rest) {
-    span escaped_nul = span_of("\\u0000");
-
-    buffer_putc(out, '"');
-    for (rest = span_after(rest, 1); rest.size;) {
-        uint8_t first = rest.data[0];
-        size_t size = first == '\\' && rest.size > 1 ? 2 : 1;
-        if (first == '\\' && span_starts_with(rest, escaped_nul)) {
-            size = escaped_nul.size;
-            buffer_puts(out, TEXT_NUL);
-        } else {
-            buffer_append(out, rest.data, size);
-        }
-        rest = span_after(rest, size);
-        if (first == '"')
-            break;
     }
-    return rest;
+    if (!json_is_scalar(token->kind))
+        *list_add(&made->open) = item;
+    return item != NULL;
 }
 
-static span copy_word(buffer *out, span rest) {
-    span word = {rest.data, 0};
-    double ignored;
-
-    while (word.size < rest.size && rest.data[word.size] &&
-           (isalnum(rest.data[word.size]) || strchr("+-.", rest.data[word.size])))
-        word.size++;
-    bool is_quoted = word.size && (parse_nonfinite(word, &ignored) || is_long_integer(word) ||
-                                   is_long_number(word));
-    word.size += !word.size;
-
-    buffer_puts(out, is_quoted ? "\"" : "");
-    buffer_append(out, word.data, word.size);
-    buffer_puts(out, is_quoted ? "\"" : "");
-    return span_after(rest, word.size);
-}
-
-static void explain_failure(buffer *problem, span text, const char *failed_at) {
-    if (!failed_at || !*failed_at) {
-        buffer_puts(problem, text.data[text.size - 1] == '}'
-                                 ? "this is not JSON: a comma is left over, or a brace is missing"
-                                 : "the JSON is cut short; each object must be on one line");
-        return;
+static void explain_failure(buffer *problem, json_kind failure, span rest) {
+    if (failure == JSON_TOO_DEEP) {
+        buffer_printf(problem, "it is nested over %d levels deep", JSON_MAX_DEPTH);
+    } else if (failure == JSON_INCOMPLETE) {
+        buffer_puts(problem, "the JSON is cut short; each object must be on one line");
+    } else {
+        buffer_puts(problem, "this is not JSON, near `");
+        text_append_clean(problem,
+                          (span){rest.data, rest.size < SHOWN_BYTES ? rest.size : SHOWN_BYTES});
+        buffer_putc(problem, '`');
     }
+}
 
-    buffer_puts(problem, "this is not JSON, near `");
-    text_append_clean(problem, (span){(const uint8_t *)failed_at, strnlen(failed_at, SHOWN_BYTES)});
-    buffer_putc(problem, '`');
+static void build_tree(tree *made, span rest, buffer *problem) {
+    json_scanner scanner = {0};
+
+    do {
+        json_token token = json_scan(&scanner, &rest);
+        if (token.kind == JSON_INCOMPLETE && !scanner.depth)
+            buffer_puts(problem, JSON_LINE_EXPECTED);
+        else if (json_has_failed(token.kind))
+            explain_failure(problem, token.kind, rest);
+        else if (token.kind == JSON_KEY)
+            clean_into(&made->key, &token, &made->scratch);
+        else if (token.kind == JSON_CLOSE)
+            made->open.count--;
+        else if (!add_item(made, &token))
+            buffer_puts(problem, "there is not enough memory for it");
+        else if (made->later_items == MAX_ITEMS)
+            buffer_printf(problem, "it has over %d values; send large arrays with \"_npy\"",
+                          MAX_ITEMS);
+    } while (made->open.count && !problem->size);
+
+    rest = json_skip_blanks(rest);
+    if (rest.size && !problem->size)
+        explain_failure(problem, JSON_WRONG, rest);
 }
 
 cJSON *json_line_parse(span line, buffer *problem) {
-    span byte_order_mark = span_of("\xef\xbb\xbf");
-    buffer text = {0};
-    const char *failed_at = NULL;
+    tree made = {0};
 
-    /* Files that were joined have the mark on more lines than the first. */
-    if (span_starts_with(line, byte_order_mark))
-        line = span_after(line, byte_order_mark.size);
-    while (line.size && isspace(line.data[0]))
-        line = span_after(line, 1);
+    line = json_skip_line_start(line);
     if (!line.size)
         return NULL;
-    if (memchr(line.data, '\0', line.size)) {
+
+    if (memchr(line.data, '\0', line.size))
         buffer_puts(problem, "this is not text: it holds a NUL byte");
-        return NULL;
-    }
+    else
+        build_tree(&made, line, problem);
+    if (problem->size)
+        cJSON_Delete(made.root);
 
-    size_t commas = 0;
-    while (line.size) {
-        commas += line.data[0] == ',';
-        line = line.data[0] == '"' ? copy_string(&text, line) : copy_word(&text, line);
-    }
-
-    cJSON *tree =
-        commas < MAX_ITEMS ? cJSON_ParseWithOpts(buffer_text(&text), &failed_at, true) : NULL;
-    if (commas >= MAX_ITEMS)
-        buffer_printf(problem, "it has over %d values; send large arrays with \"_npy\"", MAX_ITEMS);
-    else if (!tree)
-        explain_failure(problem, buffer_span(&text), failed_at);
-    buffer_free(&text);
-    return tree;
-}
-
-/* A quoted number may have been padded to a width. */
-static char *trimmed(const char *text) {
-    buffer copy = {0};
-
-    buffer_puts(&copy, text + strspn(text, " \t"));
-    while (copy.size && isspace((uint8_t)copy.data[copy.size - 1]))
-        copy.size--;
-    return buffer_take(&copy);
+    list_free(&made.open);
+    buffer_free(&made.key);
+    buffer_free(&made.text);
+    buffer_free(&made.scratch);
+    return problem->size ? NULL : made.root;
 }
 
 bool json_line_real(const cJSON *item, double *real) {
@@ -151,10 +148,10 @@ bool json_line_real(const cJSON *item, double *real) {
         return cJSON_IsNumber(item) || cJSON_IsBool(item);
     }
 
-    char *text = trimmed(item->valuestring);
-    bool is_real = parse_nonfinite(span_of(text), real) || number_parse_double(text, real);
-    free(text);
-    return is_real;
+    /* A quoted number may have been padded to a width. */
+    span text = json_skip_blanks(span_of(item->valuestring));
+    size_t size = real_scan(text, real);
+    return size && !json_skip_blanks(span_after(text, size)).size;
 }
 
 bool json_line_integer(const cJSON *item, int64_t *integer) {

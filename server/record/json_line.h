@@ -6,10 +6,12 @@
 
 #include "base/buffer.h"
 
-/* Returns NULL with the reason in `problem`, or with nothing there if the line is blank.
+#define JSON_LINE_EXPECTED "a line must be one JSON object, such as {\"step\": 3, \"loss\": 0.25}"
+
+/* Returns NULL with the reason in `problem`, which starts empty and stays so if the line is blank.
  *
- * What cJSON would refuse or round arrives as a string: a bare NaN or Infinity, and an integer of
- * 2^53 or more. Strings are clean text if the line is UTF-8.
+ * json_scan.h does the reading, and cJSON only holds the tree. These arrive as strings: a bare NaN
+ * or Infinity, an integer of 2^53 or more, and a number of over 63 bytes. Strings are clean text.
  */
 cJSON *json_line_parse(span line, buffer *problem);
 

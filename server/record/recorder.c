@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "record/entry.h"
 
 enum {
     MAX_REPORTED_LINES = 100,
+    MAX_REPORTED_KEYS = 20,
     MAX_BACKLOG_BYTES = 16 << 20, /* that wait for room on the disk */
 };
 
@@ -25,6 +27,8 @@ typedef struct {
     double last_time;
     int write_error; /* of the last flush */
     uint64_t bad_lines, dropped_lines;
+    uint64_t reported_keys[MAX_REPORTED_KEYS]; /* their hashes */
+    size_t reported_key_count;
 } recorder;
 
 static void flush(recorder *self) {
@@ -90,6 +94,21 @@ static void report_bad_line(recorder *self, uint64_t line_number, const char *pr
         log_message("further bad lines will only be counted");
 }
 
+/* Once for each key, since a number that is spelled "0,25" must not vanish unremarked. */
+static void report_unlogged_key(recorder *self, uint64_t line_number, const char *key) {
+    uint64_t hash = hash_bytes(0, span_of(key));
+    size_t at = 0;
+
+    while (at < self->reported_key_count && self->reported_keys[at] != hash)
+        at++;
+    if (at < self->reported_key_count || at == MAX_REPORTED_KEYS)
+        return;
+
+    self->reported_keys[self->reported_key_count++] = hash;
+    log_message("line %" PRIu64 ": \"%s\" is no number, and is left out; log text with \"_text\"",
+                line_number, key);
+}
+
 /* Windows PowerShell writes this to a file by default. */
 static bool is_utf16(span line) {
     return span_starts_with(line, span_of("\xff\xfe")) ||
@@ -108,6 +127,8 @@ static void take_lines(recorder *self, input *lines) {
             buffer_printf(&problem, "it is over %d MB; send large arrays with \"_npy\"",
                           MAX_LINE_MEGABYTES);
         } else if (entry_read(&parsed, buffer_span(&line), lines, &problem)) {
+            for (size_t i = 0; i < parsed.unlogged_keys.count; i++)
+                report_unlogged_key(self, lines->line_number, parsed.unlogged_keys.items[i]);
             take_entry(self, &parsed);
         }
 

@@ -72,15 +72,34 @@ test("a byte-order mark, any line end, blank lines and quotes read like a clean 
   }
 });
 
+test("a string among a line's numbers is left out, with one message for its key", async (t) => {
+  const result = await record(
+    t,
+    '{"phase": "train", "a": 1, "to": {"path": "C:\\users"}}',
+    '{"phase": "val", "a": 2,}',
+    '{"a": "0,25", "b": 3}',
+  );
+
+  assert.equal(result.status, 0);
+  assert.deepEqual(result.stderr.match(/line \d+: "\S+"(?= is no number)/g), [
+    'line 1: "phase"',
+    'line 1: "to/path"',
+    'line 3: "a"',
+  ]);
+  const { a, b, ...others } = await scalarsOf(result.logs);
+  assert.deepEqual([a.flat(), b.flat(), others], [[0, 1, 1, 2], [2, 3], {}]);
+});
+
 test("a bad line is reported by its number and skipped whole, and the rest is kept", async (t) => {
   const mistakes = [
     ["epoch 1 done", /not JSON, near `epoch 1 done`/],
     ['{"a": 9', /cut short/],
     ['{"a": 9} {"a": 9}', /not JSON/],
-    ['{"a": 9,}', /a comma is left over/],
+    ['{"a": 9,,}', /not JSON, near `,}`/],
+    ["[".repeat(1001), /over 1000 levels deep/],
     [`{"_histogram": "h", "_values": [${"0,".repeat(2e6)}0]}`, /over 2000000 values/],
     ["[9]", /one JSON object/],
-    ['{"a": 9, "b": "0,25"}', /"b" must be a number, not "0,25"/],
+    ['{"a": 9, "_scalar": "b", "_value": "0,25"}', /"b" must be a number, not "0,25"/],
     ['{"a": [9]}', /"a" must be a number, not \[9\]/],
     ['{"a": 9, "step": 1.5}', /"step" must be a whole number, not 1.5/],
     ['{"a": 9, "_time": NaN}', /"_time" must be/],
@@ -90,7 +109,7 @@ test("a bad line is reported by its number and skipped whole, and the rest is ke
     ['{"_text": "t", "_value": 9}', /"_value" must be a string/],
     ['{"": 9}', /cannot be a tag/],
     [Buffer.from('{"caf\xe9": 9}\n', "latin1"), /not UTF-8/],
-    ['{"\\u001b[2J": "x"}', /"\\x1b\[2J" must be/],
+    ['{"\\u001b[2J": []}', /"\\x1b\[2J" must be/],
   ];
   const result = await record(t, '{"a": 1}', "", ...column(mistakes, 0), '{"a": 2}');
   const messages = result.stderr.trimEnd().split("\n");
