@@ -19,7 +19,9 @@ measures_of() {
     headers) echo 30000 512 ;;
     number) echo 500000 40 ;;
     query) echo 15000 256 ;;
+    real) echo 2000000 64 ;;
     recorder) echo 15000 4096 ;;
+    syntax) echo 30000 1024 ;;
     tensor) echo 250000 2048 ;;
     esac
 }

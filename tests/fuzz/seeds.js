@@ -234,10 +234,59 @@ function chunkRows(hasPayloads) {
   return Buffer.from([hasPayloads, piece, others, piece, others].flat(2));
 }
 
+/** For syntax_fuzz.c, whose first byte picks the syntax, and whose second the table's layout. */
+function writeSyntaxSeeds() {
+  const rows = [
+    { step: 1, loss: 0.5, val: { acc: "0.25" }, mode: "train", top: [1, 2] },
+    { step: 2, loss: 1e-7, val: { acc: null }, mode: "val", time: "2020-01-02T03:04:05Z" },
+    { name: "é\n", value: 3, step: 3 },
+  ];
+  const documents = [
+    rows,
+    { train: rows, val: rows },
+    { log_history: [{ eval_loss: 1, step: 5 }], max_steps: 9, trial_params: { a: "b", c: true } },
+    { history: { loss: [3, null, 1], phase: ["val", "x", ""] }, epoch: [0, 1, 2] },
+    { step: [1, 2], loss: [2, 1], val_step: [2], val_loss: [3], test: { step: [1], f1: [1] } },
+    { loss: { 0: 1, 1: 2 }, acc: { 0: 1, 2: 2 }, matrix: [[1], [2]] },
+  ];
+  const tables = [
+    "step,loss,mode\r\n1,0.5,train\r\r\n2,nan,val\r3,,\nstep,loss\n4,1e-3\n",
+    'A title\n\n"epoch","a ""b""\nc",time\n0,"1,234.5",2020-01-02 03:04:05\n1,tensor(0.5),NA\n',
+  ];
+  const bySyntax = [
+    documents.flatMap((value) => [JSON.stringify(value), JSON.stringify(value, null, 1)]),
+    tables,
+    [rows.flatMap((row) => Array(2).fill(`\ufeff${JSON.stringify(row)},\r\n`)).join("")],
+    ["1700000000000 0.5 0\n1700000001000 nan 1\n"],
+    [
+      "iter 10: loss 2.5, time 35.78ms\nstep 10: train loss 2.4, val loss 2.6\n",
+      "Epoch 1/3\n\x1b[1m2/9\x1b[0m - loss: 0.7\b\b\r9/9 - 3s - loss: 0.6 - val_loss: 0.8\n",
+      " 10%|#  | 5/50 [00:01<00:09, loss=0.5]\r{'loss': '2.07', 'epoch': 0.1}\n",
+      "[rank0]: 2020-01-02 03:04:05,678 iteration 1/ 500 | lm loss: 1.2E+01 | tps: 2,280\n",
+    ],
+  ];
+  const start = (kind, layout) => String.fromCharCode(kind, layout);
+
+  writeSeeds(
+    "syntax",
+    [
+      ...bySyntax.flatMap((texts, kind) => texts.map((text) => start(kind, 0) + text)),
+      ...[..."\t; "].map((mark, at) => start(1, at + 1) + tables[0].replaceAll(",", mark)),
+    ],
+    ['"step":', '"history":', '"0":', "NaN", "null", "\\ud83d", "\r\n", "\x1b[", "loss", "epoch"],
+  );
+}
+
 const events = eventFilesBelow(fixture()).map(typicalEvents);
 
 writeQuerySeeds();
 writeRecorderSeeds();
+writeSyntaxSeeds();
+writeSeeds(
+  "real",
+  [...AWKWARD.map(String), "9007199254740993", "2.2250738585072011e-308", "0.00012345678901234567"],
+  ["e-", "e+3", "inf", "00000000", "99999999"],
+);
 writeSeeds("chunk", [0, 1].map(chunkRows));
 writeSeeds("fast_path", events.flat());
 writeSeeds("framing", framingScripts(events));
