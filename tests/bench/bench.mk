@@ -10,6 +10,7 @@
 # make bench-verdicts  what judging adds to a load, and to a new point
 # make bench-folders   following among 100,000 checkpoint files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
+# make bench-text      loading CSV and JSON Lines, against pandas and Polars
 # make bench-record    the recorder against NumPy, and what watching a model costs
 
 WORKLOADS ?= torch tf2 long sweep histograms images wide
@@ -17,9 +18,10 @@ PAGE_WORKLOADS ?= sweep long histograms
 LOGS := $(BUILD)/workloads
 RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
 PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
+PEER_PACKAGES_frames := python=3.11 pandas polars
 
 .PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-folders \
-	bench-verdicts bench-page bench-record
+	bench-verdicts bench-page bench-record bench-text
 
 # One at a time, even under -j.
 bench:
@@ -54,6 +56,9 @@ bench-page: all tests/node_modules/.installed $(PEERS)/webfiles.zip $(PAGE_WORKL
 
 bench-record: all $(PEERS)/torch/.installed
 	@PYTHONPATH=python $(PEERS)/torch/bin/python -B tests/bench/record.py $(BUILD)/tailboard
+
+bench-text: all $(PEERS)/frames/.installed
+	@node tests/bench/text.js $(BUILD)/tailboard $(PEERS)/frames/bin/python $(LOGS)/text
 
 # Only TensorBoard's own page is needed, and none of what would run it.
 $(PEERS)/webfiles.zip:
