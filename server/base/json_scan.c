@@ -10,7 +10,6 @@ enum {
     HIGH_SURROGATE = 0xd800,
     LOW_SURROGATE = 0xdc00,
     SURROGATE_BITS = 10,
-    REPLACEMENT = 0xfffd,
 };
 
 static inline bool is_blank(uint8_t byte) {
@@ -176,10 +175,9 @@ static uint32_t complete_unit(uint32_t unit, span *text) {
     span rest = *text;
     uint32_t low;
 
-    if (!is_surrogate(unit, HIGH_SURROGATE))
-        return is_surrogate(unit, LOW_SURROGATE) ? REPLACEMENT : unit;
-    if (!take_unit(&rest, &low) || !is_surrogate(low, LOW_SURROGATE))
-        return REPLACEMENT;
+    if (!is_surrogate(unit, HIGH_SURROGATE) || !take_unit(&rest, &low) ||
+        !is_surrogate(low, LOW_SURROGATE))
+        return unit;
 
     *text = rest;
     return 0x10000 + ((unit - HIGH_SURROGATE) << SURROGATE_BITS) + (low - LOW_SURROGATE);

@@ -48,7 +48,8 @@ json_token json_scan(json_scanner *scanner, span *text);
 json_token json_scan_value(span *text);
 
 /* Appends what a key or a string stands for. An escape that JSON lacks stands for itself, as in a
- * Windows path, and half of a surrogate pair for U+FFFD.
+ * Windows path. Half of a surrogate pair gives three bytes that are not UTF-8, so that names stay
+ * distinct.
  */
 void json_unescape(buffer *out, const json_token *token);
 

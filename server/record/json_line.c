@@ -105,6 +105,8 @@ static void build_tree(tree *made, span rest, buffer *problem) {
             buffer_puts(problem, JSON_LINE_EXPECTED);
         else if (json_has_failed(token.kind))
             explain_failure(problem, token.kind, rest);
+        else if (token.has_escapes && !text_is_utf8(json_string(&token, &made->scratch)))
+            explain_failure(problem, JSON_WRONG, token.text);
         else if (token.kind == JSON_KEY)
             clean_into(&made->key, &token, &made->scratch);
         else if (token.kind == JSON_CLOSE)

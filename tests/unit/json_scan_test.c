@@ -49,7 +49,7 @@ static void escapes_are_undone(void **state) {
     static const char *const cases[][2] = {
         {"\"\\\"\\\\\\/\\b\\f\\n\\r\\t\"", "\"\\/\b\f\n\r\t"},
         {"\"\\u0041\\u00E9\\u20ac\\ud83d\\ude00\"", "A\u00e9\u20ac\U0001f600"},
-        {"\"\\ud83d\\u0041\\ude00\"", "\ufffdA\ufffd"},
+        {"\"\\ud83d\\u0041\\ude00\"", "\xed\xa0\xbd\x41\xed\xb8\x80"},
         {"\"C:\\users\\me\\u12\"", "C:\\users\\me\\u12"},
     };
     buffer scratch = {0};
