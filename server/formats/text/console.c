@@ -1,11 +1,13 @@
 /* Console output: what a training prints, among which a few kinds of line report its progress.
  *
- * Each line is cleaned (console_line.h), and is either part of a table (console_tables.h) or read
- * for its facts (console_facts.h), which may then make a row (console_progress.h).
+ * Each line is cleaned (console_line.h), and is either part of a table (console_boxes.h,
+ * console_columns.h) or read for its facts (console_facts.h), which may then make a row
+ * (console_progress.h).
  */
+#include "formats/text/console_boxes.h"
+#include "formats/text/console_columns.h"
 #include "formats/text/console_line.h"
 #include "formats/text/console_progress.h"
-#include "formats/text/console_tables.h"
 #include "formats/text/syntax.h"
 
 enum { MAX_LINE_BYTES = 32 * 1024, MAX_BARS_IN_LINE = 4 };
@@ -13,6 +15,7 @@ enum { MAX_LINE_BYTES = 32 * 1024, MAX_BARS_IN_LINE = 4 };
 typedef struct {
     console_progress progress;
     printed_box box;
+    printed_columns columns;
     bool is_next_line_quoted;
 
     buffer scratch;
@@ -50,16 +53,20 @@ static span read_bars(console_state *state, rows *into, span line) {
 }
 
 /* A traceback quotes source, and LightGBM repeats a line after `best iteration is:`. */
-static bool announces_quotation(span line, const line_facts *facts) {
-    return (facts->has_best && scan_ends_with(line, ":")) ||
-           (scan_ends_with(line, "<module>") || span_find(line, span_of(".py\", line ")));
+static bool announces_quotation(span line) {
+    const uint8_t *quote = memchr(line.data, '"', line.size);
+
+    if (quote && scan_ends_with((span){line.data, (size_t)(quote - line.data)}, "File "))
+        return true;
+    return scan_ends_with(line, ":") && span_find(line, span_of("est iteration"));
 }
 
 static void read_drawing(console_state *state, rows *into, span line, bool is_redrawn) {
     keras_bar bar;
 
     line = span_trim(line);
-    if (!line.size || box_read_line(&state->box, into, line))
+    if (!line.size || box_read_line(&state->box, into, line) ||
+        columns_read_line(&state->columns, into, line, is_redrawn))
         return;
 
     bool is_quoted = state->is_next_line_quoted;
@@ -77,7 +84,7 @@ static void read_drawing(console_state *state, rows *into, span line, bool is_re
         return;
 
     line_facts facts = read_facts(state, into, line);
-    state->is_next_line_quoted = announces_quotation(line, &facts);
+    state->is_next_line_quoted = announces_quotation(line);
     if (!is_quoted)
         progress_add_line(&state->progress, into, &facts);
 }

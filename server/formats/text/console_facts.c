@@ -40,7 +40,8 @@ bool facts_expect(const line_facts *facts, span name) {
         return false;
 
     name_pair(facts, name, &pair);
-    return pair.known || pair.is_metric;
+    return pair.known || pair.is_metric ||
+           (pair.meaning.role == ROLE_GRADIENT && scan_ends_with(name, "norm"));
 }
 
 /* In `val loss: 0.4 acc: 0.9`, the first name speaks for the next. */
@@ -79,21 +80,35 @@ static bool is_counted(const line_facts *facts) {
     return facts->step.is_given || facts->epoch.is_given;
 }
 
+/* Well enough for a name that is not known as a metric's, as in `100 train 4.512`. */
+static bool is_placed_well(const line_facts *facts, const printed_pair *pair) {
+    if (facts->step.is_given && facts->epoch.is_given)
+        return !facts->prose_words && !facts->is_message;
+    return is_counted(facts) && !facts->stray_words &&
+           (facts->leading.is_given || pair->meaning.split);
+}
+
 /* The less a line says of where the training is, the more its value must look like a result. */
 static bool shows_progress(const line_facts *facts, const printed_pair *pair) {
     bool is_finite = isfinite(pair->value.real);
+    bool may_be_whole = pair->meaning.role == ROLE_LOSS || pair->meaning.is_game;
 
-    if (!pair->is_metric) {
-        bool is_placed = facts->leading.is_given || (facts->step.is_given && facts->epoch.is_given);
-        return is_counted(facts) && (is_placed || pair->meaning.split) && !pair->meaning.role &&
-               !facts->stray_words && !facts->settings &&
+    if (!pair->is_metric)
+        return is_placed_well(facts, pair) && !pair->meaning.role && !facts->settings &&
                (pair->value.looks_measured || (pair->known && !is_finite));
-    }
     if (pair->value.looks_measured)
         return is_counted(facts) || pair->known || !facts->settings;
     if (is_counted(facts))
-        return pair->known || !facts->settings;
+        return pair->known || (!facts->settings && (pair->value.decimals || may_be_whole));
     return pair->known && !facts->settings && (pair->value.decimals >= 2 || !is_finite);
+}
+
+bool facts_have_running_mean(const line_facts *facts) {
+    for (size_t i = 0; i < facts->pairs->count; i++) {
+        if (facts->pairs->items[i].is_metric)
+            return facts->pairs->items[i].value.has_aside;
+    }
+    return false;
 }
 
 bool facts_are_progress(const line_facts *facts) {

@@ -32,7 +32,7 @@ typedef struct {
     data_split named;      /* from the last name that begins with such a word */
 
     size_t metrics, stray_words, prose_words, settings;
-    bool is_message, is_garbled, is_aligned, has_best;
+    bool is_message, is_garbled, is_aligned;
     bool may_end_loop; /* `Epoch(val) [1][50/50]`, which has the results of the whole loop */
 } line_facts;
 
@@ -42,8 +42,11 @@ bool facts_add_count(line_facts *facts, word_kind kind, printed_count count);
 /* Returns false if the line is full. */
 bool facts_add_pair(line_facts *facts, span name, printed_value value);
 
-/* Whether an earlier row had the name, or it is that of a metric. */
+/* Whether an earlier row had the name, or it is that of a metric or of a gradient's size. */
 bool facts_expect(const line_facts *facts, span name);
+
+/* Whether its first metric has a running mean beside it, as in `loss: 2.1 (2.3)`. */
+bool facts_have_running_mean(const line_facts *facts);
 
 bool facts_are_progress(const line_facts *facts);
 

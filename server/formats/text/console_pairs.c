@@ -180,6 +180,13 @@ static bool is_name(const line_reader *reader, bool is_marked) {
            (is_marked || reader->word_count <= MAX_UNMARKED_NAME_WORDS);
 }
 
+static bool starts_list(span rest) {
+    printed_value next;
+
+    return scan_mark(&rest, " ") && scan_value(&rest, &next) && next.decimals &&
+           (!rest.size || (scan_mark(&rest, " ") && scan_is_digit(scan_peek(rest, 0))));
+}
+
 /* Takes the number that the phrase names. `is_marked` says that `:` or `=` stood between them. */
 static bool take_named(line_reader *reader, bool is_marked) {
     printed_value value;
@@ -190,7 +197,8 @@ static bool take_named(line_reader *reader, bool is_marked) {
     if ((!is_marked && scan_peek(reader->rest, 0) == '[') || !scan_value(&reader->rest, &value))
         return false;
 
-    if (!is_name(reader, is_marked)) {
+    /* With more numbers after it, as in `a,b 0.1 0.2`, it may be another name's. */
+    if (!is_name(reader, is_marked) || starts_list(reader->rest)) {
         end_phrase(reader);
         return true;
     }
@@ -327,7 +335,6 @@ static void read_word(line_reader *reader) {
         return;
     }
 
-    facts->has_best |= kind == WORD_BEST;
     if (kind == WORD_MESSAGE || (kind == WORD_BEST && !facts->metrics) ||
         opens_call(reader->rest)) {
         stop_at_message(reader);
@@ -345,6 +352,10 @@ static void read_word(line_reader *reader) {
         kind = WORD_PLAIN;
     }
     add_word(reader, (word){scan_between(start, reader->rest), kind});
+
+    /* An abbreviation, as in `acc.: 0.9`. */
+    if (scan_peek(reader->rest, 1) == ':')
+        scan_mark(&reader->rest, ".");
 }
 
 static void read_separator(line_reader *reader) {

@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+enum { LONG_PASS_STEPS = 40 };
+
 static bool is_same_count(printed_count a, printed_count b) {
     return a.is_given == b.is_given && a.at == b.at;
 }
@@ -30,6 +32,12 @@ static bool is_other_rank(const console_progress *progress, const line_facts *fa
 
 static void take_heading(console_progress *progress, const line_facts *facts) {
     if (!facts_are_heading(facts))
+        return;
+
+    /* A lone `epoch: 100` that follows no epoch 99 is a setting. */
+    bool follows = facts->epoch.at <= progress->last_announced + 1;
+    progress->last_announced = facts->epoch.at;
+    if (!follows && !facts->epoch.total)
         return;
 
     progress->heading = facts->epoch;
@@ -132,11 +140,17 @@ static bool counts_own_batches(const console_progress *progress, const line_fact
     if (!facts->step.is_given || facts->step_kind == WORD_GLOBAL_STEP)
         return false;
     if (!progress->step.is_given)
-        return facts->step_kind == WORD_BATCH && split_is_held_out(facts->label);
+        return facts->step_kind == WORD_BATCH &&
+               (split_is_held_out(facts->label) || split_is_held_out(facts->named));
     if (facts->step.total && facts->step.total != progress->step.total)
         return true;
     return facts->step.at + 1 < progress->step.at ||
            (facts->step_kind == WORD_BATCH && facts->step.total != progress->step.total);
+}
+
+static bool begins_pass(printed_count last, double at) {
+    return last.at == last.total ||
+           (at * 2 <= last.at && last.at * 2 >= fmin(last.total, LONG_PASS_STEPS));
 }
 
 /* Keeps a count of batches rising where no epoch tells its passes apart. Returns false for one that
@@ -148,11 +162,12 @@ static bool follow_step(console_progress *progress, line_facts *facts) {
         return true;
 
     bool needs_carry = facts->step_kind == WORD_BATCH && !facts->epoch.is_given;
-    if (needs_carry && last.is_given && facts->step.at < last.at) {
-        if (facts->step.at * 2 > last.at)
+    if (needs_carry && last.is_given && (facts->step.at < last.at || progress->is_new_pass)) {
+        if (!progress->is_new_pass && !begins_pass(last, facts->step.at))
             return false;
         progress->carry += fmax(last.total, last.at);
     }
+    progress->is_new_pass = false;
     progress->step = facts->step;
     progress->epoch = facts->epoch;
     facts->step.at += needs_carry ? progress->carry : 0;
@@ -166,8 +181,8 @@ static void add_held_out_line(console_progress *progress, rows *into, line_facts
         progress->announced = held_out_part(facts->label);
         return;
     }
-    if (ends_loop || facts->step_kind == WORD_BATCH)
-        facts->step.is_given &= !ends_loop && !progress->carry;
+    if (ends_loop || (facts->step_kind == WORD_BATCH && progress->carry))
+        facts->step.is_given = false;
     make_rows(into, facts);
 }
 
@@ -192,8 +207,14 @@ void progress_add_line(console_progress *progress, rows *into, line_facts *facts
     if (facts->step_kind == WORD_STEPS && facts->epoch.is_given && !progress->step.is_given &&
         facts->epoch.total)
         facts->step.is_given = false;
-    if (!is_counted && !facts->step.is_given)
+    if (announced && !is_counted && !facts->step.is_given) {
+        /* A batch of the held-out loop may take several lines. */
+        if (facts_have_running_mean(facts)) {
+            progress->announced = announced;
+            return;
+        }
         label_pairs(facts, announced);
+    }
 
     if (is_held_out(facts)) {
         add_held_out_line(progress, into, facts);
@@ -251,6 +272,9 @@ void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
 
     /* Before its first step, a bar shows what is left from the pass before. */
     progress->announced = SPLIT_NONE;
+    progress->is_new_pass |= !count.at && count.total && count.total == progress->step.total &&
+                             progress->step.at * 2 >= count.total &&
+                             !split_is_held_out(facts->label);
     if (!admit(progress, into, facts) || !count.at || is_other_loop(progress, facts))
         return;
 
@@ -258,8 +282,9 @@ void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
     if (is_same_pass && facts->step.at < progress->step.at && facts->step.at > 1)
         return;
 
-    bool is_redrawn =
-        is_same_count(facts->step, progress->step) && is_same_count(facts->epoch, progress->epoch);
+    bool is_redrawn = is_same_count(facts->step, progress->step) &&
+                      is_same_count(facts->epoch, progress->epoch) &&
+                      (facts->epoch.is_given || !progress->is_new_pass);
     if (!follow_step(progress, facts))
         return;
     keep_new_pairs(progress, into, facts, !is_redrawn);

@@ -11,12 +11,14 @@ enum { MAX_STANDING_VALUES = 32 };
 /* It starts zeroed. */
 typedef struct {
     printed_count heading; /* the epoch that a line of its own announced */
-    printed_count rank;    /* the first that logged a metric */
-    bool has_task_prefix;  /* lines begin with srun's `0: ` */
-    data_split announced;  /* by the line before, as by `Test results:` */
+    double last_announced;
+    printed_count rank;   /* the first that logged a metric */
+    bool has_task_prefix; /* lines begin with srun's `0: ` */
+    data_split announced; /* by the line before, as by `Test results:` */
 
     printed_count step, epoch; /* of the last training row that had a step, as printed */
     double carry;              /* the steps of earlier passes, where no line names an epoch */
+    bool is_new_pass;          /* a bar of the same length has since shown 0 */
     double total_steps;
 
     bool has_keras_row, has_keras_validation; /* since the heading */

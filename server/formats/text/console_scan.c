@@ -173,18 +173,20 @@ static value_kind take_ending(span *text, printed_value *value) {
 }
 
 /* Such as a running mean after the value. */
-static void skip_aside(span *text) {
+static bool take_aside(span *text) {
     span rest = *text;
 
     scan_blanks(&rest);
     if (!scan_mark(&rest, "("))
-        return;
+        return false;
 
     double real;
     scan_blanks(&rest);
-    if ((real_scan(rest, &real) || scan_text(&rest, "avg") || scan_text(&rest, "Avg")) &&
-        close_bracket(&rest))
-        *text = rest;
+    if (!(real_scan(rest, &real) || scan_text(&rest, "avg") || scan_text(&rest, "Avg")) ||
+        !close_bracket(&rest))
+        return false;
+    *text = rest;
+    return true;
 }
 
 static bool take_wrapper(span *text) {
@@ -207,7 +209,7 @@ bool scan_value(span *text, printed_value *value) {
 
     if (!is_wrapped && !is_listed)
         found.kind = take_ending(&rest, &found);
-    skip_aside(&rest);
+    found.has_aside = take_aside(&rest);
     *value = found;
     *text = rest;
     return true;

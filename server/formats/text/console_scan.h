@@ -25,6 +25,7 @@ typedef struct {
     double real;
     size_t decimals;
     bool looks_measured; /* it has more digits than people give a setting */
+    bool has_aside;
 } printed_value;
 
 /* The byte at that place, or NUL past the end. */

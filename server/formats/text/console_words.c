@@ -6,7 +6,7 @@
 #include "sample/words.h"
 
 static const char *const WORDS[WORD_KIND_COUNT] = {
-    [WORD_BATCH] = "batch|batch_idx|batch_id|batch_num|minibatch|mini-batch|local_step",
+    [WORD_BATCH] = "batch|batch_idx|batch_id|batch_num|minibatch|mini-batch|local_step|sample",
     [WORD_STEPS] = "steps|iters|iterations|updates|batches|episodes|timesteps|frames",
     [WORD_STEP] = "step|iter|iteration|itr|it|update|iter_num|train_step|training_step|"
                   "current_step|current_steps|timestep",

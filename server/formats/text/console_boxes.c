@@ -1,4 +1,4 @@
-#include "formats/text/console_tables.h"
+#include "formats/text/console_boxes.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
-/* Tables that a training prints as it goes. */
-#ifndef FORMATS_TEXT_CONSOLE_TABLES_H
-#define FORMATS_TEXT_CONSOLE_TABLES_H
+/* The boxed tables that Stable-Baselines3 and its kin print, each of which is one row. */
+#ifndef FORMATS_TEXT_CONSOLE_BOXES_H
+#define FORMATS_TEXT_CONSOLE_BOXES_H
 
 #include "formats/text/console_facts.h"
 
-/* Stable-Baselines3's: lines of `| name | value |` between two rules. It starts zeroed. */
+/* Lines of `| name | value |` between two rules. It starts zeroed. */
 typedef struct {
     bool is_open;
     char group[MAX_PAIR_NAME_BYTES]; /* such as `rollout/`, for the indented names below it */
