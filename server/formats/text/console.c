@@ -1,13 +1,13 @@
 /* Console output: what a training prints, among which a few kinds of line report its progress.
  *
  * Each line is cleaned (console_line.h), and is either part of a table (console_boxes.h,
- * console_columns.h) or read for its facts (console_facts.h), which may then make a row
+ * console_table.h) or read for its facts (console_facts.h), which may then make a row
  * (console_progress.h).
  */
 #include "formats/text/console_boxes.h"
-#include "formats/text/console_columns.h"
 #include "formats/text/console_line.h"
 #include "formats/text/console_progress.h"
+#include "formats/text/console_table.h"
 #include "formats/text/syntax.h"
 
 enum { MAX_LINE_BYTES = 32 * 1024, MAX_BARS_IN_LINE = 4 };
@@ -15,7 +15,7 @@ enum { MAX_LINE_BYTES = 32 * 1024, MAX_BARS_IN_LINE = 4 };
 typedef struct {
     console_progress progress;
     printed_box box;
-    printed_columns columns;
+    printed_table table;
     bool is_next_line_quoted;
 
     buffer scratch;
@@ -56,9 +56,9 @@ static span read_bars(console_state *state, rows *into, span line) {
 static bool announces_quotation(span line) {
     const uint8_t *quote = memchr(line.data, '"', line.size);
 
-    if (quote && scan_ends_with((span){line.data, (size_t)(quote - line.data)}, "File "))
+    if (quote && lex_ends_with((span){line.data, (size_t)(quote - line.data)}, "File "))
         return true;
-    return scan_ends_with(line, ":") && span_find(line, span_of("est iteration"));
+    return lex_ends_with(line, ":") && span_find(line, span_of("est iteration"));
 }
 
 static void read_drawing(console_state *state, rows *into, span line, bool is_redrawn) {
@@ -66,7 +66,7 @@ static void read_drawing(console_state *state, rows *into, span line, bool is_re
 
     line = span_trim(line);
     if (!line.size || box_read_line(&state->box, into, line) ||
-        columns_read_line(&state->columns, into, line, is_redrawn))
+        table_read_line(&state->table, into, line, is_redrawn))
         return;
 
     bool is_quoted = state->is_next_line_quoted;
@@ -90,7 +90,7 @@ static void read_drawing(console_state *state, rows *into, span line, bool is_re
 }
 
 static void read_line(console_state *state, rows *into, span line, bool is_redrawn) {
-    bool is_erased = scan_ends_with(line, "\b");
+    bool is_erased = lex_ends_with(line, "\b");
 
     while (line.size) {
         const uint8_t *backspace = memchr(line.data, '\b', line.size);

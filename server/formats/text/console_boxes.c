@@ -5,7 +5,7 @@
 enum { MIN_RULE_BYTES = 8 };
 
 static bool is_rule(span line) {
-    return scan_marks(&line, "-") >= MIN_RULE_BYTES && !line.size;
+    return lex_marks(&line, "-") >= MIN_RULE_BYTES && !line.size;
 }
 
 static bool reports_progress(const printed_pair *pair) {
@@ -30,7 +30,7 @@ static void close_box(printed_box *box, rows *into) {
 }
 
 static bool split_cells(span line, span *name, span *value) {
-    if (!scan_text(&line, "| ") || !scan_ends_with(line, "|"))
+    if (!lex_text(&line, "| ") || !lex_ends_with(line, "|"))
         return false;
 
     line.size--;
@@ -45,7 +45,7 @@ static bool split_cells(span line, span *name, span *value) {
 static void add_cells(printed_box *box, span name, span text) {
     printed_pair pair = {0};
 
-    if (!scan_blanks(&name))
+    if (!lex_blanks(&name))
         box->group[0] = '\0';
     name = span_trim(name);
 
@@ -54,9 +54,9 @@ static void add_cells(printed_box *box, span name, span text) {
     if (!name.size || size >= MAX_PAIR_NAME_BYTES || box->pairs.count == MAX_LINE_PAIRS)
         return;
 
-    if (!text.size && scan_ends_with(name, "/"))
+    if (!text.size && lex_ends_with(name, "/"))
         memcpy(box->group, pair.name, sizeof box->group);
-    else if (scan_value(&text, &pair.value) && !text.size && pair.value.kind == VALUE_NUMBER)
+    else if (lex_value(&text, &pair.value) && !text.size && pair.value.kind == VALUE_NUMBER)
         *list_add(&box->pairs) = pair;
 }
 

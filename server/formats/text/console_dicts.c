@@ -12,7 +12,7 @@ typedef struct {
 } dict_reader;
 
 static bool take_string(span *text, span *content) {
-    uint8_t quote = scan_peek(*text, 0);
+    uint8_t quote = lex_peek(*text, 0);
     if (quote != '\'' && quote != '"')
         return false;
 
@@ -38,15 +38,15 @@ static void skip_value(span *text) {
             *text = take_string(text, &ignored) ? *text : span_after(*text, text->size);
             continue;
         }
-        depth += scan_is_among(byte, "([{");
-        depth -= depth && scan_is_among(byte, ")]}");
+        depth += lex_is_among(byte, "([{");
+        depth -= depth && lex_is_among(byte, ")]}");
         *text = span_after(*text, 1);
     }
 }
 
 static word_kind kind_of_key(span key) {
-    if (!scan_text(&key, "train/"))
-        scan_text(&key, "trainer/");
+    if (!lex_text(&key, "train/"))
+        lex_text(&key, "trainer/");
     return word_kind_of(key);
 }
 
@@ -55,8 +55,8 @@ static void add_entry(line_facts *facts, span key, span text) {
     printed_count count = {.is_given = true};
     printed_value value = {0};
     span counted = text, valued = text;
-    bool is_count = scan_count(&counted, &count) && !counted.size;
-    bool is_value = scan_value(&valued, &value) && !valued.size;
+    bool is_count = lex_count(&counted, &count) && !counted.size;
+    bool is_value = lex_value(&valued, &value) && !valued.size;
 
     if (kind == WORD_EPOCH && is_value && value.kind == VALUE_NUMBER) {
         facts_add_count(facts, kind, (printed_count){.is_given = true, .at = value.real});
@@ -67,7 +67,7 @@ static void add_entry(line_facts *facts, span key, span text) {
     } else if (word_split(word_kind_of(text)) && !facts->metrics) {
         facts->label = word_split(word_kind_of(text));
     } else {
-        facts->settings += !scan_is_digit(scan_peek(text, 0));
+        facts->settings += !lex_is_among(lex_peek(text, 0), "0123456789[");
     }
 }
 
@@ -77,10 +77,10 @@ static bool take_entry(dict_reader *reader) {
     if (!take_string(&reader->rest, &key))
         return false;
 
-    scan_blanks(&reader->rest);
-    if (!scan_mark(&reader->rest, ":"))
+    lex_blanks(&reader->rest);
+    if (!lex_mark(&reader->rest, ":"))
         return false;
-    scan_blanks(&reader->rest);
+    lex_blanks(&reader->rest);
 
     key = span_trim(key);
     size_t size = start + key.size;
@@ -90,8 +90,8 @@ static bool take_entry(dict_reader *reader) {
     }
     memcpy(reader->path + start, key.data, key.size);
 
-    bool has_keys = scan_is_among(scan_peek(reader->rest, 1), "'\"");
-    if (has_keys && reader->depth < MAX_DEPTH && scan_mark(&reader->rest, "{")) {
+    bool has_keys = lex_is_among(lex_peek(reader->rest, 1), "'\"");
+    if (has_keys && reader->depth < MAX_DEPTH && lex_mark(&reader->rest, "{")) {
         reader->path[size] = '/';
         reader->starts[reader->depth++] = size + 1;
         return true;
@@ -100,7 +100,7 @@ static bool take_entry(dict_reader *reader) {
     span before = reader->rest;
     if (!take_string(&reader->rest, &text)) {
         skip_value(&reader->rest);
-        text = scan_between(before, reader->rest);
+        text = lex_between(before, reader->rest);
     }
     if (reader->rest.size) /* or else the value may be cut short */
         add_entry(reader->facts, (span){reader->path, size}, span_trim(text));
@@ -109,16 +109,16 @@ static bool take_entry(dict_reader *reader) {
 
 bool facts_read_dict(line_facts *facts, span *text) {
     dict_reader reader = {.facts = facts, .rest = *text, .depth = 1};
-    if (!scan_mark(&reader.rest, "{"))
+    if (!lex_mark(&reader.rest, "{"))
         return false;
 
-    scan_blanks(&reader.rest);
-    if (!scan_is_among(scan_peek(reader.rest, 0), "'\""))
+    lex_blanks(&reader.rest);
+    if (!lex_is_among(lex_peek(reader.rest, 0), "'\""))
         return false;
 
     while (reader.depth) {
-        scan_marks(&reader.rest, ", \t");
-        if (scan_mark(&reader.rest, "}"))
+        lex_marks(&reader.rest, ", \t");
+        if (lex_mark(&reader.rest, "}"))
             reader.depth--;
         else if (!take_entry(&reader))
             break;

@@ -41,7 +41,7 @@ bool facts_expect(const line_facts *facts, span name) {
 
     name_pair(facts, name, &pair);
     return pair.known || pair.is_metric ||
-           (pair.meaning.role == ROLE_GRADIENT && scan_ends_with(name, "norm"));
+           (pair.meaning.role == ROLE_GRADIENT && lex_ends_with(name, "norm"));
 }
 
 /* In `val loss: 0.4 acc: 0.9`, the first name speaks for the next. */

@@ -2,7 +2,7 @@
 #ifndef FORMATS_TEXT_CONSOLE_FACTS_H
 #define FORMATS_TEXT_CONSOLE_FACTS_H
 
-#include "formats/text/console_scan.h"
+#include "formats/text/console_lex.h"
 #include "formats/text/console_words.h"
 #include "formats/text/rows.h"
 

@@ -7,10 +7,10 @@ static bool is_control(uint8_t byte) {
 }
 
 static void skip_escape(span *text) {
-    if (scan_mark(text, "["))
-        scan_marks(text, "0123456789;:?");
+    if (lex_mark(text, "["))
+        lex_marks(text, "0123456789;:?");
     else
-        scan_mark(text, "()");
+        lex_mark(text, "()");
     if (text->size && !is_control(text->data[0]))
         *text = span_after(*text, 1);
 }
@@ -34,7 +34,7 @@ span line_take_drawing(span *line, buffer *scratch) {
     scratch->size = 0;
     buffer_putc(scratch, ' ');
     buffer_append(scratch, plain.data, plain.size);
-    while (line->size && !scan_marks(line, "\b")) {
+    while (line->size && !lex_marks(line, "\b")) {
         uint8_t control = line->data[0];
         *line = span_after(*line, 1);
         if (control == ESCAPE)
@@ -58,12 +58,12 @@ static bool take_until(span *text, uint8_t mark, span *taken) {
 }
 
 static bool opens_times(span text) {
-    return scan_digits(&text) && scan_mark(&text, ":") && scan_digits(&text) == 2 &&
-           scan_marks(&text, ":0123456789") <= 3 && scan_mark(&text, "<,");
+    return lex_digits(&text) && lex_mark(&text, ":") && lex_digits(&text) == 2 &&
+           lex_marks(&text, ":0123456789") <= 3 && lex_mark(&text, "<,");
 }
 
 static span without_end(span text, const char *marks) {
-    while (text.size && scan_is_among(text.data[text.size - 1], marks))
+    while (text.size && lex_is_among(text.data[text.size - 1], marks))
         text.size--;
     return text;
 }
@@ -71,15 +71,15 @@ static span without_end(span text, const char *marks) {
 /* Parts `title: 5%|# | 5/100`, or `title: 5it` where there is no total. */
 static bool read_meter(span meter, progress_bar *bar) {
     meter = without_end(meter, " ");
-    bool has_total = !scan_ends_with(meter, "it");
+    bool has_total = !lex_ends_with(meter, "it");
     meter.size -= has_total ? 0 : strlen("it");
 
     span title = without_end(meter, "0123456789/?"), count = span_after(meter, title.size);
-    if (has_total && !scan_ends_with(title, "| "))
+    if (has_total && !lex_ends_with(title, "| "))
         return false;
 
     bar->count = (printed_count){0};
-    if (!scan_count(&count, &bar->count) && !has_total)
+    if (!lex_count(&count, &bar->count) && !has_total)
         return false;
 
     const uint8_t *percent = has_total ? span_find(title, span_of("%|")) : NULL;
@@ -122,7 +122,7 @@ bool line_find_bar(span line, progress_bar *bar) {
 
 static bool take_duration(span *text) {
     span rest = *text;
-    if (!scan_digits(&rest) || !scan_mark(&rest, "s") || scan_peek(rest, 0) != ' ')
+    if (!lex_digits(&rest) || !lex_mark(&rest, "s") || lex_peek(rest, 0) != ' ')
         return false;
 
     *text = rest;
@@ -130,7 +130,7 @@ static bool take_duration(span *text) {
 }
 
 static void skip_keras_meter(span *text) {
-    while (text->size && (text->data[0] >= 0x80 || scan_is_among(text->data[0], " []=>.-")))
+    while (text->size && (text->data[0] >= 0x80 || lex_is_among(text->data[0], " []=>.-")))
         *text = span_after(*text, 1);
 }
 
@@ -138,17 +138,17 @@ bool line_find_keras_bar(span line, keras_bar *bar) {
     printed_count count = {0};
     span rest = line;
 
-    scan_blanks(&rest);
-    bool is_endless = scan_count(&rest, &count) && scan_text(&rest, "/Unknown");
+    lex_blanks(&rest);
+    bool is_endless = lex_count(&rest, &count) && lex_text(&rest, "/Unknown");
     if (count.is_given && !count.total && !is_endless)
         return false;
 
     skip_keras_meter(&rest);
-    bool is_estimate = scan_text(&rest, "ETA:");
+    bool is_estimate = lex_text(&rest, "ETA:");
     span clock = rest;
-    bool is_long = scan_digits(&clock) && scan_mark(&clock, ":") &&
-                   scan_marks(&clock, "0123456789:") && scan_mark(&clock, " ") &&
-                   scan_digits(&clock) && scan_marks(&clock, "mus") && scan_text(&clock, "/step");
+    bool is_long = lex_digits(&clock) && lex_mark(&clock, ":") &&
+                   lex_marks(&clock, "0123456789:") && lex_mark(&clock, " ") &&
+                   lex_digits(&clock) && lex_marks(&clock, "mus") && lex_text(&clock, "/step");
     if (!is_estimate && !is_long && !take_duration(&rest))
         return false;
 

@@ -3,7 +3,7 @@
 #define FORMATS_TEXT_CONSOLE_LINE_H
 
 #include "base/buffer.h"
-#include "formats/text/console_scan.h"
+#include "formats/text/console_lex.h"
 
 /* Takes the text up to the next backspaces, and those, off a line. Gives that text without escape
  * sequences, and with spaces for other control characters. It may lie in `scratch`.

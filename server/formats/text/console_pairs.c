@@ -35,8 +35,8 @@ static void stop_at_message(line_reader *reader) {
 
 static bool names_failure(span text) {
     return span_equal(text, span_of("ERROR")) || span_equal(text, span_of("error")) ||
-           (text.size > strlen("Error") && scan_ends_with(text, "Error")) ||
-           scan_ends_with(text, "Warning") || scan_ends_with(text, "Exception");
+           (text.size > strlen("Error") && lex_ends_with(text, "Error")) ||
+           lex_ends_with(text, "Warning") || lex_ends_with(text, "Exception");
 }
 
 /* Ends the phrase, of which the first `count` words are stray. */
@@ -116,18 +116,17 @@ static word_kind kind_of_count(const line_reader *reader) {
 static bool take_count_of(word_kind kind, span *text, printed_count *count) {
     span rest = *text;
     printed_value value;
-    bool is_bracketed = scan_mark(&rest, "[(");
+    bool is_bracketed = lex_mark(&rest, "[(");
 
-    scan_marks(&rest, " #");
-    if (!scan_count(&rest, count)) {
-        if (kind != WORD_EPOCH || !scan_is_digit(scan_peek(rest, 0)) ||
-            !scan_value(&rest, &value) || value.kind != VALUE_NUMBER || !value.decimals ||
-            !scan_is_digit(rest.data[-1]))
+    lex_marks(&rest, " #");
+    if (!lex_count(&rest, count)) {
+        if (kind != WORD_EPOCH || !lex_is_digit(lex_peek(rest, 0)) || !lex_value(&rest, &value) ||
+            value.kind != VALUE_NUMBER || !value.decimals || !lex_is_digit(rest.data[-1]))
             return false;
         *count = (printed_count){.is_given = true, .at = value.real};
     }
     if (is_bracketed)
-        scan_marks(&rest, " ])");
+        lex_marks(&rest, " ])");
     *text = rest;
     return true;
 }
@@ -140,7 +139,7 @@ static bool take_value_past_count(line_reader *reader) {
         return false;
 
     span name = first_words(reader, reader->word_count - 2);
-    if (!scan_marks(&rest, " :=") || !scan_value(&rest, &value) || !value.decimals ||
+    if (!lex_marks(&rest, " :=") || !lex_value(&rest, &value) || !value.decimals ||
         !facts_expect(reader->facts, name))
         return false;
     facts_add_pair(reader->facts, name, value);
@@ -164,7 +163,7 @@ static bool take_named_count(line_reader *reader) {
 static bool take_labelled_epoch(line_reader *reader) {
     printed_count count;
     span rest = reader->rest;
-    if (!word_split(kind_from_end(reader, 0)) || !scan_count(&rest, &count) ||
+    if (!word_split(kind_from_end(reader, 0)) || !lex_count(&rest, &count) ||
         !span_starts_with(rest, span_of(" [")))
         return false;
 
@@ -183,8 +182,8 @@ static bool is_name(const line_reader *reader, bool is_marked) {
 static bool starts_list(span rest) {
     printed_value next;
 
-    return scan_mark(&rest, " ") && scan_value(&rest, &next) && next.decimals &&
-           (!rest.size || (scan_mark(&rest, " ") && scan_is_digit(scan_peek(rest, 0))));
+    return lex_mark(&rest, " ") && lex_value(&rest, &next) && next.decimals &&
+           (!rest.size || (lex_mark(&rest, " ") && lex_is_digit(lex_peek(rest, 0))));
 }
 
 /* Takes the number that the phrase names. `is_marked` says that `:` or `=` stood between them. */
@@ -194,8 +193,12 @@ static bool take_named(line_reader *reader, bool is_marked) {
         return false;
     if (take_named_count(reader) || take_labelled_epoch(reader))
         return true;
-    if ((!is_marked && scan_peek(reader->rest, 0) == '[') || !scan_value(&reader->rest, &value))
+
+    /* `Loss [0.5]` is an array, but `Test [5]` is a count. */
+    span rest = reader->rest;
+    if (!lex_value(&rest, &value) || (!is_marked && reader->rest.data[0] == '[' && !value.decimals))
         return false;
+    reader->rest = rest;
 
     /* With more numbers after it, as in `a,b 0.1 0.2`, it may be another name's. */
     if (!is_name(reader, is_marked) || starts_list(reader->rest)) {
@@ -209,15 +212,15 @@ static bool take_named(line_reader *reader, bool is_marked) {
 
 /* Letters of any script count, but not the arrows, blocks and pictures that adorn a line. */
 static size_t letter_size(span text) {
-    uint8_t lead = scan_peek(text, 0), second = scan_peek(text, 1);
+    uint8_t lead = lex_peek(text, 0), second = lex_peek(text, 1);
     size_t size = lead >= 0xe0 ? 3 : 2;
 
     if (lead < 0x80)
-        return scan_is_letter(lead) || lead == '_';
+        return lex_is_letter(lead) || lead == '_';
     if (lead < 0xc3 || lead == 0xe2 || lead >= 0xef || (lead == 0xe3 && second == 0x80))
         return 0;
     for (size_t i = 1; i < size; i++) {
-        if ((scan_peek(text, i) & 0xc0) != 0x80)
+        if ((lex_peek(text, i) & 0xc0) != 0x80)
             return 0;
     }
     return size;
@@ -228,25 +231,25 @@ static span take_word(span *text) {
 
     for (size_t size = 1; size && text->size; *text = span_after(*text, size)) {
         span next = span_after(*text, 1);
-        bool joins = scan_is_among(text->data[0], "/@.-'") &&
-                     (letter_size(next) || scan_is_digit(scan_peek(next, 0)));
-        size = joins || scan_is_digit(text->data[0]) ? 1 : letter_size(*text);
+        bool joins = lex_is_among(text->data[0], "/@.-'") &&
+                     (letter_size(next) || lex_is_digit(lex_peek(next, 0)));
+        size = joins || lex_is_digit(text->data[0]) ? 1 : letter_size(*text);
     }
-    return scan_between(start, *text);
+    return lex_between(start, *text);
 }
 
 /* Takes a bracket that belongs to a name, as in `mAP50(B)` and `time (ms):`, and gives its inside.
  */
 static span take_name_bracket(span *text) {
     span rest = *text;
-    bool is_apart = scan_mark(&rest, " ");
-    if (!scan_mark(&rest, "(") || !(letter_size(rest) || scan_peek(rest, 0) == '%'))
+    bool is_apart = lex_mark(&rest, " ");
+    if (!lex_mark(&rest, "(") || !(letter_size(rest) || lex_peek(rest, 0) == '%'))
         return (span){0};
 
     size_t size = 0;
-    while (size < MAX_BRACKET_BYTES && size < rest.size && !scan_is_among(rest.data[size], ":=,)"))
+    while (size < MAX_BRACKET_BYTES && size < rest.size && !lex_is_among(rest.data[size], ":=,)"))
         size++;
-    if (scan_peek(rest, size) != ')' || (is_apart && scan_peek(rest, size + 1) != ':'))
+    if (lex_peek(rest, size) != ')' || (is_apart && lex_peek(rest, size + 1) != ':'))
         return (span){0};
     *text = span_after(rest, size + 1);
     return (span){rest.data, size};
@@ -257,14 +260,14 @@ static bool take_glued_count(line_reader *reader) {
     span rest = reader->rest;
     printed_count count;
 
-    while (scan_is_letter(scan_peek(rest, 0)))
+    while (lex_is_letter(lex_peek(rest, 0)))
         rest = span_after(rest, 1);
 
-    span head = scan_between(reader->rest, rest);
-    if (!scan_count(&rest, &count) || scan_is_among(scan_peek(rest, 0), "-./"))
+    span head = lex_between(reader->rest, rest);
+    if (!lex_count(&rest, &count) || lex_is_among(lex_peek(rest, 0), "-./"))
         return false;
 
-    bool is_rank = scan_peek(rest, 0) == ']' &&
+    bool is_rank = lex_peek(rest, 0) == ']' &&
                    (span_equal(head, span_of("default")) || span_equal(head, span_of("GPU")));
     word_kind kind = is_rank ? WORD_RANK : word_kind_of(head);
     if (kind != WORD_RANK && kind != WORD_EPOCH && kind != WORD_STEP)
@@ -277,13 +280,12 @@ static bool take_glued_count(line_reader *reader) {
 }
 
 static bool is_source_file(span text) {
-    return scan_ends_with(text, ".py") || scan_ends_with(text, ".cc") ||
-           scan_ends_with(text, ".cpp");
+    return lex_ends_with(text, ".py") || lex_ends_with(text, ".cc") || lex_ends_with(text, ".cpp");
 }
 
 /* Such as `Adam(lr=0.1)`, which is code or a printed object. */
 static bool opens_call(span text) {
-    return scan_mark(&text, "(") && take_word(&text).size && scan_mark(&text, "=");
+    return lex_mark(&text, "(") && take_word(&text).size && lex_mark(&text, "=");
 }
 
 static void add_word(line_reader *reader, word added) {
@@ -303,7 +305,7 @@ static bool take_spelled_value(line_reader *reader) {
     span rest = reader->rest;
     printed_value value;
 
-    return reader->word_count && scan_value(&rest, &value) &&
+    return reader->word_count && lex_value(&rest, &value) &&
            facts_expect(reader->facts, first_words(reader, reader->word_count)) &&
            take_named(reader, false);
 }
@@ -313,7 +315,7 @@ static bool take_value_after_is(line_reader *reader) {
         return false;
 
     span before = reader->rest;
-    scan_marks(&reader->rest, " :");
+    lex_marks(&reader->rest, " :");
     if (take_named(reader, false))
         return true;
     reader->rest = before;
@@ -328,8 +330,8 @@ static void read_word(line_reader *reader) {
     span start = reader->rest, text = take_word(&reader->rest);
     word_kind kind = word_kind_of(text);
     if (kind == WORD_LEVEL || is_source_file(text)) {
-        scan_marks(&reader->rest, kind == WORD_LEVEL ? "" : ": ");
-        if (kind != WORD_LEVEL && scan_digits(&reader->rest) && scan_peek(reader->rest, 0) == '/')
+        lex_marks(&reader->rest, kind == WORD_LEVEL ? "" : ": ");
+        if (kind != WORD_LEVEL && lex_digits(&reader->rest) && lex_peek(reader->rest, 0) == '/')
             stop(reader);
         end_prefix(reader);
         return;
@@ -351,11 +353,11 @@ static void read_word(line_reader *reader) {
     } else if (inside.size) {
         kind = WORD_PLAIN;
     }
-    add_word(reader, (word){scan_between(start, reader->rest), kind});
+    add_word(reader, (word){lex_between(start, reader->rest), kind});
 
     /* An abbreviation, as in `acc.: 0.9`. */
-    if (scan_peek(reader->rest, 1) == ':')
-        scan_mark(&reader->rest, ".");
+    if (lex_peek(reader->rest, 1) == ':')
+        lex_mark(&reader->rest, ".");
 }
 
 static void read_separator(line_reader *reader) {
@@ -363,13 +365,13 @@ static void read_separator(line_reader *reader) {
     bool has_name = reader->word_count;
 
     reader->rest = span_after(reader->rest, 1);
-    scan_blanks(&reader->rest);
+    lex_blanks(&reader->rest);
     if (take_named(reader, true))
         return;
 
     /* A name with a text for its value. */
     span rest = reader->rest;
-    scan_mark(&rest, "'\"");
+    lex_mark(&rest, "'\"");
     span text = take_word(&rest);
     bool is_constant = span_equal(text, span_of("True")) || span_equal(text, span_of("False")) ||
                        span_equal(text, span_of("None"));
@@ -383,10 +385,10 @@ static void read_separator(line_reader *reader) {
 
 static void read_blanks(line_reader *reader) {
     bool is_tab = reader->rest.data[0] == '\t';
-    if (scan_blanks(&reader->rest) == 1 && !is_tab)
+    if (lex_blanks(&reader->rest) == 1 && !is_tab)
         return;
 
-    if (scan_is_among(scan_peek(reader->rest, 0), ":=")) {
+    if (lex_is_among(lex_peek(reader->rest, 0), ":=")) {
         reader->facts->is_aligned = true;
     } else if (!letter_size(reader->rest)) {
         return;
@@ -412,14 +414,13 @@ static void add_bare_count(line_reader *reader, printed_count count) {
 /* `02/13 16:01:00` is a date. */
 static bool take_bare_count(span *text, printed_count *count) {
     span rest = *text;
-    if (!scan_count(&rest, count))
+    if (!lex_count(&rest, count))
         return false;
 
     span ahead = rest;
-    if (count->total &&
-        (count->at > count->total ||
-         (scan_mark(&ahead, " ") && scan_digits(&ahead) == 2 && scan_mark(&ahead, ":") &&
-          scan_digits(&ahead) == 2 && count->total <= 31)))
+    if (count->total && (count->at > count->total ||
+                         (lex_mark(&ahead, " ") && lex_digits(&ahead) == 2 &&
+                          lex_mark(&ahead, ":") && lex_digits(&ahead) == 2 && count->total <= 31)))
         return false;
     *text = rest;
     return true;
@@ -430,10 +431,10 @@ static void read_leading_bracket(line_reader *reader, printed_count first) {
     printed_count second;
     span rest = reader->rest;
 
-    if (scan_mark(&rest, "]") && scan_blanks(&rest)) {
+    if (lex_mark(&rest, "]") && lex_blanks(&rest)) {
         reader->facts->leading = first;
-    } else if (scan_marks(&rest, ", ") && scan_count(&rest, &second) && scan_mark(&rest, "]")) {
-        bool is_rank = scan_text(&rest, "<stdout>") || scan_text(&rest, "<stderr>");
+    } else if (lex_marks(&rest, ", ") && lex_count(&rest, &second) && lex_mark(&rest, "]")) {
+        bool is_rank = lex_text(&rest, "<stdout>") || lex_text(&rest, "<stderr>");
         if (!is_rank)
             add_count(reader, WORD_EPOCH, first);
         add_count(reader, is_rank ? WORD_RANK : WORD_BATCH, second);
@@ -446,19 +447,19 @@ static void read_leading_bracket(line_reader *reader, printed_count first) {
 static void read_bracket(line_reader *reader) {
     span start = reader->rest;
     printed_count count;
-    if (reader->word_count && take_named_count(reader))
+    if (take_named(reader, false))
         return;
 
     reader->rest = span_after(reader->rest, 1);
     end_phrase(reader);
-    scan_blanks(&reader->rest);
+    lex_blanks(&reader->rest);
     if (!take_bare_count(&reader->rest, &count))
         return;
 
     if (count.total)
         add_bare_count(reader, count);
     else if (!reader->facts->pairs->count && reader->line.data == start.data &&
-             scan_peek(reader->rest, 1) != '[')
+             lex_peek(reader->rest, 1) != '[')
         read_leading_bracket(reader, count);
     else if (span_starts_with(reader->rest, span_of("][")) && count.at < 1000)
         add_bare_count(reader, count);
@@ -486,7 +487,7 @@ static bool take_unnamed_count(line_reader *reader) {
     reader->rest = rest;
     if (count.total && (!reader->facts->pairs->count || !rest.size)) {
         add_bare_count(reader, count);
-    } else if (reader->line.data == start.data && scan_is_among(scan_peek(rest, 0), ": \t")) {
+    } else if (reader->line.data == start.data && lex_is_among(lex_peek(rest, 0), ": \t")) {
         reader->facts->leading = count;
         reader->facts->has_task_prefix = span_starts_with(rest, span_of(": "));
     }
@@ -509,25 +510,25 @@ static void read_number(line_reader *reader) {
     end_phrase(reader);
     if (take_unnamed_count(reader) || !reader->rest.size)
         return;
-    if (!scan_value(&reader->rest, &ignored))
+    if (!lex_value(&reader->rest, &ignored))
         reader->rest = span_after(reader->rest, 1);
 
     /* A unit that stands apart, as in `80 ms |`. */
     rest = reader->rest;
-    if (scan_mark(&rest, " ") && take_word(&rest).size &&
-        (!rest.size || scan_is_among(rest.data[0], ",|)")))
+    if (lex_mark(&rest, " ") && take_word(&rest).size &&
+        (!rest.size || lex_is_among(rest.data[0], ",|)")))
         reader->rest = reader->facts->metrics ? rest : reader->rest;
 }
 
 static bool starts_number(span text) {
-    scan_mark(&text, "+-");
-    scan_mark(&text, ".");
-    return scan_is_digit(scan_peek(text, 0));
+    lex_mark(&text, "+-");
+    lex_mark(&text, ".");
+    return lex_is_digit(lex_peek(text, 0));
 }
 
 static void read_mark(line_reader *reader) {
     uint8_t mark = reader->rest.data[0];
-    if (scan_is_among(mark, "+-") && take_spelled_value(reader))
+    if (lex_is_among(mark, "+-") && take_spelled_value(reader))
         return;
 
     end_phrase(reader);

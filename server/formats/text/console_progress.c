@@ -247,7 +247,7 @@ static void keep_new_pairs(console_progress *progress, rows *into, line_facts *f
     for (size_t i = 0; i < facts->pairs->count; i++) {
         const printed_pair *pair = &facts->pairs->items[i];
         span name = span_of(pair->name);
-        bool stands = split_is_held_out(pair->meaning.split) || scan_ends_with(name, "_epoch");
+        bool stands = split_is_held_out(pair->meaning.split) || lex_ends_with(name, "_epoch");
 
         if (stands ? has_changed(progress, rows_column(into, name), pair->value.real)
                    : is_new_count)

@@ -1,8 +1,8 @@
 /* A table that is printed among other lines, as Ultralytics and fastai do: a header that begins
  * with the epoch or the step, and then a line of numbers for each.
  */
-#ifndef FORMATS_TEXT_CONSOLE_COLUMNS_H
-#define FORMATS_TEXT_CONSOLE_COLUMNS_H
+#ifndef FORMATS_TEXT_CONSOLE_TABLE_H
+#define FORMATS_TEXT_CONSOLE_TABLE_H
 
 #include "formats/text/console_facts.h"
 
@@ -15,9 +15,9 @@ typedef struct {
     size_t lines_left; /* how many other lines may pass before the table is taken to be over */
     printed_count last;
     bool awaits_scores; /* Ultralytics prints them after the epoch's bar */
-} printed_columns;
+} printed_table;
 
 /* Returns whether the line is part of the table. */
-bool columns_read_line(printed_columns *table, rows *into, span line, bool is_redrawn);
+bool table_read_line(printed_table *table, rows *into, span line, bool is_redrawn);
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/text/console_scan.h"
+#include "formats/text/console_lex.h"
 
 #include <math.h>
 
@@ -16,13 +16,13 @@ static const char *const WRAPPERS[] = {"tensor(", "tf.Tensor(",  "array(",
                                        "Array(",  "np.float32(", "np.float64("};
 
 static bool starts_with_thousands(span text) {
-    return scan_mark(&text, ",") && scan_digits(&text) == 3;
+    return lex_mark(&text, ",") && lex_digits(&text) == 3;
 }
 
-bool scan_whole(span *text, double *whole) {
+bool lex_whole(span *text, double *whole) {
     span rest = *text;
-    size_t digits = scan_digits(&rest);
-    bool may_have_groups = digits <= 3 && scan_peek(*text, 0) != '0';
+    size_t digits = lex_digits(&rest);
+    bool may_have_groups = digits <= 3 && lex_peek(*text, 0) != '0';
 
     while (digits && may_have_groups && digits <= MAX_WHOLE_DIGITS && starts_with_thousands(rest)) {
         rest = span_after(rest, strlen(",000"));
@@ -38,24 +38,24 @@ bool scan_whole(span *text, double *whole) {
 
 /* As in a version, a date or a time of day. */
 static bool has_more_digits(span rest) {
-    return scan_is_among(scan_peek(rest, 0), ".:-/") && scan_is_digit(scan_peek(rest, 1));
+    return lex_is_among(lex_peek(rest, 0), ".:-/") && lex_is_digit(lex_peek(rest, 1));
 }
 
-bool scan_count(span *text, printed_count *count) {
+bool lex_count(span *text, printed_count *count) {
     printed_count found = {.is_given = true};
     span rest = *text;
-    if (!scan_whole(&rest, &found.at))
+    if (!lex_whole(&rest, &found.at))
         return false;
 
     span ahead = rest;
-    scan_blanks(&ahead);
-    if (scan_mark(&ahead, "/") || scan_text(&ahead, "of ")) {
-        scan_blanks(&ahead);
-        rest = scan_whole(&ahead, &found.total) ? ahead : rest;
+    lex_blanks(&ahead);
+    if (lex_mark(&ahead, "/") || lex_text(&ahead, "of ")) {
+        lex_blanks(&ahead);
+        rest = lex_whole(&ahead, &found.total) ? ahead : rest;
     }
 
-    uint8_t next = scan_peek(rest, 0);
-    if (has_more_digits(rest) || scan_is_letter(next) || scan_is_among(next, "%_"))
+    uint8_t next = lex_peek(rest, 0);
+    if (has_more_digits(rest) || lex_is_letter(next) || lex_is_among(next, "%_"))
         return false;
     *count = found;
     *text = rest;
@@ -79,11 +79,11 @@ static void weigh_digits(span number, printed_value *value) {
     size_t significant = 0;
     bool is_past_point = false;
 
-    for (size_t i = 0; i < number.size && !scan_is_letter(number.data[i]); i++) {
+    for (size_t i = 0; i < number.size && !lex_is_letter(number.data[i]); i++) {
         uint8_t byte = number.data[i];
         is_past_point |= byte == '.';
-        significant += scan_is_digit(byte) && (significant || byte != '0');
-        value->decimals += scan_is_digit(byte) && is_past_point;
+        significant += lex_is_digit(byte) && (significant || byte != '0');
+        value->decimals += lex_is_digit(byte) && is_past_point;
     }
     value->looks_measured =
         (value->decimals >= 3 && significant >= 3) || (value->decimals >= 2 && significant >= 4);
@@ -95,14 +95,14 @@ static bool take_number(span *text, printed_value *value) {
         return false;
 
     span grouped = *text;
-    bool is_word = scan_is_letter(text->data[size - 1]);
-    uint8_t next = scan_peek(*text, size);
-    if (is_word && (scan_is_letter(next) || scan_is_digit(next) || scan_is_among(next, "_-/")))
+    bool is_word = lex_is_letter(text->data[size - 1]);
+    uint8_t next = lex_peek(*text, size);
+    if (is_word && (lex_is_letter(next) || lex_is_digit(next) || lex_is_among(next, "_-/")))
         return false;
 
     double whole, fraction = 0;
-    if (next == ',' && scan_whole(&grouped, &whole) && text->size - grouped.size > size) {
-        size_t more = scan_peek(grouped, 0) == '.' ? real_scan(grouped, &fraction) : 0;
+    if (next == ',' && lex_whole(&grouped, &whole) && text->size - grouped.size > size) {
+        size_t more = lex_peek(grouped, 0) == '.' ? real_scan(grouped, &fraction) : 0;
         value->real = whole + fraction;
         *text = span_after(grouped, more);
         return true;
@@ -115,12 +115,12 @@ static bool take_number(span *text, printed_value *value) {
 static span take_unit(span *text) {
     span start = *text;
 
-    if (!scan_mark(text, "%")) {
-        while (scan_is_letter(scan_peek(*text, 0)) ||
-               (scan_peek(*text, 0) == '/' && scan_is_letter(scan_peek(*text, 1))))
+    if (!lex_mark(text, "%")) {
+        while (lex_is_letter(lex_peek(*text, 0)) ||
+               (lex_peek(*text, 0) == '/' && lex_is_letter(lex_peek(*text, 1))))
             *text = span_after(*text, 1);
     }
-    return scan_between(start, *text);
+    return lex_between(start, *text);
 }
 
 static bool is_unit(span unit) {
@@ -135,16 +135,16 @@ static bool is_unit(span unit) {
 static bool take_ratio(span *text, printed_value *value) {
     printed_value result = {.kind = VALUE_NUMBER};
     span rest = *text;
-    if (!scan_mark(&rest, "/") || !scan_digits(&rest))
+    if (!lex_mark(&rest, "/") || !lex_digits(&rest))
         return false;
 
-    scan_blanks(&rest);
-    bool is_aside = scan_mark(&rest, "(");
-    if (!is_aside && !scan_mark(&rest, "="))
+    lex_blanks(&rest);
+    bool is_aside = lex_mark(&rest, "(");
+    if (!is_aside && !lex_mark(&rest, "="))
         return false;
 
-    scan_blanks(&rest);
-    if (!take_number(&rest, &result) || (is_aside && !scan_text(&rest, "%)")))
+    lex_blanks(&rest);
+    if (!take_number(&rest, &result) || (is_aside && !lex_text(&rest, "%)")))
         return false;
     *value = result;
     *text = rest;
@@ -156,18 +156,18 @@ static value_kind take_ending(span *text, printed_value *value) {
         return VALUE_NUMBER;
 
     span unit = take_unit(text);
-    uint8_t next = scan_peek(*text, 0);
-    bool has_digit_after = scan_is_digit(scan_peek(*text, 1));
-    bool runs_on = has_more_digits(*text) || scan_is_digit(next) || next == '_' ||
+    uint8_t next = lex_peek(*text, 0);
+    bool has_digit_after = lex_is_digit(lex_peek(*text, 1));
+    bool runs_on = has_more_digits(*text) || lex_is_digit(next) || next == '_' ||
                    (next == ',' && has_digit_after);
 
     if (!runs_on && (!unit.size || is_unit(unit))) {
-        value->looks_measured |= value->decimals && scan_peek(unit, 0) == '%';
+        value->looks_measured |= value->decimals && lex_peek(unit, 0) == '%';
         return VALUE_NUMBER;
     }
 
     bool is_garbled = unit.size > 3 || (!unit.size && next == '.');
-    scan_marks(text, "0123456789.:-/_");
+    lex_marks(text, "0123456789.:-/_");
     take_unit(text);
     return is_garbled && value->decimals ? VALUE_GARBLED : VALUE_UNUSABLE;
 }
@@ -176,13 +176,13 @@ static value_kind take_ending(span *text, printed_value *value) {
 static bool take_aside(span *text) {
     span rest = *text;
 
-    scan_blanks(&rest);
-    if (!scan_mark(&rest, "("))
+    lex_blanks(&rest);
+    if (!lex_mark(&rest, "("))
         return false;
 
     double real;
-    scan_blanks(&rest);
-    if (!(real_scan(rest, &real) || scan_text(&rest, "avg") || scan_text(&rest, "Avg")) ||
+    lex_blanks(&rest);
+    if (!(real_scan(rest, &real) || lex_text(&rest, "avg") || lex_text(&rest, "Avg")) ||
         !close_bracket(&rest))
         return false;
     *text = rest;
@@ -191,19 +191,21 @@ static bool take_aside(span *text) {
 
 static bool take_wrapper(span *text) {
     for (size_t i = 0; i < COUNT_OF(WRAPPERS); i++) {
-        if (scan_text(text, WRAPPERS[i]))
+        if (lex_text(text, WRAPPERS[i]))
             return true;
     }
     return false;
 }
 
-bool scan_value(span *text, printed_value *value) {
+bool lex_value(span *text, printed_value *value) {
     printed_value found = {.kind = VALUE_NUMBER};
     span rest = *text;
-    bool is_wrapped = scan_is_letter(scan_peek(rest, 0)) && take_wrapper(&rest);
-    bool is_listed = scan_mark(&rest, "[");
+    bool is_wrapped = lex_is_letter(lex_peek(rest, 0)) && take_wrapper(&rest);
+    bool is_listed = lex_mark(&rest, "[");
 
-    if (!take_number(&rest, &found) || (is_listed && !scan_mark(&rest, "]")) ||
+    if (is_listed)
+        lex_blanks(&rest);
+    if (!take_number(&rest, &found) || (is_listed && !lex_mark(&rest, "]")) ||
         (is_wrapped && !close_bracket(&rest)))
         return false;
 

@@ -1,4 +1,4 @@
-#include "formats/text/console_columns.h"
+#include "formats/text/console_table.h"
 
 #include "base/memory.h"
 
@@ -18,23 +18,23 @@ typedef struct {
 
 static bool is_at_gap(span text, bool has_spaces) {
     if (has_spaces && text.data[0] == ' ')
-        return scan_is_among(scan_peek(text, 1), GAPS);
-    return scan_is_among(text.data[0], GAPS);
+        return lex_is_among(lex_peek(text, 1), GAPS);
+    return lex_is_among(text.data[0], GAPS);
 }
 
 /* `has_spaces` says that a single space is part of a cell. */
 static void split_cells(span line, bool has_spaces, cells *split) {
     split->count = 0;
-    for (scan_marks(&line, GAPS); line.size && split->count < MAX_CELLS;) {
+    for (lex_marks(&line, GAPS); line.size && split->count < MAX_CELLS;) {
         span start = line;
         while (line.size && !is_at_gap(line, has_spaces))
             line = span_after(line, 1);
 
-        span cell = scan_between(start, line);
-        bool is_last = scan_ends_with(cell, ":");
+        span cell = lex_between(start, line);
+        bool is_last = lex_ends_with(cell, ":");
         cell.size -= is_last;
         split->items[split->count++] = cell;
-        scan_marks(&line, GAPS);
+        lex_marks(&line, GAPS);
         if (is_last)
             break;
     }
@@ -42,13 +42,13 @@ static void split_cells(span line, bool has_spaces, cells *split) {
 }
 
 static word_kind kind_of_first_word(span line) {
-    scan_marks(&line, GAPS);
+    lex_marks(&line, GAPS);
 
     span start = line;
-    while (scan_is_letter(scan_peek(line, 0)))
+    while (lex_is_letter(lex_peek(line, 0)))
         line = span_after(line, 1);
-    return scan_is_among(scan_peek(line, 0), GAPS) ? word_kind_of(scan_between(start, line))
-                                                   : WORD_PLAIN;
+    return lex_is_among(lex_peek(line, 0), GAPS) ? word_kind_of(lex_between(start, line))
+                                                 : WORD_PLAIN;
 }
 
 static bool is_header(const rows *into, span line) {
@@ -63,7 +63,7 @@ static bool is_header(const rows *into, span line) {
     split_cells(line, false, &names);
     for (size_t i = 0; i < names.count; i++) {
         span name = names.items[i];
-        if (!scan_is_letter(scan_peek(name, 0)) || memchr(name.data, '=', name.size) ||
+        if (!lex_is_letter(lex_peek(name, 0)) || memchr(name.data, '=', name.size) ||
             word_kind_of(name) == WORD_PROSE)
             return false;
     }
@@ -77,7 +77,7 @@ static void add_cell(rows *into, span name, span cell) {
     printed_value value;
     word_kind kind = word_kind_of(name);
 
-    if (kind != WORD_EPOCH && !word_counts_steps(kind) && scan_value(&cell, &value) && !cell.size &&
+    if (kind != WORD_EPOCH && !word_counts_steps(kind) && lex_value(&cell, &value) && !cell.size &&
         value.kind == VALUE_NUMBER)
         rows_add(into, rows_column(into, name), value.real);
 }
@@ -86,7 +86,7 @@ static bool are_values(const cells *values) {
     for (size_t i = 1; i < values->count; i++) {
         span cell = values->items[i];
         printed_value ignored;
-        if (!scan_value(&cell, &ignored) && !span_equal(cell, span_of("-")))
+        if (!lex_value(&cell, &ignored) && !span_equal(cell, span_of("-")))
             return false;
     }
     return true;
@@ -97,17 +97,17 @@ static void add_counts(rows *into, const cells *names, const cells *values) {
         word_kind kind = word_kind_of(names->items[i]);
         span cell = values->items[i];
         printed_count count;
-        if ((kind == WORD_EPOCH || kind == WORD_STEP) && scan_count(&cell, &count))
+        if ((kind == WORD_EPOCH || kind == WORD_STEP) && lex_count(&cell, &count))
             rows_add(into, rows_column(into, span_of(kind == WORD_EPOCH ? "epoch" : "step")),
                      count.at);
     }
 }
 
-static bool read_values(printed_columns *table, rows *into, const cells *values, bool is_redrawn) {
+static bool read_values(printed_table *table, rows *into, const cells *values, bool is_redrawn) {
     span header = {table->header, table->header_size}, first = values->items[0];
     printed_count count;
     cells names;
-    if (!scan_count(&first, &count) || first.size || !are_values(values))
+    if (!lex_count(&first, &count) || first.size || !are_values(values))
         return false;
 
     split_cells(header, false, &names);
@@ -131,7 +131,7 @@ static bool read_values(printed_columns *table, rows *into, const cells *values,
     return true;
 }
 
-static bool read_scores(printed_columns *table, rows *into, const cells *values) {
+static bool read_scores(printed_table *table, rows *into, const cells *values) {
     if (!table->awaits_scores || values->count != FIRST_SCORE + COUNT_OF(SCORES) ||
         !span_equal(values->items[0], span_of("all")) || !are_values(values))
         return false;
@@ -145,7 +145,7 @@ static bool read_scores(printed_columns *table, rows *into, const cells *values)
     return true;
 }
 
-bool columns_read_line(printed_columns *table, rows *into, span line, bool is_redrawn) {
+bool table_read_line(printed_table *table, rows *into, span line, bool is_redrawn) {
     if (is_header(into, line)) {
         memcpy(table->header, line.data, line.size);
         table->header_size = line.size;
