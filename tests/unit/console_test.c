@@ -138,7 +138,7 @@ static const char *const OTHER_LINES[] = {
 static void spell_row(void *owner, const row *made) {
     if (made->held_out)
         buffer_printf(owner, "<%s> ", made->held_out);
-    if (made->time)
+    if (made->time > 0)
         buffer_printf(owner, "@%.0f ", made->time);
     for (size_t i = 0; i < made->fields.count; i++) {
         field each = made->fields.items[i];
@@ -248,7 +248,7 @@ static void add_damaged_part(buffer *text, dice *from) {
     part = span_after(part, roll_below(from, 2) ? roll_below(from, part.size) : 0);
     buffer_append(text, part.data, roll_below(from, part.size + 1));
     if (roll_below(from, 2))
-        buffer_putc(text, roll_below(from, 2) ? '\n' : (char)roll_bits(from));
+        buffer_putc(text, (char)(roll_below(from, 2) ? '\n' : roll_bits(from)));
 }
 
 static void damaged_text_reads_the_same_in_any_pieces(void **state) {

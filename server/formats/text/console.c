@@ -10,7 +10,7 @@
 #include "formats/text/console_table.h"
 #include "formats/text/syntax.h"
 
-enum { MAX_LINE_BYTES = 32 * 1024, MAX_BARS_IN_LINE = 4 };
+enum { MAX_LINE_BYTES = 32 * 1024, MAX_BARS_IN_LINE = 4, MAX_LABEL_BYTES = 40 };
 
 typedef struct {
     console_progress progress;
@@ -61,6 +61,16 @@ static bool announces_quotation(span line) {
     return lex_ends_with(line, ":") && span_find(line, span_of("est iteration"));
 }
 
+/* A line with no number matters only as a label, such as `Test results:`. */
+static bool may_hold_facts(span line) {
+    for (size_t i = 0; i < line.size; i++) {
+        if (lex_is_digit(line.data[i]))
+            return true;
+    }
+    return line.size <= MAX_LABEL_BYTES || memmem(line.data, line.size, "nan", 3) ||
+           memmem(line.data, line.size, "NaN", 3) || memmem(line.data, line.size, "inf", 3);
+}
+
 static void read_drawing(console_state *state, rows *into, span line, bool is_redrawn) {
     keras_bar bar;
 
@@ -83,7 +93,7 @@ static void read_drawing(console_state *state, rows *into, span line, bool is_re
     if (!line.size)
         return;
 
-    line_facts facts = read_facts(state, into, line);
+    line_facts facts = read_facts(state, into, may_hold_facts(line) ? line : span_of(""));
     state->is_next_line_quoted = announces_quotation(line);
     if (!is_quoted)
         progress_add_line(&state->progress, into, &facts);

@@ -140,7 +140,7 @@ bool line_find_keras_bar(span line, keras_bar *bar) {
 
     lex_blanks(&rest);
     bool is_endless = lex_count(&rest, &count) && lex_text(&rest, "/Unknown");
-    if (count.is_given && !count.total && !is_endless)
+    if (count.is_given && count.total == 0 && !is_endless)
         return false;
 
     skip_keras_meter(&rest);

@@ -8,6 +8,8 @@
 #include "formats/text/date.h"
 
 enum { MAX_NAME_WORDS = 7, MAX_UNMARKED_NAME_WORDS = 4, MAX_BRACKET_BYTES = 24 };
+enum { MAX_BARE_EPOCH = 1000 }; /* a higher number in brackets is a process's id */
+enum { MAX_DAY = 31 };
 
 typedef struct {
     span text;
@@ -411,16 +413,18 @@ static void add_bare_count(line_reader *reader, printed_count count) {
     reader->has_bare_count = true;
 }
 
-/* `02/13 16:01:00` is a date. */
+static bool starts_time_of_day(span text) {
+    return lex_mark(&text, " ") && lex_digits(&text) == 2 && lex_mark(&text, ":") &&
+           lex_digits(&text) == 2;
+}
+
 static bool take_bare_count(span *text, printed_count *count) {
     span rest = *text;
     if (!lex_count(&rest, count))
         return false;
 
-    span ahead = rest;
-    if (count->total && (count->at > count->total ||
-                         (lex_mark(&ahead, " ") && lex_digits(&ahead) == 2 &&
-                          lex_mark(&ahead, ":") && lex_digits(&ahead) == 2 && count->total <= 31)))
+    bool is_date = count->total <= MAX_DAY && starts_time_of_day(rest); /* `02/13 16:01:00` */
+    if (count->total > 0 && (count->at > count->total || is_date))
         return false;
     *text = rest;
     return true;
@@ -456,13 +460,11 @@ static void read_bracket(line_reader *reader) {
     if (!take_bare_count(&reader->rest, &count))
         return;
 
-    if (count.total)
+    bool is_epoch = span_starts_with(reader->rest, span_of("][")) && count.at < MAX_BARE_EPOCH;
+    if (count.total > 0 || is_epoch)
         add_bare_count(reader, count);
-    else if (!reader->facts->pairs->count && reader->line.data == start.data &&
-             lex_peek(reader->rest, 1) != '[')
+    else if (reader->line.data == start.data)
         read_leading_bracket(reader, count);
-    else if (span_starts_with(reader->rest, span_of("][")) && count.at < 1000)
-        add_bare_count(reader, count);
 }
 
 static bool take_date(line_reader *reader) {
@@ -471,7 +473,7 @@ static bool take_date(line_reader *reader) {
     if (!size)
         return false;
 
-    if (!reader->facts->time && !reader->facts->metrics)
+    if (reader->facts->time == 0 && !reader->facts->metrics)
         reader->facts->time = time;
     reader->rest = span_after(reader->rest, size);
     end_phrase(reader);
@@ -485,7 +487,7 @@ static bool take_unnamed_count(line_reader *reader) {
         return false;
 
     reader->rest = rest;
-    if (count.total && (!reader->facts->pairs->count || !rest.size)) {
+    if (count.total > 0 && (!reader->facts->pairs->count || !rest.size)) {
         add_bare_count(reader, count);
     } else if (reader->line.data == start.data && lex_is_among(lex_peek(rest, 0), ": \t")) {
         reader->facts->leading = count;
@@ -502,7 +504,7 @@ static void read_number(line_reader *reader) {
     if (take_date(reader))
         return;
     if (reader->word_count == 1 && word_split(reader->phrase[0].kind) &&
-        take_bare_count(&rest, &count) && count.total)
+        take_bare_count(&rest, &count) && count.total > 0)
         end_phrase(reader);
     if (take_named(reader, false))
         return;

@@ -37,7 +37,7 @@ static void take_heading(console_progress *progress, const line_facts *facts) {
     /* A lone `epoch: 100` that follows no epoch 99 is a setting. */
     bool follows = facts->epoch.at <= progress->last_announced + 1;
     progress->last_announced = facts->epoch.at;
-    if (!follows && !facts->epoch.total)
+    if (!follows && facts->epoch.total == 0)
         return;
 
     progress->heading = facts->epoch;
@@ -116,7 +116,7 @@ static void state_total(console_progress *progress, rows *into, const line_facts
     bool is_global = facts->step_kind == WORD_GLOBAL_STEP ||
                      (facts->step_kind > WORD_BATCH && !facts->epoch.is_given);
     double total = is_global ? facts->step.total : progress->step.is_given ? 0 : facts->epoch.total;
-    if (!total || progress->total_steps)
+    if (total == 0 || progress->total_steps > 0)
         return;
 
     progress->total_steps = total;
@@ -142,7 +142,7 @@ static bool counts_own_batches(const console_progress *progress, const line_fact
     if (!progress->step.is_given)
         return facts->step_kind == WORD_BATCH &&
                (split_is_held_out(facts->label) || split_is_held_out(facts->named));
-    if (facts->step.total && facts->step.total != progress->step.total)
+    if (facts->step.total > 0 && facts->step.total != progress->step.total)
         return true;
     return facts->step.at + 1 < progress->step.at ||
            (facts->step_kind == WORD_BATCH && facts->step.total != progress->step.total);
@@ -181,7 +181,7 @@ static void add_held_out_line(console_progress *progress, rows *into, line_facts
         progress->announced = held_out_part(facts->label);
         return;
     }
-    if (ends_loop || (facts->step_kind == WORD_BATCH && progress->carry))
+    if (ends_loop || (facts->step_kind == WORD_BATCH && progress->carry > 0))
         facts->step.is_given = false;
     make_rows(into, facts);
 }
@@ -205,7 +205,7 @@ void progress_add_line(console_progress *progress, rows *into, line_facts *facts
 
     /* With an epoch, `steps` is as likely its length. */
     if (facts->step_kind == WORD_STEPS && facts->epoch.is_given && !progress->step.is_given &&
-        facts->epoch.total)
+        facts->epoch.total > 0)
         facts->step.is_given = false;
     if (announced && !is_counted && !facts->step.is_given) {
         /* A batch of the held-out loop may take several lines. */
@@ -260,7 +260,7 @@ static void keep_new_pairs(console_progress *progress, rows *into, line_facts *f
 static bool is_other_loop(const console_progress *progress, const line_facts *facts) {
     if (split_is_held_out(facts->label))
         return true;
-    return facts->step_kind == WORD_BATCH && progress->step.total &&
+    return facts->step_kind == WORD_BATCH && progress->step.total > 0 &&
            facts->step.total != progress->step.total && facts->label != SPLIT_TRAIN &&
            is_same_count(facts->epoch, progress->epoch);
 }
@@ -272,10 +272,10 @@ void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
 
     /* Before its first step, a bar shows what is left from the pass before. */
     progress->announced = SPLIT_NONE;
-    progress->is_new_pass |= !count.at && count.total && count.total == progress->step.total &&
-                             progress->step.at * 2 >= count.total &&
-                             !split_is_held_out(facts->label);
-    if (!admit(progress, into, facts) || !count.at || is_other_loop(progress, facts))
+    progress->is_new_pass |=
+        count.at == 0 && count.total > 0 && count.total == progress->step.total &&
+        progress->step.at * 2 >= count.total && !split_is_held_out(facts->label);
+    if (!admit(progress, into, facts) || count.at == 0 || is_other_loop(progress, facts))
         return;
 
     bool is_same_pass = facts->epoch.is_given && is_same_count(facts->epoch, progress->epoch);
