@@ -25,6 +25,7 @@ static const console_case PAIRS[] = {
     {"step 1 loss nan grad_norm inf", "step=1 loss=nan grad_norm=inf;"},
     {"step 1 loss 0.5 best_loss inf", "step=1 loss=0.5;"},
     {"step 1 loss 0,52", ""},
+    {"step：1，loss：0.5", "step=1 loss=0.5;"},
     {"Cost after iteration 100: 0.69", "step=100 Cost=0.69;"},
     {"epoch: 1 step: 300, loss is 2.3", "step=300 epoch=1 loss=2.3;"},
     {"Epoch 2 loss: 0.4, saving a model with acc 0.9", "epoch=2 loss=0.4;"},
@@ -90,6 +91,8 @@ static const console_case BARS[] = {
      "step=2 epoch=0 loss=0.4;step=2 epoch=0 val_loss=0.6;step=1 epoch=1 loss=0.3;"},
     {" 50%|# | 1/2 [00:01<00:01, 1it/s]{'loss': 0.5, 'epoch': 1.0}", "epoch=1 loss=0.5;"},
     {" 50%|# | 1/2 [00:01<00:01, 1it/s, loss=0.1", ""},
+    {"step 100 loss 0.5\nEpoch 1: 50%|# | 1/2 [00:01<00:01, 1it/s, loss=0.4]",
+     "step=100 loss=0.5;"},
     {"Validating: 50%|# | 1/2 [00:01<00:01, 1it/s, loss=0.5]", ""},
 };
 

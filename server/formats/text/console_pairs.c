@@ -11,6 +11,8 @@ enum { MAX_NAME_WORDS = 7, MAX_UNMARKED_NAME_WORDS = 4, MAX_BRACKET_BYTES = 24 }
 enum { MAX_BARE_EPOCH = 1000 }; /* a higher number in brackets is a process's id */
 enum { MAX_DAY = 31 };
 
+static const char WIDE_COLON[] = "\xef\xbc\x9a"; /* as Chinese and Japanese keyboards type it */
+
 typedef struct {
     span text;
     word_kind kind;
@@ -366,7 +368,8 @@ static void read_separator(line_reader *reader) {
     bool is_equals = reader->rest.data[0] == '=';
     bool has_name = reader->word_count;
 
-    reader->rest = span_after(reader->rest, 1);
+    if (!lex_text(&reader->rest, WIDE_COLON))
+        reader->rest = span_after(reader->rest, 1);
     lex_blanks(&reader->rest);
     if (take_named(reader, true))
         return;
@@ -550,7 +553,7 @@ void facts_read_text(line_facts *facts, span text) {
             read_word(&reader);
         else if (starts_number(reader.rest))
             read_number(&reader);
-        else if (byte == ':' || byte == '=')
+        else if (byte == ':' || byte == '=' || span_starts_with(reader.rest, span_of(WIDE_COLON)))
             read_separator(&reader);
         else if (byte == '[')
             read_bracket(&reader);

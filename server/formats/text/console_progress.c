@@ -193,6 +193,26 @@ static void label_pairs(line_facts *facts, data_split split) {
     }
 }
 
+static const column *first_metric(const line_facts *facts) {
+    for (size_t i = 0; i < facts->pairs->count; i++) {
+        if (facts->pairs->items[i].is_metric)
+            return map_get(facts->columns, span_of(facts->pairs->items[i].name));
+    }
+    return NULL;
+}
+
+static void add_training_line(console_progress *progress, rows *into, line_facts *facts) {
+    if (!follow_step(progress, facts))
+        return;
+
+    state_total(progress, into, facts);
+    make_rows(into, facts);
+    if (facts->step_kind >= WORD_STEP) {
+        progress->reported = first_metric(facts);
+        progress->reported_step = facts->step.at;
+    }
+}
+
 void progress_add_line(console_progress *progress, rows *into, line_facts *facts) {
     bool is_counted = facts->step.is_given || facts->epoch.is_given;
     data_split announced = progress->announced;
@@ -216,12 +236,10 @@ void progress_add_line(console_progress *progress, rows *into, line_facts *facts
         label_pairs(facts, announced);
     }
 
-    if (is_held_out(facts)) {
+    if (is_held_out(facts))
         add_held_out_line(progress, into, facts);
-    } else if (follow_step(progress, facts)) {
-        state_total(progress, into, facts);
-        make_rows(into, facts);
-    }
+    else
+        add_training_line(progress, into, facts);
 }
 
 /* Whether a value that a bar keeps showing differs from what it last showed. */
@@ -265,6 +283,12 @@ static bool is_other_loop(const console_progress *progress, const line_facts *fa
            is_same_count(facts->epoch, progress->epoch);
 }
 
+/* Lines may report at the global step what the bar shows at its place in the epoch. */
+static bool is_behind_reports(const console_progress *progress, const line_facts *facts) {
+    return progress->reported && facts->step_kind == WORD_BATCH &&
+           facts->step.at < progress->reported_step && first_metric(facts) == progress->reported;
+}
+
 void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
                       printed_count count) {
     if (count.is_given)
@@ -275,7 +299,8 @@ void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
     progress->is_new_pass |=
         count.at == 0 && count.total > 0 && count.total == progress->step.total &&
         progress->step.at * 2 >= count.total && !split_is_held_out(facts->label);
-    if (!admit(progress, into, facts) || count.at == 0 || is_other_loop(progress, facts))
+    if (!admit(progress, into, facts) || count.at == 0 || is_other_loop(progress, facts) ||
+        is_behind_reports(progress, facts))
         return;
 
     bool is_same_pass = facts->epoch.is_given && is_same_count(facts->epoch, progress->epoch);

@@ -21,6 +21,10 @@ typedef struct {
     bool is_new_pass;          /* a bar of the same length has since shown 0 */
     double total_steps;
 
+    /* The first metric of the last line that named its step, and that step. */
+    const column *reported;
+    double reported_step;
+
     bool has_keras_row, has_keras_validation; /* since the heading */
 
     /* A bar keeps showing these until they are measured again. */
