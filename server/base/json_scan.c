@@ -195,7 +195,7 @@ static void put_utf8(buffer *out, uint32_t code) {
 /* The text starts with a backslash. Returns what follows the escape. */
 static span put_escape(buffer *out, span text) {
     static const char LETTERS[] = "\"\\/bfnrt", MEANINGS[] = "\"\\/\b\f\n\r\t";
-    const char *letter = text.size > 1 ? memchr(LETTERS, text.data[1], strlen(LETTERS)) : NULL;
+    const char *letter = text.size > 1 && text.data[1] ? strchr(LETTERS, text.data[1]) : NULL;
     uint32_t unit;
 
     if (take_unit(&text, &unit)) {

@@ -66,7 +66,7 @@ static cJSON *make_item(tree *made, const json_token *token) {
 
 /* Returns false if memory runs out. */
 static bool add_item(tree *made, const json_token *token) {
-    cJSON *parent = made->open.count ? made->open.items[made->open.count - 1] : NULL;
+    cJSON *parent = made->open.items ? made->open.items[made->open.count - 1] : NULL;
     cJSON *item = make_item(made, token);
 
     made->later_items += parent && parent->child;

@@ -73,12 +73,12 @@ function writeLog(name, lines) {
 /** Every step and every value must be exactly what was written. */
 async function checkPoints(url) {
   for (const [index, [tag]] of CURVES.entries()) {
-    const { scalars } = JSON.parse(await get(`${url}api/scalars?tag=${encodeURIComponent(tag)}`));
-    const { step, value } = scalars[0].points;
+    const { series } = JSON.parse(await get(`${url}api/scalars?tag=${encodeURIComponent(tag)}`));
+    const { step, value } = series[0].points;
 
     assert.equal(step.length, STEPS, tag);
     assert.ok(
-      table.every((row, at) => step[at] === row[0] && value[at] === row[index + 1]),
+      table.every((cells, at) => step[at] === cells[0] && value[at] === cells[index + 1]),
       tag,
     );
   }

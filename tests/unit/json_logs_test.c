@@ -13,7 +13,7 @@ static void note_row(void *notes, const row *made) {
                       made->fields.items[i].value);
     if (made->held_out)
         buffer_printf(notes, " (%s)", made->held_out);
-    if (made->time)
+    if (made->time > 0)
         buffer_printf(notes, " @%.0f", made->time);
     buffer_putc(notes, '\n');
 }
