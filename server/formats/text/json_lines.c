@@ -10,6 +10,8 @@
 /* Lines of training, of validation and of a few other kinds may take turns. */
 enum { MAX_PATTERNS = 4 };
 
+enum { WORD_BYTES = sizeof(uint64_t) };
+
 /* The place of a value that is no object. */
 typedef struct {
     size_t gap_size; /* of the text since the value before */
@@ -29,6 +31,18 @@ typedef struct {
     json_row open;
 } line_reader;
 
+/* A gap is a few words long, so a call of memcmp would cost more than the comparing. */
+static inline bool starts_with_gap(span line, span gap) {
+    if (gap.size < WORD_BYTES || line.size < gap.size)
+        return span_starts_with(line, gap);
+
+    size_t last = gap.size - WORD_BYTES;
+    uint64_t differences = load_u64(line.data + last) ^ load_u64(gap.data + last);
+    for (size_t at = 0; at < last; at += WORD_BYTES)
+        differences |= load_u64(line.data + at) ^ load_u64(gap.data + at);
+    return !differences;
+}
+
 /* Takes the slot's value off the line. The next gap shows whether a number has really ended. */
 static inline bool match_value(slot *place, span *line) {
     size_t size = real_scan(*line, &place->value.number);
@@ -47,7 +61,7 @@ static bool match(pattern *known, span line) {
 
     for (size_t i = 0; i < known->slots.count; i++) {
         slot *place = &known->slots.items[i];
-        if (!span_starts_with(line, (span){gaps.data, place->gap_size}))
+        if (!starts_with_gap(line, (span){gaps.data, place->gap_size}))
             return false;
 
         gaps = span_after(gaps, place->gap_size);
