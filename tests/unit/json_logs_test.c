@@ -114,6 +114,15 @@ static void nothing_of_a_bad_line_counts(void **state) {
                 "3: the line is not one JSON object\n4: this is not JSON\na=2\n");
 }
 
+static void a_document_is_not_read_by_its_lines(void **state) {
+    const char *doubt = "1: this begins a JSON document, and is no line of JSON Lines\n";
+
+    (void)state;
+    check_lines("[{'a': 1},\n{'a': 2},\n{'a': 3}]\n", doubt);
+    check_lines("{'history': [\n{'a': 1}\n]}\n", doubt);
+    check_lines("[INFO] start\n{'a': 1}\n", "1: the line is not one JSON object\na=1\n");
+}
+
 static void a_name_and_a_value_are_one_value(void **state) {
     (void)state;
     check_lines("{'name': 'loss', 'value': 0.5, 'step': 3}\n"
@@ -143,7 +152,7 @@ static void the_objects_of_an_array_are_rows(void **state) {
     check_document("{'layers': [{'units': 8}], 'history': [{'loss': 1}], 'best': [{'loss': 2}]}",
                    "loss=1\n1: \"best\" is left out, as an earlier array has the file's rows\n");
     check_document("{'train': [{'step': 1, 'loss': 2}], 'val': [{'step': 1, 'loss': 3}]}",
-                   "step=1 loss=2\nstep=1 loss=3 (val)\n");
+                   "step=1 loss=2\nstep=1 val/loss=3\n");
 }
 
 static void lists_are_columns(void **state) {
@@ -212,6 +221,7 @@ int json_logs_tests(void) {
         cmocka_unit_test(a_line_is_a_row_of_its_numbers),
         cmocka_unit_test(a_line_like_the_last_may_differ_in_any_value),
         cmocka_unit_test(nothing_of_a_bad_line_counts),
+        cmocka_unit_test(a_document_is_not_read_by_its_lines),
         cmocka_unit_test(a_name_and_a_value_are_one_value),
         cmocka_unit_test(a_trainer_state_has_the_names_of_its_event_files),
         cmocka_unit_test(the_objects_of_an_array_are_rows),

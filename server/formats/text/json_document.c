@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     json_path path; /* within the open row */
     json_row open;
-    const char *held_out;
+    const char *prefix; /* of the names of its values, such as `val/`, or NULL */
     bool is_trainer_state;
     bool is_on_trial; /* until its first row shows whether it is a log */
     bool is_extra;    /* another has given the rows, and its key names no other split */
@@ -71,7 +71,7 @@ static bool has_step_or_metric(const row *made) {
 static void end_table_row(document *self, rows *into) {
     table *objects = &self->objects;
 
-    json_row_complete(&objects->open, into);
+    json_row_complete(&objects->open, into, objects->prefix);
     if (objects->is_on_trial && into->open.fields.count) {
         bool is_log = has_step_or_metric(&into->open);
         if (is_log && objects->is_extra)
@@ -86,20 +86,29 @@ static void end_table_row(document *self, rows *into) {
     }
 
     self->has_table_rows |= into->open.fields.count > 0;
-    if (objects->held_out)
-        into->open.held_out = objects->held_out;
     rows_end(into);
+}
+
+static column *table_column(document *self, rows *into, span name) {
+    if (self->objects.is_trainer_state)
+        return trainer_state_column(into, name, &self->scratch);
+
+    column *plain = rows_column(into, name);
+    if (!self->objects.prefix || !plain || plain->use != COLUMN_VALUE ||
+        split_is_held_out(plain->meaning.split))
+        return plain;
+
+    self->scratch.size = 0;
+    buffer_printf(&self->scratch, "%s%s", self->objects.prefix, plain->name);
+    return rows_column(into, buffer_span(&self->scratch));
 }
 
 static void add_table_value(document *self, rows *into, const json_token *token) {
     table *objects = &self->objects;
     span name = json_path_name(&objects->path);
+    pair_part part = objects->is_trainer_state ? PART_NONE : json_pair_part(name);
 
-    if (objects->is_trainer_state)
-        json_row_add(&objects->open, into, trainer_state_column(into, name, &self->scratch),
-                     PART_NONE, token);
-    else
-        json_row_add(&objects->open, into, rows_column(into, name), json_pair_part(name), token);
+    json_row_add(&objects->open, into, table_column(self, into, name), part, token);
 }
 
 static void take_in_table(document *self, rows *into, const json_token *token) {
@@ -125,7 +134,7 @@ static void open_table(document *self) {
     span key = json_path_name(&self->path);
     data_split split = split_of_folder(buffer_text(&self->path.name));
 
-    objects->held_out = split == SPLIT_VALIDATION ? "val" : split == SPLIT_TEST ? "test" : NULL;
+    objects->prefix = split == SPLIT_VALIDATION ? "val/" : split == SPLIT_TEST ? "test/" : NULL;
     objects->is_trainer_state = span_equal(key, span_of(TRAINER_STATE_HISTORY));
     objects->is_extra = self->has_table_rows && !split;
     objects->is_on_trial = has_key && (!objects->is_trainer_state || objects->is_extra);

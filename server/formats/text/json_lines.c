@@ -29,6 +29,7 @@ typedef struct {
     pattern patterns[MAX_PATTERNS]; /* the last used comes first */
     json_path path;
     json_row open;
+    bool has_begun, is_document;
 } line_reader;
 
 /* A gap is a few words long, so a call of memcmp would cost more than the comparing. */
@@ -148,8 +149,26 @@ static void add_row(line_reader *self, rows *into) {
         else
             json_row_add(&self->open, into, place->of, place->part, &place->value);
     }
-    json_row_complete(&self->open, into);
+    json_row_complete(&self->open, into, NULL);
     rows_end(into);
+}
+
+/* A document may have an object on most of its lines, and reading only those would lose rows. */
+static bool opens_document(span line) {
+    uint8_t last = span_trim(line).data[span_trim(line).size - 1];
+    bool is_open = line.data[0] == '[' || last == '[' || last == '{';
+
+    return is_open && json_scan_value(&line).kind == JSON_INCOMPLETE;
+}
+
+static void read_line(line_reader *self, rows *into, span line) {
+    if (!self->has_begun && opens_document(line)) {
+        rows_doubt(into, "this begins a JSON document, and is no line of JSON Lines");
+        self->is_document = true;
+    }
+    self->has_begun = true;
+    if (!self->is_document && find_pattern(self, into, line))
+        add_row(self, into);
 }
 
 static size_t read_text(void *state, const layout *shape, rows *into, span text) {
@@ -158,8 +177,8 @@ static size_t read_text(void *state, const layout *shape, rows *into, span text)
     (void)shape;
     for (; syntax_take_line(&rest, &line, NULL); rows_end_line(into)) {
         line = json_skip_line_start(line);
-        if (line.size && find_pattern(state, into, line))
-            add_row(state, into);
+        if (line.size)
+            read_line(state, into, line);
     }
     return text.size - rest.size;
 }

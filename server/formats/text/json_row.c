@@ -90,9 +90,12 @@ void json_row_add(json_row *open, rows *into, column *of, pair_part part, const 
     }
 }
 
-void json_row_complete(json_row *open, rows *into) {
+void json_row_complete(json_row *open, rows *into, const char *prefix) {
     if (open->value_column && open->name_column) {
-        open->value_column = rows_column(into, buffer_span(&open->name));
+        open->scratch.size = 0;
+        buffer_puts(&open->scratch, prefix ? prefix : "");
+        buffer_append_buffer(&open->scratch, &open->name);
+        open->value_column = rows_column(into, buffer_span(&open->scratch));
         open->name_column = NULL;
     }
     rows_add(into, open->value_column, open->value);

@@ -41,8 +41,9 @@ bool json_read_number(const json_token *token, buffer *scratch, double *real, sp
 /* Passes over all but numbers and strings. */
 void json_row_add(json_row *open, rows *into, column *of, pair_part part, const json_token *value);
 
-/* Adds what was held back. Call it before rows_end or rows_drop. */
-void json_row_complete(json_row *open, rows *into);
+/* Adds what was held back, with the prefix, if any, before its name. Call it before rows_end or
+ * rows_drop. */
+void json_row_complete(json_row *open, rows *into, const char *prefix);
 
 void json_row_free(json_row *open);
 
