@@ -14,6 +14,18 @@ groups:
           summary: "{{ $labels.run }} on {{ $labels.instance }} diverged"
           description: "`tailboard check` says what went wrong first."
 
+      # A traceback may be one that the training goes on from, so this has to hold too.
+      - alert: TailboardRunCrashed
+        expr: >
+          tailboard_run_findings{kind="crashed"} > 0
+          unless ignoring (kind) time() - tailboard_run_last_write_timestamp_seconds > 24 * 3600
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.run }} on {{ $labels.instance }} crashed"
+          description: "`tailboard check` gives the exception, or the cause of the kill."
+
       # A note is worth a look while the run can still be stopped. A spike is over when it is noted.
       - alert: TailboardRunNote
         expr: >
@@ -33,6 +45,7 @@ groups:
           tailboard_run_active == 0
           and max_over_time(tailboard_run_active[1h]) == 1
           and tailboard_run_step > 0
+          unless ignoring (kind) tailboard_run_findings{kind="crashed"}
         labels:
           severity: warning
         annotations:

@@ -9,7 +9,7 @@
 enum { MAX_EVIDENCE = 2 };
 
 const char *alert_kind_name(const alert *raised) {
-    static const char *const names[] = {"diverged", "quiet", "recovered"};
+    static const char *const names[] = {"diverged", "quiet", "recovered", "crashed", "finished"};
     return raised->kind == ALERT_FINDING ? finding_kind_name(raised->cause->kind)
                                          : names[raised->kind];
 }
@@ -18,12 +18,17 @@ static const char *tag_of(const alert *raised) {
     return raised->cause && raised->cause->tag ? raised->cause->tag->text : NULL;
 }
 
+/* Or else the step is the run's last. */
+static bool has_own_step(const alert *raised) {
+    return raised->cause && raised->kind != ALERT_CRASHED;
+}
+
 static bool has_step(const alert *raised) {
-    return raised->cause ? raised->cause->tag != NULL : raised->run->has_last_step;
+    return has_own_step(raised) ? raised->cause->tag != NULL : raised->run->has_last_step;
 }
 
 static int64_t step_of(const alert *raised) {
-    return raised->cause ? raised->cause->step : raised->run->last_step;
+    return has_own_step(raised) ? raised->cause->step : raised->run->last_step;
 }
 
 static void put_verb(buffer *out, const alert *raised) {

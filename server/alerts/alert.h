@@ -8,6 +8,8 @@ typedef enum {
     ALERT_DIVERGED,
     ALERT_QUIET,
     ALERT_RECOVERED,
+    ALERT_CRASHED,
+    ALERT_FINISHED,
     ALERT_FINDING, /* a note or a warning whose kind was asked for */
 } alert_kind;
 
@@ -15,7 +17,7 @@ typedef enum {
 typedef struct {
     alert_kind kind;
     const run_view *run;
-    const finding *cause;        /* NULL if it went quiet or recovered */
+    const finding *cause;        /* NULL if it went quiet, recovered or finished */
     const evidence_list *before; /* what led to the cause, or NULL */
     double silence_s;            /* if it went quiet */
 } alert;

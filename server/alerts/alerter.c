@@ -50,7 +50,7 @@ static known_run *recognise(alerter *self, const run_view *view, double now_s) {
     if (!known->said.is_known)
         known->new_until_s = now_s + RETURN_S;
     if (now_s < known->new_until_s && !view->was_in_first_load &&
-        departed_take(&self->gone, view, &known->said))
+        departed_take(&self->gone, view, &known->said, now_s))
         known->new_until_s = 0;
 
     label_release(known->trial);
@@ -97,7 +97,7 @@ static void see_off(alerter *self, const label_list *changed, label_list *bereft
             continue;
 
         *list_add(bereft) = label_retain(known->trial);
-        departed_add(&self->gone, known->name, &known->said);
+        departed_add(&self->gone, known->name, &known->said, clock_monotonic_s());
         map_remove(&self->runs, span_of(name));
         verdict_cache_forget(self->verdicts, name);
         known_run_free(known);

@@ -12,6 +12,18 @@ static const double MAX_DELAY_S = 24 * 60 * 60;
 static const double PACE_TOLERANCE = 0.25, MIN_PACED_S = 2;
 enum { MIN_PACED_LOOKS = 3 };
 
+/* With no dates, a copy is known by its pieces: they are large, and follow each other at once. */
+static const double MAX_PIECE_GAP_S = 1;
+enum { MIN_PIECE_BYTES = 32 << 10 };
+
+static bool is_undated(const run_view *view) {
+    return view->times.first == 0 && view->times.last > 0;
+}
+
+static double last_step_of(const run_view *view) {
+    return view->has_last_step ? (double)view->last_step : -INFINITY;
+}
+
 /* How far the wall clock has jumped back in between, if at all. */
 static double setback_s(instant then, instant now) {
     return fmax((now.monotonic_s - then.monotonic_s) - (now.wall_s - then.wall_s), 0);
@@ -20,7 +32,7 @@ static double setback_s(instant then, instant now) {
 static bool has_trouble_by(const verdict *judged, double date) {
     for (size_t i = 0; i < judged->findings.count; i++) {
         const finding *each = &judged->findings.items[i];
-        if (each->ending.count && each->time <= date)
+        if (each->ending.count && !(each->time > date))
             return true;
     }
     return false;
@@ -32,7 +44,8 @@ static bool has_trouble_by(const verdict *judged, double date) {
 arrivals arrivals_begin(const report *latest, instant began, instant now) {
     const run_view *view = &latest->view;
     double start = began.wall_s - setback_s(began, now) - CLOCK_TOLERANCE_S;
-    arrivals made = {.seen = now, .written_s = -INFINITY};
+    arrivals made = {
+        .seen = now, .written_s = -INFINITY, .last_step = -INFINITY, .old_until_step = INFINITY};
 
     if (!view->was_in_first_load) {
         made.old_until = fmax(start, now.wall_s - MAX_DELAY_S);
@@ -52,10 +65,15 @@ arrivals arrivals_begin(const report *latest, instant began, instant now) {
 static bool is_being_rewritten(arrivals *known, const run_view *view, instant now) {
     bool is_shorter = view->times.last < known->times.last;
 
-    if (is_shorter && view->revision != known->revision)
+    /* This may also be a new training in the old one's file, so more writes add no wait. */
+    bool is_rewound = view->times.first == 0 && last_step_of(view) < known->last_step &&
+                      view->restarts.count <= known->restarts;
+
+    if ((is_shorter && view->revision != known->revision) || (is_rewound && !known->is_rewound))
         known->rewritten_until_s = now.monotonic_s + REWRITE_S;
     known->revision = view->revision;
-    return is_shorter && now.monotonic_s < known->rewritten_until_s;
+    known->is_rewound = is_rewound;
+    return (is_shorter || is_rewound) && now.monotonic_s < known->rewritten_until_s;
 }
 
 static bool keeps_pace(pace *steady, double date, instant now) {
@@ -79,9 +97,45 @@ static double when_written_s(const arrivals *known, double date, instant now) {
                 fmin(known->written_s + (date - known->newest), now.monotonic_s));
 }
 
-bool arrivals_update(arrivals *known, const run_view *view, instant now) {
+static void track_steps(arrivals *known, const report *latest, instant now) {
+    const run_view *view = &latest->view;
+    bool is_first = known->old_until_step == INFINITY;
+    double step = last_step_of(view);
+
+    if (is_first)
+        known->may_be_copy = is_undated(view) && !view->was_in_first_load;
+    else if (view->bytes != known->bytes)
+        known->may_be_copy &= known->piece_bytes >= MIN_PIECE_BYTES &&
+                              now.monotonic_s - known->seen.monotonic_s <= MAX_PIECE_GAP_S;
+
+    /* A copy may show its settings before its points. */
+    if (is_first && !view->has_last_step && !view->was_in_first_load)
+        return;
+
+    if (is_first || known->may_be_copy)
+        known->old_until_step = has_trouble_by(latest->judged, INFINITY) ? step : -INFINITY;
+    else if (step < known->last_step || view->restarts.count > known->restarts)
+        known->old_until_step = -INFINITY;
+
+    if (view->bytes > known->bytes)
+        known->piece_bytes = view->bytes - known->bytes;
+    known->bytes = view->bytes;
+    known->last_step = step;
+    known->restarts = view->restarts.count;
+    known->is_rewound = false;
+}
+
+bool arrivals_is_new(const arrivals *known, moment at) {
+    return time_is_known(at.time) ? at.time > known->old_until
+                                  : (double)at.step > known->old_until_step;
+}
+
+bool arrivals_update(arrivals *known, const report *latest, instant now) {
+    const run_view *view = &latest->view;
     if (is_being_rewritten(known, view, now))
         return false;
+
+    track_steps(known, latest, now);
 
     /* A writer on this machine has gone back with the clock. */
     double back_s = setback_s(known->seen, now);

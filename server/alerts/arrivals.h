@@ -2,6 +2,9 @@
  *
  * An event's date is by its writer's clock, which may be wrong, and this machine's wall clock may
  * jump. So dates only tell old events from new ones, and every wait is by the monotonic clock.
+ *
+ * The points of a text log often have no date. The run's is then its file's, which a copy renews,
+ * so what the run holds when it is first seen counts as old, and steps tell what came after.
  */
 #ifndef ALERTS_ARRIVALS_H
 #define ALERTS_ARRIVALS_H
@@ -26,6 +29,14 @@ typedef struct {
     bool has_new_events;
     pace steady;
 
+    /* For points that have no date. */
+    double old_until_step; /* those up to this step are old: all at first, none if none is bad */
+    bool may_be_copy;      /* all that it holds has come in one go */
+    double last_step;      /* as last believed, as are the next two */
+    size_t restarts;
+    uint64_t bytes, piece_bytes; /* the latter is what it last grew by */
+    bool is_rewound;             /* its steps have gone back, and that is not yet believed */
+
     uint64_t revision;
     double rewritten_until_s;
 } arrivals;
@@ -36,6 +47,9 @@ arrivals arrivals_begin(const report *latest, instant began, instant now);
 /* Returns false if the run is being rewritten, and is not to be believed before
  * `rewritten_until_s`.
  */
-bool arrivals_update(arrivals *known, const run_view *view, instant now);
+bool arrivals_update(arrivals *known, const report *latest, instant now);
+
+/* Whether a point was written while we watched. */
+bool arrivals_is_new(const arrivals *known, moment at);
 
 #endif

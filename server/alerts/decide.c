@@ -1,6 +1,7 @@
 #include "alerts/decide.h"
 
 #include "alerts/divergence.h"
+#include "alerts/endings.h"
 
 static bool is_empty(const run_view *view) {
     return view->times.last == 0 && !view->has_last_step;
@@ -10,8 +11,10 @@ static bool is_empty(const run_view *view) {
 static void note_old_kinds(run_alerts *said, const report *latest) {
     const run_view *view = &latest->view;
     kind_set kinds = kinds_of_verdict(latest->judged);
-    bool is_old = view->was_in_first_load ? !said->is_known
-                                          : !said->events.has_new_events && view->times.last > 0;
+    bool is_old =
+        view->was_in_first_load
+            ? !said->is_known
+            : said->events.may_be_copy || (!said->events.has_new_events && view->times.last > 0);
 
     said->old_kinds = is_old ? kinds : said->old_kinds & kinds;
 }
@@ -28,23 +31,24 @@ static double take_in(run_alerts *said, const report *latest, const alert_rules 
         said->events = arrivals_begin(latest, rules->began, now);
         divergence_begin(said, latest, rules);
     }
-    if (!arrivals_update(&said->events, view, now))
+    if (!arrivals_update(&said->events, latest, now))
         return said->events.rewritten_until_s;
 
     /* Another training has taken the folder. */
     if (said->is_known && view->times.first > old_end)
         said->told_kinds = 0;
     note_old_kinds(said, latest);
+    endings_take_in(said, view, rules, now.monotonic_s);
     said->is_known = true;
     return 0;
 }
 
-/* An error is left to the `diverged` alert. */
+/* An error is left to the `diverged` alert, and a crash has one of its own. */
 static void tell_of_kinds(const finding_list *findings, const run_view *owner, kind_set *untold,
                           const alert_rules *rules) {
     for (size_t i = 0; i < findings->count; i++) {
         const finding *each = &findings->items[i];
-        if (each->is_error || !(*untold & FINDING_BIT(each->kind)))
+        if (each->is_error || each->kind == FINDING_CRASHED || !(*untold & FINDING_BIT(each->kind)))
             continue;
 
         *untold &= ~FINDING_BIT(each->kind);
@@ -112,10 +116,15 @@ static void go_quiet(const watched_trial *runs, const alert_rules *rules, double
 /* Returns when to look again. */
 static double decide(const watched_trial *runs, const alert_rules *rules, instant now) {
     double quiet_s = track_activity(runs, rules, now.monotonic_s);
-    bool is_active = now.monotonic_s <= quiet_s;
-    double due_s = divergence_update(runs, rules, is_active, now.monotonic_s);
+    trial_ending end = endings_survey(runs, rules, now.monotonic_s);
+    bool is_active = !end.is_over && (now.monotonic_s <= quiet_s || isfinite(end.due_s));
+    trial_stage stage = end.is_over ? TRIAL_OVER : is_active ? TRIAL_ACTIVE : TRIAL_QUIET;
+    double due_s = fmin(end.due_s, divergence_update(runs, rules, stage, now.monotonic_s));
 
     track_kinds(runs, rules);
+    endings_tell(runs, &end, rules);
+    for (size_t i = 0; i < runs->count && end.is_over; i++)
+        runs->said[i]->is_live = false;
     if (!is_active)
         go_quiet(runs, rules, now.monotonic_s);
 
@@ -123,7 +132,7 @@ static double decide(const watched_trial *runs, const alert_rules *rules, instan
         runs->said[i]->is_active = is_active;
         due_s = fmin(due_s, now.monotonic_s + (runs->reports[i].next_change - now.wall_s));
     }
-    return is_active ? fmin(due_s, quiet_s) : due_s;
+    return is_active && now.monotonic_s <= quiet_s ? fmin(due_s, quiet_s) : due_s;
 }
 
 void alerts_update(const watched_trial *runs, const alert_rules *rules, instant now) {

@@ -37,6 +37,8 @@ static breakage breakage_of(const finding *error) {
 }
 
 static bool is_earlier(const finding *error, const finding *other) {
+    if (other && !time_is_known(error->time) && !time_is_known(other->time))
+        return error->step < other->step;
     return !other || time_key(error->time) < time_key(other->time);
 }
 
@@ -113,16 +115,19 @@ static bool is_any_error_news(const run_alerts *said, const run_view *view,
 static void find_cause(survey *found, const report *latest, const run_alerts *said, breakage known,
                        const alert_rules *rules) {
     bool is_any_news = is_any_error_news(said, &latest->view, rules);
-    double old_until = said->events.old_until;
+    const arrivals *events = &said->events;
 
     for (size_t i = 0; i < latest->judged->findings.count; i++) {
         const finding *each = &latest->judged->findings.items[i];
         const bad_streak *end = &each->ending;
-        if (!may_be_cause(each, found, known) || !(is_any_news || end->last_time > old_until))
+        if (!may_be_cause(each, found, known) ||
+            !(is_any_news || arrivals_is_new(events, (moment){end->last_step, end->last_time})))
             continue;
 
         /* One new NaN on top of many old ones is not three. */
-        bool is_anew = end->became_lasting > old_until || end->lasting_from > old_until;
+        bool is_anew =
+            arrivals_is_new(events, (moment){end->became_lasting_step, end->became_lasting}) ||
+            arrivals_is_new(events, (moment){end->lasting_from_step, end->lasting_from});
         found->has_lasted |= end->is_lasting && (is_any_news || is_anew);
         found->is_nonfinite |= each->kind == FINDING_NONFINITE;
         if (is_earlier(each, found->cause)) {
@@ -133,7 +138,7 @@ static void find_cause(survey *found, const report *latest, const run_alerts *sa
 }
 
 static void look_for_divergence(divergence *trouble, survey *found, const watched_trial *runs,
-                                const alert_rules *rules, double now_s) {
+                                const alert_rules *rules, trial_stage stage, double now_s) {
     if (trouble->known == BROKEN_NETWORK && found->loss &&
         (double)found->loss->step <= trouble->same_trouble_until)
         trouble->known = BROKEN_LOSS;
@@ -145,7 +150,9 @@ static void look_for_divergence(divergence *trouble, survey *found, const watche
         trouble->overdue_s = 0;
     else if (trouble->overdue_s == 0)
         trouble->overdue_s = now_s + HOLD_S;
-    if (!found->has_lasted && !(found->is_nonfinite && now_s >= trouble->overdue_s))
+
+    bool is_overdue = found->is_nonfinite && (stage == TRIAL_OVER || now_s >= trouble->overdue_s);
+    if (!found->has_lasted && !is_overdue)
         return;
 
     rules->deliver(rules->context,
@@ -182,7 +189,7 @@ static divergence merge_copies(const watched_trial *runs) {
     return worst;
 }
 
-double divergence_update(const watched_trial *runs, const alert_rules *rules, bool is_active,
+double divergence_update(const watched_trial *runs, const alert_rules *rules, trial_stage stage,
                          double now_s) {
     divergence trouble = merge_copies(runs);
     survey found = find_errors(runs);
@@ -195,14 +202,14 @@ double divergence_update(const watched_trial *runs, const alert_rules *rules, bo
         restarts += view->restarts.count + view->is_resume;
     }
 
-    look_for_divergence(&trouble, &found, runs, rules, now_s);
+    look_for_divergence(&trouble, &found, runs, rules, stage, now_s);
     if (found.has_errors) {
         trouble.last_broken = step;
         trouble.to_recover = fmax(trouble.to_recover, BLOWUP_LENGTHS * found.blowup_steps);
         trouble.restarts = restarts;
     } else if (trouble.known) {
         bool went_back = restarts != trouble.restarts || step < trouble.last_broken;
-        if (went_back || !is_active || step >= trouble.last_broken + trouble.to_recover)
+        if (went_back || stage != TRIAL_ACTIVE || step >= trouble.last_broken + trouble.to_recover)
             recover(&trouble, runs, rules);
     }
 

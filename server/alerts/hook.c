@@ -124,9 +124,9 @@ hook *hook_start(const char *command, double timeout_s) {
 }
 
 static urgency urgency_of(alert_kind kind) {
-    return kind == ALERT_DIVERGED ? URGENCY_HIGH
-           : kind == ALERT_QUIET  ? URGENCY_LOW
-                                  : URGENCY_MEDIUM;
+    return kind == ALERT_DIVERGED || kind == ALERT_CRASHED ? URGENCY_HIGH
+           : kind == ALERT_QUIET                           ? URGENCY_LOW
+                                                           : URGENCY_MEDIUM;
 }
 
 /* Drops the newest of the least urgent alerts. Expects the lock to be held. */

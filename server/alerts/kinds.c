@@ -2,13 +2,17 @@
 
 #include <string.h>
 
+enum { FINISHED_INDEX = FINDING_KIND_COUNT + 1 };
+
 static const char *name_of_bit(unsigned index) {
+    if (index == FINISHED_INDEX)
+        return "finished";
     return index == FINDING_KIND_COUNT ? "diverged" : finding_kind_name(index);
 }
 
 /* Empty if there is no such kind. */
 static kind_set kind_named(const char *word, size_t length) {
-    for (unsigned i = 0; i <= FINDING_KIND_COUNT; i++) {
+    for (unsigned i = 0; i <= FINISHED_INDEX; i++) {
         const char *name = name_of_bit(i);
         if (strlen(name) == length && strncmp(name, word, length) == 0)
             return FINDING_BIT(i);
@@ -33,6 +37,7 @@ void kinds_put_names(buffer *out) {
     buffer_puts(out, name_of_bit(FINDING_KIND_COUNT));
     for (unsigned i = 0; i < FINDING_KIND_COUNT; i++)
         buffer_printf(out, ", %s", name_of_bit(i));
+    buffer_printf(out, ", %s", name_of_bit(FINISHED_INDEX));
 }
 
 static kind_set kinds_of_list(const finding_list *findings) {

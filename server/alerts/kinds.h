@@ -5,8 +5,12 @@
 #include "base/buffer.h"
 #include "health/health.h"
 
-typedef unsigned kind_set; /* FINDING_BITs, and this one for any error: */
-enum { KINDS_DIVERGED = FINDING_BIT(FINDING_KIND_COUNT) };
+typedef unsigned kind_set; /* FINDING_BITs, and these: */
+enum {
+    KINDS_DIVERGED = FINDING_BIT(FINDING_KIND_COUNT), /* any error */
+    KINDS_FINISHED = KINDS_DIVERGED << 1,             /* the outcome, which no verdict has */
+    KINDS_FAILURE = KINDS_DIVERGED | FINDING_BIT(FINDING_CRASHED), /* these always count */
+};
 
 /* Adds the kinds of a list such as "spike,overfit". Returns false if it has any other word. */
 bool kinds_add(kind_set *kinds, const char *list);

@@ -42,6 +42,26 @@ typedef struct {
     size_t restarts; /* of the trial, when it was last seen broken */
 } divergence;
 
+typedef enum {
+    ENDING_NONE,
+    ENDING_OLD, /* it was there before we watched */
+    ENDING_UNTOLD,
+    ENDING_TOLD,
+} ending_stage;
+
+/* What is known of a run's outcome. */
+typedef struct {
+    ending_stage stage;
+    double due_s;    /* when it will have stood for long enough to be told */
+    bool has_lapsed; /* the run has no outcome now */
+
+    /* As it was last seen. */
+    bool was_recorded;
+    double date;
+    int64_t last_step;
+    size_t restarts;
+} ending_state;
+
 /* A zeroed one has not seen the run yet. It holds no pointers, so it may be copied. */
 typedef struct {
     bool is_known;
@@ -49,6 +69,7 @@ typedef struct {
     bool is_live;    /* it has been seen active since its trial last went quiet */
     bool was_broken; /* it has had an error since its trial diverged */
     kind_set old_kinds;
+    ending_state ending;
 
     /* Of its trial. */
     divergence trouble;

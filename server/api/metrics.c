@@ -84,6 +84,7 @@ static void put_spill(buffer *out, budget_usage usage) {
 typedef enum {
     DIVERGED,
     ACTIVE,
+    OUTCOME,
     LAST_WRITE,
     STEP,
     TOTAL_STEPS,
@@ -102,6 +103,7 @@ static const struct {
 } families[FAMILY_COUNT] = {
     {"tailboard_run_diverged", "1 if the run has diverged.", NULL},
     {"tailboard_run_active", "1 if the run's newest event is recent, 0 if it is quiet.", NULL},
+    {"tailboard_run_outcome", "1 for the way in which the run ended, if that is known.", "kind"},
     {"tailboard_run_last_write_timestamp_seconds", "Wall time of the run's newest event.", NULL},
     {"tailboard_run_step", "The step that the run has reached.", NULL},
     {"tailboard_run_total_steps", "The step at which the run is to end.", NULL},
@@ -145,6 +147,9 @@ static void add_run(buffer *samples, const report *each) {
     add(samples, DIVERGED, view->name, NULL,
         number_from_int(each->judged->state == STATE_DIVERGED));
     add(samples, ACTIVE, view->name, NULL, number_from_int(each->judged->is_active));
+    if (view->outcome.kind)
+        add(samples, OUTCOME, view->name, outcome_kind_name(view->outcome.kind),
+            number_from_int(1));
     if (view->times.last > 0)
         add(samples, LAST_WRITE, view->name, NULL, number_from_double(view->times.last));
     if (view->has_last_step)

@@ -3,6 +3,21 @@
 
 typedef void run_describer(json *to, const report *each);
 
+static void add_outcome(json *to, const outcome *ending) {
+    if (!ending->kind) {
+        json_add_null(to, "outcome");
+        return;
+    }
+
+    json_open_object(to, "outcome");
+    json_add_text(to, "kind", outcome_kind_name(ending->kind));
+    json_add_optional(to, "exit_code", ending->has_exit_code, number_from_int(ending->exit_code));
+    json_add_optional(to, "signal", ending->signal != 0, number_from_int(ending->signal));
+    json_add_text(to, "message", ending->message);
+    json_add_optional(to, "time", time_is_known(ending->time), number_from_double(ending->time));
+    json_close_object(to);
+}
+
 /* Lists the runs that are on the page, or all if that is NULL. */
 static void add_runs(json *to, const report_list *reports, const selection *page,
                      run_describer *describe) {
@@ -19,6 +34,7 @@ static void add_runs(json *to, const report_list *reports, const selection *page
         json_add_text(to, "trial", each->view.trial->text);
         json_add_text(to, "state", run_state_name(each->judged->state));
         json_add_bool(to, "active", each->judged->is_active);
+        add_outcome(to, &each->view.outcome);
         describe(to, each);
         json_close_object(to);
     }
@@ -153,7 +169,7 @@ reply route_health(const api *from, const query *asked) {
     json to = reply_open_object(&answer);
 
     for (size_t i = 0; i < reports.count; i++)
-        is_ok = is_ok && reports.items[i].judged->state != STATE_DIVERGED;
+        is_ok = is_ok && !verdict_is_failure(reports.items[i].judged);
     answer.status = asked->fail && !is_ok ? STATUS_UNAVAILABLE : STATUS_OK;
     json_add_bool(&to, "ok", is_ok);
     add_runs(&to, &reports, &asked->which, describe_health);

@@ -54,7 +54,7 @@ static int exit_status(logs *opened, const options *chosen, const report_list *r
 
     if (logs_report_no_events(opened))
         return EXIT_USAGE;
-    if (found & (chosen->fail_on | KINDS_DIVERGED) || (chosen->is_strict && worst == STATE_WARNING))
+    if (found & (chosen->fail_on | KINDS_FAILURE) || (chosen->is_strict && worst == STATE_WARNING))
         return EXIT_FOUND;
     if (chosen->max_age_s > 0 && !is_fresh(reports, chosen->max_age_s))
         return EXIT_FOUND;

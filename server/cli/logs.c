@@ -47,7 +47,7 @@ static void deliver(void *context, const alert *raised) {
     alert_feed_add(opened->answers.alerts, line);
     if (opened->on_alert)
         hook_submit(opened->on_alert, raised, line);
-    if (raised->kind == ALERT_DIVERGED ||
+    if (raised->kind == ALERT_DIVERGED || raised->kind == ALERT_CRASHED ||
         (raised->kind == ALERT_FINDING && opened->fail_on & FINDING_BIT(raised->cause->kind)))
         atomic_store(&opened->has_failed, true);
     free(line);

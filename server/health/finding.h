@@ -10,6 +10,7 @@ typedef enum {
     FINDING_BLOWUP,
     FINDING_EXPLODING,
     FINDING_DAMAGED,
+    FINDING_CRASHED,
     NOTE_DEAD,
     NOTE_VANISHING,
     NOTE_FROZEN,
@@ -39,6 +40,9 @@ typedef struct {
      */
     bool is_lasting;
     double became_lasting, lasting_from;
+
+    /* The steps of those three times, for points that have no time. */
+    int64_t last_step, became_lasting_step, lasting_from_step;
 } bad_streak;
 
 /* Something else that moved just before. Owns its labels and its message. */
@@ -56,7 +60,7 @@ typedef LIST(evidence) evidence_list;
 typedef struct {
     finding_kind kind;
     bool is_error;
-    label *tag; /* NULL, and no step, if it is about a file */
+    label *tag; /* NULL, and no step, if it is about a file or the job */
     tag_role role;
     bool is_training_loss;
     int64_t step;
@@ -68,7 +72,7 @@ typedef struct {
     size_t brief_size; /* this much of the message says what happened at the step */
 
     evidence_list before; /* in time order */
-    const char *advice;   /* static; NULL unless this leads its trial's story */
+    const char *advice;   /* static; NULL unless this leads its trial's story, or is a crash */
 
     /* Its place in file order, for findings of the same time. */
     label *file;

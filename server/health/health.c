@@ -14,10 +14,11 @@ double health_newest_time(const timeline *times, double now) {
     return times->last > now + CLOCK_TOLERANCE_S ? times->latest : times->last;
 }
 
-bool health_is_active(const timeline *times, const health_options *options, double now) {
+bool health_is_active(const run_view *view, const health_options *options, double now) {
+    const timeline *times = &view->times;
     double newest = health_newest_time(times, now);
 
-    return newest > 0 && newest <= now + CLOCK_TOLERANCE_S &&
+    return !view->outcome.kind && newest > 0 && newest <= now + CLOCK_TOLERANCE_S &&
            now - newest <= health_quiet_after_s(times, options);
 }
 
@@ -36,6 +37,8 @@ static void conclude(verdict *made) {
 
     for (size_t i = 0; i < findings->count && !made->first; i++)
         made->first = findings->items[i].is_error ? &findings->items[i] : NULL;
+    for (size_t i = 0; i < findings->count && !made->crash; i++)
+        made->crash = findings->items[i].kind == FINDING_CRASHED ? &findings->items[i] : NULL;
     made->state = made->first ? STATE_DIVERGED : findings->count ? STATE_WARNING : STATE_OK;
 }
 
@@ -43,7 +46,7 @@ void health_judge(health_scratch *scratch, const run_view_list *runs, const heal
                   double now, verdict **verdicts) {
     bool *is_active = must_alloc(runs->count * sizeof *is_active);
     for (size_t i = 0; i < runs->count; i++)
-        is_active[i] = health_is_active(&runs->items[i].times, options, now);
+        is_active[i] = health_is_active(&runs->items[i], options, now);
 
     trial judged = trial_open(runs, is_active, options, scratch);
     for (size_t i = 0; i < runs->count; i++) {

@@ -14,6 +14,7 @@ typedef struct {
     bool is_active;
     finding_list findings; /* in time order, then file order */
     const finding *first;  /* the earliest error, or NULL */
+    const finding *crash;  /* among the findings, or NULL */
     finding_list notes;    /* causes first */
     progress moving;
 } verdict;
@@ -30,13 +31,19 @@ void verdict_release(verdict *shared); /* accepts NULL */
 /* How long a run may log nothing and still be active. */
 double health_quiet_after_s(const timeline *times, const health_options *options);
 
-bool health_is_active(const timeline *times, const health_options *options, double now);
+/* A run that has an outcome is not. */
+bool health_is_active(const run_view *view, const health_options *options, double now);
 
 /* When the clock alone can next change what is said of a run, or infinity. */
 double health_next_change(const timeline *times, const health_options *options, double now);
 
 /* The time of a run's newest event, passing over one with a date in the future if it can. */
 double health_newest_time(const timeline *times, double now);
+
+/* Whether it makes `ok` false, and `check` exit with 1. */
+static inline bool verdict_is_failure(const verdict *judged) {
+    return judged->state == STATE_DIVERGED || judged->crash;
+}
 
 const char *run_state_name(run_state state);
 

@@ -29,6 +29,7 @@ static const rule_row RULES[FINDING_KIND_COUNT] = {
                             "a lower learning rate, or check the data from there on."},
     [FINDING_EXPLODING] = {"exploding", rule_exploding, .is_note = false},
     [FINDING_DAMAGED] = {"damaged", rule_damaged, .is_note = false},
+    [FINDING_CRASHED] = {"crashed", rule_crashed, .is_note = false},
     [NOTE_DEAD] = {"dead", rule_dead, .is_note = true, .symptom_of = BROKEN, .has_onset = true,
                    .advice = "You could try a lower learning rate, another initialisation, or a "
                              "leaky activation in this layer."},

@@ -11,7 +11,7 @@
 /* Adds what it finds, after what the rules before it found. The table fills in the kind. */
 typedef void rule(trial *judged, finding_list *findings);
 
-rule rule_nonfinite, rule_blowup, rule_exploding, rule_damaged;
+rule rule_nonfinite, rule_blowup, rule_exploding, rule_damaged, rule_crashed;
 rule rule_dead, rule_vanishing, rule_frozen;
 rule rule_zero_loss, rule_not_learning, rule_collapse, rule_overfit, rule_spike, rule_slowdown;
 

@@ -45,7 +45,7 @@ static bool is_resumed_by(const run_view *earlier, const run_view *later) {
     return later->is_resume && later->times.first > earlier->times.first && !earlier->split;
 }
 
-static bool is_outdated(const run_view_list *runs, size_t index) {
+bool trial_is_outdated(const run_view_list *runs, size_t index) {
     for (size_t i = 0; i < runs->count; i++) {
         if (is_resumed_by(&runs->items[index], &runs->items[i]))
             return true;
@@ -57,7 +57,7 @@ static void add_series(trial *judged, size_t run_index, const health_options *op
                        map *meanings) {
     point_filter all = filter_all();
     const run_view *owner = &judged->runs->items[run_index];
-    bool outdated = is_outdated(judged->runs, run_index);
+    bool outdated = trial_is_outdated(judged->runs, run_index);
 
     for (size_t i = 0; i < owner->series.count; i++) {
         const series_view *view = &owner->series.items[i];

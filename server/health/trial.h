@@ -63,6 +63,9 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
                  health_scratch *scratch);
 void trial_close(trial *judged);
 
+/* Whether a later run of the trial has resumed this one. */
+bool trial_is_outdated(const run_view_list *runs, size_t index);
+
 bool is_training_loss(const trial_series *each);
 bool trial_has_series(const trial *judged, bool (*is_wanted)(const trial_series *));
 

@@ -18,22 +18,28 @@ enum {
 /* A streak that is taken from its last point to its first. */
 typedef struct {
     bad_streak made;
-    double recent[MIN_LASTING];
+    moment recent[MIN_LASTING];
 } streak_builder;
 
 static void lengthen(streak_builder *so_far, const point *at) {
     bad_streak *made = &so_far->made;
-    double time = at->time;
 
     made->first_step = at->step;
-    so_far->recent[made->count++ % MIN_LASTING] = time;
-    if (made->count == 1)
-        made->last_time = time;
-    if (made->count == MIN_LASTING)
-        made->lasting_from = time;
+    so_far->recent[made->count++ % MIN_LASTING] = (moment){at->step, at->time};
+    if (made->count == 1) {
+        made->last_time = at->time;
+        made->last_step = at->step;
+    }
+    if (made->count == MIN_LASTING) {
+        made->lasting_from = at->time;
+        made->lasting_from_step = at->step;
+    }
+
     made->is_lasting = made->count >= MIN_LASTING;
-    if (made->is_lasting)
-        made->became_lasting = so_far->recent[made->count % MIN_LASTING];
+    if (made->is_lasting) {
+        made->became_lasting = so_far->recent[made->count % MIN_LASTING].time;
+        made->became_lasting_step = so_far->recent[made->count % MIN_LASTING].step;
+    }
 }
 
 typedef struct {

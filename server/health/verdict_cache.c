@@ -80,7 +80,7 @@ static void keep(verdict_cache *verdicts, const report *made) {
 }
 
 static verdict *recall(verdict_cache *verdicts, const run_view *view, double now) {
-    bool is_active = health_is_active(&view->times, verdicts->options, now);
+    bool is_active = health_is_active(view, verdicts->options, now);
     verdict *found = NULL;
 
     pthread_mutex_lock(&verdicts->lock);

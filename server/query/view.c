@@ -163,6 +163,7 @@ static void add_file_facts(run_view *view, const source *file, double now) {
         *latest = own;
 
     view->is_loading |= facts->bytes_read < facts->bytes_total;
+    view->bytes += facts->bytes_total;
     hparams_merge(&view->hparams, &facts->hparams);
     notices_append(&view->notices, &facts->notices);
     if (facts->times.last > now + CLOCK_TOLERANCE_S)
@@ -181,6 +182,47 @@ static void inherit_hparams(run_view *view, const run *owner) {
         for (size_t i = 0; i < other->sources.count; i++)
             hparams_merge(&view->hparams, &other->sources.items[i]->facts.hparams);
     }
+}
+
+/* Borrows the message. */
+static outcome dated_outcome(const file_facts *facts) {
+    outcome ending = facts->outcome;
+
+    ending.time = time_is_known(ending.time) ? ending.time : facts->times.last;
+    return ending;
+}
+
+/* `tailboard run` knows more of an ending than the log that shows the same one. */
+static bool is_later_outcome(const outcome *a, const outcome *b) {
+    if (a->is_recorded != b->is_recorded)
+        return a->is_recorded ? outcome_stands_after(a, b->time)
+                              : !outcome_stands_after(b, a->time);
+    return a->time >= b->time;
+}
+
+static outcome standing_outcome(const run *owner, double now) {
+    const source *teller = NULL;
+    outcome latest = {0};
+
+    for (size_t i = 0; i < owner->sources.count; i++) {
+        outcome own = dated_outcome(&owner->sources.items[i]->facts);
+        if (own.kind && (!teller || is_later_outcome(&own, &latest))) {
+            teller = owner->sources.items[i];
+            latest = own;
+        }
+    }
+
+    for (size_t i = 0; teller && i < owner->sources.count; i++) {
+        const source *file = owner->sources.items[i];
+        double written = file->facts.times.latest;
+
+        /* The order of a log's lines says more than the dates in them, which may have no zone. */
+        bool is_same_log = !latest.is_recorded && strcmp(file->path->text, teller->path->text) == 0;
+        if (!is_same_log && written <= now + CLOCK_TOLERANCE_S &&
+            !outcome_stands_after(&latest, written))
+            return (outcome){0};
+    }
+    return outcome_copy(&latest);
 }
 
 static notice replacement_notice(const segment *by) {
@@ -203,6 +245,7 @@ static run_view view_one_run(const store *data, run *owner, double now) {
                      .was_in_first_load = owner->was_in_first_load,
                      .first_load_time = owner->first_load_time,
                      .times = owner->times,
+                     .outcome = standing_outcome(owner, now),
                      .has_many_steps = owner->has_many_steps,
                      .has_last_step = owner->has_last_step,
                      .last_step = owner->last_step};
@@ -255,6 +298,7 @@ void run_view_free(run_view *view) {
     label_release(view->name);
     list_free(&view->restarts);
     hparams_free(&view->hparams);
+    outcome_free(&view->outcome);
     notices_free(&view->notices);
     series_views_free(&view->series);
 }

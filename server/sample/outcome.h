@@ -30,6 +30,9 @@ static inline bool outcome_is_crash(const outcome *ending) {
     return ending->kind == OUTCOME_FAILED || ending->kind == OUTCOME_KILLED;
 }
 
+/* Whether it is still how the training ended, if that logged something at `time`. */
+bool outcome_stands_after(const outcome *ending, double time);
+
 outcome outcome_copy(const outcome *from);
 
 /* Leaves it zeroed. */

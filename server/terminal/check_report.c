@@ -45,6 +45,15 @@ static const report *training_run(const ranked *subject) {
     return best;
 }
 
+static void put_ending(buffer *out, const outcome *ending, double now) {
+    buffer_printf(out, ", %s", outcome_kind_name(ending->kind));
+    if (time_is_known(ending->time) && ending->time <= now) {
+        buffer_putc(out, ' ');
+        clock_put_duration(out, now - ending->time);
+        buffer_puts(out, " ago");
+    }
+}
+
 /* If nothing was found in the only trial, silence is the one sign of trouble, so it gets its date.
  */
 static void put_activity(buffer *out, const reporter *by, const ranked *subject) {
@@ -55,6 +64,8 @@ static void put_activity(buffer *out, const reporter *by, const ranked *subject)
 
     if (subject->is_active) {
         buffer_puts(out, ", active");
+    } else if (subject->ending) {
+        put_ending(out, subject->ending, now);
     } else if (newest > now) {
         buffer_puts(out, ", dated in the future");
     } else if (newest > 0 && subject->worst == CONCERN_NONE && by->has_one_trial) {
@@ -97,6 +108,8 @@ static void put_verdict(const reporter *by, const ranked *subject) {
 
     if (subject->worst == CONCERN_DIVERGED)
         screen_put(by->out, look, run_state_name(STATE_DIVERGED));
+    else if (subject->worst == CONCERN_CRASHED)
+        screen_put(by->out, look, finding_kind_name(FINDING_CRASHED));
     else if (subject->worst == CONCERN_WARNING)
         screen_put(by->out, look, run_state_name(STATE_WARNING));
     else if (notes)
@@ -162,7 +175,7 @@ static void count_kinds(size_t counts[FINDING_KIND_COUNT], const ranked *subject
 
 static void put_concern(reporter *by, const ranking *trials, concern which, size_t most) {
     static const char *const others[] = {"with no fault found", "with notes", "with warnings",
-                                         "that diverged"};
+                                         "that crashed", "that diverged"};
     size_t count = 0, kinds[FINDING_KIND_COUNT] = {0};
 
     for (size_t i = 0; i < trials->count; i++) {
@@ -197,8 +210,9 @@ void check_report_draw(screen *out, report_list *reports, const char *dot_run, b
         worst = trials.items[i].worst > worst ? trials.items[i].worst : worst;
 
     size_t beside_trouble = out->is_terminal && worst != CONCERN_NONE ? MAX_BYSTANDERS : MAX_TRIALS;
-    size_t beside_divergence = worst == CONCERN_DIVERGED ? beside_trouble : MAX_TRIALS;
+    size_t beside_divergence = worst >= CONCERN_CRASHED ? beside_trouble : MAX_TRIALS;
     put_concern(&by, &trials, CONCERN_DIVERGED, MAX_TRIALS);
+    put_concern(&by, &trials, CONCERN_CRASHED, MAX_TRIALS);
     put_concern(&by, &trials, CONCERN_WARNING, beside_divergence);
     put_concern(&by, &trials, CONCERN_NOTES, beside_divergence);
     put_concern(&by, &trials, CONCERN_NONE, beside_trouble);

@@ -5,7 +5,9 @@
 static concern concern_of(const verdict *judged) {
     if (judged->state == STATE_OK)
         return judged->notes.count ? CONCERN_NOTES : CONCERN_NONE;
-    return judged->state == STATE_DIVERGED ? CONCERN_DIVERGED : CONCERN_WARNING;
+    if (judged->state == STATE_DIVERGED)
+        return CONCERN_DIVERGED;
+    return judged->crash ? CONCERN_CRASHED : CONCERN_WARNING;
 }
 
 static int compare_ranked(const void *left, const void *right) {
@@ -13,12 +15,24 @@ static int compare_ranked(const void *left, const void *right) {
     int order = COMPARE(b->worst == CONCERN_DIVERGED, a->worst == CONCERN_DIVERGED);
 
     if (!order)
+        order = COMPARE(b->worst == CONCERN_CRASHED, a->worst == CONCERN_CRASHED);
+    if (!order)
         order = COMPARE(b->is_active, a->is_active);
     if (!order)
         order = COMPARE(b->worst, a->worst);
     if (!order && !a->is_active)
         order = COMPARE(floor(b->last_time / 60), floor(a->last_time / 60));
     return order ? order : terminal_compare_names(a->name, b->name);
+}
+
+static const outcome *ending_of(const ranked *subject) {
+    for (size_t i = 0; i < subject->run_count && !subject->is_active; i++) {
+        const run_view *view = &subject->runs[i].view;
+        if (view->outcome.kind && (view->times.last == subject->last_time ||
+                                   outcome_stands_after(&view->outcome, subject->last_time)))
+            return &view->outcome;
+    }
+    return NULL;
 }
 
 static ranking rank(const report_list *reports, const char *dot_run, bool joins_trials) {
@@ -37,6 +51,8 @@ static ranking rank(const report_list *reports, const char *dot_run, bool joins_
         into->is_active |= run->judged->is_active;
         into->last_time = fmax(into->last_time, run->view.times.last);
     }
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i].ending = ending_of(&all.items[i]);
     list_sort(&all, compare_ranked);
     return all;
 }
@@ -66,27 +82,34 @@ const char *ranking_noun(const ranking *all) {
 }
 
 void ranking_put_totals(screen *out, const ranking *all) {
-    size_t with[CONCERN_DIVERGED + 1] = {0}, active = 0;
+    size_t with[CONCERN_DIVERGED + 1] = {0}, active = 0, ended = 0;
 
     for (size_t i = 0; i < all->count; i++) {
         with[all->items[i].worst]++;
         active += all->items[i].is_active;
+        ended += all->items[i].ending != NULL;
     }
 
     screen_printf(out, PLAIN, "%zu %s%s: ", all->count, ranking_noun(all),
                   all->count == 1 ? "" : "s");
     screen_printf(out, with[CONCERN_DIVERGED] ? RED : PLAIN, "%zu diverged",
                   with[CONCERN_DIVERGED]);
+    if (with[CONCERN_CRASHED]) {
+        screen_put(out, PLAIN, ", ");
+        screen_printf(out, RED, "%zu crashed", with[CONCERN_CRASHED]);
+    }
     if (with[CONCERN_WARNING])
         screen_printf(out, PLAIN, ", %zu with warnings", with[CONCERN_WARNING]);
     if (with[CONCERN_NOTES])
         screen_printf(out, PLAIN, ", %zu with notes", with[CONCERN_NOTES]);
-    screen_printf(out, PLAIN, "; %zu active, %zu quiet", active, all->count - active);
+    screen_printf(out, PLAIN, "; %zu active, %zu quiet", active, all->count - active - ended);
+    if (ended)
+        screen_printf(out, PLAIN, ", %zu ended", ended);
     screen_end_paragraph(out, 0);
 }
 
 style ranking_style(const ranked *each) {
     if (each->worst == CONCERN_NONE)
         return each->is_active ? GREEN : PLAIN;
-    return each->worst == CONCERN_DIVERGED ? RED : YELLOW;
+    return each->worst >= CONCERN_CRASHED ? RED : YELLOW;
 }

@@ -5,8 +5,14 @@
 #include "health/verdict_cache.h"
 #include "terminal/screen.h"
 
-/* A state, except that `ok` with notes is told apart. */
-typedef enum { CONCERN_NONE, CONCERN_NOTES, CONCERN_WARNING, CONCERN_DIVERGED } concern;
+/* A state, except that `ok` with notes and a crash are told apart. */
+typedef enum {
+    CONCERN_NONE,
+    CONCERN_NOTES,
+    CONCERN_WARNING,
+    CONCERN_CRASHED,
+    CONCERN_DIVERGED
+} concern;
 
 /* One run, or the runs of one trial. Borrows from the reports. */
 typedef struct {
@@ -16,10 +22,11 @@ typedef struct {
     concern worst;
     bool is_active;
     double last_time;
+    const outcome *ending; /* of the run that logged last, or NULL */
 } ranked;
 
-/* The diverged first, then the active, then the quiet: by their concern, and the latest first, to
- * the minute. The active go by name, so that a live table keeps still.
+/* The diverged first, then the crashed, then the active, then the quiet: by their concern, and the
+ * latest first, to the minute. The active go by name, so that a live table keeps still.
  */
 typedef LIST(ranked) ranking;
 

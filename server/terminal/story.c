@@ -144,10 +144,17 @@ static void add_copy(story *told, const finding *found, size_t run_index) {
 }
 
 static void add_findings(story *told, const ranked *subject) {
+    bool has_crash = false;
+
     for (size_t run = 0; run < subject->run_count; run++) {
         const finding_list *findings = &subject->runs[run].judged->findings;
-        for (size_t i = 0; i < findings->count; i++)
-            add_copy(told, &findings->items[i], run);
+        for (size_t i = 0; i < findings->count; i++) {
+            /* The runs of a trial die together. */
+            bool is_crash = findings->items[i].kind == FINDING_CRASHED;
+            if (!is_crash || !has_crash)
+                add_copy(told, &findings->items[i], run);
+            has_crash |= is_crash;
+        }
     }
     findings_sort_by_time(&told->all);
 }
@@ -196,6 +203,10 @@ void story_free(story *told) {
 const finding_group *story_lead(const story *told) {
     for (size_t i = 0; i < told->findings.count; i++) {
         if (told->findings.items[i].named[0] == told->first)
+            return &told->findings.items[i];
+    }
+    for (size_t i = 0; i < told->findings.count; i++) {
+        if (told->findings.items[i].named[0]->kind == FINDING_CRASHED)
             return &told->findings.items[i];
     }
     if (told->notes.count)

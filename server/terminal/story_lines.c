@@ -135,7 +135,8 @@ static void put_group(teller *by, const finding_group *group, bool marks_first) 
         put_step(by, lead->step);
     else
         screen_pad(by->out, 2);
-    screen_put(by->out, lead->is_error ? RED : YELLOW, finding_kind_name(lead->kind));
+    screen_put(by->out, lead->is_error || lead->kind == FINDING_CRASHED ? RED : YELLOW,
+               finding_kind_name(lead->kind));
     screen_put(by->out, PLAIN, is_about_value ? " in " : ": ");
     if (lead->tag) {
         put_tag(by, run_of(by, lead)->name, lead->tag);
@@ -170,6 +171,9 @@ static void put_findings(teller *by) {
 
     for (size_t i = 0; i < groups->count; i++) {
         const finding *lead = groups->items[i].named[0];
+        if (lead->kind == FINDING_CRASHED)
+            continue;
+
         while (first && next < first->before.count &&
                (lead == first || first->before.items[next].time <= lead->time))
             put_evidence(by, &first->before.items[next++]);
@@ -200,6 +204,22 @@ static void put_notes(teller *by) {
             put_group(by, &notes->items[i], false);
     }
     put_advice(by, advised);
+}
+
+/* It ends the story. Its evidence is left out if that would repeat the findings above. */
+static void put_crash(teller *by) {
+    const finding_group_list *groups = &by->told.findings;
+
+    for (size_t i = 0; i < groups->count; i++) {
+        const finding *crash = groups->items[i].named[0];
+        if (crash->kind != FINDING_CRASHED)
+            continue;
+
+        for (size_t j = 0; groups->count == 1 && j < crash->before.count; j++)
+            put_evidence(by, &crash->before.items[j]);
+        put_group(by, &groups->items[i], false);
+        put_advice(by, crash);
+    }
 }
 
 bool story_lines_put_kinds(screen *out, const char *opening,
@@ -233,6 +253,7 @@ void story_lines_put(screen *out, const ranked *subject) {
         put_notes(&by);
         put_findings(&by);
     }
+    put_crash(&by);
     if (story_lines_put_kinds(out, "  --json also lists ", by.told.left_out))
         screen_end_paragraph(out, CARRY_INDENT);
     teller_free(&by);

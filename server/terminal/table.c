@@ -70,11 +70,17 @@ static int compare_candidates(const void *left, const void *right) {
                               : terminal_compare_names(a->view->tag->text, b->view->tag->text);
 }
 
-/* A note takes the place of "ok", as in "overfit", or "dead +1" if there is another. */
-static char *describe_state(const verdict *judged) {
+/* A note takes the place of "ok", as in "overfit", or "dead +1" if there is another. Failing that,
+ * an outcome does. */
+static char *describe_state(const report *run) {
+    const verdict *judged = run->judged;
     const finding_list *notes = &judged->notes;
     buffer text = {0};
 
+    if (judged->crash && judged->state != STATE_DIVERGED)
+        return must_strdup(finding_kind_name(FINDING_CRASHED));
+    if (judged->state == STATE_OK && !notes->count && run->view.outcome.kind)
+        return must_strdup(outcome_kind_name(run->view.outcome.kind));
     if (judged->state == STATE_DIVERGED || !notes->count)
         return must_strdup(run_state_name(judged->state));
 
@@ -109,7 +115,7 @@ static void describe_run(row *into, const ranked *each, bool is_stacked, double 
     double left_s = run->judged->moving.eta_seconds;
 
     into->cells[RUN] = must_strdup(each->name);
-    into->cells[STATE] = describe_state(run->judged);
+    into->cells[STATE] = describe_state(run);
     into->cells[STEP] = describe_step(run, !is_stacked);
     if (newest > now + CLOCK_TOLERANCE_S)
         into->cells[AGE] = must_strdup("future");

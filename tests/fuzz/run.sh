@@ -14,6 +14,7 @@ export FUZZ_LOGS="$folder/seeds/logs" FUZZ_SCRATCH="$run/scratch"
 measures_of() {
     case $1 in
     chunk) echo 20000 1024 ;;
+    ending) echo 60000 1024 ;;
     fast_path) echo 500000 2048 ;;
     framing) echo 2000 4096 ;;
     headers) echo 30000 512 ;;
@@ -21,6 +22,7 @@ measures_of() {
     query) echo 15000 256 ;;
     real) echo 2000000 64 ;;
     recorder) echo 15000 4096 ;;
+    settings) echo 60000 1024 ;;
     syntax) echo 30000 1024 ;;
     tensor) echo 250000 2048 ;;
     esac

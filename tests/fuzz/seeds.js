@@ -299,3 +299,27 @@ writeSeeds("headers", [
   '/board/\n\n\n\ngzip\nW/"tag"',
 ]);
 writeSeeds("number", [...AWKWARD.map(String), "-9223372036854775808"], ["e-", "inf", "0x"]);
+writeSeeds(
+  "settings",
+  [
+    "lr: 1e-05\nnet: &n\n  depth: !!int 3\n  act: 'relu'\ncopy: *n\nm: !!python/object:a.B\n  x: [1]\n",
+    '{\n\t"lr": NaN,\n\t"a": {"b": null, "c": "\\ud83d\\ude00"}\n}',
+    Buffer.from("\ufeffnote: |\n  \u{1f600}\nseed: 1\n", "utf16le"),
+  ],
+  ["\\ud83d", "!!str ", "<<: ", "? ", "---\n", ".inf"],
+);
+writeSeeds(
+  "ending",
+  [
+    'WARNING: x\n[rank0]: Traceback (most recent call last):\n[rank0]:   File "a", line 1, in <module>\n' +
+      "[rank0]: \x1b[1mValueError\x1b[0m:\nNan in summary histogram\n\r 5%|#| 5/9\r 6%|#| 6/9",
+    '  File "a", line 1\nChildFailedError:\nRoot Cause (first observed failure):\n  exitcode  : -9\n',
+    "0: slurmstepd: error: *** JOB 1 ON n CANCELLED AT 1 DUE TO TIME LIMIT ***\nstep 1 loss 0.5\n",
+    "job.sh: line 3: 12 Killed  python a.py\nKeyboardInterrupt\n",
+  ],
+  [
+    "During handling of the above exception\n",
+    "Exception ignored",
+    "SignalException: got signal: ",
+  ],
+);

@@ -20,6 +20,7 @@ int console_tests(void);
 int alerts_tests(void), binner_tests(void), roots_tests(void), training_tests(void);
 int budget_tests(void), repeats_tests(void), role_tests(void), json_tests(void);
 int real_tests(void), json_scan_tests(void), json_logs_tests(void);
+int settings_tests(void), ending_tests(void);
 int allocation_tests(void);
 
 typedef struct {

@@ -46,7 +46,8 @@ static bad_streak streak_of(const curve *line, size_t onset) {
     uint64_t enough = line->points / SPIKE_DIVISOR;
     bad_streak streak = {.count = curve_points(line, onset, last + 1),
                          .first_step = cells[onset].first_step,
-                         .last_time = cells[last].last_time};
+                         .last_time = cells[last].last_time,
+                         .last_step = cells[last].last_step};
 
     enough = enough < MAX_SPIKE_POINTS ? enough : MAX_SPIKE_POINTS;
     streak.is_lasting = streak.count >= enough;
@@ -56,6 +57,8 @@ static bad_streak streak_of(const curve *line, size_t onset) {
         points += cells[--from].points;
     streak.became_lasting = cells[became].last_time;
     streak.lasting_from = cells[from].first_time;
+    streak.became_lasting_step = cells[became].last_step;
+    streak.lasting_from_step = cells[from].first_step;
     return streak;
 }
 

@@ -29,12 +29,20 @@
  */
 
 /**
+ * @typedef {object} Outcome
+ * @property {"finished" | "failed" | "killed" | "interrupted" | "stopped"} kind
+ * @property {string | null} message
+ * @property {number | null} time
+ */
+
+/**
  * @typedef {object} RunInfo
  * @property {string} name
  * @property {string} trial The name shared by the runs of one training.
  * @property {Progress} progress
  * @property {RunState} state
  * @property {boolean} active
+ * @property {Outcome | null} [outcome]
  * @property {number | null} first_time
  * @property {number | null} last_time
  * @property {number | null} last_step
@@ -62,7 +70,7 @@
  * @property {WireNumber | null} [time]
  * @property {string} message
  * @property {Evidence[]} [evidence] In time order.
- * @property {string | null} [advice] Only the lead of a trial's story has any.
+ * @property {string | null} [advice] Only a crash and the lead of a trial's story have any.
  */
 
 /**

@@ -46,6 +46,7 @@ const WORST_FIRST = ["diverged", "warning", "ok"];
 export function combine(runs) {
   const latest = (/** @type {"stamp" | "last_time" | "last_step"} */ field) =>
     extentOf(runs.flatMap((run) => run[field] ?? []))?.[1] ?? null;
+  const lastTime = latest("last_time");
 
   return {
     ...runs[0],
@@ -55,7 +56,8 @@ export function combine(runs) {
     notes: runs.flatMap((run) => run.notes),
     active: runs.some((run) => run.active),
     stamp: latest("stamp") ?? 0,
-    last_time: latest("last_time"),
+    outcome: runs.find((run) => run.last_time === lastTime && run.outcome)?.outcome ?? null,
+    last_time: lastTime,
     last_step: latest("last_step"),
   };
 }
@@ -193,6 +195,7 @@ export function groupRuns(runs, nameOf) {
       ...combine(members),
       name,
       members,
+      outcome: null,
       restarts: [],
       progress: NO_PROGRESS,
     })),

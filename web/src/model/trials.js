@@ -2,7 +2,7 @@
 
 import { groupBy } from "./lists.js";
 import { combine } from "./runs.js";
-import { toneOf } from "./verdict.js";
+import { isCrash, toneOf } from "./verdict.js";
 
 /** @import { Finding } from "../api/types.js" */
 /** @import { FoldedRun } from "./runs.js" */
@@ -18,7 +18,7 @@ import { toneOf } from "./verdict.js";
  * @property {Placed[]} findings All of them, in order.
  */
 
-const WORST_FIRST = ["diverged", "warning", "noted"];
+const WORST_FIRST = ["diverged", "crashed", "warning", "noted"];
 
 /**
  * @param {FoldedRun[]} runs
@@ -84,7 +84,8 @@ function isFirst({ kind, tag, message, run: { first } }) {
 
 /**
  * One finding speaks for all, since the others mostly follow from it. The server marks the lead by
- * giving it advice. Failing that, an error leads, then a note, then a warning.
+ * giving it advice. Failing that, an error leads, then a note, then a warning. A crash is always told,
+ * and only an error goes before it.
  *
  * @param {Trial} trial One with a finding or a note.
  * @returns {Story}
@@ -94,12 +95,15 @@ export function storyOf({ runs }) {
   const notes = runs.flatMap((run) => run.notes.map((note) => ({ ...note, run })));
 
   const errors = findings.filter(({ severity }) => severity === "error");
-  const rivals = errors.length > 0 ? errors : findings;
+  const crash = findings.find(isCrash);
+  const rivals = errors.length > 0 ? errors : findings.filter((one) => !isCrash(one));
   const main = rivals.find(({ advice }) => advice) ?? rivals.find(isFirst) ?? rivals[0];
 
-  const rank = (/** @type {Placed} */ { severity, advice }) =>
-    severity === "error" ? 0 : advice ? 1 : severity ? 3 : 2;
-  const told = [...(main ? [main] : []), ...notes].sort((a, b) => rank(a) - rank(b));
+  const rank = (/** @type {Placed} */ { kind, severity, advice }) =>
+    severity === "error" || kind === "crashed" ? 0 : advice ? 1 : severity ? 3 : 2;
+  const told = [main, crash, ...notes]
+    .flatMap((one) => one ?? [])
+    .sort((a, b) => rank(a) - rank(b));
 
   // A cause is also the evidence for its effect, and is told once.
   for (const note of notes) {
@@ -108,6 +112,10 @@ export function storyOf({ runs }) {
     );
   }
 
-  const alike = findings.filter((f) => f !== main && f.kind === main.kind && f.step === main.step);
+  if (crash && main) {
+    crash.evidence = crash.evidence?.filter(({ tag }) => tag !== main.tag);
+  }
+
+  const alike = findings.filter((f) => f !== main && f.kind === main?.kind && f.step === main.step);
   return { told, others: alike.flatMap(({ tag }) => tag ?? []), findings };
 }

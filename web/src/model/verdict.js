@@ -15,7 +15,7 @@ import { extentOf } from "./numbers.js";
 /** @import { Finding, Run, RunState } from "../api/types.js" */
 /** @import { Trial } from "./trials.js" */
 
-/** @typedef {RunState | "noted"} Tone */
+/** @typedef {RunState | "crashed" | "noted"} Tone */
 
 const JUST_NOW_S = 3;
 
@@ -28,16 +28,21 @@ const LEFT_RESOLUTIONS = [
 /** @type {Record<Tone, string>} */
 export const TONE_MEANINGS = {
   diverged: "The training is broken",
+  crashed: "The job failed or was killed",
   warning: "Has warnings",
   noted: "Not broken, but worth a look",
   ok: "No problems found",
 };
 
 /**
- * @param {Pick<Run, "active" | "last_time" | "last_step">} run
+ * @param {Pick<Run, "active" | "outcome" | "last_time" | "last_step">} run
  * @param {number} now In Unix seconds.
  */
-export function describeActivity({ active, last_time, last_step }, now) {
+export function describeActivity({ active, outcome, last_time, last_step }, now) {
+  if (outcome && !active) {
+    const { kind, time } = outcome;
+    return time === null || time > now ? kind : `${kind} ${formatDuration(now - time)} ago`;
+  }
   if (last_time === null) {
     return last_step === null ? "nothing logged" : "quiet";
   }
@@ -73,13 +78,21 @@ function describeTimeLeft(seconds) {
   return `${formatElapsed(Math.ceil(seconds / resolution) * resolution, 1)} left`;
 }
 
+/** @param {Finding} finding */
+export function isCrash({ kind }) {
+  return kind === "crashed";
+}
+
 /**
- * A run with a note is not plain "ok", though that is its state.
+ * A run with a note is not plain "ok", and a crash is no mere warning, though those are their states.
  *
- * @param {Pick<Run, "state" | "notes">} run
+ * @param {Pick<Run, "state" | "findings" | "notes">} run
  * @returns {Tone}
  */
-export function toneOf({ state, notes }) {
+export function toneOf({ state, findings, notes }) {
+  if (state === "warning" && findings.some(isCrash)) {
+    return "crashed";
+  }
   return state === "ok" && notes.length > 0 ? "noted" : state;
 }
 
@@ -92,7 +105,9 @@ export function toneOf({ state, notes }) {
 export function summarize(trials) {
   const count = (/** @type {Tone} */ tone) => trials.filter((one) => toneOf(one) === tone).length;
   const [diverged, warned, noted] = [count("diverged"), count("warning"), count("noted")];
+  const crashed = count("crashed");
   const active = trials.filter((trial) => trial.active);
+  const ended = trials.filter((trial) => trial.outcome && !trial.active).length;
   const noun = trials.some((trial) => trial.runs.length > 1) ? "trial" : "run";
 
   /** @param {number} some */
@@ -107,17 +122,22 @@ export function summarize(trials) {
   const etas = active.flatMap(({ progress }) => progress.eta_seconds ?? []);
   const longest = etas.length === active.length && extentOf(etas)?.[1];
   const detail = [
-    diverged > 0 && tally(warned, "with warnings"),
-    diverged + warned > 0 && tally(noted, "with notes"),
+    diverged > 0 && tally(crashed, "crashed"),
+    diverged + crashed > 0 && tally(warned, "with warnings"),
+    diverged + crashed + warned > 0 && tally(noted, "with notes"),
     tally(active.length, "active"),
     longest && `up to ${describeTimeLeft(longest)}`,
-    tally(trials.length - active.length, "quiet"),
+    tally(trials.length - active.length - ended, "quiet"),
+    tally(ended, "ended"),
   ]
     .filter(Boolean)
     .join(" · ");
 
   if (diverged > 0) {
     return { tone: "diverged", headline: `${share(diverged)} diverged`, detail };
+  }
+  if (crashed > 0) {
+    return { tone: "crashed", headline: `${share(crashed)} crashed`, detail };
   }
   if (warned > 0) {
     const verb = warned === 1 ? "has" : "have";
@@ -167,11 +187,14 @@ export function pickFindings(findings, limit) {
  * @param {Pick<Run, "name">[]} diverged
  * @param {boolean} lost
  * @param {string[]} logdirs
+ * @param {Pick<Run, "name">[]} crashed
  */
-export function describeTab(diverged, lost, logdirs) {
-  const who =
-    diverged.length === 1
-      ? runLabel(diverged[0].name, logdirs)
-      : formatCount(diverged.length, "run");
-  return [diverged.length > 0 && `Diverged: ${who}`, lost && "Offline"].filter(Boolean).join(" · ");
+export function describeTab(diverged, lost, logdirs, crashed = []) {
+  /** @type {(word: string, runs: Pick<Run, "name">[]) => string | false} */
+  const tell = (word, runs) =>
+    runs.length > 0 &&
+    `${word}: ${runs.length === 1 ? runLabel(runs[0].name, logdirs) : formatCount(runs.length, "run")}`;
+  return [tell("Diverged", diverged), tell("Crashed", crashed), lost && "Offline"]
+    .filter(Boolean)
+    .join(" · ");
 }

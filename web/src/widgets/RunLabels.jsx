@@ -16,6 +16,7 @@ const TAIL = { run: 9, path: 14 };
 /** Shapes differ as well as colours. */
 export const STATE_GLYPHS = {
   diverged: { outline: "M5 1h6l4 4v6l-4 4H5l-4-4V5z", sign: "M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6" },
+  crashed: { outline: "M5 1h6l4 4v6l-4 4H5l-4-4V5z", sign: "M8 4.5v4M8 11.3v.1" },
   warning: { outline: "M8 1.5L15 14H1z", sign: "M8 6v3.2M8 11.8v.1" },
   noted: {
     outline: "M3.5 1.5h9a2 2 0 012 2v9a2 2 0 01-2 2h-9a2 2 0 01-2-2v-9a2 2 0 012-2z",
@@ -78,7 +79,9 @@ export function Progress({ run, brief = false }) {
   return (
     <span class={brief ? "progress clip" : "progress"}>
       {parts.map((part) => part && `${part} · `)}
-      <span class={run.active ? "active" : undefined}>{(brief && left) || activity}</span>
+      <span class={run.active ? "active" : undefined} title={run.outcome?.message ?? undefined}>
+        {(brief && left) || activity}
+      </span>
       {run.restarts.length > 0 && ` · ${formatCount(run.restarts.length, "restart")}`}
     </span>
   );

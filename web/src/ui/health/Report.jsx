@@ -6,7 +6,7 @@ import { formatCount } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { stripFindings } from "../../model/timeline.js";
 import { storyOf } from "../../model/trials.js";
-import { pickFindings, toneOf } from "../../model/verdict.js";
+import { isCrash, pickFindings, toneOf } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
 import { Story } from "./Story.jsx";
 import { Timeline } from "./Timeline.jsx";
@@ -59,7 +59,9 @@ export function Report({ trial, slots, foremost }) {
 
   const placed = stripFindings(findings);
   const hasTimeline = placed.some((one) => one.kind === "nonfinite" || !told.includes(one));
-  const unplaced = findings.filter((one) => typeof one.step !== "number" && !told.includes(one));
+  const unplaced = findings.filter(
+    (one) => typeof one.step !== "number" && !told.includes(one) && !isCrash(one),
+  );
 
   const brief = !foremost && !open;
   const untold = !foremost && Boolean(told.length > 1 || lead.evidence?.length || lead.advice);

@@ -9,6 +9,7 @@ import { useServices } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { rangeAround } from "../../model/timeline.js";
 import { nameWithin } from "../../model/trials.js";
+import { isCrash } from "../../model/verdict.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Evidence } from "../../api/types.js" */
@@ -100,7 +101,7 @@ function FindingLines({ trial, finding, others, brief }) {
   const where = nameWithin(trial, run);
 
   return (
-    <div class={`story-finding ${severity ?? "noted"}`}>
+    <div class={`story-finding ${isCrash(finding) ? "crashed" : (severity ?? "noted")}`}>
       <Line {...{ run, tag, step }} about={kind} sudden={SUDDEN.includes(kind)}>
         <span class="state-badge">{kind}</span>{" "}
         {step !== null && (
@@ -128,8 +129,9 @@ function FindingLines({ trial, finding, others, brief }) {
  *   only its first line. `others` are the tags that went bad with its first finding.
  */
 export function Story({ trial, told, others, brief }) {
-  const main = told.find(({ severity }) => severity);
-  const advice = !brief && told.find((finding) => finding.advice)?.advice;
+  const main = told.find((finding) => finding.severity && !isCrash(finding));
+  const advised = told.filter((finding) => finding.advice && !brief);
+  const advice = advised.filter((finding, i) => i === 0 || isCrash(finding));
 
   return (
     <div class="story">
@@ -140,11 +142,11 @@ export function Story({ trial, told, others, brief }) {
           others={finding === main ? others : []}
         />
       ))}
-      {advice && (
-        <p class="story-line story-advice">
-          <span class="finding">{advice}</span>
+      {advice.map((finding) => (
+        <p key={finding.kind} class="story-line story-advice">
+          <span class="finding">{finding.advice}</span>
         </p>
-      )}
+      ))}
     </div>
   );
 }

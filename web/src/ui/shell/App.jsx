@@ -3,7 +3,7 @@
 import { useLayers } from "../../hooks/layers.js";
 import { useSelection, useTaggedRuns } from "../../hooks/selection.js";
 import { useServices, useStore, useView } from "../../hooks/services.js";
-import { describeTab } from "../../model/verdict.js";
+import { describeTab, toneOf } from "../../model/verdict.js";
 import { Board } from "../board/Board.jsx";
 import { Enlarged } from "../board/Enlarged.jsx";
 import { Compare } from "../compare/Compare.jsx";
@@ -51,8 +51,13 @@ export function App() {
   const selection = useSelection(feed);
   const { runs, trials } = selection;
 
-  const diverged = status?.loading ? [] : trials.filter((trial) => trial.state === "diverged");
-  useTab(describeTab(diverged, lost, status?.logdirs ?? []), diverged.length > 0);
+  const [diverged, crashed] = ["diverged", "crashed"].map((tone) =>
+    status?.loading ? [] : trials.filter((trial) => toneOf(trial) === tone),
+  );
+  useTab(
+    describeTab(diverged, lost, status?.logdirs ?? [], crashed),
+    diverged.length + crashed.length > 0,
+  );
 
   return (
     <>

@@ -18,11 +18,11 @@ export const USUAL = { title: document.title, icon: icon.href };
 
 /**
  * @param {string} news Empty if there is none.
- * @param {boolean} diverged
+ * @param {boolean} broken Whether a run has diverged or crashed.
  */
-export function useTab(news, diverged) {
+export function useTab(news, broken) {
   useLayoutEffect(() => {
     document.title = news ? `${news} · ${USUAL.title}` : USUAL.title;
-    icon.href = diverged ? DIVERGED_ICON : USUAL.icon;
-  }, [news, diverged]);
+    icon.href = broken ? DIVERGED_ICON : USUAL.icon;
+  }, [news, broken]);
 }
