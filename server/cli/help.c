@@ -88,8 +88,9 @@ static const char OPTIONS[] =
 static const char NOTES[] =
     "A duration T reads as 90, 90s, 10m or 2h, and a SIZE as 64M or 1G.\n"
     "KINDS lists kinds that check prints, as in overfit,collapse,slowdown.\n"
-    "Exit status: 0 fine; 1 check found an error, get got one, or record skipped a\n"
-    "line; 2 bad usage, or nothing could be read or written; 3 every run went quiet\n"
+    "Exit status: 0 fine; 1 check found an error or a crash, get got an error, or\n"
+    "record skipped a line;\n"
+    "2 bad usage, or nothing could be read or written; 3 every run went quiet\n"
     "under check --follow.\n"
     "\n"
     "Examples:\n"
