@@ -264,7 +264,8 @@ static bool skip_node(reading *from) {
     return depth == 0;
 }
 
-static void take_scalar(reading *from) {
+/* Between braces, a key that was cut off from its value looks like one with an empty value. */
+static void take_scalar(reading *from, bool is_in_braces) {
     const yaml_event_t *event = &from->event;
     span value = scalar_of(event);
     bool is_typed = has_tag(event, YAML_INT_TAG) || has_tag(event, YAML_FLOAT_TAG) ||
@@ -272,6 +273,8 @@ static void take_scalar(reading *from) {
 
     if (value.size > MAX_SETTING_VALUE_BYTES || span_find(value, span_of(END_MARK)) ||
         (event->data.scalar.tag && !is_typed && !has_tag(event, YAML_STR_TAG)))
+        return;
+    if (is_in_braces && !value.size && event->data.scalar.plain_implicit)
         return;
 
     hparam entry = {.type = HPARAM_NULL};
@@ -308,8 +311,19 @@ static bool take_key(reading *from) {
     return true;
 }
 
+typedef struct {
+    size_t name_size;
+    bool is_in_braces;
+} level;
+
+static level level_at(const reading *from) {
+    return (level){from->name.size,
+                   from->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE};
+}
+
 static void read_mapping(reading *from) {
-    size_t name_sizes[MAX_SETTING_DEPTH] = {0}, depth = 0;
+    level levels[MAX_SETTING_DEPTH] = {level_at(from)};
+    size_t depth = 0;
 
     while (from->into->count < MAX_HPARAMS_PER_FILE && advance(from)) {
         if (from->event.type == YAML_MAPPING_END_EVENT) {
@@ -318,15 +332,15 @@ static void read_mapping(reading *from) {
             continue;
         }
 
-        from->name.size = name_sizes[depth];
+        from->name.size = levels[depth].name_size;
         bool is_wanted = take_key(from);
         if (!skip_node(from) || !advance(from))
             return;
 
         if (is_wanted && from->event.type == YAML_SCALAR_EVENT)
-            take_scalar(from);
+            take_scalar(from, levels[depth].is_in_braces);
         else if (is_wanted && starts_plain_mapping(&from->event) && depth + 1 < MAX_SETTING_DEPTH)
-            name_sizes[++depth] = from->name.size;
+            levels[++depth] = level_at(from);
         else if (!skip_node(from))
             return;
     }

@@ -1,10 +1,11 @@
 // Turns the server's runs, which are folders, into what people pick and compare, and groups those.
 
+import { formatCount } from "./format.js";
 import { groupBy } from "./lists.js";
 import { nameMatcher, sortRuns, tryPattern } from "./names.js";
 import { extentOf } from "./numbers.js";
 
-/** @import { Hparam, Run, RunState } from "../api/types.js" */
+/** @import { Hparam, Run, RunState, XAxis } from "../api/types.js" */
 
 /**
  * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
@@ -60,6 +61,27 @@ export function combine(runs) {
     last_time: lastTime,
     last_step: latest("last_step"),
   };
+}
+
+/**
+ * The axis that a chart of these runs is drawn over, and the runs that have points on it. Many text
+ * logs have no times, and a chart of those alone stays on steps.
+ *
+ * @template {Pick<Run, "first_time">} T
+ * @param {T[]} runs
+ * @param {XAxis} chosen
+ * @returns {{x: XAxis, drawn: T[], note: string}}
+ */
+export function onAxis(runs, chosen) {
+  const timed = runs.filter((run) => run.first_time !== null);
+  if (chosen === "step" || timed.length === runs.length) {
+    return { x: chosen, drawn: runs, note: "" };
+  }
+  if (timed.length === 0) {
+    return { x: "step", drawn: runs, note: "Over steps, as these logs have no times" };
+  }
+  const note = `Leaves out ${formatCount(runs.length - timed.length, "run")} with no times`;
+  return { x: chosen, drawn: timed, note };
 }
 
 /** @param {Run} run */

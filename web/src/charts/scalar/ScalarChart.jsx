@@ -5,8 +5,9 @@ import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { describeClip } from "../../model/clip.js";
 import { clamp } from "../../model/numbers.js";
+import { onAxis } from "../../model/runs.js";
 import { fitTraces, toSupersededTraces, toTraces } from "../../model/traces.js";
-import { aboveNotes, Blank, Notes } from "../plot/Overlays.jsx";
+import { aboveNotes, Blank, Notes, ReducedNote } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { Readout } from "./Readout.jsx";
 import { scalarScene } from "./scene.js";
@@ -24,10 +25,11 @@ const MIN_BUCKETS = 16;
 export function ScalarChart(props) {
   const { chart, size, zoom } = props;
   const { api } = useServices();
-  const [{ x, y, clip, smooth }] = useView();
+  const [{ x: chosen, y, clip, smooth }] = useView();
+  const { x, drawn, note } = onAxis(chart.runs, chosen);
 
-  const folders = chart.runs.flatMap((run) => run.folders);
-  const resumed = chart.runs.filter((run) => run.restarts.length > 0).flatMap((run) => run.folders);
+  const folders = drawn.flatMap((run) => run.folders);
+  const resumed = drawn.filter((run) => run.restarts.length > 0).flatMap((run) => run.folders);
   const buckets = clamp(Math.floor(MAX_BUCKETS_IN_ALL / folders.length), [
     MIN_BUCKETS,
     Math.ceil(size.width / BUCKET_MULTIPLE) * BUCKET_MULTIPLE,
@@ -63,9 +65,9 @@ export function ScalarChart(props) {
     return {
       data,
       notes: { clipped, log: log && fit.below !== null && fit.below <= 0 },
-      scene: scalarScene({ ...data, fit }, aboveNotes(size, [clipped]), options),
+      scene: scalarScene({ ...data, fit }, aboveNotes(size, [clipped, note]), options),
     };
-  }, [query.data, runStyles, zoom, size, y, clip]);
+  }, [query.data, runStyles, zoom, size, y, clip, note]);
 
   const { data, notes, scene } = drawing;
   if (!scene) {
@@ -77,6 +79,7 @@ export function ScalarChart(props) {
         {(pointer) => <Readout {...data} frame={scene.frame} pointer={pointer} />}
       </Plot>
       <Notes {...notes} />
+      {note && <ReducedNote text={note} />}
     </>
   );
 }
