@@ -7,6 +7,7 @@ import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import { column, range } from "../support/checks.js";
 import { logFolder } from "../support/command.js";
+import { consoleLines, textFolder } from "../support/endings.js";
 import { histogram, scalar, summaryRecord } from "../support/events.js";
 import { NO_POLL, serve, serveLogs } from "../support/logs.js";
 import { fixture, tempFolder, until } from "../support/server.js";
@@ -130,6 +131,14 @@ async function checkLogs(t, check, root) {
   }
 }
 
+async function checkOutcome(t, check) {
+  const server = await serve(t, [textFolder(t, { "train.log": `${consoleLines(0, 30)}Killed\n` })]);
+
+  for (const route of ["runs", "health"]) {
+    await checkReply(server, check, `api/${route}`);
+  }
+}
+
 /** The file is emptied under another name, which the watch on its folder does not hear of. */
 async function checkLostPoints(t, check) {
   const logs = { "tfevents.1": atStep(0, floats("t", [1, 2]), text("note", "hello")) };
@@ -167,6 +176,7 @@ test("real replies have only the described fields, and between them all of those
 
   await checkLogs(t, check, fixture());
   await checkLogs(t, check, logFolder(t, ODD_LOGS));
+  await checkOutcome(t, check);
   await checkLostPoints(t, check);
   await checkEvents(t, check);
   assert.deepEqual([...unseen], []);

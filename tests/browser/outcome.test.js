@@ -22,6 +22,13 @@ pageTest("a crash takes the tick away, and its message stays text", async (t, op
   assert.equal(await page.title(), "Crashed: a · tailboard");
 });
 
+pageTest("an export tells of a crash too", async (t, open) => {
+  const root = textFolder(t, { "a/train.log": `${consoleLines(0, 30)}Killed\n` });
+  const { page } = await open(root, { exported: true });
+
+  await showsText(verdict(page), /^The run crashed.*crashed Killed/);
+});
+
 pageTest("a run that diverged and then died tells of both", async (t, open) => {
   const log = `${consoleLines(0, 30)}step 30 loss nan\n${traceback("ValueError: no")}`;
   const { page } = await open(textFolder(t, { "a/train.log": log }));
@@ -33,7 +40,7 @@ pageTest("a time axis says what it does with runs that have no times", async (t,
   const root = textFolder(t, { "a/train.log": consoleLines(0, 30) });
   const { page } = await open(root);
 
-  await page.getByText("Relative", { exact: true }).click();
+  await page.getByLabel("X axis").selectOption("Relative");
   await page.getByText("Over steps, as these logs have no times").waitFor();
   writeLogs(root, { b: curve("loss", [3, 2, 1]) });
   await page.getByText("Leaves out 1 run with no times").waitFor();

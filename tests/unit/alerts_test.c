@@ -34,7 +34,7 @@ static void hear(void *context, const alert *raised) {
 
     buffer_printf(&run->heard, "%s ", alert_kind_name(raised));
     run->tag.size = 0;
-    buffer_puts(&run->tag, raised->cause ? raised->cause->tag->text : "");
+    buffer_puts(&run->tag, raised->cause && raised->cause->tag ? raised->cause->tag->text : "");
 }
 
 static void pass(world *run, double seconds) {
@@ -479,11 +479,92 @@ static void a_clock_that_jumps_behind_the_writers_changes_nothing(void **state) 
 
 #define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, make_world, free_world)
 
+static void end_job(world *run, outcome_kind kind, bool is_recorded) {
+    batch nothing = {0};
+
+    pass(run, 0.5);
+    run->current->facts.outcome =
+        (outcome){.kind = kind, .is_recorded = is_recorded, .time = run->now.wall_s};
+    store_commit(run->data, run->current->file, &nothing, &run->current->facts);
+}
+
+static void a_traceback_must_stand_for_a_moment(void **state) {
+    world *run = *state;
+
+    open_file(run, "loss", 0);
+    expect_on(run, "...", "");
+    end_job(run, OUTCOME_FAILED, false);
+    expect_after(run, 0, "");
+    end_job(run, OUTCOME_NONE, false);
+    expect_during(run, ".", 5, "");
+
+    end_job(run, OUTCOME_FAILED, false);
+    expect_after(run, 0, "");
+    expect_after(run, 2, "crashed ");
+    expect_after(run, HOUR, "");
+}
+
+static void each_attempt_that_crashes_is_told_once_for_its_trial(void **state) {
+    world *run = *state;
+
+    run->run_name = "r/train";
+    writer *train = open_file(run, "loss", 0);
+    run->run_name = "r/validation";
+    writer *validation = open_file(run, "loss", 0);
+
+    for (int attempt = 0; attempt < 2; attempt++) {
+        run->current = train;
+        expect_on(run, "....", "");
+        run->current = validation;
+        expect_on(run, "....", "");
+        end_job(run, OUTCOME_KILLED, true);
+        expect_after(run, 0, "crashed ");
+        run->current = train;
+        end_job(run, OUTCOME_KILLED, true);
+        expect_after(run, HOUR, "");
+    }
+}
+
+static void a_job_that_dies_on_its_first_nan_is_not_waited_for(void **state) {
+    world *run = *state;
+
+    open_file(run, "loss", 0);
+    expect_on(run, "...", "");
+    expect_on(run, "N", "");
+    end_job(run, OUTCOME_FAILED, true);
+    expect_after(run, 0, "diverged crashed ");
+}
+
+static void only_a_recorded_or_told_ending_replaces_quiet(void **state) {
+    world *run = *state;
+
+    open_file(run, "loss", 0);
+    expect_on(run, "....", "");
+    end_job(run, OUTCOME_FINISHED, false);
+    expect_after(run, 0, "");
+    expect_after(run, HOUR, "quiet ");
+
+    expect_on(run, "....", "");
+    end_job(run, OUTCOME_FINISHED, true);
+    expect_after(run, HOUR, "");
+
+    run->rules.wanted = KINDS_FINISHED;
+    expect_on(run, "....", "");
+    end_job(run, OUTCOME_FINISHED, false);
+    expect_after(run, 0, "");
+    expect_after(run, 2, "finished ");
+    expect_after(run, HOUR, "");
+}
+
 int alerts_tests(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(each_change_is_told_once),
         WORLD_TEST(a_blip_is_never_told),
         WORLD_TEST(one_nan_and_then_silence_is_told_after_a_minute),
+        WORLD_TEST(a_traceback_must_stand_for_a_moment),
+        WORLD_TEST(each_attempt_that_crashes_is_told_once_for_its_trial),
+        WORLD_TEST(a_job_that_dies_on_its_first_nan_is_not_waited_for),
+        WORLD_TEST(only_a_recorded_or_told_ending_replaces_quiet),
         WORLD_TEST(a_divergence_from_before_the_start_is_no_news_but_its_end_is),
         WORLD_TEST(a_divergence_from_before_the_start_is_told_if_it_goes_on),
         WORLD_TEST(a_divergence_that_is_just_beginning_at_the_start_is_told),

@@ -18,7 +18,14 @@ const finding = (tag, step) => ({
   message: "NaN",
 });
 
-const trial = (state, facts) => ({ state, notes: [], runs: [{}], progress: {}, ...facts });
+const trial = (state, facts) => ({
+  state,
+  findings: [],
+  notes: [],
+  runs: [{}],
+  progress: {},
+  ...facts,
+});
 const noted = trial("ok", { notes: [{ kind: "overfit" }] });
 
 test("the worst state makes the headline", () => {
@@ -28,6 +35,19 @@ test("the worst state makes the headline", () => {
   assert.equal(headline("ok", "warning"), "1 of 2 runs has warnings");
   assert.equal(headline("warning", "diverged", "ok"), "1 of 3 runs diverged");
   assert.equal(headline("diverged"), "The run diverged");
+});
+
+test("a crash goes before a warning, and an outcome is no silence", () => {
+  const crashed = trial("warning", {
+    findings: [{ kind: "crashed" }],
+    outcome: { kind: "failed" },
+  });
+
+  assert.deepEqual(summarize([trial("warning"), crashed]), {
+    tone: "crashed",
+    headline: "1 of 2 runs crashed",
+    detail: "1 with warnings · 1 quiet · 1 ended",
+  });
 });
 
 test("a note takes the green tick away, and is counted under a worse headline", () => {
