@@ -18,7 +18,7 @@ static const char USAGE[] =
     "  tailboard export DIR... -o FILE\n"
     "                               save the dashboard, or every scalar, as one file\n"
     "\n"
-    "DIR is a folder with runs anywhere below it, or one event file.\n";
+    "DIR is a folder with runs anywhere below it, or one log file.\n";
 
 static const char OPTIONS[] =
     "Options for every command that reads logs:\n"

@@ -138,7 +138,8 @@ bool logs_report_absences(logs *opened, const char *outlook) {
     }
 
     if (!has_runs && missing < paths->count)
-        log_message("no event files in %s%s%s", paths->items[0],
+        log_message("no event files%s in %s%s%s",
+                    opened->reading.skips_text_logs ? "" : " or text logs", paths->items[0],
                     paths->count > 1 ? " or the other paths" : "", outlook);
     return has_runs && !missing;
 }

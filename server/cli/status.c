@@ -42,7 +42,9 @@ static void put_table(screen *out, logs *opened) {
         table_draw(out, opened->answers.data, &opened->answers.judging->roles, &runs);
         list_free(&runs);
     } else {
-        screen_printf(out, PLAIN, "no event files in %s" WAITING, opened->reading.paths.items[0]);
+        screen_printf(out, PLAIN, "no event files%s in %s" WAITING,
+                      opened->reading.skips_text_logs ? "" : " or text logs",
+                      opened->reading.paths.items[0]);
         screen_end_paragraph(out, 0);
     }
     reports_free(&reports);

@@ -15,7 +15,7 @@ typedef struct {
 static const char ONE_LOADER[] = "there is one loader, and it tunes itself";
 static const char EVERY_FILE[] = "every file is followed, through resumes and replacements";
 static const char ONE_LOG[] = "the few messages all go to standard error";
-static const char ONLY_FILES[] = "tailboard reads only event files";
+static const char ONLY_FILES[] = "tailboard reads only log files";
 static const char INSPECT[] = "try `tailboard status DIR` or `tailboard get DIR /api/series`";
 
 static const foreign_flag FOREIGN_FLAGS[] = {

@@ -54,7 +54,7 @@ test("bad usage, missing logs and impossible files are status 2, and leave nothi
     [[LOGS, "-o"], /-o needs a value/],
     [[LOGS, "-o", "a.json"], /a\.json: its name must end in \.html or \.csv/],
     [[LOGS, "-o", "html"], /must end in/],
-    [[empty, "-o", "a.html"], /no event files in/],
+    [[empty, "-o", "a.html"], /no event files or text logs in/],
     [[blank, "-o", "a.csv"], /no event could be read/],
     [[LOGS, "absent", "-o", "a.csv"], /absent does not exist/],
     [[LOGS, "-o", "absent/a.html"], /cannot write absent\/a\.html: No such file/],

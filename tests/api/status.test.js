@@ -281,7 +281,7 @@ test("--watch waits for logs, redraws in place, and ends at Ctrl-C", async (t) =
   const { child, output, ended } = startOnTerminal(t, ["status", root, "--watch"]);
   const screen = () => linesOf(output.stdout.split(CURSOR_HOME).at(-1)).join("\n");
 
-  await until(() => /^no event files in[^]*waiting/.test(screen()));
+  await until(() => /^no event files or text logs in[^]*waiting/.test(screen()));
   writeLogs(root, { a: justNow("loss", [1, NaN]) });
   await until(() => /^RUN .*\na +diverged +1 .* NaN +▁!\n\n1 run: .*$/.test(screen()));
 

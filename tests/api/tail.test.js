@@ -71,7 +71,7 @@ test("a root that is not there yet is announced, waited for, and may be made ane
 test("an empty root is announced and waited for", async (t) => {
   const server = await serveLogs(t, {}, NO_POLL);
 
-  await until(() => /no event files in .* yet/.test(server.log()));
+  await until(() => /no event files or text logs in .* yet/.test(server.log()));
   server.write({ ".": point(1) });
   await eventually(server.values, { ".": [1] });
 });

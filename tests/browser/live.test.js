@@ -19,7 +19,7 @@ pageTest("an empty folder fills, diverges and empties, with no reload", async (t
   const { page } = await open(logs, { expectedErrors: /status of 404/ });
   const main = page.getByRole("main");
 
-  await showsText(main, /^No event files yet/);
+  await showsText(main, /^No event files or text logs yet/);
   assert.ok((await textOf(main)).includes(`SummaryWriter("${logs}/first-run"`));
   await assertAccessible(page);
 
@@ -33,7 +33,7 @@ pageTest("an empty folder fills, diverges and empties, with no reload", async (t
   await until(async () => (await chart.drawnAt(3, 1)) && chart.drawnAt(4, "NaN"));
 
   rmSync(join(logs, "run"), { recursive: true });
-  await showsText(main, /^No event files yet/);
+  await showsText(main, /^No event files or text logs yet/);
 });
 
 pageTest("updates move neither the scroll, the zoom nor the tooltip", async (t, open) => {

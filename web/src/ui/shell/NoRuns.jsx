@@ -24,10 +24,10 @@ export function NoRuns({ status }) {
 
   return (
     <main class="message">
-      <h2>{status.loading ? "Looking for event files" : "No event files yet"}</h2>
+      <h2>{status.loading ? "Looking for logs" : "No event files or text logs yet"}</h2>
       <p>
-        Runs appear here as soon as a file with <code>tfevents</code> in its name is written in or
-        below:
+        Runs appear here as soon as an event file, or a training&apos;s CSV, JSON or console output,
+        is written in or below:
       </p>
       <ul>
         {status.logdirs.map((folder) => (
