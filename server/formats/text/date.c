@@ -3,7 +3,10 @@
 #include <ctype.h>
 #include <time.h>
 
+#include "base/memory.h"
+
 enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, MIN_YEAR = 1971, MAX_YEAR = 2200 };
+enum { MAX_DATE_BYTES = 48 };
 
 static bool take_digits(span *text, size_t count, int *value) {
     *value = 0;
@@ -98,4 +101,45 @@ size_t date_scan(span text, double *time) {
     *time = seconds_in_utc(&parts) + take_fraction(&rest);
     *time -= take_zone(&rest, &offset_s) ? offset_s : local_offset_s(parts);
     return text.size - rest.size;
+}
+
+static bool read_as(const char *text, const char *form, double *time) {
+    struct tm parts = {.tm_isdst = -1};
+    const char *end = strptime(text, form, &parts);
+
+    if (!end || *end || parts.tm_year + 1900 < MIN_YEAR || parts.tm_year + 1900 > MAX_YEAR)
+        return false;
+    *time = seconds_in_utc(&parts) - local_offset_s(parts);
+    return true;
+}
+
+bool date_read(span text, double *time) {
+    /* Spreadsheets drop the seconds. The last is C's and Python's ctime. */
+    static const char *const FORMS[] = {
+        "%Y-%m-%d %H:%M",    "%d.%m.%Y %H:%M:%S",  "%d.%m.%Y %H:%M",      "%d %b %Y %H:%M:%S",
+        "%d-%b-%Y %H:%M:%S", "%b %d, %Y %H:%M:%S", "%a %b %d %H:%M:%S %Y"};
+    char copy[MAX_DATE_BYTES] = "";
+
+    if (!text.size || text.size >= sizeof copy)
+        return false;
+    if (date_scan(text, time) == text.size)
+        return true;
+
+    memcpy(copy, text.data, text.size);
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        if (read_as(copy, FORMS[i], time))
+            return true;
+    }
+    return false;
+}
+
+bool date_is_ambiguous(span text) {
+    int ignored;
+
+    for (int part = 0; part < 2; part++) {
+        if (!(take_digits(&text, 2, &ignored) || take_digits(&text, 1, &ignored)) ||
+            !take_mark(&text, "/"))
+            return false;
+    }
+    return take_digits(&text, 2, &ignored);
 }

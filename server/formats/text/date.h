@@ -10,4 +10,10 @@
  */
 size_t date_scan(span text, double *time);
 
+/* For a text that is all date. It also takes the forms that spreadsheets save. */
+bool date_read(span text, double *time);
+
+/* As 03/04/2026 is. */
+bool date_is_ambiguous(span text);
+
 #endif

@@ -1,4 +1,5 @@
 /* Tables: a header of names, and rows with as many cells. CSV, TSV and their like. */
+#include "base/memory.h"
 #include "base/real.h"
 #include "base/text.h"
 #include "formats/text/cell.h"
@@ -7,12 +8,20 @@
 
 enum { SHOWN_BYTES = 40 };
 
+/* Text in a column that has had no number yet. That is a fault only if numbers follow. */
+typedef struct {
+    const column *of;
+    uint64_t line;
+    char *cause; /* owned */
+} early_text;
+
 typedef struct {
     LIST(column *) header; /* NULL for a column that is passed over */
     bool has_rows;         /* below any header */
     bool has_own_rows;     /* below this one */
     bool is_foreign;       /* the lines at hand belong to another table */
     splitter line;
+    LIST(early_text) early_texts;
 } table;
 
 static bool counts_steps(const column *of) {
@@ -47,13 +56,51 @@ static bool read_plain_row(const table *state, uint8_t delimiter, rows *into, sp
     return true;
 }
 
-static void doubt_cell(rows *into, const column *of, span cell, const char *fault) {
+static char *describe_fault(const column *of, span cell, const char *fault) {
     char *name = text_clean(column_name(of));
     char *shown = text_clean((span){cell.data, cell.size < SHOWN_BYTES ? cell.size : SHOWN_BYTES});
+    char *cause = must_format("\"%s\" in the column \"%s\" %s", shown, name, fault);
 
-    rows_doubt(into, "\"%s\" in the column \"%s\" %s", shown, name, fault);
     free(name);
     free(shown);
+    return cause;
+}
+
+static void doubt_cell(rows *into, const column *of, span cell, const char *fault) {
+    char *cause = describe_fault(of, cell, fault);
+
+    rows_doubt(into, "%s", cause);
+    free(cause);
+}
+
+/* A column with an unknown name may well hold both remarks and numbers. */
+static void take_text(table *state, rows *into, column *of, span cell) {
+    static const char FAULT[] = "is no number, and is left out";
+    bool is_measure = of->use == COLUMN_VALUE && of->meaning.role != ROLE_NONE;
+
+    if (is_measure && of->last_row) {
+        doubt_cell(into, of, cell, FAULT);
+        return;
+    }
+    if (is_measure && !of->texts)
+        *list_add(&state->early_texts) =
+            (early_text){of, into->lines_ended + 1, describe_fault(of, cell, FAULT)};
+    rows_add_text(into, of, cell);
+}
+
+static void doubt_early_texts(table *state, rows *into) {
+    size_t kept = 0;
+
+    for (size_t i = 0; i < state->early_texts.count; i++) {
+        early_text each = state->early_texts.items[i];
+        if (each.of->last_row) {
+            into->taker.take_doubt(into->taker.owner, each.line, each.cause);
+            free(each.cause);
+        } else {
+            state->early_texts.items[kept++] = each;
+        }
+    }
+    state->early_texts.count = kept;
 }
 
 /* As in 3/10. */
@@ -65,7 +112,7 @@ static span less_total(span cell) {
 }
 
 /* Returns false if the whole row must be left out. */
-static bool read_cell(const layout *shape, rows *into, column *of, span cell) {
+static bool read_cell(table *state, const layout *shape, rows *into, column *of, span cell) {
     double value;
     cell_kind kind = cell_read(counts_steps(of) ? less_total(cell) : cell, shape->decimals, &value);
 
@@ -81,10 +128,8 @@ static bool read_cell(const layout *shape, rows *into, column *of, span cell) {
                    "rows do not show which");
     else if (kind == CELL_TEXT && is_step)
         doubt_cell(into, of, cell, "is no step, so the row is left out");
-    else if (kind == CELL_TEXT && of->last_row && column_is_metric(of))
-        doubt_cell(into, of, cell, "is no number, and is left out");
     else if (kind == CELL_TEXT)
-        rows_add_text(into, of, cell);
+        take_text(state, into, of, cell);
     return kind == CELL_NUMBER || kind == CELL_EMPTY || !is_step;
 }
 
@@ -98,7 +143,8 @@ static void read_row(table *state, const layout *shape, rows *into, size_t width
         return;
     }
     for (size_t i = 0; i < state->header.count; i++) {
-        if (state->header.items[i] && !read_cell(shape, into, state->header.items[i], cells[i]))
+        if (state->header.items[i] &&
+            !read_cell(state, shape, into, state->header.items[i], cells[i]))
             return;
     }
     rows_end(into);
@@ -199,7 +245,7 @@ static size_t read_text(void *memory, const layout *shape, rows *into, span text
 
     for (;; rows_end_line(into)) {
         if (may_be_plain && state->has_own_rows && !state->is_foreign &&
-            read_plain_row(state, shape->delimiter, into, &rest)) {
+            !state->early_texts.count && read_plain_row(state, shape->delimiter, into, &rest)) {
             rows_end(into);
             continue;
         }
@@ -208,6 +254,7 @@ static size_t read_text(void *memory, const layout *shape, rows *into, span text
         if (!splitter_take(&state->line, &rest, shape->delimiter))
             return text.size - rest.size;
         read_line(state, shape, into);
+        doubt_early_texts(state, into);
         rows_drop(into);
         into->lines_ended += state->line.inner_lines;
     }
@@ -216,6 +263,9 @@ static size_t read_text(void *memory, const layout *shape, rows *into, span text
 static void free_state(void *memory) {
     table *state = memory;
 
+    for (size_t i = 0; i < state->early_texts.count; i++)
+        free(state->early_texts.items[i].cause);
+    list_free(&state->early_texts);
     list_free(&state->header);
     splitter_free(&state->line);
 }

@@ -53,8 +53,11 @@ void rows_add_text(rows *into, column *of, span text) {
     of->text_hash = hash;
     if (of->use == COLUMN_MODE && held_out_by(text))
         into->open.held_out = held_out_by(text);
-    if (of->use == COLUMN_TIME && text.size && date_scan(text, &time) == text.size)
+    if (of->use == COLUMN_TIME && date_read(text, &time))
         into->open.time = time;
+    else if (of->use == COLUMN_TIME && of->texts == 1 && date_is_ambiguous(text))
+        rows_doubt(into, "its date may have the day or the month first, so the file's dates are "
+                         "left out; write them as 2026-12-31 23:59:59");
 }
 
 void rows_end(rows *into) {
