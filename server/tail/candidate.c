@@ -3,13 +3,17 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "os/files.h"
 
 enum { HEAD_BYTES = 512 };
 
 void candidate_free(candidate *file, const tail_context *context) {
-    if (file)
-        refusal_withdraw(&file->refused, context);
+    if (!file)
+        return;
+
+    refusal_withdraw(&file->refused, context);
+    free(file->as_log);
     free(file);
 }
 
@@ -29,10 +33,10 @@ void candidate_check(candidate *file, const char *path) {
      * the files of a data set are new after it was unpacked.
      */
     file->is_regular = !error && S_ISREG(status.st_mode);
-    if (!stamp_equal(&now, &before))
-        file->known.is_final &= has_grown;
-    file->changes += !stamp_equal(&now, &before) || (may_differ && file->known.best.is) ||
-                     may_pass(file->known.error);
+    if (!stamp_equal(&now, &before) && !has_grown)
+        file->holds_to = 0;
+    file->changes +=
+        !stamp_equal(&now, &before) || (may_differ && file->as_log) || may_pass(file->error);
 }
 
 static uint64_t hash_head(int fd) {
@@ -42,24 +46,38 @@ static uint64_t hash_head(int fd) {
     return hash_bytes(0, (span){head, size > 0 ? (size_t)size : 0});
 }
 
-void candidate_recognize(candidate *file, const char *path) {
+static void take_recognition(candidate *file, const recognition *found, bool is_asked_for) {
+    file->error = found->error;
+    file->holds_to = found->holds_to;
+    if (may_pass(found->error))
+        return; /* a log stays one through a network's hiccup */
+
+    free(file->as_log);
+    file->as_log = NULL;
+    file->is_text = found->is_text;
+    if (found->best.is >= (is_asked_for ? LIKENESS_NUMBERS : LIKENESS_LOG)) {
+        file->as_log = must_alloc(sizeof *file->as_log);
+        *file->as_log = found->best;
+    }
+}
+
+void candidate_recognize(candidate *file, const char *path, bool is_asked_for) {
     struct stat status;
+    bool has_contents = file->is_regular && file->seen.last.size;
     if (file->known_at == file->changes)
         return;
 
-    int fd = file->is_regular && file->seen.last.size ? file_open_regular(path, &status) : -1;
-    recognition found = {.error = fd < 0 && file->is_regular && file->seen.last.size ? errno : 0};
+    int fd = has_contents ? file_open_regular(path, &status) : -1;
     file->known_at = file->changes;
-    if (fd >= 0 && file->known.is_final && hash_head(fd) == file->head_hash) {
-        found = file->known;
-    } else if (fd >= 0) {
-        found = recognize(fd, (uint64_t)status.st_size, path);
-        file->head_hash = found.is_final ? hash_head(fd) : 0;
+    if (fd < 0) {
+        take_recognition(file, &(recognition){.error = has_contents ? errno : 0}, is_asked_for);
+        return;
     }
-    if (fd >= 0)
-        close(fd);
 
-    /* A log stays one through a network's hiccup. */
-    found.best = may_pass(found.error) ? file->known.best : found.best;
-    file->known = found;
+    if (file->seen.last.size > file->holds_to || hash_head(fd) != file->head_hash) {
+        recognition found = recognize(fd, (uint64_t)status.st_size, path);
+        take_recognition(file, &found, is_asked_for);
+        file->head_hash = found.holds_to ? hash_head(fd) : 0;
+    }
+    close(fd);
 }

@@ -15,9 +15,12 @@ typedef struct {
     bool was_searched; /* its folder was, when it was last looked at */
     uint64_t changes;  /* how often it may have */
 
-    recognition known;
+    /* What recognize has said. Most files are no logs, and must cost little memory. */
+    glance *as_log; /* owned; NULL if it is none */
+    uint64_t holds_to, head_hash;
     uint64_t known_at; /* among those changes */
-    uint64_t head_hash;
+    int error;
+    bool is_text;
 
     job *task; /* borrowed from texts.c, if it is being read */
     refusal *refused;
@@ -29,11 +32,15 @@ void candidate_free(candidate *file, const tail_context *context);
 /* Brings `seen` up to date, and opens nothing. */
 void candidate_check(candidate *file, const char *path);
 
-/* After that: brings `known` up to date. */
-void candidate_recognize(candidate *file, const char *path);
+/* After that: finds out whether it is a log. Any numbers will do in one that the user asked for. */
+void candidate_recognize(candidate *file, const char *path, bool is_asked_for);
 
 static inline double candidate_time(const candidate *file) {
     return stamp_modified_time(&file->seen.last);
+}
+
+static inline bool candidate_is_quiet(const candidate *file, const tail_context *context) {
+    return clock_wall_s() - candidate_time(file) > context->options->quiet_after_s;
 }
 
 #endif

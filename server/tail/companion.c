@@ -88,10 +88,6 @@ static void add_consoles(part_list *parts, const text_log *logs, size_t count) {
     add_standard_error(parts, newest ? newest : logs);
 }
 
-static bool is_quiet(const tail_context *context, const candidate *file) {
-    return clock_wall_s() - candidate_time(file) > context->options->quiet_after_s;
-}
-
 static void read_part(file_facts *facts, const tail_context *context, const part *each,
                       excerpt *room) {
     bool is_console = each->kind == PART_CONSOLE;
@@ -101,7 +97,8 @@ static void read_part(file_facts *facts, const tail_context *context, const part
     bool is_whole = each->file->seen.last.size <= size;
 
     excerpt_of_file(room, each->path, size, is_console);
-    if (is_console ? is_quiet(context, each->file) : each->kind == PART_SETTINGS && is_whole)
+    if (is_console ? candidate_is_quiet(each->file, context)
+                   : each->kind == PART_SETTINGS && is_whole)
         excerpt_end_line(room);
 
     if (each->kind == PART_SETTINGS)
@@ -145,7 +142,7 @@ static uint64_t keep_current(part_list *parts, const tail_context *context, cons
         version =
             hash_bytes(version, (span){(const uint8_t *)&each->file->seen.last, sizeof(stamp)});
         if (each->kind == PART_CONSOLE)
-            version = hash_bytes(hash_mix(version, is_quiet(context, each->file)),
+            version = hash_bytes(hash_mix(version, candidate_is_quiet(each->file, context)),
                                  (span){(const uint8_t *)&log->file->seen.last, sizeof(stamp)});
     }
     return version;
@@ -166,7 +163,8 @@ void companion_update(companion *own, const tail_context *context, const text_lo
         free(parts.items[i].path);
     }
 
-    facts.outcome.time = facts.outcome.kind ? fmax(facts.outcome.time, candidate_time(logs->file)) : 0;
+    facts.outcome.time =
+        facts.outcome.kind ? fmax(facts.outcome.time, candidate_time(logs->file)) : 0;
     if (version != own->version)
         show(own, context, logs, &facts);
     own->version = version;

@@ -73,14 +73,21 @@ static void find_home(folder *place) {
                    is_mlflow_model(place));
 }
 
+/* A file's last line may count only once the file is quiet. */
+static void add_to_fingerprint(uint64_t *fingerprint, const tail_context *context,
+                               const candidate *file, const char *path) {
+    *fingerprint =
+        hash_bytes(hash_mix(*fingerprint, candidate_is_quiet(file, context)), span_of(path));
+    *fingerprint =
+        hash_bytes(*fingerprint, (span){(const uint8_t *)&file->seen.last, sizeof(stamp)});
+}
+
 static candidate *check(tracked *item, const tail_context *context, const char *path) {
     item->as_text = item->as_text ? item->as_text : must_zalloc(1, sizeof *item->as_text);
     if (!item->as_text->is_checked)
         candidate_check(item->as_text, path);
     if (context->surveyed)
-        context->surveyed->fingerprint =
-            hash_bytes(hash_bytes(context->surveyed->fingerprint, span_of(path)),
-                       (span){(const uint8_t *)&item->as_text->seen.last, sizeof(stamp)});
+        add_to_fingerprint(&context->surveyed->fingerprint, context, item->as_text, path);
     return item->as_text;
 }
 
@@ -91,21 +98,22 @@ static bool may_open_files(const tail_context *context) {
 /* The user has asked for this file, and should learn why it gives no run. */
 static void explain(candidate *file, const tail_context *context, const char *path,
                     const char *run_name) {
-    if (file->known.best.is || !file->is_regular || !file->seen.last.size)
+    if (file->as_log || !file->is_regular || !file->seen.last.size)
         refusal_withdraw(&file->refused, context);
     else
-        refusal_show(&file->refused, context, path, run_name,
-                     file->known.error
-                         ? must_format("cannot be read: %s", strerror(file->known.error))
-                         : must_strdup("has no table, JSON or console lines with named numbers"));
+        refusal_show(
+            &file->refused, context, path, run_name,
+            file->error
+                ? must_format("cannot be read: %s", strerror(file->error))
+                : must_strdup("has no table, JSON or console lines with named numbers in its "
+                              "first 256 KB"));
 }
 
 static void look_at(text_log_list *found, const tail_context *context, const folder *place,
                     tracked *item, bool is_searched) {
     const candidate *old = item->as_text;
     bool is_asked_for = is_included(context->options, place, item->name);
-    if (old && old->is_checked && old->known.best.is != LIKENESS_LOG &&
-        old->was_searched == is_searched && !is_asked_for)
+    if (old && old->is_checked && !old->as_log && old->was_searched == is_searched && !is_asked_for)
         return;
 
     char *path = path_join(place->path, item->name);
@@ -114,11 +122,11 @@ static void look_at(text_log_list *found, const tail_context *context, const fol
     file->was_searched = is_searched;
     file->task = NULL;
     if (may_be_log && may_open_files(context))
-        candidate_recognize(file, path);
+        candidate_recognize(file, path, is_asked_for);
     if (is_asked_for && may_open_files(context))
         explain(file, context, path, place->run_name);
 
-    if (may_be_log && file->known.best.is >= (is_asked_for ? LIKENESS_NUMBERS : LIKENESS_LOG))
+    if (may_be_log && file->as_log)
         *list_add(found) = (text_log){
             file, path, place->home, place->home->run_name, is_asked_for, place->home->has_events,
             NULL, false};
@@ -158,14 +166,19 @@ void search_folders(text_log_list *found, const tail_context *context, folder *c
 }
 
 bool search_root(text_log_list *found, const tail_context *context, tracked *start,
-                 const char *run_name, bool is_beside_events) {
+                 const char *run_name, bool is_beside_events, bool is_alone) {
     candidate *file = check(start, context, start->name);
 
     file->task = NULL;
     if (may_open_files(context))
-        candidate_recognize(file, start->name);
-    if (file->known.best.is)
+        candidate_recognize(file, start->name, true);
+    if (is_alone && file->is_text)
+        explain(file, context, start->name, run_name);
+    else
+        refusal_withdraw(&file->refused, context);
+
+    if (file->as_log)
         *list_add(found) = (text_log){file, must_strdup(start->name), NULL, run_name,
                                       true, is_beside_events,         NULL, false};
-    return file->known.best.is;
+    return file->as_log || (is_alone && file->is_text);
 }

@@ -13,8 +13,10 @@ bool search_wants_file(const tail_options *options, const folder *place, const c
 void search_folders(text_log_list *found, const tail_context *context, folder *const *places,
                     size_t count);
 
-/* For a path that the user gave. Returns whether it is a text log. */
+/* For a path that the user gave. Returns whether it is a text log, or the only path and some other
+ * text, which then gets a notice.
+ */
 bool search_root(text_log_list *found, const tail_context *context, tracked *start,
-                 const char *run_name, bool is_beside_events);
+                 const char *run_name, bool is_beside_events, bool is_alone);
 
 #endif

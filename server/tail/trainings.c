@@ -25,7 +25,7 @@ static uint64_t size_of(const text_log *log) {
 }
 
 static const opening *opening_of(const text_log *log) {
-    return &log->file->known.best.first;
+    return &log->file->as_log->first;
 }
 
 static bool has_a_twin(const text_log *log) {
@@ -60,7 +60,7 @@ static bool openings_agree(const text_log *a, const text_log *b, size_t most, do
 static bool are_comparable(const text_log *a, const text_log *b) {
     const opening *first = opening_of(a), *second = opening_of(b);
 
-    return a->file->known.best.shape.lead_column == b->file->known.best.shape.lead_column &&
+    return a->file->as_log->shape.lead_column == b->file->as_log->shape.lead_column &&
            first->count > 1 && second->count > 1 &&
            first->steps[1] - first->steps[0] == second->steps[1] - second->steps[0];
 }
@@ -119,12 +119,11 @@ static span own_name(const text_log *log, bool with_extension) {
 }
 
 static bool is_folder_in_home(const text_log *log, span name) {
-    for (size_t i = 0; log->home && i < log->home->entries.count; i++) {
-        const tracked *item = log->home->entries.items[i];
-        if (item->is_folder && span_equal(span_of(item->name), name))
-            return true;
-    }
-    return false;
+    char *wanted = must_format("%.*s", (int)name.size, (const char *)name.data);
+    const tracked *item = log->home ? folder_find(log->home, wanted) : NULL;
+
+    free(wanted);
+    return item && item->is_folder;
 }
 
 static void name_runs(text_log *logs, const size_t *originals, size_t count) {

@@ -29,7 +29,7 @@ void trainings_sort(text_log *logs, size_t count);
 size_t stem_size(const char *file_name);
 
 static inline syntax_kind syntax_of(const text_log *log) {
-    return log->file->known.best.shape.syntax;
+    return log->file->as_log->shape.syntax;
 }
 
 #endif

@@ -256,10 +256,10 @@ static bool is_text_root(const tree *logs, const walk *round, const root *each,
     if (start->as_text && (round->is_poll || start->is_stale))
         start->as_text->is_checked = false;
     return search_root(found, &logs->context, start, each->run_name,
-                       has_event_root(logs, each->run_name));
+                       has_event_root(logs, each->run_name), logs->roots.count == 1);
 }
 
-/* A lone file that is no text log is an event file, whatever its name. Among several paths, as from
+/* A lone file that is no text is an event file, whatever its name. Among several paths, as from
  * a glob, its name must say so.
  */
 static void check_file_roots(tree *logs, const walk *round, text_log_list *found) {

@@ -75,13 +75,20 @@ static size_t count_of_byte(span text, uint8_t byte) {
     return count;
 }
 
-/* A log may have a few stray bytes, or a hole of zeros where a disk lost some. */
+/* Other than those that a terminal is sent. */
+static bool is_control(uint8_t byte) {
+    return byte < '\a' || (byte > '\r' && byte < ' ' && byte != '\x1b');
+}
+
+/* A log may have a few stray bytes, or a hole of zeros where a disk lost some. An event file begins
+ * with a length of eight bytes, and may go on with any amount of logged text.
+ */
 static bool is_binary(span text) {
     size_t controls = 0, size = text.size < FIRST_BYTES / 8 ? text.size : FIRST_BYTES / 8;
 
     for (size_t i = 0; i < size; i++)
-        controls += text.data[i] < '\a';
-    return 32 * controls > size;
+        controls += is_control(text.data[i]);
+    return 32 * controls > size || (size >= sizeof(uint64_t) && load_u64(text.data) <= UINT32_MAX);
 }
 
 static bool starts_as_json(span text) {
@@ -187,9 +194,9 @@ static void probe(recognition *found, int fd, uint64_t file_size, text_encoding 
                   const char *path) {
     excerpt part = {0};
 
-    for (uint64_t offset = MAX_HEAD_BYTES; offset < file_size && !found->is_final && !found->error;
-         offset *= 2) {
+    for (uint64_t offset = MAX_HEAD_BYTES; offset < file_size && !found->error; offset *= 2) {
         found->error = excerpt_read(&part, fd, offset, PROBE_BYTES, encoding);
+        found->holds_to = offset + PROBE_BYTES <= file_size ? 2 * offset : 0;
 
         const uint8_t *feed = memchr(part.text.data, '\n', part.text.size);
         span lines = span_after(part.text, feed ? (size_t)(feed - part.text.data) : 0);
@@ -200,7 +207,7 @@ static void probe(recognition *found, int fd, uint64_t file_size, text_encoding 
 
         found->best = seen;
         found->best.first.count = 0; /* these are not its first points */
-        found->is_final = offset + PROBE_BYTES <= file_size;
+        found->holds_to = found->holds_to ? UINT64_MAX : 0;
         break;
     }
     excerpt_free(&part);
@@ -220,16 +227,19 @@ recognition recognize(int fd, uint64_t file_size, const char *path) {
                                               : size;
         found.error = excerpt_read(&head, fd, mark_size, wanted, encoding);
 
-        bool is_text = !is_binary(head.text), is_unended = is_whole && excerpt_end_line(&head);
-        found.best = is_text ? try_all(head.text, is_unended, encoding, path) : (glance){0};
-        wants_more = is_text && deserves_more(head.text, &found.best, path);
+        found.is_text = !is_binary(head.text);
+
+        bool is_unended = is_whole && excerpt_end_line(&head);
+        found.best = found.is_text ? try_all(head.text, is_unended, encoding, path) : (glance){0};
+        wants_more = found.is_text && deserves_more(head.text, &found.best, path);
     }
 
     bool probes = wants_more && !is_whole && found.best.is != LIKENESS_LOG &&
                   may_be_console(head.text, &found.best, path);
-    found.is_final = !is_whole && !probes && !found.error;
+    found.holds_to = is_whole ? 0 : UINT64_MAX;
     if (probes)
         probe(&found, fd, file_size, encoding, path);
+    found.holds_to = found.error ? 0 : found.holds_to;
     excerpt_free(&head);
     return found;
 }

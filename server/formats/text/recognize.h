@@ -8,8 +8,9 @@
 
 typedef struct {
     glance best;
-    bool is_final; /* appending to the file cannot change it */
-    int error;     /* an errno, or 0 */
+    uint64_t holds_to; /* appending cannot change it while the file is no larger than this */
+    bool is_text;
+    int error; /* an errno, or 0 */
 } recognition;
 
 /* It depends on the contents and the name alone. */

@@ -105,7 +105,10 @@ static void refuse_long_line(text_state *file) {
                file->has_given_up ? "the rest" : "it");
 }
 
-/* Returns whether it stopped only because its turn was over. */
+/* Returns whether it stopped only because its turn was over, or because the file has just been
+ * rewritten in place. What lies at the offset is then no line's start, and the next turn starts
+ * over.
+ */
 static bool read_lines(reading *now) {
     text_state *file = now->file;
     text_encoding encoding = file->placing.shape.encoding;
@@ -119,6 +122,9 @@ static bool read_lines(reading *now) {
         size_t wanted = left < size ? (size_t)left : size;
         now->result.error =
             excerpt_read(now->window, now->given->fd, file->offset, wanted, encoding);
+        if (!now->result.error && !landmarks_stand(&now->given->into->marks, now->given->fd))
+            return true;
+
         size_t taken = now->result.error ? 0 : read_window(now);
         move_on(now, encoding_size_in_file(encoding, (span){now->window->text.data, taken}));
 
@@ -159,13 +165,16 @@ static bool must_start_over(const reading *now) {
            (file->is_taken_ended || now->given->file_size == file->size);
 }
 
+static bool may_be_other_layout(const reading *now) {
+    return !now->file->written_in ||
+           (now->given->has_changed && now->given->file_size > now->file->known.holds_to);
+}
+
 static turn_result read_turn(void *state, void *scratch, const turn *given) {
     reading now = {state, scratch, given, {0}};
     text_state *file = state;
 
-    if (must_start_over(&now) ||
-        ((!file->written_in || (given->has_changed && !file->known.is_final)) &&
-         !recognize_again(&now)))
+    if (must_start_over(&now) || (may_be_other_layout(&now) && !recognize_again(&now)))
         return (turn_result){.has_healed = true};
 
     file->size = given->file_size;
