@@ -78,7 +78,7 @@ static const column *choose_lead(const first_rows *taken, syntax_kind kind) {
 
     for (const column *each; (each = map_next(&taken->read.columns, &position));) {
         bool may_lead =
-            kind == SYNTAX_MLFLOW ? strcmp(each->name, "step") != 0 : fit_as_lead(each) > 0;
+            kind == SYNTAX_MLFLOW ? strcmp(each->name, MLFLOW_STEP) != 0 : fit_as_lead(each) > 0;
         if (each->numbers && may_lead && (!best || is_better_lead(each, best)))
             best = each;
     }
@@ -119,7 +119,7 @@ static const column *choose_step(const first_rows *taken, const column *lead, sy
     size_t position = 0;
 
     if (kind == SYNTAX_MLFLOW)
-        return map_get(&taken->read.columns, span_of("step"));
+        return map_get(&taken->read.columns, span_of(MLFLOW_STEP));
     for (const column *each; (each = map_next(&taken->read.columns, &position));) {
         int order = best ? COMPARE(each->step_rank, best->step_rank) : each->step_rank;
         if ((order > 0 || (best && !order && strcmp(each->name, best->name) < 0)) &&

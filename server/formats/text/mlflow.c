@@ -36,7 +36,7 @@ static void read_line(rows *into, span name, span line) {
         rows_doubt(into, "it is not a time, a value and a step, and is left out");
         return;
     }
-    rows_add(into, rows_column(into, span_of("step")), step);
+    rows_add(into, rows_column(into, span_of(MLFLOW_STEP)), step);
     rows_add(into, rows_column(into, name), value);
     into->open.time = column_time(time, milliseconds);
     rows_end(into);

@@ -30,6 +30,9 @@ typedef struct {
 extern const syntax delimited_syntax, json_lines_syntax, json_document_syntax, mlflow_syntax,
     console_syntax;
 
+/* The column of MLflow's steps. No file, and so no metric, can have this name. */
+#define MLFLOW_STEP "/step"
+
 const syntax *syntax_of_kind(syntax_kind kind);
 
 /* Takes a complete line off the text, less its end: an LF, a CR, or a CR and an LF. `*is_redrawn`,
