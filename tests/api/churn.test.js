@@ -8,6 +8,7 @@ import { range, seeded } from "../support/checks.js";
 import { churn } from "../support/churn.js";
 import { MODES, assertLikeFresh, serve } from "../support/logs.js";
 import { tempFolder } from "../support/server.js";
+import { FRACTION, textChurn } from "../support/text-churn.js";
 
 const SEEDS = range(
   Number(process.env.CHURN_SEEDS ?? 2),
@@ -19,6 +20,17 @@ async function serialsServed(server) {
   const routes = ["scalars?tag_glob=serial", "scalars?tag_glob=serial&superseded=true"];
   const series = await Promise.all(routes.map(server.list));
   return new Set(series.flat().flatMap(({ points }) => points.value));
+}
+
+/** Returns how many points there are. */
+async function assertWholeNumbers(server) {
+  const values = (await server.list("scalars")).flatMap(({ points }) => points.value);
+
+  assert.deepEqual(
+    values.filter((value) => value !== "NaN" && value % 1 !== FRACTION),
+    [],
+  );
+  return values.length;
 }
 
 for (const seed of SEEDS) {
@@ -43,6 +55,26 @@ for (const seed of SEEDS) {
             logs.intactSerials().filter((serial) => !served.has(serial)),
             [],
           );
+        }
+      }
+    });
+
+    test(`so do text logs, with no half number, by ${mode} alone (seed ${seed})`, async (t) => {
+      const random = seeded(seed);
+      const logs = textChurn(tempFolder(t), random);
+      const server = await serve(t, [logs.root, ...options]);
+
+      for (const change of range(ROUNDS * CHANGES_PER_ROUND, 1)) {
+        logs.change();
+
+        if (!random(4)) {
+          await sleep(random(25));
+          await server.get("health");
+          await assertWholeNumbers(server);
+        }
+        if (change % CHANGES_PER_ROUND === 0) {
+          await assertLikeFresh(t, server);
+          assert.ok((await assertWholeNumbers(server)) > 0);
         }
       }
     });
