@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { basename, dirname, join } from "node:path";
 import { eventFile } from "./events.js";
 import { startServer, tempFolder, until } from "./server.js";
+import { writeText } from "./texts.js";
 
 /** Options that put the poll out of reach, so that only inotify can bring a change. */
 export const NO_POLL = ["--poll", "1h"];
@@ -33,11 +34,17 @@ const DATA_ROUTES = [
 
 /**
  * Appends to event files below `root`. A key of `logs` is a file's path if it has "tfevents" in it,
- * and otherwise a run's folder. Its value is a Buffer or a list of them.
+ * and otherwise a run's folder. Its value is a Buffer or a list of them. If the value is a string,
+ * or comes from `saved`, the key is the path of a text file, which is written anew.
  */
 export function writeLogs(root, logs) {
   for (const [name, records] of Object.entries(logs)) {
     const path = join(root, name);
+    if (typeof records === "string" || records.saved) {
+      writeText(path, records);
+      continue;
+    }
+
     const isFile = basename(name).includes("tfevents");
     const file = isFile ? eventFile(dirname(path), basename(path)) : eventFile(path);
     file.append(Buffer.concat([records].flat()));
