@@ -17,6 +17,7 @@ typedef struct {
     const finding *crash;  /* among the findings, or NULL */
     finding_list notes;    /* causes first */
     progress moving;
+    bool lacks_loss; /* its trial has scalars, but no training loss or reward is known among them */
 } verdict;
 
 /* Judges the runs of one trial, as view_trial gives them, and fills in a verdict for each. `now`,

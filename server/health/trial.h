@@ -33,6 +33,7 @@ typedef struct {
     const bool *is_active;     /* for each of them */
     LIST(trial_series) series; /* less the ignored */
     scan *walk;                /* scratch */
+    double resumed_at;         /* in a new folder; 0 if it never was */
 
     /* The scalars that stand for the whole trial. Each may be NULL. */
     trial_series *loss, *held_out_loss, *score, *rate, *gradient;
@@ -64,7 +65,7 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
 void trial_close(trial *judged);
 
 /* Whether a later run of the trial has resumed this one. */
-bool trial_is_outdated(const run_view_list *runs, size_t index);
+bool trial_is_outdated(const trial *judged, size_t run_index);
 
 bool is_training_loss(const trial_series *each);
 bool trial_has_series(const trial *judged, bool (*is_wanted)(const trial_series *));

@@ -92,6 +92,13 @@ static char *describe_state(const report *run) {
     return buffer_take(&text);
 }
 
+static char *describe_peer(const report *peer) {
+    char *state = describe_state(peer), *text = must_format("(%s)", state);
+
+    free(state);
+    return text;
+}
+
 static char *describe_step(const report *run, bool has_room_for_total) {
     double total_steps = run->judged->moving.total_steps;
 
@@ -115,7 +122,8 @@ static void describe_run(row *into, const ranked *each, bool is_stacked, double 
     double left_s = run->judged->moving.eta_seconds;
 
     into->cells[RUN] = must_strdup(each->name);
-    into->cells[STATE] = describe_state(run);
+    into->cells[STATE] =
+        each->troubled_peer ? describe_peer(each->troubled_peer) : describe_state(run);
     into->cells[STEP] = describe_step(run, !is_stacked);
     if (newest > now + CLOCK_TOLERANCE_S)
         into->cells[AGE] = must_strdup("future");

@@ -76,7 +76,7 @@ static void gather(trial *judged, finding *crash, const finding_list *findings) 
 void rule_crashed(trial *judged, finding_list *findings) {
     for (size_t run_index = 0; run_index < judged->runs->count; run_index++) {
         const run_view *owner = &judged->runs->items[run_index];
-        if (!outcome_is_crash(&owner->outcome) || trial_is_outdated(judged->runs, run_index))
+        if (!outcome_is_crash(&owner->outcome) || trial_is_outdated(judged, run_index))
             continue;
 
         finding crash = {.kind = FINDING_CRASHED,

@@ -43,6 +43,7 @@
  * @property {RunState} state
  * @property {boolean} active
  * @property {Outcome | null} [outcome]
+ * @property {boolean} lacks_loss Whether no training loss or reward was recognised in its trial.
  * @property {number | null} first_time
  * @property {number | null} last_time
  * @property {number | null} last_step
