@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../../server"
 
 # A folder includes only itself and those before it.
 order="base os sample store query load formats tail health alerts api http export terminal record
-    demo cli"
+    job demo cli"
 
 # Outside os/: the headers of C, of POSIX, of the compiler, and of our libraries.
 portable="ctype errno float inttypes limits locale math signal stdalign stdarg stdatomic stdbool
@@ -28,7 +28,7 @@ find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
     function may_include_format(name) {
         return index(file, name) == 1 || file == "formats/table.c" ||
             (name == "formats/text/" && folder == "tail") ||
-            (name == "formats/tfevents/" && (folder == "record" || folder == "demo"))
+            (name == "formats/tfevents/" && (folder == "record" || folder == "job" || folder == "demo"))
     }
 
     BEGIN {
