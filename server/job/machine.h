@@ -13,8 +13,14 @@ typedef struct {
 
 typedef LIST(gauge) gauge_list;
 
-/* `folder` is the one whose free space counts, and is borrowed. */
+/* `folder` is the one whose free space counts, and is borrowed. This may start nvidia-smi, as a
+ * child that dies with the calling thread, so the caller must be outside `job`'s family or skipped.
+ */
 machine *machine_open(process_family job, const char *folder, double every_s);
+
+/* For tests: /proc, /sys and /dev are looked for in the folder `root`, which is borrowed. */
+machine *machine_open_under(const char *root, process_family job, const char *folder,
+                            double every_s);
 
 /* Never waits. What the machine does not have is left out. */
 gauge_list machine_sample(machine *watched);

@@ -11,7 +11,7 @@ order="base os sample store query load formats tail health alerts api http expor
 portable="ctype errno float inttypes limits locale math signal stdalign stdarg stdatomic stdbool
     stddef stdint stdio stdlib string time wchar
     arpa/inet dirent fcntl fnmatch ftw netdb poll pthread strings sys/resource sys/socket sys/stat
-    sys/types sys/un sys/wait unistd
+    sys/statvfs sys/types sys/un sys/wait unistd
     arm_acle nmmintrin
     cjson/cJSON microhttpd yaml zlib"
 
