@@ -4,7 +4,7 @@
 #include "alerts/endings.h"
 
 static bool is_empty(const run_view *view) {
-    return view->times.last == 0 && !view->has_last_step;
+    return view->times.last == 0 && !view->has_last_step && !view->outcome.kind;
 }
 
 /* What a copy of an old log holds is old too, in however many pieces it comes. */

@@ -54,7 +54,9 @@ static bool has_alert(const report *latest, const alert_rules *rules) {
 static bool ends_trial(const watched_trial *runs, const outcome *ending) {
     for (size_t i = 0; ending->kind && i < runs->count; i++) {
         const run_view *other = &runs->reports[i].view;
-        if (&other->outcome != ending && !outcome_stands_after(ending, other->times.last))
+        bool shares_it = other->outcome.is_recorded && other->outcome.time == ending->time;
+        if (&other->outcome != ending && !shares_it &&
+            !outcome_stands_after(ending, other->times.last))
             return false;
     }
     return ending->kind != OUTCOME_NONE;

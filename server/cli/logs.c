@@ -150,7 +150,8 @@ bool logs_report_no_events(logs *opened) {
     bool has_events = false;
 
     for (size_t i = 0; i < runs.count; i++)
-        has_events |= runs.items[i].has_last_step || runs.items[i].times.last > 0;
+        has_events |= runs.items[i].has_last_step || runs.items[i].times.last > 0 ||
+                      runs.items[i].outcome.kind;
     run_views_free(&runs);
 
     if (!has_events)

@@ -110,6 +110,7 @@ static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *
     for (size_t i = 0; i < runs.count; i++) {
         report each = {runs.items[i], judged[i], 0};
         series_views_free(&each.view.series);
+        series_views_free(&each.view.machine);
         keep(verdicts, &each, revision);
 
         /* The view that was asked about makes way, so that it is of the same instant. */
@@ -209,6 +210,7 @@ report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_
         *made = (report){runs.items[i], judged[i],
                          health_next_change(&runs.items[i].times, verdicts->options, now)};
         series_views_free(&made->view.series);
+        series_views_free(&made->view.machine);
         keep(verdicts, made, revision);
     }
     health_scratch_free(&scratch);

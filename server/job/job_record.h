@@ -1,13 +1,10 @@
-/* The event file that `tailboard run` writes beside a job's logs. docs/run.md describes its format.
+/* The event file that `tailboard run` writes beside a job's logs. docs/job-record.md describes it.
  */
 #ifndef JOB_JOB_RECORD_H
 #define JOB_JOB_RECORD_H
 
 #include "job/machine.h"
 #include "store/store.h"
-
-/* The job's output, in the same folder. */
-#define CONSOLE_FILE_NAME "tailboard-console.log"
 
 typedef struct job_record job_record;
 

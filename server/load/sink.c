@@ -9,6 +9,7 @@
 sink sink_start(sink_origin origin) {
     return (sink){.origin = origin,
                   .target = source_new(origin.data, origin.path),
+                  .facts.is_job_record = job_is_record(origin.path),
                   .tags.wanted = origin.wanted_tags};
 }
 
@@ -36,6 +37,16 @@ static void note_excess(const sink *into, excess *past_limit, uint64_t offset, s
 void sink_note_start(sink *into, moment at) {
     *list_add(&into->facts.starts) = at;
     into->generation++;
+}
+
+void sink_note_outcome(sink *into, const outcome *ending) {
+    outcome_free(&into->facts.outcome);
+    into->facts.outcome = outcome_copy(ending);
+    into->generation++;
+}
+
+void sink_skip_newer(sink *into, uint64_t offset) {
+    note_excess(into, &into->too_new, offset, 1);
 }
 
 tag_state *sink_find_tag(sink *into, span name, uint64_t offset) {
@@ -141,6 +152,9 @@ void sink_add(sink *into, batch *points, tag_state *tag, const sample *value, mo
               uint64_t offset, size_t index) {
     uint64_t order = into->value_count++;
     segment *part = place_point(into, tag, value, at.step, offset);
+
+    if (into->facts.outcome.kind)
+        outcome_free(&into->facts.outcome);
     if (!part)
         return;
 
@@ -216,5 +230,11 @@ void sink_report(const sink *into, notice_list *notices) {
                    MAX_SERIES_PER_FILE, "series; is a step part of a tag's name?");
     report_skipped(&into->excess_hparams, path, notices, "the file has more than",
                    MAX_HPARAMS_PER_FILE, "hyperparameters");
-    report_steps(into, notices);
+    if (into->too_new.count)
+        *list_add(notices) =
+            notice_make(NOTICE_UNREADABLE, path, into->too_new.offset, into->too_new.time,
+                        must_strdup("a newer tailboard wrote this, so how the job ended is not "
+                                    "known; upgrade to read it"));
+    if (!into->facts.is_job_record)
+        report_steps(into, notices);
 }

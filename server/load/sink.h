@@ -63,7 +63,7 @@ typedef struct {
     damage_list damaged;
     doubt_list doubts;
     disorder disordered;
-    excess long_tags, excess_series, excess_restarts, excess_hparams;
+    excess long_tags, excess_series, excess_restarts, excess_hparams, too_new;
 } sink;
 
 /* It gets a new source. */
@@ -86,6 +86,12 @@ static inline void sink_note_line(sink *into, uint64_t line) {
 
 /* The file says that training begins again from here. */
 void sink_note_start(sink *into, moment at);
+
+/* The file says how its training ended. That holds until sink_add is given another value. */
+void sink_note_outcome(sink *into, const outcome *ending);
+
+/* Counts a value that was left out, as a later version of tailboard wrote it. */
+void sink_skip_newer(sink *into, uint64_t offset);
 
 /* NULL for a tag that is past a limit. Its value then counts as skipped. */
 tag_state *sink_find_tag(sink *into, span name, uint64_t offset);

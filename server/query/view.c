@@ -4,6 +4,8 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "store/jobs.h"
+#include "store/series.h"
 #include "store/settle.h"
 #include "store/trials.h"
 
@@ -78,18 +80,22 @@ static segment_view view_segment(const segment *part) {
     return view;
 }
 
-static series_view view_one_series(run *owner, const series *each) {
+/* `only` is the one file whose points are wanted, or NULL. */
+static series_view view_one_series(run *owner, const series *each, const source *only) {
     run_settle(owner);
 
     series_view view = {.run = label_retain(owner->name),
                         .tag = label_retain(each->tag),
                         .detail = label_retain(each->segments.items[0]->detail),
                         .kind = each->kind,
-                        .run_start = owner->times.first,
-                        .segments = must_alloc(each->segments.count * sizeof *view.segments),
-                        .segment_count = each->segments.count};
-    for (size_t i = 0; i < view.segment_count; i++)
-        view.segments[i] = view_segment(each->segments.items[i]);
+                        .run_start = series_is_of_machine(each)
+                                         ? each->segments.items[0]->source->facts.times.first
+                                         : owner->times.first,
+                        .segments = must_alloc(each->segments.count * sizeof *view.segments)};
+    for (size_t i = 0; i < each->segments.count; i++) {
+        if (!only || each->segments.items[i]->source == only)
+            view.segments[view.segment_count++] = view_segment(each->segments.items[i]);
+    }
     return view;
 }
 
@@ -102,7 +108,7 @@ series_view_list view_series(store *data, const selection *which) {
         size_t index = 0;
         for (const series *each; (each = next_series(owner, which, &index));) {
             if (selection_on_page(which, &seen))
-                *list_add(&views) = view_one_series(owner, each);
+                *list_add(&views) = view_one_series(owner, each, NULL);
         }
     }
     pthread_mutex_unlock(&data->lock);
@@ -193,20 +199,15 @@ static outcome dated_outcome(const file_facts *facts) {
 }
 
 /* `tailboard run` knows more of an ending than the log that shows the same one. */
-static bool is_later_outcome(const outcome *a, const outcome *b) {
-    if (a->is_recorded != b->is_recorded)
-        return a->is_recorded ? outcome_stands_after(a, b->time)
-                              : !outcome_stands_after(b, a->time);
-    return a->time >= b->time;
-}
-
-static outcome standing_outcome(const run *owner, double now) {
-    const source *teller = NULL;
+static outcome standing_outcome(const store *data, const run *owner, double now) {
+    const source *teller = jobs_find_ending(data, owner);
     outcome latest = {0};
+    if (teller)
+        return outcome_copy(&teller->facts.job.outcome);
 
     for (size_t i = 0; i < owner->sources.count; i++) {
         outcome own = dated_outcome(&owner->sources.items[i]->facts);
-        if (own.kind && (!teller || is_later_outcome(&own, &latest))) {
+        if (own.kind && (!teller || own.time >= latest.time)) {
             teller = owner->sources.items[i];
             latest = own;
         }
@@ -217,7 +218,7 @@ static outcome standing_outcome(const run *owner, double now) {
         double written = file->facts.times.latest;
 
         /* The order of a log's lines says more than the dates in them, which may have no zone. */
-        bool is_same_log = !latest.is_recorded && strcmp(file->path->text, teller->path->text) == 0;
+        bool is_same_log = strcmp(file->path->text, teller->path->text) == 0;
         if (!is_same_log && written <= now + CLOCK_TOLERANCE_S &&
             !outcome_stands_after(&latest, written))
             return (outcome){0};
@@ -246,7 +247,8 @@ static run_view view_one_run(const store *data, run *owner, double now) {
                      .was_in_first_load = owner->was_in_first_load,
                      .first_load_time = owner->first_load_time,
                      .times = owner->times,
-                     .outcome = standing_outcome(owner, now),
+                     .outcome = standing_outcome(data, owner, now),
+                     .is_only_record = !owner->sources.count,
                      .has_many_steps = owner->has_many_steps,
                      .has_last_step = owner->has_last_step,
                      .last_step = owner->last_step};
@@ -255,6 +257,8 @@ static run_view view_one_run(const store *data, run *owner, double now) {
     inherit_hparams(&view, owner);
     for (size_t i = 0; i < owner->sources.count; i++)
         add_file_facts(&view, owner->sources.items[i], now);
+    for (size_t i = 0; i < owner->records.count; i++)
+        notices_append(&view.notices, &owner->records.items[i]->facts.notices);
     if (owner->replacing)
         *list_add(&view.notices) = replacement_notice(owner->replacing);
     return view;
@@ -276,6 +280,24 @@ run_view_list view_runs(store *data, const selection *which, double now) {
     return views;
 }
 
+static series_view_list view_machine(const store *data, const run *owner) {
+    const source *record = jobs_find_cover(data, owner);
+    series_view_list views = {0};
+
+    for (size_t i = 0; record && record->run && i < record->run->series.count; i++) {
+        const series *each = record->run->series.items[i];
+        if (each->kind != KIND_SCALAR || !series_is_of_machine(each))
+            continue;
+
+        series_view view = view_one_series(record->run, each, record);
+        if (view.segment_count)
+            *list_add(&views) = view;
+        else
+            series_view_free(&view);
+    }
+    return views;
+}
+
 run_view_list view_trial(store *data, const char *run_name, double now) {
     run_view_list views = {0};
 
@@ -285,9 +307,11 @@ run_view_list view_trial(store *data, const char *run_name, double now) {
     for (run *member = asked ? asked->first_member : NULL; member; member = member->next_member) {
         run_view view = view_one_run(data, member, now);
         for (size_t i = 0; i < member->series.count; i++) {
-            if (kind_traits_of(member->series.items[i]->kind)->is_numeric)
-                *list_add(&view.series) = view_one_series(member, member->series.items[i]);
+            const series *each = member->series.items[i];
+            if (kind_traits_of(each->kind)->is_numeric && !series_is_of_machine(each))
+                *list_add(&view.series) = view_one_series(member, each, NULL);
         }
+        view.machine = view_machine(data, member);
         *list_add(&views) = view;
     }
     pthread_mutex_unlock(&data->lock);
@@ -302,6 +326,7 @@ void run_view_free(run_view *view) {
     outcome_free(&view->outcome);
     notices_free(&view->notices);
     series_views_free(&view->series);
+    series_views_free(&view->machine);
 }
 
 void run_views_free(run_view_list *views) {
@@ -365,6 +390,33 @@ tag_view_list view_tags(store *data, const selection *which) {
 void tag_views_free(tag_view_list *views) {
     for (size_t i = 0; i < views->count; i++)
         label_release(views->items[i].tag);
+    list_free(views);
+}
+
+log_files_list view_log_files(store *data) {
+    log_files_list views = {0};
+
+    pthread_mutex_lock(&data->lock);
+    for (size_t i = 0; i < data->runs.count; i++) {
+        const run *owner = data->runs.items[i];
+        log_files view = {.name = label_retain(owner->name)};
+        for (size_t s = 0; s < owner->sources.count; s++) {
+            const source *file = owner->sources.items[s];
+            view.bytes += file->facts.bytes_total;
+            if (file->facts.bytes_total)
+                *list_add(&view.paths) = label_retain(file->path);
+        }
+        *list_add(&views) = view;
+    }
+    pthread_mutex_unlock(&data->lock);
+    return views;
+}
+
+void log_files_free(log_files_list *views) {
+    for (size_t i = 0; i < views->count; i++) {
+        label_release(views->items[i].name);
+        labels_free(&views->items[i].paths);
+    }
     list_free(views);
 }
 

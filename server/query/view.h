@@ -50,7 +50,8 @@ typedef struct {
     bool is_resume;       /* it goes on from an earlier run of its trial */
     bool is_of_scalars;   /* add_scalars made it, so its split says more than its tag */
 
-    bool is_loading; /* one of its files is still being read */
+    bool is_only_record; /* its folder has a job's record, and no log */
+    bool is_loading;     /* one of its files is still being read */
     bool was_in_first_load;
     double first_load_time; /* of its newest event when the first load ended */
     timeline times;
@@ -62,6 +63,11 @@ typedef struct {
     hparam_list hparams; /* its own, over those of its trial's other runs */
     notice_list notices;
     series_view_list series; /* from view_trial alone: those that hold numbers */
+
+    /* From view_trial alone: the `system/…` series of the job that wrote or is writing the run, for
+     * that attempt only. They may be another run's, and are never among `series`.
+     */
+    series_view_list machine;
 } run_view;
 
 typedef LIST(run_view) run_view_list;
@@ -92,6 +98,18 @@ void run_views_free(run_view_list *views);
 
 tag_view_list view_tags(store *data, const selection *which);
 void tag_views_free(tag_view_list *views);
+
+/* A run's logs that are not empty. A job's record is no log. */
+typedef struct {
+    label *name;
+    label_list paths;
+    uint64_t bytes;
+} log_files;
+
+typedef LIST(log_files) log_files_list;
+
+log_files_list view_log_files(store *data);
+void log_files_free(log_files_list *views);
 
 /* The names of the selected runs alone, whatever their tags. */
 label_list view_run_names(store *data, const name_filter *runs);

@@ -13,6 +13,14 @@ const char *outcome_kind_name(outcome_kind kind) {
     return names[kind];
 }
 
+outcome_kind outcome_kind_named(span name) {
+    outcome_kind kind = OUTCOME_STOPPED;
+
+    while (kind && !span_equal(name, span_of(outcome_kind_name(kind))))
+        kind--;
+    return kind;
+}
+
 bool outcome_stands_after(const outcome *ending, double time) {
     bool is_notice = ending->kind == OUTCOME_KILLED && !ending->is_recorded && !ending->signal;
 

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "base/bytes.h"
+
 typedef enum {
     OUTCOME_NONE, /* it goes on, or nothing says how it ended */
     OUTCOME_FINISHED,
@@ -25,6 +27,9 @@ typedef struct {
 } outcome;
 
 const char *outcome_kind_name(outcome_kind kind);
+
+/* OUTCOME_NONE for any other name. */
+outcome_kind outcome_kind_named(span name);
 
 static inline bool outcome_is_crash(const outcome *ending) {
     return ending->kind == OUTCOME_FAILED || ending->kind == OUTCOME_KILLED;

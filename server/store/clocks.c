@@ -35,6 +35,9 @@ static const series *longest_shared_series(const run *owner) {
     for (size_t i = 0; i < owner->series.count; i++) {
         const segment_list *parts = &owner->series.items[i]->segments;
         size_t points = 0;
+        if (series_is_of_machine(owner->series.items[i]))
+            continue;
+
         for (size_t s = 0; parts->count > 1 && s < parts->count; s++) {
             const chunk_list *chunks = &parts->items[s]->chunks;
             points +=
@@ -94,8 +97,10 @@ void clocks_settle(run *owner) {
 
     const series *guide = owner->sources.count > 1 ? longest_shared_series(owner) : NULL;
     segment_list by_step = {0};
-    for (size_t i = 0; guide && i < guide->segments.count; i++)
-        *list_add(&by_step) = guide->segments.items[i];
+    for (size_t i = 0; guide && i < guide->segments.count; i++) {
+        if (!segment_is_of_machine(guide->segments.items[i]))
+            *list_add(&by_step) = guide->segments.items[i];
+    }
     list_sort(&by_step, compare_first_steps);
 
     for (size_t i = 1; i < by_step.count; i++) {

@@ -11,7 +11,9 @@ void facts_copy(file_facts *to, const file_facts *from) {
                        .outcome = outcome_copy(&from->outcome),
                        .is_in_order = from->is_in_order,
                        .bytes_read = from->bytes_read,
-                       .bytes_total = from->bytes_total};
+                       .bytes_total = from->bytes_total,
+                       .is_job_record = from->is_job_record,
+                       .job = job_ending_copy(&from->job)};
 
     for (size_t i = 0; i < from->starts.count; i++)
         *list_add(&to->starts) = from->starts.items[i];
@@ -24,6 +26,7 @@ void facts_free(file_facts *facts) {
     notices_free(&facts->notices);
     hparams_free(&facts->hparams);
     outcome_free(&facts->outcome);
+    job_ending_free(&facts->job);
     *facts = (file_facts){0};
 }
 

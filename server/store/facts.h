@@ -7,7 +7,7 @@
 
 #include "base/list.h"
 #include "sample/hparam.h"
-#include "sample/outcome.h"
+#include "sample/job.h"
 
 /* When events were written. Wall times of zero or less, NaN and infinity are left out, as some
  * writers put them where they have no time. In a zeroed timeline there is no event yet.
@@ -69,6 +69,10 @@ typedef struct {
     hparam_list hparams;
     outcome outcome; /* if it has no time, `times.last` stands in for that */
     uint64_t bytes_read, bytes_total;
+
+    /* A job's record says nothing of when or how far its run has trained. This never changes. */
+    bool is_job_record;
+    job_ending job;
 } file_facts;
 
 /* `to` must be empty. */

@@ -18,6 +18,7 @@
 #include "store/standing.h"
 
 typedef LIST(segment *) segment_list;
+typedef LIST(source *) source_list;
 
 /* One tag's points from one file, between two of the starts among its facts. */
 struct segment {
@@ -51,9 +52,10 @@ typedef struct {
 typedef LIST(series *) series_list;
 
 typedef struct run {
-    label *name;            /* first, for view.c */
-    LIST(source *) sources; /* oldest first, once settled */
-    series_list series;     /* by tag, then kind */
+    label *name;         /* first, for view.c */
+    source_list sources; /* oldest first, once settled */
+    source_list records; /* of jobs in its folder, which are not among those */
+    series_list series;  /* by tag, then kind */
     uint64_t revision;
     uint64_t declarations_revision; /* at which the kinds that its files declare last changed */
     bool was_in_first_load;
@@ -78,9 +80,10 @@ typedef struct run {
 } run;
 
 struct source {
-    label *path;    /* as it is opened: not clean text */
-    budget *memory; /* the store's */
-    run *run;       /* NULL until it is attached */
+    label *path;         /* as it is opened: not clean text */
+    budget *memory;      /* the store's */
+    run *run;            /* NULL until it is attached */
+    label *folder_below; /* instead, see store_attach_outer */
     segment_list segments;
     file_facts facts;
     uint64_t points;
@@ -108,6 +111,8 @@ struct store {
     LIST(run *) runs;       /* by name */
     store_status status;
     size_t source_count, segment_count; /* of those that are attached */
+    source_list outer_records;          /* see store_attach_outer */
+    size_t record_count;                /* those, and the runs' own */
     budget *memory;                     /* has a lock of its own */
     bool are_trials_settled;
     unsigned writer_count;
@@ -115,6 +120,10 @@ struct store {
     removal removals[REMEMBERED_REMOVALS]; /* a ring */
     size_t removal_count;
 };
+
+static inline bool segment_is_of_machine(const segment *part) {
+    return part->source->facts.is_job_record;
+}
 
 /* Expects the lock to be held. NULL if there is none. */
 run *store_find_run(const store *data, const char *name);

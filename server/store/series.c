@@ -122,6 +122,14 @@ const series *series_find(const run *owner, const char *tag, sample_kind kind) {
     return is_there ? owner->series.items[index] : NULL;
 }
 
+bool series_is_of_machine(const series *each) {
+    for (size_t i = 0; i < each->segments.count; i++) {
+        if (!segment_is_of_machine(each->segments.items[i]))
+            return false;
+    }
+    return true;
+}
+
 double segment_stride(const segment *part) {
     size_t last = part->chunks.count - 1;
     double gaps = (double)last * CHUNK_POINTS + (double)chunk_count(part->chunks.items[last]) - 1;

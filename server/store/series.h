@@ -24,4 +24,7 @@ sample_kind series_declared_kind(const run *owner, label *tag);
 /* The guess at its tag, made when it is first wanted. */
 tag_meaning series_meaning(series *of);
 
+/* Whether all its points come from the records of jobs. */
+bool series_is_of_machine(const series *each);
+
 #endif

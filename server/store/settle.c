@@ -272,7 +272,7 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
     list_sort(&each->segments, compare_segments);
     for (size_t i = 0; each->segments.count > 1 && i < each->segments.count; i++) {
         const segment *part = each->segments.items[i];
-        if (part->source->facts.is_in_order)
+        if (part->source->facts.is_in_order || segment_is_of_machine(part))
             continue;
         if (is_repeat(part))
             *list_add(&repeats) = (repeat){part->low_step, part, 0};
@@ -290,7 +290,9 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
         segment *part = each->segments.items[i];
         list_free(&part->stands.replaced);
         part->place = (uint32_t)i;
-        if (part->source->facts.is_in_order)
+        if (segment_is_of_machine(part))
+            part->stands = (standing){.is_continued = i + 1 < each->segments.count};
+        if (part->source->facts.is_in_order || segment_is_of_machine(part))
             continue;
 
         part->stands = (standing){.clock_offset = part->source->clock_offset};
@@ -374,15 +376,20 @@ static void set_last_step(run *owner) {
     const moment_list *restarts = &owner->restarts;
     moment since =
         restarts->count ? restarts->items[restarts->count - 1] : (moment){INT64_MIN, -INFINITY};
+    int64_t some_step = 0;
 
-    owner->has_last_step = owner->series.count > 0;
+    owner->has_last_step = false;
     owner->last_step = since.step;
     owner->has_many_steps = false;
     for (size_t i = 0; i < owner->series.count; i++) {
         const segment_list *parts = &owner->series.items[i]->segments;
         for (size_t s = 0; s < parts->count; s++) {
             moment last = parts->items[s]->last;
-            int64_t some_step = owner->series.items[0]->segments.items[0]->first.step;
+            if (segment_is_of_machine(parts->items[s]))
+                continue;
+
+            some_step = owner->has_last_step ? some_step : parts->items[s]->first.step;
+            owner->has_last_step = true;
             owner->has_many_steps |=
                 last.step != some_step || parts->items[s]->high_step != some_step;
             const file_facts *facts = &parts->items[s]->source->facts;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "store/jobs.h"
 #include "store/series.h"
 
 /* What stays in memory for each of these, here and in their reader, with the allocator's share. The
@@ -37,6 +38,7 @@ void store_free(store *data) {
     for (size_t i = 0; i < REMEMBERED_REMOVALS; i++)
         label_release(data->removals[i].run_name);
     list_free(&data->runs);
+    list_free(&data->outer_records);
     budget_free(data->memory);
     pthread_cond_destroy(&data->changed);
     pthread_cond_destroy(&data->settled);
@@ -69,6 +71,7 @@ static void source_free(source *file) {
     list_free(&file->segments);
     facts_free(&file->facts);
     label_release(file->path);
+    label_release(file->folder_below);
     free(file);
 }
 
@@ -107,6 +110,7 @@ static void remove_run(store *data, run *empty) {
     *slot = (removal){empty->name, empty->revision};
 
     list_free(&empty->sources);
+    list_free(&empty->records);
     list_free(&empty->series);
     list_free(&empty->restarts);
     label_release(empty->trial);
@@ -136,8 +140,35 @@ static void link_segments(store *data, source *file, size_t first) {
     data->status.series += file->run->series.count;
 }
 
+static source_list *list_for(store *data, const source *file) {
+    if (!file->run)
+        return &data->outer_records;
+    return file->facts.is_job_record ? &file->run->records : &file->run->sources;
+}
+
+static void enlist(store *data, source *file) {
+    *list_add(list_for(data, file)) = file;
+    data->record_count += file->facts.is_job_record;
+    if (file->facts.is_job_record)
+        jobs_touch_runs(data, file, true, next_revision(data));
+}
+
+static void delist(store *data, const source *file) {
+    source_list *files = list_for(data, file);
+    size_t index = 0;
+
+    while (files->items[index] != file)
+        index++;
+    list_remove(files, index);
+    data->record_count -= file->facts.is_job_record;
+    if (file->facts.is_job_record)
+        jobs_touch_runs(data, file, true, next_revision(data));
+}
+
 static void detach(store *data, source *file) {
     run *owner = file ? file->run : NULL;
+    if (file && file->folder_below)
+        delist(data, file);
     if (!owner)
         return;
 
@@ -147,20 +178,17 @@ static void detach(store *data, source *file) {
     if (series_unlink(file))
         owner->declarations_revision = next_revision(data);
     data->status.series += owner->series.count;
-    size_t index = 0;
-    while (owner->sources.items[index] != file)
-        index++;
-    list_remove(&owner->sources, index);
+    delist(data, file);
 
     owner->revision = next_revision(data);
-    if (!owner->sources.count)
+    if (!owner->sources.count && !owner->records.count)
         remove_run(data, owner);
 }
 
 void store_attach(store *data, source *file, const char *run_name, source *replaced) {
     pthread_mutex_lock(&data->lock);
     file->run = find_or_add_run(data, run_name);
-    *list_add(&file->run->sources) = file;
+    enlist(data, file);
     data->are_trials_settled = false;
     link_segments(data, file, 0);
     add_to_totals(data, file);
@@ -169,6 +197,18 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
     pthread_mutex_unlock(&data->lock);
 
     source_free(replaced);
+}
+
+void store_attach_outer(store *data, source *record, const char *folder) {
+    pthread_mutex_lock(&data->lock);
+    record->folder_below = label_new(folder);
+    enlist(data, record);
+    pthread_mutex_unlock(&data->lock);
+}
+
+static bool has_job_news(const file_facts *fresh, const file_facts *stale) {
+    return fresh->times.first != stale->times.first || fresh->job.outcome.kind ||
+           stale->job.outcome.kind;
 }
 
 void store_commit(store *data, source *file, batch *points, const file_facts *facts) {
@@ -198,6 +238,8 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
         add_to_totals(data, file);
         file->run->revision = next_revision(data);
     }
+    if (file->run && fresh.is_job_record)
+        jobs_touch_runs(data, file, has_job_news(&fresh, &stale), data->status.revision);
     uint64_t index_bytes =
         (uint64_t)data->source_count * SOURCE_BYTES + (uint64_t)data->segment_count * SEGMENT_BYTES;
     pthread_mutex_unlock(&data->lock);

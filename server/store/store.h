@@ -37,6 +37,11 @@ source *source_new(store *data, const char *path);
 /* Shows a source under a run. If `replaced` is not NULL, it is removed in the same instant. */
 void store_attach(store *data, source *file, const char *run_name, source *replaced);
 
+/* For the facts of a job's record that lies above all that is read, and so makes no run. Its runs
+ * must be named relative to `folder`, which is named as a run in it would be. No commit may follow.
+ */
+void store_attach_outer(store *data, source *record, const char *folder);
+
 /* Adds a batch of one source's points, and empties the batch. `facts` replace the earlier ones. */
 void store_commit(store *data, source *file, batch *points, const file_facts *facts);
 

@@ -28,14 +28,24 @@ static bool is_root(const run *each) {
     return strcmp(path_last_name(each->name->text), ".") == 0;
 }
 
-/* With --logdir_spec, the run in the folder NAME is called "NAME/.". */
+/* With --logdir_spec, the run in the folder NAME is called "NAME/.". A job's record alone must not
+ * change what the runs below it are taken for.
+ */
 static run *run_in_folder(const store *data, const char *folder) {
     char *as_root = must_format("%s/.", folder);
     run *found = store_find_run(data, folder);
 
     found = found ? found : store_find_run(data, as_root);
     free(as_root);
-    return found;
+    return found && found->sources.count ? found : NULL;
+}
+
+static bool has_points(const run *each) {
+    for (size_t i = 0; i < each->sources.count; i++) {
+        if (each->sources.items[i]->segments.count)
+            return true;
+    }
+    return false;
 }
 
 static const hparam_list *settings_of(const run *each) {
@@ -218,7 +228,7 @@ static run *find_leader(census *all, run *each) {
     }
 
     /* Folders with different settings are trials of their own. */
-    bool is_own = !split && leader && (leader->series.count || is_timestamp(last));
+    bool is_own = !split && leader && (has_points(leader) || is_timestamp(last));
     return is_own && !kin->settings_differ &&
                    !hparams_count_conflicts(settings_of(leader), settings_of(each))
                ? leader

@@ -79,7 +79,7 @@ static void add_consoles(part_list *parts, const text_log *logs, size_t count) {
     const text_log *newest = NULL;
 
     for (const text_log *each = logs; each < logs + count; each++) {
-        if (syntax_of(each) == SYNTAX_CONSOLE &&
+        if (syntax_of(each) == SYNTAX_CONSOLE && !job_is_console(each->path) &&
             (!newest || candidate_time(each->file) >= candidate_time(newest->file)))
             newest = each;
     }

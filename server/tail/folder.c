@@ -287,7 +287,7 @@ static void check_files(folder *place, const tail_context *context, bool checks_
     place->has_events = false;
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
-        place->has_events |= is_file(item);
+        place->has_events |= is_file(item) && !job_is_record(item->name);
         if (item->as_text && (checks_all || item->is_stale))
             item->as_text->is_checked = false;
 

@@ -236,7 +236,10 @@ static void take_next_path(reader *file) {
 
 reader_result reader_advance(reader *file, reader_scratch *scratch) {
     take_next_path(file);
-    if (!name_filter_passes(&file->options->runs, file->run_name))
+
+    /* A job's record speaks for the runs below it too. */
+    if (!name_filter_passes(&file->options->runs, file->run_name) &&
+        !file->into.facts.is_job_record)
         return READER_CAUGHT_UP;
 
     struct stat status;

@@ -151,6 +151,33 @@ static void search_folder(text_log_list *found, const tail_context *context, con
     }
 }
 
+static bool lies_within(const folder *place, const folder *top) {
+    while (place && place != top)
+        place = place->parent;
+    return place != NULL;
+}
+
+static bool is_spare_console(const text_log *log) {
+    return log->home && !log->is_asked_for && job_is_console(log->path);
+}
+
+/* What a job printed stands in for a log only where there is no other. */
+static void drop_spare_consoles(text_log_list *found) {
+    for (size_t i = found->count; i-- > 0;) {
+        const text_log *log = &found->items[i], *other = found->items;
+        const text_log *end = found->items + found->count;
+        if (!is_spare_console(log))
+            continue;
+
+        while (other < end && (is_spare_console(other) || !lies_within(other->home, log->home)))
+            other++;
+        if (other < end) {
+            free(log->path);
+            list_remove(found, i);
+        }
+    }
+}
+
 void search_folders(text_log_list *found, const tail_context *context, folder *const *places,
                     size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -163,6 +190,7 @@ void search_folders(text_log_list *found, const tail_context *context, folder *c
     }
     for (size_t i = 0; i < count && !atomic_load(context->is_abandoned); i++)
         search_folder(found, context, places[i]);
+    drop_spare_consoles(found);
 }
 
 bool search_root(text_log_list *found, const tail_context *context, tracked *start,

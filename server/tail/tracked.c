@@ -84,7 +84,7 @@ static void add_to_survey(const tail_context *context, const char *path, const c
 
     *list_add(&into->runs) = label_new(run_name);
     into->fingerprint = hash_bytes(into->fingerprint, span_of(path));
-    if (name_filter_passes(&context->options->runs, run_name))
+    if (name_filter_passes(&context->options->runs, run_name) || job_is_record(path))
         into->fingerprint =
             hash_bytes(into->fingerprint, (span){(const uint8_t *)now, sizeof *now});
 }

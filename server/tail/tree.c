@@ -237,7 +237,8 @@ static bool has_event_root(const tree *logs, const char *run_name) {
     for (size_t i = 0; i < logs->roots.count; i++) {
         const root *each = &logs->roots.items[i];
         bool has_events = each->start->inside ? each->start->inside->has_events
-                                              : format_of_file(each->start->name) != NULL;
+                                              : format_of_file(each->start->name) &&
+                                                    !job_is_record(each->start->name);
         if (has_events && strcmp(each->run_name, run_name) == 0)
             return true;
     }

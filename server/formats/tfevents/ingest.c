@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/tfevents/hparams.h"
+#include "formats/tfevents/job_texts.h"
 #include "formats/tfevents/value.h"
 
 enum { MAX_SHOWN = 200 }; /* bytes of a plugin's name */
@@ -44,6 +45,15 @@ static void add_value(sink *into, batch *points, const event *decoded, size_t in
     sink_add(into, points, tag, &meaning, (moment){decoded->step, decoded->time}, offset, index);
 }
 
+static bool take_job_text(sink *into, const event_value *value, double time, uint64_t offset) {
+    if (!value->message || !value_is_tensor(value) || !job_texts_owns_tag(value->tag))
+        return false;
+
+    const Tf__Tensor *strings = value->message->tensor;
+    return strings->n_string_val == 1 &&
+           job_texts_read(into, value->tag, span_of_field(strings->string_val[0]), time, offset);
+}
+
 bool ingest_event(sink *into, batch *points, const event *decoded, uint64_t offset, arena *memory) {
     bool is_whole = true;
 
@@ -56,7 +66,7 @@ bool ingest_event(sink *into, batch *points, const event *decoded, uint64_t offs
         if (hparams_owns_tag(value->tag)) {
             sink_skip_hparams(into, offset, hparams_read(&into->facts.hparams, value, memory));
             is_whole = !memory->is_spent;
-        } else {
+        } else if (!take_job_text(into, value, decoded->time, offset)) {
             add_value(into, points, decoded, i, offset);
         }
     }

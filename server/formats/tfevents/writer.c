@@ -15,6 +15,7 @@
 #include "formats/tfevents/event.h"
 #include "formats/tfevents/record.h"
 #include "hparams.pb-c.h"
+#include "sample/job.h"
 
 #define FORMAT_NAME "tailboard.record/1"
 
@@ -94,17 +95,20 @@ static int make_folders(const char *folder) {
 }
 
 /* TensorBoard reads a folder's files in the order of their names, which therefore start with the
- * time. Processes on two machines, or in two containers, can have the same id.
+ * time. Processes on two machines, or in two containers, can have the same id. It never goes
+ * back to a file either, so a job's record must come before those that the job makes in that
+ * second.
  */
-static bool create_file(writer *out, const char *folder) {
+static bool create_file(writer *out, const char *folder, bool is_job_record) {
     char host[HOST_NAME_MAX + 1] = "";
     int folder_error = make_folders(folder);
 
     gethostname(host, sizeof host - 1);
     for (unsigned attempt = 0; attempt == 0 || (out->fd < 0 && errno == EEXIST); attempt++) {
         free(out->path);
-        out->path = must_format("%s/events.out.tfevents.%.0f.%s.%ld.%u", folder, floor(out->time),
-                                host, (long)getpid(), attempt);
+        out->path = must_format("%s/events.out.tfevents.%.0f.%s.%ld.%u%s", folder,
+                                floor(out->time) - is_job_record, host, (long)getpid(), attempt,
+                                is_job_record ? JOB_RECORD_SUFFIX : "");
         out->fd = open(out->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     if (out->fd < 0 && errno == ENOENT && folder_error)
@@ -112,11 +116,11 @@ static bool create_file(writer *out, const char *folder) {
     return out->fd >= 0;
 }
 
-writer *writer_open(const char *folder) {
+static writer *open_file(const char *folder, bool is_job_record) {
     writer *out = must_zalloc(1, sizeof *out);
 
     out->time = clock_wall_s();
-    if (!create_file(out, folder)) {
+    if (!create_file(out, folder, is_job_record)) {
         int error = errno;
         writer_close(out);
         errno = error;
@@ -131,6 +135,14 @@ writer *writer_open(const char *folder) {
     header.file_version = field_of(span_of("brain.Event:2"));
     add_event(out, &header);
     return out;
+}
+
+writer *writer_open(const char *folder) {
+    return open_file(folder, false);
+}
+
+writer *writer_open_job_record(const char *folder) {
+    return open_file(folder, true);
 }
 
 const char *writer_path(const writer *out) {

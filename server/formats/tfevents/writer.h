@@ -16,6 +16,9 @@ typedef struct {
 /* Creates a new event file, and its folders. Returns NULL and sets errno on failure. */
 writer *writer_open(const char *folder);
 
+/* The same, with the name of a job's record. */
+writer *writer_open_job_record(const char *folder);
+
 const char *writer_path(const writer *out);
 
 /* The step and the wall time of what is added from now on. */

@@ -1,0 +1,22 @@
+/* Which job's record speaks for a run. A record lies in the run's folder or in one above it.
+ * docs/job-record.md gives the rules.
+ *
+ * All of these expect the store's lock to be held.
+ */
+#ifndef STORE_JOBS_H
+#define STORE_JOBS_H
+
+#include "store/model.h"
+
+/* The record whose outcome is still the run's, or NULL. */
+const source *jobs_find_ending(const store *data, const run *owner);
+
+/* That one, or else the record of the latest job that has not ended and may be writing the run. */
+const source *jobs_find_cover(const store *data, const run *owner);
+
+/* Gives `revision` to the runs in and below the record's folder: to all if `is_news`, and otherwise
+ * to those that its job may be writing.
+ */
+void jobs_touch_runs(const store *data, const source *record, bool is_news, uint64_t revision);
+
+#endif
