@@ -30,6 +30,7 @@ struct alerter {
     uint64_t round;
     bool has_seen_write;
     atomic_bool is_all_quiet;
+    _Atomic uint64_t revision_seen;
     pthread_t thread;
 };
 
@@ -156,6 +157,7 @@ static void *run_alerter(void *argument) {
         double began_s = clock_thread_cpu_s();
         look_around(self, &changed);
         labels_free(&changed);
+        self->revision_seen = revision;
 
         wait_s = take_stock(self);
         double rest_s = (clock_thread_cpu_s() - began_s) * REST_PER_WORK;
@@ -178,6 +180,14 @@ alerter *alerter_start(store *data, verdict_cache *verdicts, alert_rules rules) 
 
 bool alerter_saw_it_all_go_quiet(alerter *self) {
     return atomic_load(&self->is_all_quiet);
+}
+
+void alerter_catch_up(alerter *self, double deadline_s) {
+    const double tick_s = 0.005;
+    uint64_t revision = store_read_status(self->data).revision;
+
+    while (self->revision_seen < revision && clock_monotonic_s() < deadline_s)
+        clock_sleep(tick_s);
 }
 
 void alerter_stop(alerter *self) {

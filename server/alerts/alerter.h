@@ -14,6 +14,10 @@ alerter *alerter_start(store *data, verdict_cache *verdicts, alert_rules rules);
 /* Whether something was written while it watched, and every trial is quiet now. */
 bool alerter_saw_it_all_go_quiet(alerter *self);
 
+/* Waits until it has looked at the store as it is now, or until that time of the monotonic clock.
+ */
+void alerter_catch_up(alerter *self, double deadline_s);
+
 /* Close the store first. Accepts NULL. */
 void alerter_stop(alerter *self);
 

@@ -6,8 +6,9 @@
 
 const char *command_name(command which);
 
-/* Returns COMMAND_COUNT if no command has this name. */
-command command_named(const char *word);
+/* The command that the first word names, or COMMAND_COUNT. `run` is a folder's name, unless `--`
+ * follows. */
+command command_of_arguments(char *const *arguments);
 
 /* Appends the names of a set of `1 << command` bits, as in "serve, demo and check". */
 void command_put_names(buffer *out, unsigned set);

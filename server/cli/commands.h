@@ -22,6 +22,7 @@ int command_check(const options *chosen);
 int command_get(const options *chosen);
 int command_record(const options *chosen);
 int command_export(const options *chosen);
+int command_run(const options *chosen);
 int command_help(const options *chosen);
 int command_version(const options *chosen);
 int command_cgi(void);

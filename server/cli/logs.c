@@ -28,6 +28,7 @@ void logs_open(logs *opened, const options *chosen) {
                                  .logdirs = paths},
                      .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
                      .reading = chosen->tail,
+                     .began = clock_now(),
                      .overflow = overflow};
     opened->reading.quiet_after_s = health_quiet_after_s(&(timeline){0}, &chosen->health);
 }
@@ -50,14 +51,16 @@ static void deliver(void *context, const alert *raised) {
     if (raised->kind == ALERT_DIVERGED || raised->kind == ALERT_CRASHED ||
         (raised->kind == ALERT_FINDING && opened->fail_on & FINDING_BIT(raised->cause->kind)))
         atomic_store(&opened->has_failed, true);
+    if (opened->listener.hear)
+        opened->listener.hear(opened->listener.context, raised, message);
     free(line);
     free(message);
 }
 
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points) {
     alert_rules rules = {.only_new_points = only_new_points,
-                         .wanted = chosen->alert_on | chosen->fail_on,
-                         .began = clock_now(),
+                         .wanted = chosen->alert_on | chosen->fail_on | chosen->stop_on,
+                         .began = opened->began,
                          .judging = &chosen->health,
                          .deliver = deliver,
                          .context = opened};
@@ -89,6 +92,16 @@ bool logs_load_once(logs *opened, bool shows_progress) {
     return logs_follow(opened) &&
            (shows_progress ? logs_wait_loaded(opened)
                            : store_wait_loaded(opened->answers.data, INFINITY));
+}
+
+void logs_catch_up(logs *opened, double timeout_s) {
+    double deadline_s = clock_monotonic_s() + timeout_s;
+
+    if (!opened->follower || !store_wait_loaded(opened->answers.data, timeout_s))
+        return;
+    tail_catch_up(opened->follower, deadline_s);
+    if (opened->alerting)
+        alerter_catch_up(opened->alerting, deadline_s);
 }
 
 static void show_progress(store *data, bool is_terminal) {

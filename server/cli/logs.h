@@ -7,6 +7,12 @@
 #include "api/api.h"
 #include "cli/options.h"
 
+/* Hears of each alert, on the alerter's thread. */
+typedef struct {
+    void (*hear)(void *context, const alert *raised, const char *message);
+    void *context;
+} alert_listener;
+
 typedef struct {
     api answers;
     char *dot_run; /* what people are told is the name of the run "." */
@@ -16,6 +22,8 @@ typedef struct {
     spill_options overflow;
     tail *follower;
     alerter *alerting;
+    instant began; /* what was logged before this is no news */
+    alert_listener listener;
     hook *on_alert;
     kind_set fail_on;
     atomic_bool has_failed; /* there was an alert of a divergence, or of one of those kinds */
@@ -39,6 +47,9 @@ bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_
 
 /* Loads what is there now. */
 bool logs_load_once(logs *opened, bool shows_progress);
+
+/* Waits until all that is in the files now has been read, and its alerts raised. */
+void logs_catch_up(logs *opened, double timeout_s);
 
 /* Shows the progress of a long load on standard error. Returns false if a signal came first. */
 bool logs_wait_loaded(logs *opened);

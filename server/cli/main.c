@@ -16,15 +16,18 @@ static int run(int count, char **arguments) {
         [COMMAND_STATUS] = command_status,   [COMMAND_CHECK] = command_check,
         [COMMAND_GET] = command_get,         [COMMAND_HELP] = command_help,
         [COMMAND_VERSION] = command_version, [COMMAND_RECORD] = command_record,
-        [COMMAND_EXPORT] = command_export};
+        [COMMAND_EXPORT] = command_export,   [COMMAND_RUN] = command_run};
 
     /* A web server may pass a query's words as arguments, so a CGI program must not read them. */
-    if (getenv("GATEWAY_INTERFACE"))
-        return command_cgi();
+    bool is_cgi = getenv("GATEWAY_INTERFACE") != NULL;
+    options chosen = {0};
+    bool is_valid = is_cgi || options_parse(&chosen, count, arguments);
 
-    options chosen;
-    int status =
-        options_parse(&chosen, count, arguments) ? commands[chosen.action](&chosen) : EXIT_USAGE;
+    /* Past `ulimit -f`, a write must fail and be reported, not end the process. */
+    if (chosen.action != COMMAND_RUN)
+        signal(SIGXFSZ, SIG_IGN);
+
+    int status = is_cgi ? command_cgi() : is_valid ? commands[chosen.action](&chosen) : EXIT_USAGE;
     options_free(&chosen);
     return status;
 }
@@ -45,9 +48,6 @@ int main(int count, char **arguments) {
     setlocale(LC_CTYPE, "C.UTF-8");
     fill_standard_descriptors();
     memory_limit_arenas();
-
-    /* Past `ulimit -f`, a write must fail and be reported, not end the process. */
-    signal(SIGXFSZ, SIG_IGN);
 
     int status = run(count, arguments);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {

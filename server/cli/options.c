@@ -119,6 +119,9 @@ static const char *find_operand_fault(const options *parsed) {
         return paths ? "demo makes its own logs, and takes no folder" : NULL;
     if (parsed->action == COMMAND_RECORD && paths != 1)
         return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
+    if (parsed->action == COMMAND_RUN && (paths != 1 || !parsed->job || !*parsed->job))
+        return "run needs the one folder that the job logs in, and the job's command, as in "
+               "`tailboard run logs -- python train.py`";
     if (parsed->action == COMMAND_GET && (!paths || !parsed->route))
         return "get needs logs and then a route, as in `tailboard get logs /api/health`";
     if (parsed->action == COMMAND_EXPORT && (!paths || !parsed->output))
@@ -171,7 +174,7 @@ static void add_word(options *parsed, const char *word) {
 
 bool options_parse(options *parsed, int count, char **arguments) {
     char **rest = arguments + (count > 0);
-    command named = *rest ? command_named(*rest) : COMMAND_COUNT;
+    command named = *rest ? command_of_arguments(rest) : COMMAND_COUNT;
     bool has_command = named != COMMAND_COUNT, options_ended = false;
 
     *parsed = (options){.action = has_command ? named : COMMAND_SERVE,
@@ -187,6 +190,9 @@ bool options_parse(options *parsed, int count, char **arguments) {
             if (!has_command && !options_ended && !command_vet_folder(*rest))
                 return false;
             add_word(parsed, *rest++);
+        } else if (strcmp(*rest, "--") == 0 && parsed->action == COMMAND_RUN) {
+            parsed->job = rest + 1;
+            break;
         } else if (strcmp(*rest, "--") == 0) {
             options_ended = true;
             rest++;

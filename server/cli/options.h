@@ -14,6 +14,7 @@ typedef enum {
     COMMAND_GET,
     COMMAND_RECORD,
     COMMAND_EXPORT,
+    COMMAND_RUN,
     COMMAND_HELP,
     COMMAND_VERSION,
     COMMAND_COUNT
@@ -41,6 +42,11 @@ typedef struct {
     double max_age_s;
     const char *route;
     const char *output;
+
+    char **job; /* the command after `--`, with NULL at its end */
+    kind_set stop_on;
+    double every_s, grace_s;
+    bool keeps_no_console;
 
     LIST(char *) made; /* the strings that are in no argument; owned */
 } options;

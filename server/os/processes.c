@@ -67,3 +67,7 @@ pid_list processes_of(const process_family *family) {
 void processes_adopt_orphans(void) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
+
+void processes_rename(const char *name) {
+    prctl(PR_SET_NAME, name);
+}

@@ -20,4 +20,7 @@ pid_list processes_of(const process_family *family);
 /* From now on, descendants whose parents die become this process's children. */
 void processes_adopt_orphans(void);
 
+/* Gives this process the name that `ps` and `pkill` go by. */
+void processes_rename(const char *name);
+
 #endif

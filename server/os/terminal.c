@@ -1,7 +1,12 @@
 #include "os/terminal.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <termios.h>
+
+#include "base/descriptor.h"
 
 bool terminal_size(int fd, size_t *columns, size_t *rows) {
     struct winsize size;
@@ -15,4 +20,30 @@ bool terminal_size(int fd, size_t *columns, size_t *rows) {
 
 int terminal_compare_names(const char *a, const char *b) {
     return strverscmp(a, b);
+}
+
+bool terminal_open_double(int real_fd, int ends[2]) {
+    struct termios modes;
+
+    ends[0] = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    const char *name =
+        ends[0] >= 0 && grantpt(ends[0]) == 0 && unlockpt(ends[0]) == 0 ? ptsname(ends[0]) : NULL;
+    ends[1] = name ? open(name, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
+    if (ends[1] < 0 || tcgetattr(real_fd, &modes) != 0) {
+        descriptor_close(&ends[0]);
+        descriptor_close(&ends[1]);
+        return false;
+    }
+
+    modes.c_oflag &= ~(tcflag_t)OPOST;
+    tcsetattr(ends[1], TCSANOW, &modes);
+    terminal_copy_size(real_fd, ends[0]);
+    return true;
+}
+
+void terminal_copy_size(int from_fd, int to_fd) {
+    struct winsize size;
+
+    if (ioctl(from_fd, TIOCGWINSZ, &size) == 0)
+        ioctl(to_fd, TIOCSWINSZ, &size);
 }

@@ -25,7 +25,8 @@ struct job {
 struct pool {
     store *data;
     pthread_mutex_t lock;
-    pthread_cond_t has_work;
+    pthread_cond_t has_work, is_idle;
+    size_t busy_count;
     job *head, *tail;
     LIST(job *) borrowers;
     size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
@@ -36,6 +37,7 @@ struct pool {
 
 static void enqueue(pool *workers, job *task, bool at_front) {
     task->is_busy = true;
+    workers->busy_count++;
     task->next = at_front ? workers->head : NULL;
     if (!workers->head)
         workers->head = workers->tail = task;
@@ -99,6 +101,8 @@ static bool end_turn(pool *workers, job *task, reader_result result) {
     task->is_stuck = result == READER_STUCK;
     if (result == READER_HAS_MORE || is_outdated || (task->is_woken && !task->is_dropped))
         enqueue(workers, task, false);
+    if (--workers->busy_count == 0)
+        pthread_cond_broadcast(&workers->is_idle);
     return task->is_dropped && !task->is_busy;
 }
 
@@ -174,6 +178,7 @@ pool *pool_start(store *data) {
     workers->first_load_is_open = true;
     pthread_mutex_init(&workers->lock, NULL);
     clock_cond_init(&workers->has_work);
+    clock_cond_init(&workers->is_idle);
 
     while (workers->thread_count < wanted &&
            thread_start(&workers->threads[workers->thread_count], work, workers))
@@ -201,6 +206,7 @@ void pool_free(pool *workers) {
     }
     list_free(&workers->borrowers);
     pthread_cond_destroy(&workers->has_work);
+    pthread_cond_destroy(&workers->is_idle);
     pthread_mutex_destroy(&workers->lock);
     free(workers);
 }
@@ -250,6 +256,13 @@ void pool_drop(pool *workers, job *task) {
 
     if (is_idle)
         retire(workers, task);
+}
+
+void pool_wait_until_idle(pool *workers, double deadline_s) {
+    pthread_mutex_lock(&workers->lock);
+    while (workers->busy_count && clock_wait_until(&workers->is_idle, &workers->lock, deadline_s))
+        continue;
+    pthread_mutex_unlock(&workers->lock);
 }
 
 void pool_end_first_load(pool *workers) {

@@ -31,6 +31,9 @@ void pool_retry(pool *workers, job *task);
 /* Frees the job and its reader, as soon as no thread is using them. */
 void pool_drop(pool *workers, job *task);
 
+/* Waits until no job is busy, or until that time of the monotonic clock. */
+void pool_wait_until_idle(pool *workers, double deadline_s);
+
 /* The store's first load ends once each job added before this call has caught up. */
 void pool_end_first_load(pool *workers);
 

@@ -29,6 +29,7 @@ struct tail {
     watcher changes;
     tree *logs;
     double next_walk_s, next_text_walk_s; /* the earliest that they are allowed */
+    pthread_mutex_t tree_lock; /* held while the tree is used, and taken before any other lock */
     int stop_fd;
     pthread_t thread;
 };
@@ -64,13 +65,19 @@ static void *follow(void *argument) {
     tail *follower = argument;
     tree *logs = follower->logs;
     struct pollfd waits[] = {{follower->stop_fd, POLLIN, 0}, {follower->changes.fd, POLLIN, 0}};
-    double next_poll_s = poll_tree(follower);
 
+    pthread_mutex_lock(&follower->tree_lock);
+    double next_poll_s = poll_tree(follower);
     pool_end_first_load(follower->workers);
     while (!follower->options->is_once) {
         double due_s = fmin(walk_due_s(follower), next_poll_s);
         double wait_s = fmin(fmax(due_s - clock_monotonic_s(), 0), MAX_POLL_S);
-        if (poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000)) < 0)
+        pthread_mutex_unlock(&follower->tree_lock);
+        if (waits[1].revents)
+            clock_sleep(GATHER_EVENTS_S);
+        int ready = poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000));
+        pthread_mutex_lock(&follower->tree_lock);
+        if (ready < 0)
             continue;
         if (waits[0].revents)
             break;
@@ -81,9 +88,8 @@ static void *follow(void *argument) {
             next_poll_s = poll_tree(follower);
         else if (clock_monotonic_s() >= walk_due_s(follower))
             walk_tree(follower);
-        if (waits[1].revents)
-            clock_sleep(GATHER_EVENTS_S);
     }
+    pthread_mutex_unlock(&follower->tree_lock);
     return NULL;
 }
 
@@ -94,6 +100,7 @@ static void tail_free(tail *follower) {
     pool_free(follower->workers);
     if (follower->stop_fd >= 0)
         close(follower->stop_fd);
+    pthread_mutex_destroy(&follower->tree_lock);
     free(follower);
 }
 
@@ -105,6 +112,7 @@ tail *tail_start(store *data, const tail_options *options) {
     tail *follower = must_zalloc(1, sizeof *follower);
     follower->options = options;
     follower->workers = workers;
+    pthread_mutex_init(&follower->tree_lock, NULL);
     follower->changes = options->is_once || options->polls_only ? NO_WATCHER : watcher_open();
     follower->logs = tree_new((tail_context){
         .options = options, .data = data, .workers = workers, .changes = &follower->changes});
@@ -116,6 +124,13 @@ tail *tail_start(store *data, const tail_options *options) {
         return follower;
     tail_free(follower);
     return NULL;
+}
+
+void tail_catch_up(tail *follower, double deadline_s) {
+    pthread_mutex_lock(&follower->tree_lock);
+    tree_poll(follower->logs);
+    pthread_mutex_unlock(&follower->tree_lock);
+    pool_wait_until_idle(follower->workers, deadline_s);
 }
 
 void tail_stop(tail *follower) {

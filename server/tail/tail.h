@@ -30,6 +30,9 @@ typedef struct tail tail;
  */
 tail *tail_start(store *data, const tail_options *options);
 
+/* Waits until what is in the files now has been read, or until that time of the monotonic clock. */
+void tail_catch_up(tail *follower, double deadline_s);
+
 /* Leaves the store empty. Accepts NULL. */
 void tail_stop(tail *follower);
 

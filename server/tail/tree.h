@@ -1,8 +1,8 @@
 /* Keeps the set of followed files equal to the set of log files under the roots.
  *
  * Whatever changes, the whole tree is walked again by the same rules, from memory wherever that
- * still holds. So a running server names its runs just as a fresh one would. One thread uses a
- * tree.
+ * still holds. So a running server names its runs just as a fresh one would. One thread at a
+ * time uses a tree.
  */
 #ifndef TAIL_TREE_H
 #define TAIL_TREE_H

@@ -27,7 +27,7 @@ find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
     # for text logs, use one directly.
     function may_include_format(name) {
         return index(file, name) == 1 || file == "formats/table.c" ||
-            (name == "formats/text/" && folder == "tail") ||
+            (name == "formats/text/" && (folder == "tail" || folder == "job")) ||
             (name == "formats/tfevents/" && (folder == "record" || folder == "job" || folder == "demo"))
     }
 

@@ -1,0 +1,20 @@
+/* Whole reads and writes, for pipes and sockets. */
+#ifndef BASE_DESCRIPTOR_H
+#define BASE_DESCRIPTOR_H
+
+#include "base/bytes.h"
+
+/* Waits for a descriptor that would block. Returns 0, or an errno. */
+int descriptor_write(int fd, span bytes);
+
+/* Returns how many bytes it got, which is fewer only at the end or after an error. */
+size_t descriptor_read(int fd, void *into, size_t size);
+
+/* Both ends close when a program is started. They are -1 if it fails, and errno is set. */
+bool descriptor_pipe(int ends[2]);
+bool descriptor_socket_pair(int ends[2]);
+
+/* Leaves it -1, and accepts that. */
+void descriptor_close(int *fd);
+
+#endif

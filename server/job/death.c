@@ -1,0 +1,75 @@
+#include "job/death.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "formats/text/ending.h"
+
+/* A shell, and most launchers, exit with this plus the signal that ended their child. */
+enum { SIGNALLED = 128, MAX_SIGNAL = 64 };
+
+/* Slurm looks at limits about once a minute, and then allows some time after its SIGTERM. */
+static const double LIMIT_EARLY_S = 60, LIMIT_LATE_S = 300;
+
+double death_time_limit(void) {
+    const char *text = getenv("SLURM_JOB_END_TIME");
+    double time;
+
+    return text && number_parse_double(text, &time) ? time : 0;
+}
+
+static bool is_at_time_limit(const job_end *end, const death_signs *signs, int signal) {
+    bool was_told_to_end = end->signal_before == SIGTERM || signal == SIGTERM;
+
+    return was_told_to_end && end->time > signs->time_limit - LIMIT_EARLY_S &&
+           end->time < signs->time_limit + LIMIT_LATE_S;
+}
+
+static void set(outcome *ending, outcome_kind kind, const char *message) {
+    free(ending->message);
+    ending->kind = kind;
+    ending->message = message ? must_strdup(message) : NULL;
+}
+
+/* `told` is what its output says, and becomes the answer. */
+static void explain_failure(outcome *told, const job_end *end, const death_signs *signs) {
+    bool is_passed_on = end->exit_code > SIGNALLED && end->exit_code <= SIGNALLED + MAX_SIGNAL &&
+                        told->kind != OUTCOME_FAILED;
+    int signal = end->signal    ? end->signal
+                 : is_passed_on ? end->exit_code - SIGNALLED
+                                : told->signal;
+
+    if (signs->saw_memory_kill && (signal == SIGKILL || !end->signal))
+        set(told, OUTCOME_KILLED, "out of memory");
+    else if (is_at_time_limit(end, signs, signal))
+        set(told, OUTCOME_KILLED, "the scheduler's time limit");
+    else if (signal == SIGINT || told->kind == OUTCOME_INTERRUPTED ||
+             (end->signal_before == SIGINT && !end->signal))
+        set(told, OUTCOME_INTERRUPTED, NULL);
+    else if (end->signal || is_passed_on || (end->signal_before && !told->kind))
+        told->kind = OUTCOME_KILLED;
+    else if (!told->kind)
+        told->kind = OUTCOME_FAILED;
+    told->signal = signal || told->kind != OUTCOME_KILLED ? signal : end->signal_before;
+}
+
+outcome death_explain(const job_end *end, const death_signs *signs) {
+    outcome ending = {.signal = end->signal};
+
+    if (end->was_stopped) {
+        set(&ending, OUTCOME_STOPPED, signs->stop_reason);
+    } else if (!end->signal && !end->exit_code) {
+        ending.kind = OUTCOME_FINISHED;
+    } else {
+        ending_find(signs->last_output, &ending);
+        explain_failure(&ending, end, signs);
+    }
+
+    ending.is_recorded = true;
+    ending.has_exit_code = !end->signal;
+    ending.exit_code = end->exit_code;
+    ending.time = end->time;
+    return ending;
+}
