@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "health/machine_evidence.h"
 #include "health/onset.h"
 #include "health/rules/blowup.h"
 #include "query/backscan.h"
@@ -270,5 +271,7 @@ void evidence_gather(trial *judged, finding *found, const finding_list *all) {
         look_at_gradient(judged, found, at);
     if (found->kind == FINDING_NONFINITE)
         look_at_input(judged, found, all);
+    if (found->kind == NOTE_SLOWDOWN)
+        machine_evidence_for_slowdown(judged, found);
     list_sort(&found->before, compare_evidence);
 }

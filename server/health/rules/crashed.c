@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "health/evidence.h"
+#include "health/machine_evidence.h"
 #include "health/rules.h"
 
 enum { MAX_BAD_BEFORE = 3, MAX_SIGNS = 4 };
@@ -90,6 +91,7 @@ void rule_crashed(trial *judged, finding_list *findings) {
         crash.advice = known ? known->advice : NULL;
         if (known && known->is_numeric)
             gather(judged, &crash, findings);
+        machine_evidence_for_crash(judged, &crash, &owner->outcome);
         *list_add(findings) = crash;
     }
 }

@@ -83,8 +83,10 @@ function Line({ tag, ...props }) {
 /** @param {{trial: Trial, about: Placed, evidence: Evidence}} props */
 function EvidenceLine({ trial, about, evidence: { run: name, tag, step, message } }) {
   const run = trial.runs.find(({ folders }) => folders.includes(name)) ?? about.run;
+  // The machine's series count samples, so the training's step marks nothing in them.
+  const marked = tag?.startsWith("system/") ? null : step;
   return (
-    <Line {...{ run, tag, step }} sudden={SUDDEN.includes(about.kind)}>
+    <Line {...{ run, tag }} step={marked} sudden={SUDDEN.includes(about.kind)}>
       {step !== null && <span class="finding-step">step {formatInteger(step)}</span>}{" "}
       <span>{message}</span>
     </Line>
