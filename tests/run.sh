@@ -14,6 +14,9 @@ export TAILBOARD="$build/tailboard" GENLOGS="$build/genlogs"
 export PYTHONPATH="$PWD/python:$PWD/tests/support"
 export KERAS_HOME="$build/keras" RSCRIPT="$build/peers/r/bin/Rscript"
 
+# Or the tests' alerts would reach the phone of whoever runs them.
+unset TAILBOARD_NOTIFY
+
 browser_suite() {
     run_node browser "$TAILBOARD" tests/browser/all.js
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # package.sh ARCH VERSION ROOT NOTICES OUTDIR
 # Makes a Debian package of a static build that is installed under ROOT/usr. It depends on nothing,
-# so it suits any release of Debian, Ubuntu or Raspberry Pi OS.
+# so it suits any release of Debian, Ubuntu or Raspberry Pi OS. Only --notify needs curl.
 set -eu
 
 arch=$1
@@ -35,6 +35,7 @@ Version: $version
 Architecture: $arch
 Maintainer: $maintainer
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f 1)
+Recommends: curl
 Section: science
 Priority: optional
 Description: training monitor that reads TensorBoard logs

@@ -27,7 +27,10 @@ typedef struct {
 } waiting_alert;
 
 struct hook {
-    const char *command;
+    const char *option;
+    hook_action *act;
+    void *context;
+    const char *command; /* these two are for run_command */
     double timeout_s;
     pthread_t thread;
 
@@ -37,20 +40,22 @@ struct hook {
     bool is_finishing, is_cancelled;
 };
 
-/* Returns false if the hook was cancelled. */
-static bool pause_briefly(hook *runner) {
+bool hook_pause(hook *runner, double duration_s) {
+    double deadline_s = clock_monotonic_s() + duration_s;
+
     pthread_mutex_lock(&runner->lock);
-    if (!runner->is_cancelled)
-        clock_wait_until(&runner->woken, &runner->lock,
-                         clock_monotonic_s() + EXIT_CHECK_INTERVAL_S);
+    while (!runner->is_cancelled && clock_wait_until(&runner->woken, &runner->lock, deadline_s))
+        continue;
     bool goes_on = !runner->is_cancelled;
     pthread_mutex_unlock(&runner->lock);
     return goes_on;
 }
 
-static void run_command(hook *runner, const char *line) {
+static void run_command(hook *runner, void *context, const char *line) {
     pid_t child = 0;
     int status = 0;
+
+    (void)context;
 
     /* A command that prints would wait for standard error too, and never do its work. */
     int error = shell_start(runner->command, line, log_is_stalled(), &child);
@@ -64,7 +69,7 @@ static void run_command(hook *runner, const char *line) {
         bool is_late = clock_monotonic_s() >= deadline_s;
         if (is_late)
             log_message("--on-alert timed out after %g s, and was killed", runner->timeout_s);
-        if (is_late || !pause_briefly(runner)) {
+        if (is_late || !hook_pause(runner, EXIT_CHECK_INTERVAL_S)) {
             kill(-child, SIGKILL);
             waitpid(child, &status, 0);
             return;
@@ -96,8 +101,10 @@ static char *next_line(hook *runner) {
 }
 
 static void *run_queue(void *argument) {
-    for (char *line; (line = next_line(argument)); free(line))
-        run_command(argument, line);
+    hook *runner = argument;
+
+    for (char *line; (line = next_line(runner)); free(line))
+        runner->act(runner, runner->context, line);
     return NULL;
 }
 
@@ -110,17 +117,29 @@ static void hook_free(hook *runner) {
     free(runner);
 }
 
-hook *hook_start(const char *command, double timeout_s) {
-    hook *runner = must_zalloc(1, sizeof *runner);
-
-    runner->command = command;
-    runner->timeout_s = timeout_s;
+/* Takes over the hook. */
+static hook *start_thread(hook *runner) {
     pthread_mutex_init(&runner->lock, NULL);
     clock_cond_init(&runner->woken);
     if (thread_start(&runner->thread, run_queue, runner))
         return runner;
     hook_free(runner);
     return NULL;
+}
+
+hook *hook_start(const char *command, double timeout_s) {
+    hook *runner = must_alloc(sizeof *runner);
+
+    *runner = (hook){
+        .option = "--on-alert", .act = run_command, .command = command, .timeout_s = timeout_s};
+    return start_thread(runner);
+}
+
+hook *hook_start_action(const char *option, hook_action *act, void *context) {
+    hook *runner = must_alloc(sizeof *runner);
+
+    *runner = (hook){.option = option, .act = act, .context = context};
+    return start_thread(runner);
 }
 
 static urgency urgency_of(alert_kind kind) {
@@ -158,7 +177,7 @@ void hook_submit(hook *runner, const alert *raised, const char *line) {
     pthread_mutex_unlock(&runner->lock);
 
     if (is_full)
-        log_message("--on-alert is %d alerts behind, and will not get the least urgent one",
+        log_message("%s is %d alerts behind, and will not get the least urgent one", runner->option,
                     MAX_QUEUED);
 }
 

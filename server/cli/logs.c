@@ -48,6 +48,8 @@ static void deliver(void *context, const alert *raised) {
     alert_feed_add(opened->answers.alerts, line);
     if (opened->on_alert)
         hook_submit(opened->on_alert, raised, line);
+    if (opened->notify)
+        notifier_submit(opened->notify, raised, message, line);
     if (raised->kind == ALERT_DIVERGED || raised->kind == ALERT_CRASHED ||
         (raised->kind == ALERT_FINDING && opened->fail_on & FINDING_BIT(raised->cause->kind)))
         atomic_store(&opened->has_failed, true);
@@ -71,6 +73,11 @@ bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_
     if (chosen->on_alert) {
         opened->on_alert = hook_start(chosen->on_alert, chosen->alert_timeout_s);
         if (!opened->on_alert)
+            return false;
+    }
+    if (chosen->notify_url) {
+        opened->notify = notifier_start(chosen->notify_url, chosen->alert_timeout_s);
+        if (!opened->notify)
             return false;
     }
     opened->alerting = alerter_start(opened->answers.data, opened->answers.verdicts, rules);
@@ -193,6 +200,7 @@ void logs_close(logs *opened, bool finish_hook) {
     store_close(opened->answers.data);
     alerter_stop(opened->alerting);
     hook_stop(opened->on_alert, finish_hook);
+    notifier_stop(opened->notify, finish_hook);
     tail_stop(opened->follower);
     verdict_cache_free(opened->answers.verdicts);
     alert_feed_free(opened->answers.alerts);

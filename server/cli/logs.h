@@ -4,6 +4,7 @@
 
 #include "alerts/alerter.h"
 #include "alerts/hook.h"
+#include "alerts/notifier.h"
 #include "api/api.h"
 #include "cli/options.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     instant began; /* what was logged before this is no news */
     alert_listener listener;
     hook *on_alert;
+    notifier *notify;
     kind_set fail_on;
     atomic_bool has_failed; /* there was an alert of a divergence, or of one of those kinds */
 } logs;
@@ -40,7 +42,7 @@ void logs_narrow(logs *opened, const selection *needed);
 /* Returns at once, and keeps the store up to date. */
 bool logs_follow(logs *opened);
 
-/* The same, and sends alerts to the log, the event stream and the hook. From then until
+/* The same, and sends alerts to the log, the event stream, the hook and --notify. From then until
  * logs_close, no thread waits for standard error: see log_start_queue.
  */
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points);
@@ -65,7 +67,7 @@ bool logs_report_no_events(logs *opened);
 /* Prints the body that a route gives, and returns its HTTP status. */
 int logs_print_route(logs *opened, const request *asked);
 
-/* With `finish_hook`, alerts that are queued still reach the hook. */
+/* With `finish_hook`, alerts that are queued still reach the hook and --notify. */
 void logs_close(logs *opened, bool finish_hook);
 
 #endif

@@ -45,6 +45,7 @@ const option option_table[] = {
     {"--window_title", SERVERS, TEXT_OR_EMPTY, FIELD(title)},
     {"--reload_interval", SERVERS, DURATION_OR_ZERO, FIELD(tail.poll_s)},
     {"--on-alert", SERVERS | CHECK | RUN, TEXT, FIELD(on_alert)},
+    {"--notify", SERVERS | CHECK | RUN, SECRET, FIELD(notify_url)},
     {"--alert-on", SERVERS | CHECK | RUN, KINDS, FIELD(alert_on)},
     {"--alert-timeout", SERVERS | CHECK | RUN, DURATION, FIELD(alert_timeout_s)},
     {"--json", STATUS | CHECK, FLAG, FIELD(as_json)},
@@ -120,6 +121,14 @@ static bool parse_port(const char *text, int *port) {
     return true;
 }
 
+const char *option_take_secret(options *parsed, char *secret) {
+    char *copy = must_strdup(secret);
+
+    memset(secret, 'x', strlen(secret));
+    *list_add(&parsed->made) = copy;
+    return copy;
+}
+
 static bool parse_value(const option *which, options *parsed, const char *value) {
     void *field = (char *)parsed + which->offset;
 
@@ -130,6 +139,9 @@ static bool parse_value(const option *which, options *parsed, const char *value)
         return value[0] != '\0' || which->type == TEXT_OR_EMPTY;
     case TEXTS:
         *list_add((string_list *)field) = value;
+        return value[0] != '\0';
+    case SECRET:
+        *(const char **)field = option_take_secret(parsed, (char *)value);
         return value[0] != '\0';
     case DURATION:
         return parse_duration(value, field) && *(double *)field > 0;
@@ -160,6 +172,7 @@ static void put_expected(buffer *out, option_type type) {
         [TEXT] = "a value",
         [TEXT_OR_EMPTY] = "a value",
         [TEXTS] = "a value",
+        [SECRET] = "a value",
         [DURATION] = "a duration such as 90, 90s, 10m or 2h",
         [DURATION_OR_ZERO] = "a number of seconds",
         [SIZE] = "a size of 1M or more, such as 64M or 1G",

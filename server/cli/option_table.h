@@ -9,6 +9,7 @@ typedef enum {
     TEXT,
     TEXT_OR_EMPTY,
     TEXTS,
+    SECRET,
     DURATION,
     DURATION_OR_ZERO,
     SIZE,
@@ -32,5 +33,8 @@ extern const option option_table[];
 
 /* Returns false, with the reason logged. `value` is NULL if none was given. */
 bool option_set(const option *which, options *parsed, const char *value);
+
+/* Returns a copy that the options own, and overwrites the original, which `ps` would show. */
+const char *option_take_secret(options *parsed, char *secret);
 
 #endif

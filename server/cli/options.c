@@ -1,11 +1,14 @@
 #include "cli/options.h"
 
+#include "alerts/notifier.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/spelling.h"
 #include "cli/command_names.h"
 #include "cli/option_table.h"
 #include "cli/tensorboard.h"
+
+#define NOTIFY_VARIABLE "TAILBOARD_NOTIFY"
 
 enum { DEFAULT_ALERT_TIMEOUT_S = 10, DEFAULT_MEMORY_BYTES = 128 << 20 };
 
@@ -143,15 +146,42 @@ static const char *find_check_fault(const options *parsed) {
                "--strict or --max-age; --quiet-after says when it gives up";
     if (!parsed->follows && parsed->on_alert)
         return "check has alerts only with --follow, so --on-alert needs that";
+    if (!parsed->follows && parsed->notify_url)
+        return "check has alerts only with --follow, so --notify needs that";
     if (!parsed->follows && parsed->alert_on)
         return "check has alerts only with --follow, so --alert-on needs that; --fail-on does not";
     return NULL;
 }
 
+static const char *find_notify_fault(const options *parsed) {
+    return parsed->notify_url ? notifier_find_fault(parsed->notify_url) : NULL;
+}
+
+static bool raises_alerts(const options *parsed) {
+    const option *notify = option_table;
+
+    while (notify->offset != offsetof(options, notify_url))
+        notify++;
+    return is_taken(notify, parsed) && (parsed->action != COMMAND_CHECK || parsed->follows);
+}
+
+/* The option wins, but no child inherits the variable either way. */
+static void take_notify_variable(options *parsed) {
+    char *value = getenv(NOTIFY_VARIABLE);
+    if (!value || !raises_alerts(parsed))
+        return;
+
+    const char *url = option_take_secret(parsed, value);
+    if (!parsed->notify_url && url[0])
+        parsed->notify_url = url;
+    unsetenv(NOTIFY_VARIABLE);
+}
+
 /* Returns false, with the first fault logged. */
 static bool is_coherent(const options *parsed) {
     const char *faults[] = {find_path_fault(parsed), find_operand_fault(parsed),
-                            find_check_fault(parsed), find_access_fault(parsed)};
+                            find_check_fault(parsed), find_access_fault(parsed),
+                            find_notify_fault(parsed)};
 
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         if (faults[i]) {
@@ -202,6 +232,7 @@ bool options_parse(options *parsed, int count, char **arguments) {
             return false;
         }
     }
+    take_notify_variable(parsed);
     return is_coherent(parsed);
 }
 

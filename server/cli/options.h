@@ -34,6 +34,7 @@ typedef struct {
     bool needs_no_token;
     string_list allowed_hosts;
     const char *on_alert;
+    const char *notify_url; /* a secret */
     double alert_timeout_s;
     kind_set alert_on, fail_on;
 
@@ -52,6 +53,7 @@ typedef struct {
 } options;
 
 /* `arguments` ends with NULL. Returns false, with the reason logged. Free the options either way.
+ * The URL for --notify is wiped from the arguments, and taken out of the environment.
  */
 bool options_parse(options *parsed, int count, char **arguments);
 void options_free(options *parsed);

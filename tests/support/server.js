@@ -20,6 +20,9 @@ export const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
 
+// A test's alerts must not reach the phone of whoever runs it.
+delete process.env.TAILBOARD_NOTIFY;
+
 export const binary = resolve(process.env.TAILBOARD ?? join(repository, "build/tailboard"));
 
 /** The path of a log folder written by a real framework; with no name, the folder of them all. */
