@@ -37,11 +37,12 @@ tensorflow_suite() {
 other_peer_suites() {
     export KERAS_BACKEND=tensorflow KERAS_HOME="$build/keras-others"
     run_pytest tensorboard-and-r "$build/peers/tensorflow/bin/python" \
-        tests/peers/tensorboard_test.py tests/peers/data_routes_test.py tests/peers/r_test.py
+        tests/peers/tensorboard_test.py tests/peers/data_routes_test.py tests/peers/r_test.py \
+        tests/peers/run_tensorflow_test.py
 
     export KERAS_BACKEND=torch
     run_pytest torch "$build/peers/torch/bin/python" tests/peers/keras_test.py \
-        tests/peers/torch_test.py tests/peers/install_test.py
+        tests/peers/torch_test.py tests/peers/run_torch_test.py tests/peers/install_test.py
 }
 
 begin_tally "$build/results/$group"

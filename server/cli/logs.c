@@ -44,7 +44,8 @@ static void deliver(void *context, const alert *raised) {
     char *message = alert_message(raised, opened->dot_run);
     char *line = alert_to_json(raised, message);
 
-    log_message("alert: %s", message);
+    if (!opened->listener.hear)
+        log_message("alert: %s", message);
     alert_feed_add(opened->answers.alerts, line);
     if (opened->on_alert)
         hook_submit(opened->on_alert, raised, line);

@@ -8,7 +8,7 @@
 #include "api/api.h"
 #include "cli/options.h"
 
-/* Hears of each alert, on the alerter's thread. */
+/* Hears of each alert in place of the log, on the alerter's thread. */
 typedef struct {
     void (*hear)(void *context, const alert *raised, const char *message);
     void *context;

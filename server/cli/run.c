@@ -25,18 +25,22 @@ typedef struct {
     const supervision *job;
     logs opened;
     char *_Atomic stop_reason;
+    atomic_bool has_ended;
 } watching;
 
 static void on_alert(void *context, const alert *raised, const char *message) {
     watching *own = context;
-    kind_set kinds = raised->kind == ALERT_DIVERGED ? KINDS_DIVERGED : 0;
+    if (raised->kind == ALERT_CRASHED || raised->kind == ALERT_FINISHED)
+        return; /* the verdict follows at once */
 
-    kinds |= raised->cause && raised->kind != ALERT_CRASHED ? FINDING_BIT(raised->cause->kind) : 0;
-    if (!(kinds & own->chosen->stop_on) || own->stop_reason)
-        return;
-
-    own->stop_reason = must_strdup(message);
-    supervisor_ask_to_stop(own->job);
+    kind_set kinds = (raised->kind == ALERT_DIVERGED ? KINDS_DIVERGED : 0) |
+                     (raised->cause ? FINDING_BIT(raised->cause->kind) : 0);
+    bool stops = kinds & own->chosen->stop_on && !own->stop_reason && !own->has_ended;
+    log_message("%s: %s", stops ? "stopping the job" : "alert", message);
+    if (stops) {
+        own->stop_reason = must_strdup(message);
+        supervisor_ask_to_stop(own->job);
+    }
 }
 
 static void sample_until_end(watching *own, machine *host, double every_s) {
@@ -110,6 +114,7 @@ static void observe(void *context, const supervision *job) {
     logs_follow_with_alerts(&own->opened, own->chosen, true);
 
     sample_until_end(own, host, every_s);
+    own->has_ended = true;
     if (supervisor_take_end(job, &end, &last_output))
         conclude(own, host, &end, buffer_span(&last_output));
 

@@ -27,6 +27,32 @@ static bool is_at_time_limit(const job_end *end, const death_signs *signs, int s
            end->time < signs->time_limit + LIMIT_LATE_S;
 }
 
+static char *describe_signal(int signal) {
+    static const struct {
+        int signal;
+        const char *name;
+    } NAMES[] = {{SIGHUP, "SIGHUP: its terminal was closed"},
+                 {SIGQUIT, "SIGQUIT"},
+                 {SIGILL, "SIGILL: an illegal instruction"},
+                 {SIGABRT, "SIGABRT: it aborted"},
+                 {SIGBUS, "SIGBUS: a bus error"},
+                 {SIGFPE, "SIGFPE: an arithmetic error"},
+                 {SIGKILL, "SIGKILL"},
+                 {SIGSEGV, "SIGSEGV: a segmentation fault"},
+                 {SIGPIPE, "SIGPIPE: the reader of its output had gone"},
+                 {SIGTERM, "SIGTERM"},
+                 {SIGUSR1, "SIGUSR1"},
+                 {SIGUSR2, "SIGUSR2"},
+                 {SIGXCPU, "SIGXCPU: its limit on processor time"},
+                 {SIGXFSZ, "SIGXFSZ: its limit on a file's size"}};
+
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (NAMES[i].signal == signal)
+            return must_format("killed by %s", NAMES[i].name);
+    }
+    return must_format("killed by signal %d", signal);
+}
+
 static void set(outcome *ending, outcome_kind kind, const char *message) {
     free(ending->message);
     ending->kind = kind;
@@ -53,6 +79,8 @@ static void explain_failure(outcome *told, const job_end *end, const death_signs
     else if (!told->kind)
         told->kind = OUTCOME_FAILED;
     told->signal = signal || told->kind != OUTCOME_KILLED ? signal : end->signal_before;
+    if (told->kind == OUTCOME_KILLED && told->signal && !told->message)
+        told->message = describe_signal(told->signal);
 }
 
 outcome death_explain(const job_end *end, const death_signs *signs) {

@@ -164,7 +164,8 @@ static void add_rows(row_list *rows, store *data, const role_overrides *roles, c
 
     for (size_t i = 0; i < views.count; i++) {
         tag_meaning meaning = role_of(roles, views.items[i].tag->text, KIND_SCALAR);
-        *list_add(&tags) = (candidate){&views.items[i], meaning, 0};
+        if (meaning.role != ROLE_SYSTEM)
+            *list_add(&tags) = (candidate){&views.items[i], meaning, 0};
         is_game |= meaning.is_game;
     }
     for (size_t i = 0; i < tags.count; i++) {

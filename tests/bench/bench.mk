@@ -8,6 +8,7 @@
 # make bench-queries   the time of replies
 # make bench-live      a write's delay under load, and the cost of idling
 # make bench-verdicts  what judging adds to a load, and to a new point
+# make bench-run       what `tailboard run` costs a job
 # make bench-folders   following among 100,000 checkpoint files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
 # make bench-text      loading CSV and JSON Lines, against pandas and Polars
@@ -21,7 +22,7 @@ PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
 PEER_PACKAGES_frames := python=3.11 pandas polars
 
 .PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-folders \
-	bench-verdicts bench-page bench-record bench-text
+	bench-verdicts bench-run bench-page bench-record bench-text
 
 # One at a time, even under -j.
 bench:
@@ -46,6 +47,9 @@ bench-live: all $(addprefix $(LOGS)/,small sweep)
 
 bench-verdicts: all $(addprefix $(LOGS)/,torch sweep long-x0.0001 long-x0.001 long-x0.01 long-x0.1 long)
 	@node tests/bench/verdicts.js $(BUILD)/tailboard $(LOGS)
+
+bench-run: all
+	@node tests/bench/run.js $(BUILD)/tailboard $(LOGS)/run
 
 bench-folders: all
 	@node tests/bench/folders.js $(BUILD)/tailboard $(LOGS)/folders

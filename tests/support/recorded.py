@@ -112,3 +112,9 @@ def decode_png(data):
     rows = np.frombuffer(zlib.decompress(compressed), np.uint8).reshape(height, -1)
     assert not rows[:, 0].any(), "the recorder filters no row"
     return rows[:, 1:].reshape(height, width, channels)
+
+
+def run_job(logs, *command, options=()):
+    """How `tailboard run` ended, and each run's verdict by its name."""
+    ended = run(BINARY, "run", logs, *options, "--", *command, text=True)
+    return ended, {each["name"]: each for each in get(logs, "health")["runs"]}
