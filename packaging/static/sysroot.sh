@@ -30,7 +30,8 @@ esac
 # What was given to tailboard's make is not meant for the libraries'.
 unset MAKEFLAGS MFLAGS CPPFLAGS LDFLAGS DESTDIR
 export AR="$triple-ar" RANLIB="$triple-ranlib"
-export CFLAGS="-O2 -ffunction-sections -fdata-sections -ffile-prefix-map=$sources/="
+export CFLAGS="-O2 -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
+-fno-unwind-tables -ffile-prefix-map=$sources/="
 
 build_musl() {
     CC="$triple-gcc $machine" "$sources/musl/configure" --target="$triple" --prefix="$root" \
@@ -96,12 +97,13 @@ build_cjson() {
     install -D -m 644 -t "$root/include/cjson" "$sources/cjson/cJSON.h"
 }
 
-# Only its parser. Nothing asks for the version, which its configure script would define.
+# Only its parser, and built for size, as settings are short. Nothing asks for the version, which
+# its configure script would define.
 build_libyaml() {
-    library yaml -DNDEBUG -DYAML_VERSION_STRING='""' -DYAML_VERSION_MAJOR=0 -DYAML_VERSION_MINOR=0 \
-        -DYAML_VERSION_PATCH=0 -I"$sources/libyaml/include" "$sources/libyaml/src/api.c" \
-        "$sources/libyaml/src/reader.c" "$sources/libyaml/src/scanner.c" \
-        "$sources/libyaml/src/parser.c"
+    library yaml -Os -DNDEBUG -DYAML_VERSION_STRING='""' -DYAML_VERSION_MAJOR=0 \
+        -DYAML_VERSION_MINOR=0 -DYAML_VERSION_PATCH=0 -I"$sources/libyaml/include" \
+        "$sources/libyaml/src/api.c" "$sources/libyaml/src/reader.c" \
+        "$sources/libyaml/src/scanner.c" "$sources/libyaml/src/parser.c"
     cp "$sources/libyaml/include/yaml.h" "$root/include"
 }
 

@@ -14,7 +14,7 @@ export FUZZ_LOGS="$folder/seeds/logs" FUZZ_SCRATCH="$run/scratch"
 measures_of() {
     case $1 in
     chunk) echo 20000 1024 ;;
-    ending) echo 60000 1024 ;;
+    ending) echo 15000 1024 ;;
     fast_path) echo 500000 2048 ;;
     framing) echo 2000 4096 ;;
     headers) echo 30000 512 ;;

@@ -462,7 +462,7 @@ static bool shows_training(search *state, const char *line) {
 }
 
 static void read_other(search *state, const char *line) {
-    if (shows_training(state, line)) {
+    if ((state->found.kind || state->open) && shows_training(state, line)) {
         state->open = 0;
         if (state->found_weight != WEIGHT_SCHEDULER || ++state->lines_since > LINES_AFTER_SCHEDULER)
             forget(state);

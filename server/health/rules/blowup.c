@@ -33,12 +33,17 @@ static double needed_rise(const curve *line, const setback *so_far) {
     return fmax(LOST_SHARE * so_far->gain, share * fabs(so_far->best));
 }
 
+/* The points of a text log may have no times. */
+static bool begins_after(const cell *later, moment at) {
+    return time_is_known(at.time) ? later->first_time > at.time : later->first_step > at.step;
+}
+
 /* If the model is as good as ever by a measure taken since, the loss has only changed its meaning.
  */
-static bool is_still_good(trial *judged, trial_series *measure, double since) {
+static bool is_still_good(trial *judged, trial_series *measure, moment since) {
     const curve *line = measure ? trial_curve(judged, measure) : NULL;
     size_t count = line ? line->cells.count : 0;
-    if (count < 3 || !(line->cells.items[count - 1].first_time > since))
+    if (count < 3 || !begins_after(&line->cells.items[count - 1], since))
         return false;
 
     size_t width = curve_twentieth(line, 1), from = count - 1;
@@ -109,7 +114,7 @@ static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
         return false;
 
     /* A measure that was taken as the loss began to rise says nothing yet. */
-    double since = line->cells.items[(found->onset + line->cells.count) / 2].first_time;
+    moment since = cell_moment(&line->cells.items[(found->onset + line->cells.count) / 2]);
     return !is_still_good(judged, judged->score, since) &&
            !is_still_good(judged, judged->held_out_loss, since) &&
            (is_hopeless(found) || !has_only_auxiliary_risen(judged, loss, since));
