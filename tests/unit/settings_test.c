@@ -73,9 +73,11 @@ static void a_text_that_is_cut_anywhere_gives_no_other_value(void **state) {
         for (size_t size = 0; size < strlen(texts[t]); size++) {
             hparam_list part = {0};
             settings_read((span){(const uint8_t *)texts[t], size}, &part);
-            assert_false(hparams_conflict(&part, &whole));
-            for (size_t i = 0; i < part.count; i++)
-                assert_non_null(hparams_find(&whole, part.items[i].name));
+            hparam_list both = {0};
+            hparams_merge(&both, &whole);
+            hparams_merge(&both, &part);
+            assert_true(hparams_equal(&both, &whole));
+            hparams_free(&both);
             hparams_free(&part);
         }
         hparams_free(&whole);

@@ -34,7 +34,7 @@ static const char *const CREDENTIALS[] = {"password",   "secret",     "api_key",
 static const char *const NULLS[] = {"null", "none", "~"};
 
 static bool is_word(span text, const char *word) {
-    return text.size && text.size == strlen(word) &&
+    return text.data && text.size == strlen(word) &&
            strncasecmp((const char *)text.data, word, text.size) == 0;
 }
 
