@@ -47,7 +47,7 @@ static bool is_still_good(trial *judged, trial_series *measure, moment since) {
         return false;
 
     size_t width = curve_twentieth(line, 1), from = count - 1;
-    while (from + width > count && line->cells.items[from - 1].first_time > since)
+    while (from + width > count && begins_after(&line->cells.items[from - 1], since))
         from--;
 
     double best = curve_lowest(line, count, count - from).level, first = line->cells.items[0].value;
@@ -84,7 +84,7 @@ static bool is_hopeless(const setback *found) {
 }
 
 /* A total rises by design as the weight of a KL term or a penalty is turned up. */
-static bool has_only_auxiliary_risen(trial *judged, const trial_series *loss, double since) {
+static bool has_only_auxiliary_risen(trial *judged, const trial_series *loss, moment since) {
     size_t terms = 0, auxiliaries = 0;
 
     for (size_t i = 0; loss->meaning.part == PART_TOTAL && i < judged->series.count; i++) {
