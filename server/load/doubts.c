@@ -3,6 +3,12 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/text.h"
+
+/* A cause may quote the file's bytes. */
+static char *as_utf8(const char *cause) {
+    return text_is_utf8(span_of(cause)) ? must_strdup(cause) : text_clean(span_of(cause));
+}
 
 const notice *doubts_add(doubt_list *doubts, const char *path, uint64_t line, const char *cause) {
     doubts->last_line = line;
@@ -12,7 +18,7 @@ const notice *doubts_add(doubt_list *doubts, const char *path, uint64_t line, co
     }
 
     notice *added = list_add(&doubts->listed);
-    *added = notice_make_for_line(NOTICE_UNREADABLE, path, line, must_strdup(cause));
+    *added = notice_make_for_line(NOTICE_UNREADABLE, path, line, as_utf8(cause));
     return added;
 }
 

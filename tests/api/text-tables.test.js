@@ -133,6 +133,14 @@ reads(
   [/line 3: "oops" in the column "lr" is no number/, /line 2: "#NUM!" in the column "loss"/],
 );
 
+testOn(
+  "a notice is valid text, whatever bytes it quotes",
+  {
+    "log.json": quiet(Buffer.from('{"step": [1, 2], "loss": [2, 1], "\xff": [1, 2, 3]}', "latin1")),
+  },
+  async (view) => assert.match((await remarks(view))[0], /^log.json, line 1: .* is left out/),
+);
+
 reads(
   "a column of nothing but text is passed over in silence",
   { "log.csv": lines("step,loss,loss_fn", "1,3,mse", "2,2,mse") },

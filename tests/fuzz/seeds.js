@@ -234,6 +234,17 @@ function chunkRows(hasPayloads) {
   return Buffer.from([hasPayloads, piece, others, piece, others].flat(2));
 }
 
+/** For text_file_fuzz.c, whose first byte has its choices, and whose next two a piece's size. */
+function writeTextFileSeeds(texts) {
+  const resumed = [
+    "step,loss,val_loss\n1,9,\n2,8,8\n3,nan,\n2,7,\n3,6,6\n1,5,\n9,4,\n",
+    "epoch;iter;mode;loss\n1;1;train;0,5\n1;2;val;0,4\n2;1;train;0,3\n1;1;train;1,234\n",
+  ];
+  const withChoices = (text) => [4, 7, 14].map((byte) => String.fromCharCode(byte, 0, 0) + text);
+
+  writeSeeds("text_file", [...texts, ...resumed].flatMap(withChoices), ["loss", "step", "epoch"]);
+}
+
 /** For syntax_fuzz.c, whose first byte picks the syntax, and whose second the table's layout. */
 function writeSyntaxSeeds() {
   const rows = [
@@ -275,6 +286,7 @@ function writeSyntaxSeeds() {
     ],
     ['"step":', '"history":', '"0":', "NaN", "null", "\\ud83d", "\r\n", "\x1b[", "loss", "epoch"],
   );
+  writeTextFileSeeds(bySyntax.flat());
 }
 
 const events = eventFilesBelow(fixture()).map(typicalEvents);
