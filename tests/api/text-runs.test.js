@@ -184,6 +184,7 @@ const DECOYS = {
   "metrics.csv": lines(",cat,dog", "cat,50,7", "dog,3,60"),
   "report.csv": lines(",precision,recall,f1-score,support", "0,0.5,0.5,0.5,9", "1,1,1,1,7"),
   "summary.csv": lines("model,epochs,loss,accuracy", "small,10,0.5,0.8", "large,20,0.3,0.9"),
+  "ranking.csv": lines("epoch,loss", "9,0.1", "7,0.2", "8,0.3", "4,0.4", "2,0.5"),
   "sweep.csv": lines("lr,batch_size,val_loss", "0.1,32,0.5", "0.01,64,0.4"),
   "sensor.csv": lines(
     "step,temperature",

@@ -1,6 +1,7 @@
 #include "formats/text/glance.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/memory.h"
 #include "formats/text/syntax.h"
@@ -93,9 +94,13 @@ static double epoch_of(const row *one) {
     return 0;
 }
 
-/* Whether most of the lead's rows have it, and it mostly rises, if only within each epoch. */
-static bool counts_rows(const first_rows *taken, const column *step, const column *lead) {
-    size_t count = 0, up = 0, same = 0, down = 0;
+/* How a column moves from each of the lead's rows to the next. A new epoch counts as up. */
+typedef struct {
+    size_t count, up, same, down;
+} trend;
+
+static trend trend_of(const first_rows *taken, const column *step, const column *lead) {
+    trend found = {0};
     double last = 0, last_epoch = 0;
 
     for (const row *each = taken->kept.items; each < taken->kept.items + taken->kept.count;
@@ -105,13 +110,34 @@ static bool counts_rows(const first_rows *taken, const column *step, const colum
             continue;
 
         bool rises = *value > last || epoch_of(each) > last_epoch;
-        up += count && rises;
-        same += count && !rises && *value == last;
-        down += count++ && !rises && *value != last;
+        found.up += found.count && rises;
+        found.same += found.count && !rises && *value == last;
+        found.down += found.count++ && !rises && *value != last;
         last = *value;
         last_epoch = epoch_of(each);
     }
-    return 2 * count >= lead->numbers && (count <= MIN_PAIRS || (up >= same && up >= 2 * down));
+    return found;
+}
+
+/* Whether most of the lead's rows have it, and it mostly rises. */
+static bool counts_rows(const first_rows *taken, const column *step, const column *lead) {
+    trend moves = trend_of(taken, step, lead);
+
+    return 2 * moves.count >= lead->numbers &&
+           (moves.count <= MIN_PAIRS || (moves.up >= moves.same && moves.up >= 2 * moves.down));
+}
+
+/* As in a ranking of checkpoints. Numbering such rows would give them steps that they never had. */
+static bool is_out_of_order(const first_rows *taken, const column *lead) {
+    size_t position = 0;
+
+    for (const column *each; (each = map_next(&taken->read.columns, &position));) {
+        bool is_count = each->use == COLUMN_EPOCH || strcasecmp(each->name, "step") == 0;
+        trend moves = is_count ? trend_of(taken, each, lead) : (trend){0};
+        if (moves.down > 1 && 2 * moves.down > moves.up + moves.same)
+            return true;
+    }
+    return false;
 }
 
 static const column *choose_step(const first_rows *taken, const column *lead, syntax_kind kind) {
@@ -159,6 +185,8 @@ static bool is_log(const first_rows *taken, const column *lead, const column *st
         return false;
     if (kind == SYNTAX_CONSOLE)
         return true;
+    if (!has_step && is_out_of_order(taken, lead))
+        return false;
     return (has_step || is_training_loss(lead) ||
             (lead->meaning.is_game && lead->meaning.role == ROLE_SCORE)) &&
            has_names_of_a_log(taken, has_step);
