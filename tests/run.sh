@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh BUILD [servers | peers | threads | install | fuzz TARGET...]
+# run.sh BUILD [servers | peers | writers | threads | install | fuzz TARGET...]
 # Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
@@ -62,6 +62,11 @@ threads)
 peers)
     side_by_side tensorflow_suite other_peer_suites
     end_tally 3
+    ;;
+writers)
+    export KERAS_BACKEND=torch HF_HUB_OFFLINE=1
+    run_pytest writers "$build/peers/writers/bin/python" tests/writers
+    end_tally 1
     ;;
 install)
     # The package must come from the installation, and not from the sources.
