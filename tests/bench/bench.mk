@@ -8,7 +8,7 @@
 # make bench-queries   the time of replies
 # make bench-live      a write's delay under load, and the cost of idling
 # make bench-verdicts  what judging adds to a load, and to a new point
-# make bench-folders   following among 100,000 checkpoint files, and as 5,000 runs appear
+# make bench-folders   following among 100,000 checkpoint or data files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
 # make bench-text      loading CSV and JSON Lines, against pandas and Polars
 # make bench-record    the recorder against NumPy, and what watching a model costs

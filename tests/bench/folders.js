@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { range } from "../support/checks.js";
+import { bytesReadBy, writeHugeFiles, writeSmallFiles } from "../support/data-set.js";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
-import { cpuSeconds, get, median, startTailboard } from "./measure.js";
+import { cpuSeconds, get, median, printTable, startTailboard } from "./measure.js";
 
-const CHECKPOINT_FILES = 100_000;
+const [CHECKPOINT_FILES, DATA_FILES] = [100_000, 100_000];
 const [SETTLE_MS, IDLE_MS] = [5000, 60_000];
 const [WRITES, WRITE_PAUSE_MS] = [300, 40];
 const [BATCHES, RUNS_PER_BATCH, RUN_PAUSE_MS] = [5, 1000, 5];
@@ -88,6 +89,28 @@ async function amongCheckpoints(name, folderOf) {
   );
 }
 
+async function amongData() {
+  function fill() {
+    writeSmallFiles(scratch, DATA_FILES);
+    writeHugeFiles(scratch);
+  }
+
+  await withServer(fill, async (server) => {
+    const loaded = bytesReadBy(server.pid);
+    const idle = await costOf(server, () => sleep(IDLE_MS));
+
+    printTable("Among 100,000 small data files, and four of 50 GB", [
+      {
+        load: `${server.seconds.toFixed(2)} s`,
+        "read, for each file": `${(loaded / DATA_FILES).toFixed(0)} bytes`,
+        memory: `${server.peakMb.toFixed(0)} MB`,
+        idle: idle.share,
+        "read while idle": `${bytesReadBy(server.pid) - loaded} bytes`,
+      },
+    ]);
+  });
+}
+
 async function addRuns(first) {
   for (const index of range(RUNS_PER_BATCH, first)) {
     eventFile(join(scratch, `run${index}`)).append(point());
@@ -101,6 +124,7 @@ await amongCheckpoints("in one folder", () => ".");
 await amongCheckpoints("in 10,000 folders", (index) =>
   join(...[1000, 10].map((size) => `${Math.floor(index / size)}`)),
 );
+await amongData();
 
 await withServer(
   () => {},
