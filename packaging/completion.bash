@@ -18,7 +18,7 @@ _tailboard_offer() {
 }
 
 _tailboard() {
-    local help commands value word=$2 option=$3 command=serve
+    local help commands value ending word=$2 option=$3 command=serve
     help=$("${1/#\~/$HOME}" --help 2>/dev/null) || return
     commands=$(sed -nE '/^Usage:/,/^$/s/^  tailboard \[?([a-z]+).*/\1/p' <<<"$help")
     COMPREPLY=()
@@ -44,6 +44,9 @@ _tailboard() {
             ((COMP_CWORD > 1)) || _tailboard_offer -W "$commands" -- "$word"
             _tailboard_offer -d -- "$word"
             _tailboard_offer -f -X '!*tfevents*' -- "$word"
+            for ending in csv tsv json jsonl log out txt; do
+                _tailboard_offer -f -X "!*.$ending" -- "$word"
+            done
         fi
         ;;
     esac

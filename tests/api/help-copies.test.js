@@ -67,9 +67,10 @@ test("completion offers each option of the help, and only to commands that take 
 
 test("completion offers commands first, and then logs or what an option takes", (t) => {
   const cwd = tempFolder(t);
-  const logs = ["events.out.tfevents.1", "my runs"];
+  const logs = ["events.out.tfevents.1", "metrics.csv", "my runs"];
   mkdirSync(join(cwd, "my runs"));
   writeFileSync(join(cwd, "events.out.tfevents.1"), "");
+  writeFileSync(join(cwd, "metrics.csv"), "");
   writeFileSync(join(cwd, "token"), "");
 
   assert.deepEqual(complete([""], cwd), [...COMMANDS, ...logs].sort());
