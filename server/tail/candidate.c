@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "os/files.h"
 
-enum { HEAD_BYTES = 512 };
+enum { HEAD_BYTES = 512, POLLS_PER_RARE_CHECK = 8 };
 
 void candidate_free(candidate *file, const tail_context *context) {
     if (!file)
@@ -15,6 +15,14 @@ void candidate_free(candidate *file, const tail_context *context) {
     refusal_withdraw(&file->refused, context);
     free(file->as_log);
     free(file);
+}
+
+void candidate_note_poll(candidate *file, const tail_context *context) {
+    /* The inode spreads a folder's checks over the polls. */
+    bool is_due = (file->seen.last.id.inode + file->polls++) % POLLS_PER_RARE_CHECK == 0;
+
+    if (is_due || file->as_log || file->error || !candidate_is_quiet(file, context))
+        file->is_checked = false;
 }
 
 void candidate_check(candidate *file, const char *path) {

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t known_at; /* among those changes */
     int error;
     bool is_text;
+    uint8_t polls; /* see candidate_note_poll */
 
     job *task; /* borrowed from texts.c, if it is being read */
     refusal *refused;
@@ -28,6 +29,11 @@ typedef struct {
 
 /* Accepts NULL. */
 void candidate_free(candidate *file, const tail_context *context);
+
+/* Asks for another check. A quiet file that is no log, as most of a data set are, gets one only at
+ * every few polls.
+ */
+void candidate_note_poll(candidate *file, const tail_context *context);
 
 /* Brings `seen` up to date, and opens nothing. */
 void candidate_check(candidate *file, const char *path);

@@ -48,7 +48,7 @@ static void add_settings(part_list *parts, const text_log *log) {
         const tracked *item = log->home->entries.items[i];
         if (item->inside && syntax_of(log) == SYNTAX_MLFLOW && strcmp(item->name, "params") == 0)
             add_parameters(parts, item->inside);
-        else if (item->as_text && item->as_text != log->file && settings_is_file(item->name))
+        else if (item->as_text && !item->as_text->as_log && settings_is_file(item->name))
             *list_add(parts) =
                 (part){PART_SETTINGS, path_join(log->home->path, item->name), 0, item->as_text};
     }

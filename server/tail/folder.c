@@ -281,15 +281,18 @@ static void check_linked_files(const folder *place, const tail_context *context)
     map_free(&read);
 }
 
-static void check_files(folder *place, const tail_context *context, bool checks_all) {
-    bool has_linked_files = false;
+static void check_files(folder *place, const tail_context *context, bool is_poll,
+                        bool is_relisted) {
+    bool has_linked_files = false, checks_all = is_poll || is_relisted;
 
     place->has_events = false;
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
         place->has_events |= is_file(item);
-        if (item->as_text && (checks_all || item->is_stale))
+        if (item->as_text && (is_relisted || item->is_stale))
             item->as_text->is_checked = false;
+        else if (item->as_text && is_poll)
+            candidate_note_poll(item->as_text, context);
 
         if (!is_file(item)) {
             tracked_drop_file(item, context);
@@ -307,12 +310,12 @@ static void check_files(folder *place, const tail_context *context, bool checks_
 
 bool folder_update(folder *place, const tail_context *context, bool is_poll) {
     bool any_stale = !place->is_stale && examine_stale_entries(place, context);
-    bool checks_all = is_poll || place->is_stale;
+    bool is_relisted = place->is_stale, checks_all = is_poll || is_relisted;
 
-    if (place->is_stale)
+    if (is_relisted)
         list_again(place, context);
     resolve_links(place, context, checks_all);
     if (any_stale || checks_all)
-        check_files(place, context, checks_all);
+        check_files(place, context, is_poll, is_relisted);
     return checks_all;
 }

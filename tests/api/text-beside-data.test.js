@@ -8,7 +8,7 @@ import { range } from "../support/checks.js";
 import { DATA, bytesReadBy, writeHugeFiles, writeSmallFiles } from "../support/data-set.js";
 import { ONLY_POLL, eventually, serve, serveLogs } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
-import { lines, lossTable, writeText } from "../support/texts.js";
+import { lines, lossTable, quiet, writeText } from "../support/texts.js";
 
 const [SMALL_FILES, KB] = [400, 1024];
 const CHATTER = lines(Array(1000).fill("INFO a request has been served, and all is well"));
@@ -57,6 +57,14 @@ test("a job's output is found when its steps begin after a long preamble", async
   assert.deepEqual(await server.list("runs"), []);
   appendFileSync(join(server.root, "job.out"), lines(steps));
   await until(async () => (await server.one("series")).count === steps.length);
+});
+
+test("a quiet file that becomes a log is found by polling alone", async (t) => {
+  const server = await serveLogs(t, { "job.out": quiet("Waiting for the data\n") }, ONLY_POLL);
+
+  assert.deepEqual(await server.list("runs"), []);
+  appendFileSync(join(server.root, "job.out"), "step 1: loss 2.125\nstep 2: loss 1.125\n");
+  await eventually(server.values, { ".": [2.125, 1.125] });
 });
 
 test("a table that is larger than --memory keeps all its points", async (t) => {

@@ -3,7 +3,7 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "./checks.js";
-import { jsonLines, lines, writeText } from "./texts.js";
+import { jsonLines, lines, quiet, writeText } from "./texts.js";
 
 const HUGE_BYTES = 50e9;
 const FILES_PER_FOLDER = 1000;
@@ -20,14 +20,14 @@ export const DATA = {
   txt: (count) => lines(Array(count).fill("The writer took 3 steps back, at a loss for words.")),
 };
 
-/** Small files of each kind, in folders below `root`. */
+/** Small, old files of each kind, in folders below `root`. */
 export function writeSmallFiles(root, count) {
   const kinds = Object.entries(DATA).map(([extension, make]) => [extension, make(10)]);
 
   for (const index of range(count)) {
     const [extension, text] = kinds[index % kinds.length];
     const folder = `part-${Math.floor(index / FILES_PER_FOLDER)}`;
-    writeText(join(root, folder, `${index}.${extension}`), text);
+    writeText(join(root, folder, `${index}.${extension}`), quiet(text));
   }
 }
 

@@ -8,8 +8,7 @@
 
 enum { MAX_MARKED_BYTES = 64, GROUP_DIGITS = 3 };
 
-static const char *const EMPTY_WORDS[] = {"",     "NA",   "N/A", "#N/A", "<NA>",
-                                          "None", "null", "-",   "--"};
+static const char *const EMPTY_WORDS[] = {"NA", "N/A", "#N/A", "<NA>", "None", "null", "-", "--"};
 
 /* What NumPy, PyTorch and TensorFlow print around a number. */
 static const char *const WRAPPERS[] = {"tensor(",     "tf.Tensor(",  "array(",
@@ -21,12 +20,13 @@ static const char MINUS[] = "\u2212";
 static const char *const SPACES[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
 
 static bool is_empty(span text) {
-    for (size_t i = 0; i < COUNT_OF(EMPTY_WORDS); i++) {
-        if (strlen(EMPTY_WORDS[i]) == text.size &&
-            (!text.size || strncasecmp(EMPTY_WORDS[i], (const char *)text.data, text.size) == 0))
+    for (size_t i = 0; i < COUNT_OF(EMPTY_WORDS) && text.size; i++) {
+        const char *word = EMPTY_WORDS[i];
+        if (tolower((uint8_t)word[0]) == tolower(text.data[0]) && strlen(word) == text.size &&
+            strncasecmp(word, (const char *)text.data, text.size) == 0)
             return true;
     }
-    return false;
+    return !text.size;
 }
 
 static bool ends_in(span text, char last) {
@@ -106,6 +106,9 @@ cell_kind cell_read(span text, decimal_mark decimals, double *real) {
     if (decimals != DECIMAL_COMMA && !has_comma && text.size && real_scan(text, real) == text.size)
         return CELL_NUMBER;
 
+    if (text.size && isalpha(text.data[0]))
+        return real_scan(text, real) == text.size ? CELL_NUMBER : CELL_TEXT;
+
     bool by_point = read_marked(text, '.', real), by_comma = read_marked(text, ',', &other);
     if (by_point && by_comma && has_comma && decimals == DECIMAL_UNKNOWN)
         return CELL_AMBIGUOUS;
@@ -120,6 +123,9 @@ decimal_mark cell_decimal_mark(span text) {
     double ignored;
 
     text = unwrap(span_trim(text));
+    if (!text.size || isalpha(text.data[0]) || count_digits(text) == text.size)
+        return DECIMAL_UNKNOWN;
+
     bool by_point = read_marked(text, '.', &ignored), by_comma = read_marked(text, ',', &ignored);
     return by_point == by_comma ? DECIMAL_UNKNOWN : by_point ? DECIMAL_POINT : DECIMAL_COMMA;
 }

@@ -1,8 +1,9 @@
 #include "formats/text/recognize.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "formats/text/cell.h"
 #include "formats/text/excerpt.h"
 #include "formats/text/splitter.h"
@@ -47,14 +48,15 @@ bool recognize_may_be_log(const char *file_name) {
     if (!dot || !dot[1] || strlen(dot) + 2 > sizeof ending)
         return true;
 
-    memcpy(ending, dot, strlen(dot));
+    for (size_t i = 0; dot[i]; i++)
+        ending[i] = (char)tolower((uint8_t)dot[i]);
     memcpy(ending + strlen(dot), ".", 2);
-    return !text_find_ignoring_case(NO_LOGS, ending);
+    return !strstr(NO_LOGS, ending);
 }
 
 static bool has_any(span text, const char *const *words_wanted, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (span_find(text, span_of(words_wanted[i])))
+        if (memmem(text.data, text.size, words_wanted[i], strlen(words_wanted[i])))
             return true;
     }
     return false;
@@ -97,6 +99,15 @@ static bool starts_as_json(span text) {
     for (; at < text.size && text.data[at] && strchr(" \t\r\n{[", text.data[at]); at++)
         marks += text.data[at] == '{' || text.data[at] == '[';
     return marks && at < text.size && text.data[at] == '"';
+}
+
+/* Files of bare numbers are the commonest in data sets. An exponent is no name. */
+static bool may_have_names(span text) {
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] >= 0x80 || (isalpha(text.data[i]) && tolower(text.data[i]) != 'e'))
+            return true;
+    }
+    return false;
 }
 
 static decimal_mark decimals_of(span text, uint8_t delimiter) {
@@ -157,6 +168,9 @@ static glance try_all(span text, bool is_unended, text_encoding encoding, const 
 
     if (strstr(path, "metrics/"))
         try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_MLFLOW});
+    if (!may_have_names(text))
+        return so_far.best;
+
     try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_LINES});
     if (starts_as_json(text)) {
         try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_DOCUMENT});
