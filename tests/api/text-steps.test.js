@@ -135,3 +135,40 @@ testOn(
     assert.match(notices[0].message, /line 1001: its step is no whole number/);
   },
 );
+
+const LONG = Array.from({ length: 3000 }, (_, index) => index);
+
+for (const names of [
+  ["step", "loss"],
+  ["loss", "step"],
+]) {
+  const lists = {
+    step: LONG.map((index) => 10 * index),
+    loss: LONG.map((index) => 1 / (index + 1)),
+  };
+  const text = JSON.stringify(Object.fromEntries(names.map((name) => [name, lists[name]])));
+
+  testOn(
+    `a long history of ${names.join(" and then ")} has its steps`,
+    { "history.json": quiet(text) },
+    async (view) => {
+      const [{ tag, count, last_step: lastStep }] = await view.list("series");
+      assert.deepEqual([tag, count, lastStep], ["loss", 3000, 29990]);
+    },
+  );
+}
+
+reads(
+  "a model's summary before the first step does not hide the log",
+  {
+    "train.log": quiet(
+      lines([
+        "Layer Shape Params",
+        ...LONG.slice(0, 400).map((index) => `Conv2d-${index} 64 1728`),
+        "step 1 loss 3",
+        "step 2 loss 2",
+      ]),
+    ),
+  },
+  { ".": { loss: "1:3 2:2" } },
+);

@@ -4,9 +4,10 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "formats/text/excerpt.h"
 #include "formats/text/syntax.h"
 
-enum { MAX_ROWS = 256, MIN_PAIRS = 3 };
+enum { MAX_ROWS = 256, MIN_PAIRS = 3, PIECE_BYTES = 256 << 10 };
 
 typedef struct {
     LIST(row) kept; /* these own their fields */
@@ -219,16 +220,45 @@ static void describe(glance *seen, const first_rows *taken, bool is_unended) {
     }
 }
 
-glance glance_at(span text, bool is_unended, layout shape, const char *path) {
+static void read_file(void *state, const layout *shape, rows *into, int fd, uint64_t offset) {
+    excerpt piece = {0};
+    buffer text = {0};
+
+    for (; !excerpt_read(&piece, fd, offset, PIECE_BYTES, shape->encoding) && piece.text.size;
+         offset += piece.bytes.size) {
+        buffer_append(&text, piece.text.data, piece.text.size);
+        size_t used = syntax_of_kind(shape->syntax)->read(state, shape, into, buffer_span(&text));
+        memmove(text.data, text.data + used, text.size -= used);
+    }
+    buffer_free(&text);
+    excerpt_free(&piece);
+}
+
+static bool has_step_or_metric(const row *one) {
+    for (size_t i = 0; i < one->fields.count; i++) {
+        if (one->fields.items[i].of->step_rank || column_is_metric(one->fields.items[i].of))
+            return true;
+    }
+    return false;
+}
+
+/* Reads the file if `fd` is one, and else the text. */
+static glance look(span text, bool is_unended, int fd, uint64_t offset, layout shape,
+                   const char *path) {
     const syntax *tried = syntax_of_kind(shape.syntax);
     void *state = must_zalloc(1, tried->state_size + 1);
     first_rows taken = {
         .read = {.taker = {&taken, take_row, take_doubt, take_setting}, .path = path}};
     glance seen = {.shape = shape};
 
-    tried->read(state, &shape, &taken.read, text);
-    if (tried->peek)
+    if (fd >= 0)
+        read_file(state, &shape, &taken.read, fd, offset);
+    else
+        tried->read(state, &shape, &taken.read, text);
+    if (tried->peek && !taken.kept.count) {
         tried->peek(state, &taken.read);
+        seen.needs_whole_file = taken.kept.count && has_step_or_metric(taken.kept.items);
+    }
     describe(&seen, &taken, is_unended);
 
     if (tried->free_state)
@@ -239,4 +269,12 @@ glance glance_at(span text, bool is_unended, layout shape, const char *path) {
     list_free(&taken.kept);
     rows_free(&taken.read);
     return seen;
+}
+
+glance glance_at(span text, bool is_unended, layout shape, const char *path) {
+    return look(text, is_unended, -1, 0, shape, path);
+}
+
+glance glance_at_file(int fd, uint64_t offset, layout shape, const char *path) {
+    return look((span){0}, false, fd, offset, shape, path);
 }

@@ -25,10 +25,14 @@ typedef struct {
     opening first;
     size_t row_count;
     bool has_one_row_unended; /* as a file of final results has */
+    bool needs_whole_file; /* its rows are spread over lists, and any of them may have the steps */
 } glance;
 
 /* `shape` has all but the columns and times. If `is_unended`, the text's last newline is not the
  * file's. */
 glance glance_at(span text, bool is_unended, layout shape, const char *path);
+
+/* The same for all of a file, from the end of its byte-order mark. It is read in pieces. */
+glance glance_at_file(int fd, uint64_t offset, layout shape, const char *path);
 
 #endif

@@ -12,6 +12,7 @@
 enum {
     FIRST_BYTES = 4 << 10,
     MAX_HEAD_BYTES = 256 << 10,
+    MAX_HISTORY_BYTES = 256 << 20, /* of a dict of lists, all of which is read to find its steps */
     GROWTH = 4,
     PROBE_BYTES = 16 << 10,
     FEW_LINES = 4,
@@ -146,7 +147,7 @@ static void try_layout(attempts *so_far, layout shape) {
     glance seen = glance_at(so_far->text, so_far->is_unended, shape, so_far->path);
     if (seen.is == LIKENESS_LOG && is_final_result(so_far, &seen))
         seen.is = LIKENESS_NUMBERS;
-    if (seen.is > so_far->best.is)
+    if (seen.is > so_far->best.is || seen.needs_whole_file)
         so_far->best = seen;
 }
 
@@ -171,6 +172,9 @@ static glance try_all(span text, bool is_unended, text_encoding encoding, const 
     if (!may_have_names(text))
         return so_far.best;
 
+    /* A history on one line may have a score or two beside its lists. */
+    if (starts_as_json(text) && memchr(text.data, '\n', text.size) == text.data + text.size - 1)
+        try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_DOCUMENT});
     try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_LINES});
     if (starts_as_json(text)) {
         try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_DOCUMENT});
@@ -185,7 +189,11 @@ static glance try_all(span text, bool is_unended, text_encoding encoding, const 
 }
 
 static bool may_be_console(span head, const glance *seen, const char *path) {
-    if (starts_as_json(head) || seen->row_count >= DATA_ROWS)
+    /* A model's summary is a table too, but one of words and blanks. */
+    bool is_data = seen->row_count >= DATA_ROWS && seen->shape.delimiter != ' ' &&
+                   seen->shape.delimiter != '|';
+
+    if (starts_as_json(head) || is_data)
         return false;
     return is_named(path, NAMES_OF_LOGS, COUNT_OF(NAMES_OF_LOGS)) ||
            has_any(head, SIGNS_OF_A_JOB, COUNT_OF(SIGNS_OF_A_JOB));
@@ -245,12 +253,18 @@ recognition recognize(int fd, uint64_t file_size, const char *path) {
 
         bool is_unended = is_whole && excerpt_end_line(&head);
         found.best = found.is_text ? try_all(head.text, is_unended, encoding, path) : (glance){0};
-        wants_more = found.is_text && deserves_more(head.text, &found.best, path);
+        bool reads_all = found.best.needs_whole_file && !is_whole && file_size <= MAX_HISTORY_BYTES;
+        glance of_all =
+            reads_all ? glance_at_file(fd, mark_size, found.best.shape, path) : (glance){0};
+        found.best = of_all.row_count ? of_all : found.best;
+        wants_more = found.is_text && !reads_all && deserves_more(head.text, &found.best, path);
     }
 
     bool probes = wants_more && !is_whole && found.best.is != LIKENESS_LOG &&
                   may_be_console(head.text, &found.best, path);
-    found.holds_to = is_whole ? 0 : UINT64_MAX;
+    found.holds_to = is_whole || (found.best.needs_whole_file && file_size <= MAX_HISTORY_BYTES)
+                         ? 0
+                         : UINT64_MAX;
     if (probes)
         probe(&found, fd, file_size, encoding, path);
     found.holds_to = found.error ? 0 : found.holds_to;
