@@ -52,6 +52,10 @@ static void compute_powers(void) {
 }
 
 const wide *powers_of_ten(void) {
-    pthread_once(&powers_once, compute_powers);
+    static _Thread_local bool are_ready; /* spares a call for each number that is read */
+
+    if (!are_ready)
+        pthread_once(&powers_once, compute_powers);
+    are_ready = true;
     return powers - MIN_POWER;
 }

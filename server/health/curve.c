@@ -58,7 +58,7 @@ static void add_cell(builder *so_far, cell added) {
     cell *last = made->cells.count ? &made->cells.items[made->cells.count - 1] : NULL;
 
     if (last && added.first_step < last->last_step) {
-        made->cells.count = made->points = so_far->start_points = 0;
+        made->points = made->cells.count = so_far->start_points = 0;
         if (made->head)
             made->head->cells.count = 0;
         last = NULL;

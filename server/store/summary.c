@@ -81,10 +81,43 @@ static size_t add_usual_scalars(summary *sum, const point *points, size_t count)
     return done;
 }
 
+static inline bool is_usual_double(const point *at) {
+    return at->flags == point_flags(NUMBER_FLOAT64, false, 0) && !isnan(at->time) &&
+           fabs(load_double(&at->bits)) < TOTAL_HUGE;
+}
+
+/* The same for text logs, whose numbers are doubles. */
+static size_t add_usual_doubles(summary *sum, const point *points, size_t count) {
+    summary local = *sum;
+    double min = INFINITY, max = -INFINITY;
+    const point *at = points, *lowest = points, *highest = points;
+
+    for (; at < points + count && is_usual_double(at); at++) {
+        double value = load_double(&at->bits);
+        min = value < min ? value : min;
+        max = value > max ? value : max;
+        local.finite.ordinary += value;
+        widen_ranges(&local, at->step, at->step, at->time, at->time);
+    }
+    local.finite.weight += (double)(at - points);
+    *sum = local;
+
+    /* Most groups set no record, and need not be searched. */
+    while (min <= number_to_double(sum->min.value) && load_double(&lowest->bits) != min)
+        lowest++;
+    while (max >= number_to_double(sum->max.value) && load_double(&highest->bits) != max)
+        highest++;
+    offer_extremes(sum, (extreme){point_value(lowest), lowest->step},
+                   (extreme){point_value(highest), highest->step});
+    return (size_t)(at - points);
+}
+
 static void add_scalars(summary *sum, const point *points, size_t count) {
     for (size_t i = 0; i < count;) {
         if (is_usual(&points[i]))
             i += add_usual_scalars(sum, points + i, count - i);
+        else if (is_usual_double(&points[i]))
+            i += add_usual_doubles(sum, points + i, count - i);
         else
             add_scalar(sum, &points[i++]);
     }
