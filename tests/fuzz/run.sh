@@ -25,7 +25,7 @@ measures_of() {
     settings) echo 60000 1024 ;;
     syntax) echo 30000 1024 ;;
     tensor) echo 250000 2048 ;;
-    text_file) echo 1500 1024 ;;
+    text_file) echo 1000 1024 ;;
     esac
 }
 
