@@ -29,7 +29,7 @@ static void append_text(script *made, span text) {
     for (size_t i = 0; i < text.size; i++) {
         buffer_putc(&made->text, (char)text.data[i]);
         if (made->choices & IS_WIDE)
-            buffer_putc(&made->text, text.data[i] < 0x80 ? 0 : (char)text.data[i]);
+            buffer_putc(&made->text, (char)(text.data[i] < 0x80 ? 0 : text.data[i]));
     }
 }
 

@@ -76,7 +76,7 @@ static size_t grouped_size(span digits, const char *mark) {
 }
 
 /* Spells it as real_scan wants it, and reads that. */
-static bool read_marked(span text, char point, double *real) {
+static bool read_marked(span text, uint8_t point, double *real) {
     span digits = span_after(text, sign_size(text));
     size_t grouped = grouped_size(digits, point == '.' ? "," : "."), size = 0;
     uint8_t plain[MAX_MARKED_BYTES];

@@ -31,7 +31,7 @@ static void read_line(rows *into, span name, span line) {
     column *time = rows_column(into, span_of("timestamp"));
     double milliseconds, value, step = 0;
 
-    if (!take_number(&line, &milliseconds) || !column_time(time, milliseconds) ||
+    if (!take_number(&line, &milliseconds) || column_time(time, milliseconds) == 0 ||
         !take_number(&line, &value) || (line.size && !take_number(&line, &step))) {
         rows_doubt(into, "it is not a time, a value and a step, and is left out");
         return;

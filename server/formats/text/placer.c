@@ -52,7 +52,8 @@ static bool is_value(const placer *state, const field *each) {
     if (of->use == COLUMN_VALUE || of->name_hash == state->shape.lead_column)
         return true;
     return of->name_hash != state->shape.step_column && of->use != COLUMN_INDEX &&
-           of->use != COLUMN_IGNORED && of->use != COLUMN_SETTING && !column_time(of, each->value);
+           of->use != COLUMN_IGNORED && of->use != COLUMN_SETTING &&
+           column_time(of, each->value) == 0;
 }
 
 /* A validation row may use the names of the training's rows, and must not mix with their curves.
