@@ -1,11 +1,13 @@
 #include "formats/text/glance.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/memory.h"
+#include "formats/text/excerpt.h"
 #include "formats/text/syntax.h"
 
-enum { MAX_ROWS = 256, MIN_PAIRS = 3 };
+enum { MAX_ROWS = 256, MIN_PAIRS = 3, PIECE_BYTES = 256 << 10 };
 
 typedef struct {
     LIST(row) kept; /* these own their fields */
@@ -93,9 +95,13 @@ static double epoch_of(const row *one) {
     return 0;
 }
 
-/* Whether most of the lead's rows have it, and it mostly rises, if only within each epoch. */
-static bool counts_rows(const first_rows *taken, const column *step, const column *lead) {
-    size_t count = 0, up = 0, same = 0, down = 0;
+/* How a column moves from each of the lead's rows to the next. A new epoch counts as up. */
+typedef struct {
+    size_t count, up, same, down;
+} trend;
+
+static trend trend_of(const first_rows *taken, const column *step, const column *lead) {
+    trend found = {0};
     double last = 0, last_epoch = 0;
 
     for (const row *each = taken->kept.items; each < taken->kept.items + taken->kept.count;
@@ -105,13 +111,34 @@ static bool counts_rows(const first_rows *taken, const column *step, const colum
             continue;
 
         bool rises = *value > last || epoch_of(each) > last_epoch;
-        up += count && rises;
-        same += count && !rises && *value == last;
-        down += count++ && !rises && *value != last;
+        found.up += found.count && rises;
+        found.same += found.count && !rises && *value == last;
+        found.down += found.count++ && !rises && *value != last;
         last = *value;
         last_epoch = epoch_of(each);
     }
-    return 2 * count >= lead->numbers && (count <= MIN_PAIRS || (up >= same && up >= 2 * down));
+    return found;
+}
+
+/* Whether most of the lead's rows have it, and it mostly rises. */
+static bool counts_rows(const first_rows *taken, const column *step, const column *lead) {
+    trend moves = trend_of(taken, step, lead);
+
+    return 2 * moves.count >= lead->numbers &&
+           (moves.count <= MIN_PAIRS || (moves.up >= moves.same && moves.up >= 2 * moves.down));
+}
+
+/* As in a ranking of checkpoints. Numbering such rows would give them steps that they never had. */
+static bool is_out_of_order(const first_rows *taken, const column *lead) {
+    size_t position = 0;
+
+    for (const column *each; (each = map_next(&taken->read.columns, &position));) {
+        bool is_count = each->use == COLUMN_EPOCH || strcasecmp(each->name, "step") == 0;
+        trend moves = is_count ? trend_of(taken, each, lead) : (trend){0};
+        if (moves.down > 1 && 2 * moves.down > moves.up + moves.same)
+            return true;
+    }
+    return false;
 }
 
 static const column *choose_step(const first_rows *taken, const column *lead, syntax_kind kind) {
@@ -159,6 +186,8 @@ static bool is_log(const first_rows *taken, const column *lead, const column *st
         return false;
     if (kind == SYNTAX_CONSOLE)
         return true;
+    if (!has_step && is_out_of_order(taken, lead))
+        return false;
     return (has_step || is_training_loss(lead) ||
             (lead->meaning.is_game && lead->meaning.role == ROLE_SCORE)) &&
            has_names_of_a_log(taken, has_step);
@@ -191,16 +220,45 @@ static void describe(glance *seen, const first_rows *taken, bool is_unended) {
     }
 }
 
-glance glance_at(span text, bool is_unended, layout shape, const char *path) {
+static void read_file(void *state, const layout *shape, rows *into, int fd, uint64_t offset) {
+    excerpt piece = {0};
+    buffer text = {0};
+
+    for (; !excerpt_read(&piece, fd, offset, PIECE_BYTES, shape->encoding) && piece.text.size;
+         offset += piece.bytes.size) {
+        buffer_append(&text, piece.text.data, piece.text.size);
+        size_t used = syntax_of_kind(shape->syntax)->read(state, shape, into, buffer_span(&text));
+        memmove(text.data, text.data + used, text.size -= used);
+    }
+    buffer_free(&text);
+    excerpt_free(&piece);
+}
+
+static bool has_step_or_metric(const row *one) {
+    for (size_t i = 0; i < one->fields.count; i++) {
+        if (one->fields.items[i].of->step_rank || column_is_metric(one->fields.items[i].of))
+            return true;
+    }
+    return false;
+}
+
+/* Reads the file if `fd` is one, and else the text. */
+static glance look(span text, bool is_unended, int fd, uint64_t offset, layout shape,
+                   const char *path) {
     const syntax *tried = syntax_of_kind(shape.syntax);
     void *state = must_zalloc(1, tried->state_size + 1);
     first_rows taken = {
         .read = {.taker = {&taken, take_row, take_doubt, take_setting}, .path = path}};
     glance seen = {.shape = shape};
 
-    tried->read(state, &shape, &taken.read, text);
-    if (tried->peek)
+    if (fd >= 0)
+        read_file(state, &shape, &taken.read, fd, offset);
+    else
+        tried->read(state, &shape, &taken.read, text);
+    if (tried->peek && !taken.kept.count) {
         tried->peek(state, &taken.read);
+        seen.needs_whole_file = taken.kept.count && has_step_or_metric(taken.kept.items);
+    }
     describe(&seen, &taken, is_unended);
 
     if (tried->free_state)
@@ -211,4 +269,12 @@ glance glance_at(span text, bool is_unended, layout shape, const char *path) {
     list_free(&taken.kept);
     rows_free(&taken.read);
     return seen;
+}
+
+glance glance_at(span text, bool is_unended, layout shape, const char *path) {
+    return look(text, is_unended, -1, 0, shape, path);
+}
+
+glance glance_at_file(int fd, uint64_t offset, layout shape, const char *path) {
+    return look((span){0}, false, fd, offset, shape, path);
 }
