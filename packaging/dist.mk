@@ -36,7 +36,7 @@ $(STATIC)/%/sysroot/.built: packaging/static/sysroot.sh $(STATIC)/sources/.fetch
 
 # $(call make_static,ARCH,CPPFLAGS): this Makefile again, with another compiler and build folder.
 make_static = $(MAKE) --no-print-directory -s BUILD=$(@D) BUNDLED_PAGE=$(BUILD)/page \
-	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' \
+	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' COLD_CFLAGS=-Os \
 	LDFLAGS='$(STATIC_LDFLAGS) $(STATIC_LDFLAGS_$(1))' $@
 
 $(STATIC)/%/tailboard: $(STATIC)/%/sysroot/.built $(BUILD)/generated/assets.c always
