@@ -123,8 +123,8 @@ endef
 $(BUILD)/release/%.o: %.c $(PROTO_SOURCES)
 	$(call compile,$(WARNINGS) $(CFLAGS) $(FOLDER_CFLAGS))
 
-# No point passes through these folders, so the static builds make them small rather than fast.
-COLD_FOLDERS := alerts cli http job os tail terminal
+# Little time is spent in these folders, so the static builds make them small rather than fast.
+COLD_FOLDERS := alerts cli demo export health http job os tail terminal
 $(foreach name,$(COLD_FOLDERS),$(BUILD)/release/server/$(name)/%.o): FOLDER_CFLAGS = $(COLD_CFLAGS)
 
 $(BUILD)/release/generated/%.o: $(BUILD)/generated/%.c
