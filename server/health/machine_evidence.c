@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "health/evidence.h"
 #include "query/backscan.h"
 
 enum { MIN_MEMORY_SAMPLES = 4 };
@@ -22,20 +21,30 @@ static const double NEAR_END_S = 30;
 static const double NEAR_PEAK = 0.95, GROWTH = 1.1;
 
 typedef struct {
-    const trial_series *of; /* NULL if there is none */
+    const series_view *of; /* NULL if there is none */
     double value;
 } reading;
 
 /* The samples of one attempt at the job, up to its end. */
 typedef struct {
-    const trial_series *of;
-    series_view view; /* borrows one segment */
+    const series_view *of;
     summary figures;
     point last;
 } final_samples;
 
-static bool is_gauge(const trial_series *each, const char *pattern) {
-    return each->view->kind == KIND_SCALAR && fnmatch(pattern, each->view->tag->text, 0) == 0;
+static const series_view_list *gauges_of(const trial *judged, const finding *found) {
+    return &judged->runs->items[found->run_index].machine;
+}
+
+static bool is_wanted(const trial *judged, const series_view *each, const char *pattern) {
+    return fnmatch(pattern, each->tag->text, 0) == 0 &&
+           !globs_match(judged->ignored, each->tag->text);
+}
+
+/* Takes over the message. The series may be of a run above the trial. */
+static void add_evidence(finding *found, const series_view *of, double time, char *message) {
+    *list_add(&found->before) =
+        (evidence){label_retain(of->run), label_retain(of->tag), found->step, time, message};
 }
 
 static point_filter between(double from_time, double to_time) {
@@ -54,16 +63,17 @@ static double highest_of(const summary *figures) {
     return summary_has_finite(figures) ? number_to_double(figures->max.value) : NAN;
 }
 
-static reading highest_near(const trial *judged, const char *pattern, double time) {
-    point_filter near = between(time - NEAR_ONSET_S, time + NEAR_ONSET_S);
+static reading highest_near(const trial *judged, const finding *found, const char *pattern) {
+    const series_view_list *gauges = gauges_of(judged, found);
+    point_filter near = between(found->time - NEAR_ONSET_S, found->time + NEAR_ONSET_S);
     reading highest = {NULL, -INFINITY};
 
-    for (size_t i = 0; i < judged->series.count; i++) {
-        const trial_series *each = &judged->series.items[i];
-        if (!is_gauge(each, pattern))
+    for (size_t i = 0; i < gauges->count; i++) {
+        const series_view *each = &gauges->items[i];
+        if (!is_wanted(judged, each, pattern))
             continue;
 
-        summary figures = scan_summarize(judged->walk, each->view, &near);
+        summary figures = scan_summarize(judged->walk, each, &near);
         if (highest_of(&figures) > highest.value)
             highest = (reading){each, highest_of(&figures)};
     }
@@ -71,26 +81,26 @@ static reading highest_near(const trial *judged, const char *pattern, double tim
 }
 
 void machine_evidence_for_slowdown(const trial *judged, finding *slowdown) {
-    moment at = {slowdown->step, slowdown->time};
-    if (!time_is_known(at.time))
+    double time = slowdown->time;
+    if (!time_is_known(time))
         return;
 
-    reading machine = highest_near(judged, "system/temperature_c", at.time);
-    reading gpu = highest_near(judged, "system/gpu[0-9]*/temperature_c", at.time);
-    reading throttled = highest_near(judged, "system/throttled", at.time);
+    reading machine = highest_near(judged, slowdown, "system/temperature_c");
+    reading gpu = highest_near(judged, slowdown, "system/gpu[0-9]*/temperature_c");
+    reading throttled = highest_near(judged, slowdown, "system/throttled");
 
     if (throttled.value > 0) {
-        evidence_add(judged, slowdown, throttled.of, at, must_strdup("the machine was throttled"));
+        add_evidence(slowdown, throttled.of, time, must_strdup("the machine was throttled"));
         slowdown->advice = "You could check the machine's power supply and its cooling.";
     }
     if (gpu.value >= HOT_C) {
-        long gpu_number = strtol(gpu.of->view->tag->text + strlen("system/gpu"), NULL, 10);
-        evidence_add(judged, slowdown, gpu.of, at,
+        long gpu_number = strtol(gpu.of->tag->text + strlen("system/gpu"), NULL, 10);
+        add_evidence(slowdown, gpu.of, time,
                      must_format("GPU %ld was hot, at %.0f °C", gpu_number, gpu.value));
         slowdown->advice = "You could check the GPU's fans and the flow of air around it.";
     }
     if (machine.value >= HOT_C) {
-        evidence_add(judged, slowdown, machine.of, at,
+        add_evidence(slowdown, machine.of, time,
                      must_format("the machine was hot, at %.0f °C", machine.value));
         slowdown->advice = "You could cool the machine better, as with a fan or a heat sink.";
     }
@@ -106,29 +116,27 @@ static bool newest_until(const series_view *view, double time, located_point *fo
     return has_point;
 }
 
-/* Each attempt writes a file of its own, and so a segment. */
-static bool read_final_samples(const trial *judged, const trial_series *of, double end_time,
+static bool read_final_samples(const trial *judged, const series_view *of, double end_time,
                                final_samples *found) {
     point_filter until = between(-INFINITY, end_time);
     located_point last;
-    if (!newest_until(of->view, end_time, &last))
+    if (!newest_until(of, end_time, &last))
         return false;
 
-    *found = (final_samples){.of = of, .view = *of->view, .last = last.at};
-    found->view.segments += last.segment_index;
-    found->view.segment_count = 1;
-    found->figures = scan_summarize(judged->walk, &found->view, &until);
+    *found = (final_samples){of, scan_summarize(judged->walk, of, &until), last.at};
 
     double interval_s = (last.at.time - found->figures.low_time) / (double)found->figures.count;
     return time_is_known(found->figures.low_time) &&
            end_time - last.at.time <= fmax(NEAR_END_S, 2 * interval_s);
 }
 
-static bool find_final_samples(const trial *judged, const char *tag, double end_time,
+static bool find_final_samples(const trial *judged, const finding *crash, const char *tag,
                                final_samples *found) {
-    for (size_t i = 0; i < judged->series.count; i++) {
-        const trial_series *each = &judged->series.items[i];
-        if (is_gauge(each, tag) && read_final_samples(judged, each, end_time, found))
+    const series_view_list *gauges = gauges_of(judged, crash);
+
+    for (size_t i = 0; i < gauges->count; i++) {
+        const series_view *each = &gauges->items[i];
+        if (is_wanted(judged, each, tag) && read_final_samples(judged, each, crash->time, found))
             return true;
     }
     return false;
@@ -156,32 +164,31 @@ static char *describe_growth(const point *from, const point *to) {
 static bool look_at_memory(const trial *judged, finding *crash) {
     final_samples memory;
     located_point middle;
-    if (!find_final_samples(judged, "system/memory_bytes", crash->time, &memory) ||
+    if (!find_final_samples(judged, crash, "system/memory_bytes", &memory) ||
         memory.figures.count < MIN_MEMORY_SAMPLES)
         return false;
 
     double last = value_of(&memory.last);
     point_filter first_half = between(-INFINITY, (memory.figures.low_time + memory.last.time) / 2);
-    summary earlier = scan_summarize(judged->walk, &memory.view, &first_half);
+    summary earlier = scan_summarize(judged->walk, memory.of, &first_half);
     bool has_grown = isfinite(last) && last >= NEAR_PEAK * highest_of(&memory.figures) &&
                      last > GROWTH * highest_of(&earlier);
-    if (!has_grown || !newest_until(&memory.view, first_half.max_time, &middle))
+    if (!has_grown || !newest_until(memory.of, first_half.max_time, &middle))
         return false;
 
-    evidence_add(judged, crash, memory.of, (moment){crash->step, memory.last.time},
-                 describe_growth(&middle.at, &memory.last));
+    add_evidence(crash, memory.of, memory.last.time, describe_growth(&middle.at, &memory.last));
     return true;
 }
 
 static bool look_at_disk(const trial *judged, finding *crash) {
     final_samples disk;
-    if (!find_final_samples(judged, "system/disk_free_bytes", crash->time, &disk))
+    if (!find_final_samples(judged, crash, "system/disk_free_bytes", &disk))
         return false;
 
     double free_bytes = value_of(&disk.last);
     bool is_full = free_bytes >= 0 && free_bytes < FULL_BYTES;
     if (is_full)
-        evidence_add(judged, crash, disk.of, (moment){crash->step, disk.last.time},
+        add_evidence(crash, disk.of, disk.last.time,
                      must_format("the disk was full, with %.0f MB free", free_bytes / 1e6));
     return is_full;
 }

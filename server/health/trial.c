@@ -173,6 +173,7 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
                  health_scratch *scratch) {
     trial judged = {.runs = runs,
                     .is_active = is_active,
+                    .ignored = &options->ignored,
                     .walk = scratch->walk,
                     .resumed_at = last_resume_time(runs)};
 

@@ -30,10 +30,11 @@ enum { MAX_LOSS_TERMS = 5 };
 
 typedef struct {
     const run_view_list *runs;
-    const bool *is_active;     /* for each of them */
-    LIST(trial_series) series; /* less the ignored */
-    scan *walk;                /* scratch */
-    double resumed_at;         /* in a new folder; 0 if it never was */
+    const bool *is_active;      /* for each of them */
+    LIST(trial_series) series;  /* less the ignored */
+    const string_list *ignored; /* patterns for tags */
+    scan *walk;                 /* scratch */
+    double resumed_at;          /* in a new folder; 0 if it never was */
 
     /* The scalars that stand for the whole trial. Each may be NULL. */
     trial_series *loss, *held_out_loss, *score, *rate, *gradient;

@@ -22,7 +22,7 @@ int budget_tests(void), repeats_tests(void), role_tests(void), json_tests(void);
 int real_tests(void), json_scan_tests(void), json_logs_tests(void);
 int settings_tests(void), ending_tests(void);
 int allocation_tests(void);
-int webhook_tests(void);
+int webhook_tests(void), machine_tests(void);
 
 typedef struct {
     uint64_t state;
