@@ -15,9 +15,11 @@
 #define COUNT_LABEL "\noom_kill "
 #define VICTIM_LABEL "Killed process "
 #define FIRST_PID_NAMESPACE "pid:[4026531836]"
+#define MAX_OTHERS 500 /* a cgroup with more is as good as the whole machine */
 #define LOG_RECORD_BYTES 8192
-#define MAX_LOG_RECORDS 20000 /* in one check; the report of one kill has a line for each process  \
-                               */
+#define MAX_LOG_RECORDS                                                                            \
+    20000 /* in one check; the report of one kill has a line for each process                      \
+           */
 
 struct memory_kills {
     int log_fd;                    /* or -1 */
@@ -162,7 +164,7 @@ static long long update_others(memory_kills *kills, const pid_list *members, pid
 
 static bool cgroup_shows_kill(memory_kills *kills, const pid_list *members, pid_t ended,
                               long long named_others) {
-    if (!kills->count_path)
+    if (!kills->count_path || kills->others.count > MAX_OTHERS)
         return false;
 
     long long rise = update_count(kills);

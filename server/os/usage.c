@@ -19,8 +19,15 @@ enum {
     STAT_SYSTEM_TICKS = 15,
     STAT_CHILDREN_USER_TICKS = 16,
     STAT_CHILDREN_SYSTEM_TICKS = 17,
+    STAT_EXIT_SIGNAL = 38, /* -1 for a thread */
     STAT_FIELD_COUNT
 };
+
+/* Trying a number costs about as much as listing this many. */
+enum { ENTRIES_PER_TRY = 2 };
+
+/* The numbers may have gone all the way round unseen, so /proc is listed now and then anyway. */
+enum { MAX_CALLS_UNLISTED = 30 };
 
 #define FLAG_FORKED_WITHOUT_EXEC 0x40
 
@@ -44,7 +51,14 @@ typedef LIST(process) process_list;
 struct usage_meter {
     const char *root;
     process_family family;
-    identity_list outsiders; /* by number */
+    identity_list outsiders; /* by number, as of the last listing */
+    pid_list others;         /* the rest of what the last call saw */
+
+    /* The newest number at the last call, and at the one before. A process shows in /proc only a
+     * moment after it gets its number, so each is tried twice.
+     */
+    pid_t newest, newest_before;
+    int calls_unlisted;
 };
 
 int pids_compare(const void *left, const void *right) {
@@ -70,7 +84,7 @@ static void read_file_of(const usage_meter *meter, pid_t pid, const char *name, 
 /* The name, in brackets, may hold any character. A letter for the state follows it. */
 static bool read_stat(const usage_meter *meter, process *one) {
     long long fields[STAT_FIELD_COUNT];
-    char line[512];
+    char line[1024];
 
     read_file_of(meter, one->id.pid, "stat", line, sizeof line);
     char *next = strrchr(line, ')');
@@ -87,7 +101,7 @@ static bool read_stat(const usage_meter *meter, process *one) {
     one->own_ticks = (double)(fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS]);
     one->children_ticks =
         (double)(fields[STAT_CHILDREN_USER_TICKS] + fields[STAT_CHILDREN_SYSTEM_TICKS]);
-    return true;
+    return fields[STAT_EXIT_SIGNAL] != -1;
 }
 
 /* statm starts with the pages that are mapped, resident, and resident but not anonymous. */
@@ -110,7 +124,7 @@ static bool is_known_outsider(const usage_meter *meter, identity id) {
 }
 
 /* Reads the processes that may be members, and forgets the outsiders that have gone. */
-static process_list read_candidates(usage_meter *meter) {
+static process_list list_candidates(usage_meter *meter) {
     char *path = must_format("%s/proc", meter->root);
     DIR *proc = opendir(path);
     identity_list outsiders = {0};
@@ -129,6 +143,52 @@ static process_list read_candidates(usage_meter *meter) {
 
     list_free(&meter->outsiders);
     meter->outsiders = outsiders;
+    return candidates;
+}
+
+static void try_number(const usage_meter *meter, pid_t pid, process_list *candidates) {
+    process one = {.id.pid = pid};
+
+    if (read_stat(meter, &one))
+        *list_add(candidates) = one;
+}
+
+static process_list try_candidates(const usage_meter *meter, pid_t newest) {
+    process_list candidates = {0};
+
+    for (size_t i = 0; i < meter->others.count; i++) {
+        pid_t pid = meter->others.items[i];
+        if (pid <= meter->newest_before || pid > newest)
+            try_number(meter, pid, &candidates);
+    }
+    for (pid_t pid = newest; pid > meter->newest_before; pid--)
+        try_number(meter, pid, &candidates);
+    return candidates;
+}
+
+/* It ends /proc/loadavg. Returns 0 if it is unknown. */
+static pid_t read_newest_number(const usage_meter *meter) {
+    char *path = must_format("%s/proc/loadavg", meter->root);
+    char line[128];
+
+    kernel_file_read(path, line, sizeof line);
+    free(path);
+    const char *last = strrchr(line, ' ');
+    return last ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
+static process_list read_candidates(usage_meter *meter) {
+    pid_t newest = read_newest_number(meter);
+    bool has_risen = meter->newest_before > 0 && meter->newest_before <= meter->newest &&
+                     meter->newest <= newest;
+    bool may_try =
+        has_risen && meter->calls_unlisted < MAX_CALLS_UNLISTED &&
+        (size_t)(newest - meter->newest_before) < meter->outsiders.count / ENTRIES_PER_TRY;
+    process_list candidates = may_try ? try_candidates(meter, newest) : list_candidates(meter);
+
+    meter->calls_unlisted = may_try ? meter->calls_unlisted + 1 : 0;
+    meter->newest_before = meter->newest;
+    meter->newest = newest;
     list_sort(&candidates, compare_parents);
     return candidates;
 }
@@ -192,6 +252,14 @@ static void remember_outsiders(usage_meter *meter, const process_list *candidate
     list_free(&listed);
 }
 
+static void remember_others(usage_meter *meter, const process_list *candidates) {
+    meter->others.count = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (!is_known_outsider(meter, candidates->items[i].id))
+            *list_add(&meter->others) = candidates->items[i].id.pid;
+    }
+}
+
 usage_meter *usage_meter_open(const char *root, process_family family) {
     usage_meter *meter = must_zalloc(1, sizeof *meter);
 
@@ -220,7 +288,9 @@ usage usage_measure(usage_meter *meter) {
     used.cpu_s = sum.ticks / (double)sysconf(_SC_CLK_TCK);
     used.memory_bytes = (sum.anonymous_pages + sum.file_pages) * (double)sysconf(_SC_PAGESIZE);
 
-    remember_outsiders(meter, &candidates);
+    if (!meter->calls_unlisted)
+        remember_outsiders(meter, &candidates);
+    remember_others(meter, &candidates);
     list_free(&sum.members);
     list_free(&candidates);
     return used;
@@ -230,5 +300,6 @@ void usage_meter_close(usage_meter *meter) {
     if (!meter)
         return;
     list_free(&meter->outsiders);
+    list_free(&meter->others);
     free(meter);
 }

@@ -1,7 +1,8 @@
 /* The processor time and memory that a family of processes uses, from /proc.
  *
  * It is asked every few seconds, on machines that may have thousands of other processes. A process
- * outside the family never joins it, so each of those is read only once.
+ * outside the family never joins it, so each of those is read only once. Where few numbers have
+ * been given out since the last calls, those are tried, and /proc is not even listed.
  */
 #ifndef OS_USAGE_H
 #define OS_USAGE_H

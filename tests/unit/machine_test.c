@@ -14,6 +14,7 @@ static const process_family FAMILY = {ROOT, {RELAY}};
 
 #define ZONE "sys/class/thermal/thermal_zone"
 #define HWMON "sys/class/hwmon/hwmon"
+#define FIELDS_18_TO_37 "20 0 1 0 5 9 9 18446744073709551615 1 1 1 0 0 0 0 0 0 0 0 0"
 #define CGROUP "sys/fs/cgroup/"
 #define EVENTS(kills) "low 0\nhigh 0\nmax 9\noom 5\noom_kill " #kills "\noom_group_kill 0\n"
 #define CONTROL(kills) "oom_kill_disable 0\nunder_oom 0\noom_kill " #kills "\n"
@@ -21,6 +22,7 @@ static const process_family FAMILY = {ROOT, {RELAY}};
 
 typedef struct {
     int pid, parent, flags, faults, ticks, children_ticks, anonymous_pages, file_pages;
+    int exit_signal;
 } fake_process;
 
 static void write_below(const char *root, const char *name, const char *mode, const char *text) {
@@ -48,8 +50,9 @@ static void put_of_process(const char *root, int pid, const char *name, const ch
 static void put_process(const char *root, fake_process one) {
     char text[256];
 
-    snprintf(text, sizeof text, "%d (a) 1 (b) S %d 1 1 0 -1 %d %d 0 0 0 %d 0 0 %d 20 0 1\n",
-             one.pid, one.parent, one.flags, one.faults, one.ticks, one.children_ticks);
+    snprintf(text, sizeof text,
+             "%d (a) 1 (b) S %d 1 1 0 -1 %d %d 0 0 0 %d 0 0 %d " FIELDS_18_TO_37 " %d 0\n", one.pid,
+             one.parent, one.flags, one.faults, one.ticks, one.children_ticks, one.exit_signal);
     put_of_process(root, one.pid, "stat", text);
     snprintf(text, sizeof text, "99999 %d %d 1 0 1 0\n", one.anonymous_pages + one.file_pages,
              one.file_pages);
@@ -95,15 +98,47 @@ static void a_process_whose_parent_was_missed_is_read_again(void **state) {
     usage_meter_close(meter);
 }
 
+static void among_many_processes_only_new_numbers_are_tried(void **state) {
+    const char *root = *state;
+    usage_meter *meter = usage_meter_open(root, FAMILY);
+
+    for (int pid = 100; pid < 140; pid++)
+        put_process(root, (fake_process){.pid = pid});
+    put_process(root, (fake_process){.pid = JOB, .parent = ROOT, .ticks = 1});
+    put(root, "proc/loadavg", "0.20 0.18 0.12 1/80 500\n");
+    assert_usage(meter, 1, 1, 0);
+    assert_usage(meter, 1, 1, 0);
+
+    put(root, "proc/loadavg", "0.20 0.18 0.12 1/80 503\n");
+    put_process(root, (fake_process){.pid = 501, .parent = JOB, .ticks = 10});
+    put_process(root, (fake_process){.pid = 502, .parent = JOB, .ticks = 10, .exit_signal = -1});
+    assert_usage(meter, 2, 11, 0);
+    put_process(root, (fake_process){.pid = 503, .parent = JOB, .ticks = 100});
+    assert_usage(meter, 3, 111, 0);
+
+    put_process(root, (fake_process){.pid = 300, .parent = JOB, .ticks = 1000});
+    assert_usage(meter, 3, 111, 0);
+    put(root, "proc/loadavg", "0.20 0.18 0.12 1/80 300\n");
+    assert_usage(meter, 4, 1111, 0);
+    usage_meter_close(meter);
+}
+
 static void shared_pages_count_once(void **state) {
     usage_meter *meter = usage_meter_open(*state, FAMILY);
 
-    put_process(*state, (fake_process){JOB, ROOT, .anonymous_pages = 1000, .file_pages = 200});
-    put_process(*state, (fake_process){WORKER, JOB, FORKED, .faults = 30, .anonymous_pages = 1010,
+    put_process(
+        *state,
+        (fake_process){.pid = JOB, .parent = ROOT, .anonymous_pages = 1000, .file_pages = 200});
+    put_process(*state, (fake_process){.pid = WORKER,
+                                       .parent = JOB,
+                                       .flags = FORKED,
+                                       .faults = 30,
+                                       .anonymous_pages = 1010,
                                        .file_pages = 150});
     assert_usage(meter, 2, 0, 1230);
 
-    put_process(*state, (fake_process){WORKER, JOB, .faults = 30, .anonymous_pages = 1010});
+    put_process(*state, (fake_process){
+                            .pid = WORKER, .parent = JOB, .faults = 30, .anonymous_pages = 1010});
     assert_usage(meter, 2, 0, 2210);
     usage_meter_close(meter);
 }
@@ -262,7 +297,8 @@ static void one_busy_core_is_100_percent(void **state) {
     machine *watched = open_with_job(*state);
 
     clock_sleep(0.2);
-    put_process(*state, (fake_process){JOB, ROOT, .ticks = (int)sysconf(_SC_CLK_TCK) / 5});
+    put_process(*state,
+                (fake_process){.pid = JOB, .parent = ROOT, .ticks = (int)sysconf(_SC_CLK_TCK) / 5});
     gauge_list gauges = machine_sample(watched);
 
     assert_string_equal(gauges.items[0].tag, "system/cpu_percent");
@@ -279,6 +315,7 @@ int machine_tests(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(time_is_kept_as_processes_come_and_go),
         IN_FOLDER(a_process_whose_parent_was_missed_is_read_again),
+        IN_FOLDER(among_many_processes_only_new_numbers_are_tried),
         IN_FOLDER(shared_pages_count_once),
         IN_FOLDER(a_raspberry_pi_has_heat_and_throttling),
         IN_FOLDER(the_hottest_processor_counts_and_no_other_device),
