@@ -183,6 +183,10 @@ const char *reader_run_name(const reader *file) {
     return file->run_name;
 }
 
+const file_facts *reader_facts(const reader *file) {
+    return &file->into.facts;
+}
+
 bool reader_borrows_kinds(const reader *file) {
     return file->into.borrowed.count > 0;
 }

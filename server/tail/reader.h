@@ -48,4 +48,7 @@ void reader_free(reader *file);
 
 void reader_scratch_free(reader_scratch *scratch);
 
+/* What the file has said so far. They are borrowed until its next turn. */
+const file_facts *reader_facts(const reader *file);
+
 #endif

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "formats/table.h"
 #include "query/selection.h"
+#include "tail/above.h"
 #include "tail/roots.h"
 #include "tail/texts.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     tracked *start; /* its name is the path */
     char *run_name;
     char *file_key; /* the same for two roots that spell one log file differently */
+    above *jobs;
 } root;
 
 struct tree {
@@ -52,7 +54,8 @@ tree *tree_new(tail_context context) {
     logs->context.is_abandoned = &logs->is_abandoned;
     for (size_t i = 0; i < paths->count; i++)
         *list_add(&logs->roots) = (root){tracked_new(paths->items[i]), names[i],
-                                         path_join(names[i], path_last_name(paths->items[i]))};
+                                         path_join(names[i], path_last_name(paths->items[i])),
+                                         above_new(paths->items[i], names[i])};
     free(names);
     return logs;
 }
@@ -79,6 +82,7 @@ void tree_free(tree *logs) {
     texts_update(&logs->text_runs, &logs->context, &(text_log_list){0});
     drop_unvisited(logs);
     for (size_t i = 0; i < logs->roots.count; i++) {
+        above_free(logs->roots.items[i].jobs, &logs->context);
         tracked_free(logs->roots.items[i].start, &logs->context);
         free(logs->roots.items[i].run_name);
         free(logs->roots.items[i].file_key);
@@ -212,6 +216,8 @@ static void add_roots(tree *logs, walk *round) {
         struct stat status;
 
         tracked_resolve(start, &logs->context, start->name);
+        if (round->is_poll && start->is_folder)
+            above_poll(each->jobs, &logs->context);
         if (!start->is_folder) {
             start->inside = NULL;
             continue;
