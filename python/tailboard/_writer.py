@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import json
 import math
 import multiprocessing.util
 import os
+import sys
 import time
 import weakref
 from collections.abc import Callable, Mapping
@@ -15,8 +17,57 @@ from typing import Any
 from numpy.ma import MaskedArray
 
 from . import _values
+from ._ending import Ending, Mark, Program, mark_of
 from ._guard import Guard, Unloggable
 from ._recorder import Recorder, find_binary
+
+
+class _Exit:
+    """Tells the runs how the program ended.
+
+    An open writer is told as it closes, at exit. One that was closed before cannot know then
+    whether training goes on, or whether its exception will be caught. So it is told at exit, in a
+    file of its own, unless a later writer shows that the program went on to something else.
+    """
+
+    def __init__(self) -> None:
+        self.ending: Ending | None = None
+        self._program: Program | None = None
+        self._closed: list[tuple[_Output, Mark | None, set[tuple[str, int]]]] = []
+
+    def note_opening(self) -> None:
+        """Comes after weakref.finalize, so that at exit this is called before that."""
+        self._closed.clear()
+        if not self._program:
+            self._program = Program()
+            atexit.register(self._at_exit)
+
+    def note_closing(self, output: _Output) -> None:
+        self._closed.append((output, mark_of(sys.exc_info()[1]), _list_logs(output.logdir)))
+
+    def _at_exit(self) -> None:
+        with contextlib.suppress(Exception):
+            self.ending = self._program.find_ending() if self._program else None
+
+        for output, mark, logs in self._closed:
+            is_untouched = logs and logs == _list_logs(output.logdir)
+            if self.ending and mark in self.ending.marks and is_untouched:
+                with contextlib.suppress(Exception):
+                    recorder = Recorder(output.binary, output.logdir)
+                    with contextlib.closing(recorder):
+                        recorder.send(self.ending.line)
+
+
+def _list_logs(folder: str) -> set[tuple[str, int]]:
+    """The names and sizes of its event files. Empty if it has gone."""
+    try:
+        with os.scandir(folder) as entries:
+            return {(each.name, each.stat().st_size) for each in entries if "tfevents" in each.name}
+    except OSError:
+        return set()
+
+
+_exit = _Exit()
 
 
 class _Output:
@@ -55,8 +106,15 @@ class _Output:
                 callback = self.before_close.pop()()
                 if callback:
                     callback()
+
+            is_ours_to_end = not self._is_closed and not self._recorder.is_inherited
             self._is_closed = True
+            if is_ours_to_end and _exit.ending:
+                with contextlib.suppress(Unloggable):
+                    self._recorder.send(_exit.ending.line)
             self._recorder.close()
+            if is_ours_to_end and not _exit.ending:
+                _exit.note_closing(self)
 
 
 def _unsupported(method: str) -> Callable[..., None]:
@@ -108,6 +166,7 @@ class Writer:
                 self._output.recorder().close()
             raise OSError(f"{program} cannot record into {self.log_dir!r}: {error}") from None
         weakref.finalize(self, self._output.close)
+        _exit.note_opening()
 
     def add_scalar(
         self,
