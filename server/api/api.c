@@ -41,6 +41,7 @@ static const route routes[] = {
     {"/api/health", route_health, LISTS | TAKES_FAIL, ALL_KINDS, READS_RUNS},
     {"/api/runs", route_runs, LISTS, ALL_KINDS, READS_RUNS},
     {"/api/layers", route_layers, LISTS, ALL_KINDS, READS_RUNS},
+    {"/api/console", route_console, TAKES_PARTIAL | TAKES_NAMES, ALL_KINDS, READS_RUNS},
     {"/api/tags", route_tags, LISTS, ALL_KINDS, READS_SERIES},
     {"/api/series", route_series, POINTS, ALL_KINDS, READS_SERIES},
     {"/api/nonfinite", route_nonfinite, POINTS, ALL_KINDS, READS_SERIES},

@@ -9,6 +9,7 @@ typedef reply route_handler(const api *from, const query *asked);
 route_handler route_status, route_tags, route_openapi; /* overview.c */
 route_handler route_runs, route_health;                /* runs.c */
 route_handler route_layers;
+route_handler route_console;
 route_handler route_series;
 route_handler route_scalars;
 route_handler route_histograms;

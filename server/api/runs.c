@@ -81,6 +81,8 @@ static void describe_run(json *to, const report *each) {
     const run_view *view = &each->view;
     const timeline *times = &view->times;
 
+    json_add_bool(to, "has_job", view->has_job);
+    json_add_bool(to, "machine_only", view->is_only_record);
     json_add_optional(to, "first_time", times->first > 0, number_from_double(times->first));
     json_add_optional(to, "last_time", times->last > 0, number_from_double(times->last));
     json_add_optional(to, "last_step", view->has_last_step, number_from_int(view->last_step));

@@ -73,9 +73,10 @@ static int open_file(console *kept, const char *name) {
     return 0;
 }
 
+/* The relay's parent is `tailboard run`, whose id is in the name of the record too. */
 static void begin(console *kept) {
     char *own = must_format("%.*s.%d.log", (int)(strlen(CONSOLE_FILE_NAME) - strlen(".log")),
-                            CONSOLE_FILE_NAME, (int)getpid());
+                            CONSOLE_FILE_NAME, (int)getppid());
     int error = open_file(kept, CONSOLE_FILE_NAME) ? open_file(kept, own) : 0;
     char last = '\n';
 

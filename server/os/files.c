@@ -15,8 +15,8 @@ enum { PIPE_BYTES = 1 << 20 }; /* the most that Linux lets anyone ask for, by de
 /* The file systems that lie in memory. musl has no <linux/magic.h>. */
 static const uint32_t TMPFS = 0x01021994, RAMFS = 0x858458f6;
 
-int file_open_regular(const char *path, struct stat *status) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+static int open_regular(const char *path, int flags, struct stat *status) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
     if (fd < 0)
         return -1;
 
@@ -26,6 +26,14 @@ int file_open_regular(const char *path, struct stat *status) {
     close(fd);
     errno = error;
     return -1;
+}
+
+int file_open_regular(const char *path, struct stat *status) {
+    return open_regular(path, 0, status);
+}
+
+int file_open_unlinked(const char *path, struct stat *status) {
+    return open_regular(path, O_NOFOLLOW, status);
 }
 
 int file_open_nameless(const char *folder) {

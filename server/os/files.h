@@ -9,6 +9,9 @@
 /* Opens a regular file for reading. Never waits on a pipe that has taken its name. */
 int file_open_regular(const char *path, struct stat *status);
 
+/* The same, unless the path's last name is a symbolic link. */
+int file_open_unlinked(const char *path, struct stat *status);
+
 /* Both open an empty file with no name, which goes away when it is closed. */
 int file_open_nameless(const char *folder);
 int file_open_in_memory(void);

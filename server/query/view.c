@@ -248,6 +248,7 @@ static run_view view_one_run(const store *data, run *owner, double now) {
                      .first_load_time = owner->first_load_time,
                      .times = owner->times,
                      .outcome = standing_outcome(data, owner, now),
+                     .has_job = jobs_find_cover(data, owner) != NULL,
                      .is_only_record = !owner->sources.count,
                      .has_many_steps = owner->has_many_steps,
                      .has_last_step = owner->has_last_step,
@@ -284,7 +285,7 @@ static series_view_list view_machine(const store *data, const run *owner) {
     const source *record = jobs_find_cover(data, owner);
     series_view_list views = {0};
 
-    for (size_t i = 0; record && record->run && i < record->run->series.count; i++) {
+    for (size_t i = 0; record && i < record->run->series.count; i++) {
         const series *each = record->run->series.items[i];
         if (each->kind != KIND_SCALAR || !series_is_of_machine(each))
             continue;
@@ -391,6 +392,19 @@ void tag_views_free(tag_view_list *views) {
     for (size_t i = 0; i < views->count; i++)
         label_release(views->items[i].tag);
     list_free(views);
+}
+
+job_view view_job(store *data, const char *run_name) {
+    job_view view = {0};
+
+    pthread_mutex_lock(&data->lock);
+    const run *owner = store_find_run(data, run_name);
+    const source *record = owner ? jobs_find_cover(data, owner) : NULL;
+    if (record)
+        view = (job_view){label_retain(record->path), record->facts.times.first,
+                          jobs_has_successor(record)};
+    pthread_mutex_unlock(&data->lock);
+    return view;
 }
 
 log_files_list view_log_files(store *data) {

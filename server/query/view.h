@@ -50,6 +50,7 @@ typedef struct {
     bool is_resume;       /* it goes on from an earlier run of its trial */
     bool is_of_scalars;   /* add_scalars made it, so its split says more than its tag */
 
+    bool has_job;        /* see view_job */
     bool is_only_record; /* its folder has a job's record, and no log */
     bool is_loading;     /* one of its files is still being read */
     bool was_in_first_load;
@@ -98,6 +99,15 @@ void run_views_free(run_view_list *views);
 
 tag_view_list view_tags(store *data, const selection *which);
 void tag_views_free(tag_view_list *views);
+
+/* The job that wrote a run, or is writing it. */
+typedef struct {
+    label *record_path; /* for the caller to release; NULL if there is no such job */
+    double began;
+    bool has_successor; /* another has begun in its folder since it ended */
+} job_view;
+
+job_view view_job(store *data, const char *run_name);
 
 /* A run's logs that are not empty. A job's record is no log. */
 typedef struct {

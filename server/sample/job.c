@@ -17,6 +17,20 @@ bool job_is_console(const char *path) {
            fnmatch("tailboard-console.[0-9]*.log", name, 0) == 0;
 }
 
+/* A record's name ends in .PID.N and the suffix. */
+char *job_own_console_name(const char *record_path) {
+    char *name = must_strdup(path_last_name(record_path)), *pid = name;
+
+    for (int parts = 0; parts < 3 && strrchr(name, '.'); parts++) {
+        pid = strrchr(name, '.');
+        *pid++ = '\0';
+    }
+
+    char *console = must_format("tailboard-console.%s.log", pid);
+    free(name);
+    return console;
+}
+
 static int compare_name_to_run(const void *name, const void *item) {
     return strcmp(name, ((const job_run *)item)->name);
 }

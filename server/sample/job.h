@@ -20,6 +20,10 @@
 bool job_is_record(const char *path);
 bool job_is_console(const char *path);
 
+/* The name that the console of a record's job has if it was such a second one. The caller frees it.
+ */
+char *job_own_console_name(const char *record_path);
+
 /* A run that a job's outcome belongs to. */
 typedef struct {
     char *name;     /* below the record's folder, or "."; clean text, owned */

@@ -127,7 +127,20 @@ const source *jobs_find_ending(const store *data, const run *owner) {
 
 const source *jobs_find_cover(const store *data, const run *owner) {
     search found = search_records(data, owner);
-    return found.ended ? found.ended : found.going;
+    const source *record = found.ended ? found.ended : found.going;
+
+    return record && record->run ? record : NULL;
+}
+
+bool jobs_has_successor(const source *record) {
+    const source_list *others = &record->run->records;
+    const outcome *ending = &record->facts.job.outcome;
+
+    for (size_t i = 0; ending->kind && i < others->count; i++) {
+        if (begin_of(others->items[i]) > ending->time)
+            return true;
+    }
+    return false;
 }
 
 static int compare_prefix_to_run(const void *prefix, const void *item) {

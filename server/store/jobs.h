@@ -11,8 +11,12 @@
 /* The record whose outcome is still the run's, or NULL. */
 const source *jobs_find_ending(const store *data, const run *owner);
 
-/* That one, or else the record of the latest job that has not ended and may be writing the run. */
+/* That one, or else the record of the latest job that has not ended and may be writing the run. It
+ * is never one from above all that is read. */
 const source *jobs_find_cover(const store *data, const run *owner);
+
+/* For such a record: whether another job has begun in its folder since it ended. */
+bool jobs_has_successor(const source *record);
 
 /* Gives `revision` to the runs in and below the record's folder: to all if `is_news`, and otherwise
  * to those that its job may be writing.

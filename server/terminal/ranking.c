@@ -36,6 +36,12 @@ static const outcome *ending_of(const ranked *subject) {
     return NULL;
 }
 
+/* A folder that has only a job's record is no training, beside those that the job wrote. */
+static bool is_bystander(const ranked *subject) {
+    return subject->run_count == 1 && subject->runs->view.is_only_record && !subject->ending &&
+           subject->worst == CONCERN_NONE;
+}
+
 static ranking rank(const report_list *reports, const char *dot_run, bool joins_trials) {
     ranking all = {0};
 
@@ -54,6 +60,10 @@ static ranking rank(const report_list *reports, const char *dot_run, bool joins_
     }
     for (size_t i = 0; i < all.count; i++)
         all.items[i].ending = ending_of(&all.items[i]);
+    for (size_t i = all.count; i-- > 0 && all.count > 1;) {
+        if (is_bystander(&all.items[i]))
+            list_remove(&all, i);
+    }
     list_sort(&all, compare_ranked);
     return all;
 }

@@ -134,7 +134,7 @@ async function checkLogs(t, check, root) {
 async function checkOutcome(t, check) {
   const server = await serve(t, [textFolder(t, { "train.log": `${consoleLines(0, 30)}Killed\n` })]);
 
-  for (const route of ["runs", "health"]) {
+  for (const route of ["runs", "health", "console?run=."]) {
     await checkReply(server, check, `api/${route}`);
   }
 }

@@ -179,6 +179,18 @@ export const httpApi = {
   },
 
   /**
+   * The end of what the job that wrote a run has printed.
+   *
+   * @param {string} run
+   * @param {AbortSignal} signal
+   * @returns {Promise<string | null>}
+   */
+  async console(run, signal) {
+    const response = await fetch(urlOf("console", { run, partial: true }), { signal });
+    return response.status === 404 ? null : (await checked(response).json()).text;
+  },
+
+  /**
    * @param {PointQuery} query
    * @param {AbortSignal} signal
    * @returns {Promise<Summary[]>}

@@ -43,6 +43,8 @@
  * @property {RunState} state
  * @property {boolean} active
  * @property {Outcome | null} [outcome]
+ * @property {boolean} [has_job] `tailboard run` wrote it, or is writing it.
+ * @property {boolean} [machine_only] Its folder has a job's record, and no log.
  * @property {boolean} lacks_loss Whether no training loss or reward was recognised in its trial.
  * @property {number | null} first_time
  * @property {number | null} last_time

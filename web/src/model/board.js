@@ -34,13 +34,19 @@ import { compareTags, nameMatcher } from "./names.js";
 /** What `watch` and the Keras callback log for each layer. */
 const LAYER_FIGURE = /^(grad_norm|update_ratio|dead_units)\//;
 
+/** What `tailboard run` logs of the machine. */
+const MACHINE_FIGURE = /^system\//;
+
 /**
  * Losses come first, and then scores. The figures of each layer come after all else, but for the
- * single points that add_hparams logs.
+ * single points that add_hparams logs, and the machine's figures.
  *
  * @param {Tag} series
  */
 function rank({ tag, role }) {
+  if (MACHINE_FIGURE.test(tag)) {
+    return 3;
+  }
   if (tag.startsWith("hparam/")) {
     return 2;
   }
@@ -145,12 +151,19 @@ export function arrange(layouts, { overlaid, single }, search, pins) {
   );
 
   const pinned = pins.flatMap((id) => lists.flat().filter((chart) => chart.id === id));
-  const sections = bySection.map(([title], i) => {
-    const found = lists[i].filter((chart) => matches(chart.tag));
-    return { title, groups: groupByPrefix(title, found) };
-  });
+  const found = lists.map((charts) => charts.filter((chart) => matches(chart.tag)));
+  const ofMachine = (/** @type {Chart} */ { tag, kind }) =>
+    layouts[kind].numeric && MACHINE_FIGURE.test(tag);
+  /** @type {(title: string, charts: Chart[]) => Section} */
+  const section = (title, charts) => ({ title, groups: groupByPrefix(title, charts) });
+  const sections = bySection.map(([title], i) =>
+    section(
+      title,
+      found[i].filter((chart) => !ofMachine(chart)),
+    ),
+  );
 
   return [{ title: "Pinned", groups: [{ id: "pinned", prefix: "", charts: pinned }] }]
-    .concat(sections)
+    .concat(sections, section("Machine", found.flat().filter(ofMachine)))
     .filter(({ groups }) => groups[0]?.charts.length > 0);
 }

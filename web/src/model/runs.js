@@ -67,13 +67,13 @@ export function combine(runs) {
  * The axis that a chart of these runs is drawn over, and the runs that have points on it. Many text
  * logs have no times, and a chart of those alone stays on steps.
  *
- * @template {Pick<Run, "first_time">} T
+ * @template {Pick<Run, "first_time" | "machine_only">} T
  * @param {T[]} runs
  * @param {XAxis} chosen
  * @returns {{x: XAxis, drawn: T[], note: string}}
  */
 export function onAxis(runs, chosen) {
-  const timed = runs.filter((run) => run.first_time !== null);
+  const timed = runs.filter((run) => run.first_time !== null || run.machine_only);
   if (chosen === "step" || timed.length === runs.length) {
     return { x: chosen, drawn: runs, note: "" };
   }

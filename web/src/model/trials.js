@@ -21,21 +21,34 @@ import { isCrash, toneOf } from "./verdict.js";
 const WORST_FIRST = ["diverged", "crashed", "warning", "noted"];
 
 /**
+ * A folder that has only a job's record is no training, beside those that the job wrote.
+ *
+ * @param {FoldedRun} run
+ */
+function isBystander({ machine_only, outcome, findings }) {
+  return machine_only && !outcome && findings.length === 0;
+}
+
+/**
  * @param {FoldedRun[]} runs
  * @returns {Trial[]}
  */
 export function gatherTrials(runs) {
-  return [...groupBy(runs, (run) => run.trial)].map(([name, members]) => {
-    if (members.length === 1) {
-      return { ...members[0], runs: members };
-    }
+  const trainings = runs.filter((run) => !isBystander(run));
 
-    // The runs may count steps differently, so one of them speaks for the progress of all.
-    const { progress, last_step, restarts } =
-      members.find((run) => run.progress.eta_seconds !== null) ??
-      members.reduce((a, b) => ((b.last_step ?? -1) > (a.last_step ?? -1) ? b : a));
-    return { ...combine(members), name, runs: members, progress, last_step, restarts };
-  });
+  return [...groupBy(trainings.length > 0 ? trainings : runs, (run) => run.trial)].map(
+    ([name, members]) => {
+      if (members.length === 1) {
+        return { ...members[0], runs: members };
+      }
+
+      // The runs may count steps differently, so one of them speaks for the progress of all.
+      const { progress, last_step, restarts } =
+        members.find((run) => run.progress.eta_seconds !== null) ??
+        members.reduce((a, b) => ((b.last_step ?? -1) > (a.last_step ?? -1) ? b : a));
+      return { ...combine(members), name, runs: members, progress, last_step, restarts };
+    },
+  );
 }
 
 /**

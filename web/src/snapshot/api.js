@@ -175,6 +175,9 @@ export async function openSnapshot(readElement) {
 
     layers: async (names) => layers.runs.filter(({ name }) => names.includes(name)),
 
+    // It can hold secrets, so an export has none.
+    console: async () => null,
+
     async summaries(query) {
       /** @type {Loaded<StoredSeries>} */
       const found = await pieces.load(query);

@@ -8,6 +8,7 @@ import { stripFindings } from "../../model/timeline.js";
 import { storyOf } from "../../model/trials.js";
 import { isCrash, pickFindings, toneOf } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
+import { Console } from "./Console.jsx";
 import { Story } from "./Story.jsx";
 import { Timeline } from "./Timeline.jsx";
 
@@ -91,6 +92,7 @@ export function Report({ trial, slots, foremost }) {
       </header>
       <Story {...{ trial, others, brief }} told={open ? [...told, ...unplaced] : told} />
       {open && hasTimeline && <Strips trial={trial} placed={placed} />}
+      <Console trial={trial} brief={brief} />
     </article>
   );
 }

@@ -6,6 +6,7 @@ import { clamp } from "../../model/numbers.js";
 import { troubledTrials } from "../../model/trials.js";
 import { summarize } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, StateIcon } from "../../widgets/RunLabels.jsx";
+import { Console } from "./Console.jsx";
 import { Report } from "./Report.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
@@ -48,6 +49,13 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
   const hidden = reported.slice(limit);
   const unsure = trials.filter(({ lacks_loss, state }) => lacks_loss && state !== "diverged");
 
+  // A trial with no report has its console here, if it is clear whose that is.
+  const current =
+    trials.length === 1
+      ? trials
+      : trials.filter((one) => one.active && one.runs.some((run) => run.has_job));
+  const spoken = current.length === 1 && !reported.includes(current[0]) ? current[0] : null;
+
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
   if (loading) {
     return (
@@ -71,6 +79,7 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
           reported.length === 0 && <Progress run={trials[0]} />
         )}
       </div>
+      {spoken && <Console trial={spoken} />}
       {reported.slice(0, limit).map((trial, i) => (
         <Report
           key={trial.name}
