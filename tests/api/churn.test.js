@@ -24,7 +24,9 @@ async function serialsServed(server) {
 
 /** Returns how many points there are. */
 async function assertWholeNumbers(server) {
-  const values = (await server.list("scalars")).flatMap(({ points }) => points.value);
+  // A column of steps that mostly do not rise is read as a value.
+  const series = (await server.list("scalars")).filter(({ tag }) => tag !== "step");
+  const values = series.flatMap(({ points }) => points.value);
 
   assert.deepEqual(
     values.filter((value) => value !== "NaN" && value % 1 !== FRACTION),
