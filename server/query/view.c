@@ -170,6 +170,7 @@ static void add_file_facts(run_view *view, const source *file, double now) {
 
     view->is_loading |= facts->bytes_read < facts->bytes_total;
     view->bytes += facts->bytes_total;
+    view->split = !view->split && facts->is_held_out ? SPLIT_VALIDATION : view->split;
     hparams_merge(&view->hparams, &facts->hparams);
     notices_append(&view->notices, &facts->notices);
     if (facts->times.last > now + CLOCK_TOLERANCE_S)

@@ -10,6 +10,7 @@ void facts_copy(file_facts *to, const file_facts *from) {
                        .last_time_offset = from->last_time_offset,
                        .outcome = outcome_copy(&from->outcome),
                        .is_in_order = from->is_in_order,
+                       .is_held_out = from->is_held_out,
                        .bytes_read = from->bytes_read,
                        .bytes_total = from->bytes_total,
                        .is_job_record = from->is_job_record,

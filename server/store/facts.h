@@ -65,6 +65,7 @@ typedef struct {
     uint64_t last_time_offset; /* of the event that has `times.last` */
     moment_list starts;        /* where the file says that training began again, in file order */
     bool is_in_order; /* its lines order its points, so its starts are about no other file */
+    bool is_held_out; /* all of it is a validation's, whatever its tags say */
     notice_list notices;
     hparam_list hparams;
     outcome outcome; /* if it has no time, `times.last` stands in for that */

@@ -13,6 +13,9 @@ enum { MAX_SETTINGS_BYTES = 256 << 10 };
  * outlived it. */
 static const double DYING_S = 60;
 
+/* An output that ends later than this after the last step is another job's. */
+static const double LAST_STEP_S = 3600;
+
 typedef enum { PART_SETTINGS, PART_PARAMETER, PART_CONSOLE } part_kind;
 
 typedef struct {
@@ -44,7 +47,9 @@ static void add_parameters(part_list *parts, const folder *top) {
 }
 
 static void add_settings(part_list *parts, const text_log *log) {
-    for (size_t i = 0; log->home && i < log->home->entries.count; i++) {
+    bool may_have_any = log->home && (log->home->has_settings || syntax_of(log) == SYNTAX_MLFLOW);
+
+    for (size_t i = 0; may_have_any && i < log->home->entries.count; i++) {
         const tracked *item = log->home->entries.items[i];
         if (item->inside && syntax_of(log) == SYNTAX_MLFLOW && strcmp(item->name, "params") == 0)
             add_parameters(parts, item->inside);
@@ -74,6 +79,26 @@ static void add_standard_error(part_list *parts, const text_log *log) {
     }
 }
 
+static bool is_named_as_output(const char *name) {
+    const char *extension = name + stem_size(name);
+    return strcmp(extension, ".err") == 0 || strcmp(extension, ".out") == 0;
+}
+
+/* A job that writes its metrics to a file may print none. A folder's only training takes the
+ * outputs that ended with it.
+ */
+static void add_outputs(part_list *parts, const text_log *log) {
+    for (size_t i = 0;
+         log->home && strcmp(log->run_name, log->home_run) == 0 && i < log->home->entries.count;
+         i++) {
+        const tracked *item = log->home->entries.items[i];
+        if (item->as_text && !item->as_text->as_log && is_named_as_output(item->name) &&
+            candidate_time(item->as_text) < candidate_time(log->file) + LAST_STEP_S)
+            *list_add(parts) =
+                (part){PART_CONSOLE, path_join(log->home->path, item->name), 0, item->as_text};
+    }
+}
+
 /* Of several consoles, the earlier ones are of attempts that have been resumed. */
 static void add_consoles(part_list *parts, const text_log *logs, size_t count) {
     const text_log *newest = NULL;
@@ -85,6 +110,8 @@ static void add_consoles(part_list *parts, const text_log *logs, size_t count) {
     }
     if (newest)
         *list_add(parts) = (part){PART_CONSOLE, must_strdup(newest->path), 0, newest->file};
+    else
+        add_outputs(parts, logs);
     add_standard_error(parts, newest ? newest : logs);
 }
 

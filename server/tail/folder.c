@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "formats/table.h"
+#include "formats/text/settings.h"
 #include "os/files.h"
 #include "tail/search.h"
 
@@ -285,9 +286,11 @@ static void check_files(folder *place, const tail_context *context, bool is_poll
                         bool is_relisted) {
     bool has_linked_files = false, checks_all = is_poll || is_relisted;
 
-    place->has_events = false;
+    place->has_events = place->has_settings = false;
     for (size_t i = 0; i < place->entries.count; i++) {
         tracked *item = place->entries.items[i];
+        place->has_settings =
+            place->has_settings || (!item->is_folder && settings_is_file(item->name));
         place->has_events |= is_file(item) && !job_is_record(item->name);
         if (item->as_text && (is_relisted || item->is_stale))
             item->as_text->is_checked = false;

@@ -18,7 +18,7 @@ typedef struct folder {
     watch watching;
     refusal *refused;
     bool is_stale; /* it must be listed again */
-    bool has_events;
+    bool has_events, has_settings;
 
     /* For the tree. */
     struct folder *parent; /* NULL for a root */

@@ -1,5 +1,7 @@
 #include "tail/trainings.h"
 
+#include <strings.h>
+
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -7,6 +9,8 @@
 /* A copy may be rounded: to four decimals in a file, and on a console to three digits or two
  * decimals. */
 static const double FILE_ROUNDING = 5.1e-5, CONSOLE_ROUNDING = 5.1e-3;
+
+static const double FAR_FACTOR = 3;
 
 /* MMEngine writes a twin of it, named after the time. */
 static const char HAS_A_TWIN[] = "scalars.json";
@@ -65,12 +69,41 @@ static bool are_comparable(const text_log *a, const text_log *b) {
            first->steps[1] - first->steps[0] == second->steps[1] - second->steps[0];
 }
 
+static bool differ_only_in_digits(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* A console that is named after something else, and starts at quite another loss, is not this
+ * file's. */
+static bool may_be_console_of(const text_log *console, const text_log *file) {
+    static const char *const USUAL_NAMES[] = {"log", "train", "slurm", "std",    "nohup",
+                                              "out", "run",   "job",   "console"};
+    const opening *own = opening_of(console), *other = opening_of(file);
+    double ratio = own->count && other->count ? own->values[0] / other->values[0] : 1;
+    bool is_usual = strncmp(name_of(console), name_of(file), stem_size(name_of(file))) == 0;
+
+    for (size_t i = 0; i < COUNT_OF(USUAL_NAMES); i++)
+        is_usual |= strncasecmp(name_of(console), USUAL_NAMES[i], strlen(USUAL_NAMES[i])) == 0;
+    return !are_comparable(console, file) &&
+           (is_usual || (ratio < FAR_FACTOR && ratio > 1 / FAR_FACTOR));
+}
+
 /* Two trainings with one seed begin alike, so logs of one syntax need more than that. */
 static bool is_copy(const text_log *copy, const text_log *original) {
     bool is_alike = syntax_of(copy) == syntax_of(original);
 
     if (is_alike && syntax_of(copy) == SYNTAX_MLFLOW)
         return true;
+    if (is_alike && !openings_agree(copy, original, 1, 0))
+        return false;
+    if (is_alike && strstr(name_of(copy), "rank") &&
+        differ_only_in_digits(name_of(copy), name_of(original)))
+        return openings_agree(copy, original, OPENING_POINTS, 0);
     if (is_alike && size_of(copy) == size_of(original) &&
         openings_agree(copy, original, OPENING_POINTS, 0))
         return identity_equal(copy->file->seen.last.id, original->file->seen.last.id) ||
@@ -83,7 +116,7 @@ static bool is_copy(const text_log *copy, const text_log *original) {
 
     /* After a resume, checkpoints differ in all but their beginning. */
     if (strcmp(name_of(copy), name_of(original)) == 0)
-        return openings_agree(copy, original, 1, 0);
+        return true;
     return has_a_twin(original) && openings_agree(copy, original, OPENING_POINTS, 0);
 }
 
@@ -103,7 +136,7 @@ static size_t find_original(const text_log *logs, const size_t *originals, size_
     }
 
     bool is_beside = syntax_of(log) == SYNTAX_CONSOLE && files == 1 && !log->is_asked_for;
-    return is_beside && !are_comparable(log, &logs[file]) ? file : index;
+    return is_beside && may_be_console_of(log, &logs[file]) ? file : index;
 }
 
 /* Its path below its home, so that two checkpoints of different trainings have different names. */

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { range } from "../support/checks.js";
 import { textCases } from "../support/text-cases.js";
-import { jsonLines, lines, lossTable, trainerState } from "../support/texts.js";
+import { jsonLines, lines, lossTable, quiet, trainerState } from "../support/texts.js";
 import { curve } from "../support/values.js";
 
 const { testOn, reads } = textCases("runs of text logs");
@@ -204,3 +204,61 @@ const DECOYS = {
 for (const [name, text] of Object.entries(DECOYS)) {
   reads(`${name} is no run`, { [name]: text, "real/log.csv": TABLE }, { real: FROM_TABLE });
 }
+
+for (const [what, name, rows] of [
+  [
+    "a table of models",
+    "summary.csv",
+    ["Architecture,Epochs,Val Loss", "vgg,10,0.3", "vit,20,0.2"],
+  ],
+  ["a table of experiments", "summary.csv", ["experiment,train_loss,val_loss", "a,1,2", "b,3,4"]],
+  ["a grid search", "summary.csv", ["lr,dropout,loss", "0.1,0.1,3", "0.01,0.1,2"]],
+  ["a game's history", "history.csv", ["round,score", "1,25", "2,47", "3,10"]],
+  [
+    "a network's history",
+    "history.csv",
+    ["timestamp,latency,packet_loss", "1700000000,1,0", "1700000001,2,0"],
+  ],
+  ["a row of final scores", "metrics.json", ['{"epoch": 10, "loss": 0.3}']],
+]) {
+  reads(`${what} is no run`, { [name]: quiet(lines(rows)) }, {});
+}
+
+reads(
+  "a log of validations alone keeps its names",
+  { "log.txt": quiet(lines([1000, 2000].map((step) => `Validation Step ${step}, Total Loss: 2`))) },
+  { ".": { "Total Loss": "1000:2 2000:2" } },
+);
+
+reads(
+  "lines of JSON that are long and hold lists are no history",
+  {
+    "result.json": quiet(
+      lines(
+        [1, 2].map((step) => JSON.stringify({ step, loss: 3, rewards: Array(3000).fill(-21) })),
+      ),
+    ),
+  },
+  { ".": { loss: "1:3 2:3" } },
+);
+
+reads(
+  "the logs of ranks that agree are one run",
+  Object.fromEntries(
+    [0, 1].map((rank) => [`rank${rank}.log`, quiet(lines(["step 1 loss 3", "step 2 loss 2"]))]),
+  ),
+  { ".": { loss: "1:3 2:2" } },
+);
+
+testOn(
+  "an output with no metrics says how the folder's only training ended",
+  {
+    "metrics.csv": quiet(lines(["step,loss", "1,3", "2,2"])),
+    "slurm-1.err": quiet(
+      lines([
+        "slurmstepd: error: *** JOB 1 ON n CANCELLED AT 2026-01-01T00:00:00 DUE TO TIME LIMIT ***",
+      ]),
+    ),
+  },
+  async (view) => assert.equal((await view.list("runs"))[0].outcome.kind, "killed"),
+);

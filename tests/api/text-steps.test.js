@@ -172,3 +172,17 @@ reads(
   },
   { ".": { loss: "1:3 2:2" } },
 );
+
+places(
+  "a new training that logs less often supersedes all of the old",
+  table("step,loss", "10,1", "20,1", "200,1", "100,5", "200,4"),
+  { loss: "100:5 200:4", superseded: "10:1 20:1 200:1", restarts: [0] },
+);
+
+places(
+  "a step that repeats is still the step",
+  table("step,loss", "0,5", "0,5", "0,5", "0,5", "10,4"),
+  {
+    loss: "0:5 0:5 0:5 0:5 10:4",
+  },
+);

@@ -20,9 +20,10 @@ static const struct {
     {COLUMN_STEP, "iteration|iter|iters|itr|it|iter_num|iterations|training_iteration|num_updates|"
                   "update|updates|n_iter"},
     {COLUMN_STEP, "batch|batch_idx|batch_num|batches"},
-    {COLUMN_EPOCH, "epoch|ep|current_epoch|epoch_num|epoch_id|n_epoch|epochs"},
-    {COLUMN_STEP, "episode|episodes|round|generation"},
-    {COLUMN_STEP, "steps|frame|frames"},
+    {COLUMN_EPOCH, "epoch|ep|current_epoch|epoch_num|epoch_id|n_epoch"},
+    {COLUMN_STEP, "episode|episodes"},
+    {COLUMN_COUNT, "epochs|round|generation"},
+    {COLUMN_COUNT, "steps|frame|frames"},
     {COLUMN_INDEX, "|unnamed_0|index"}, /* pandas's index */
     {COLUMN_TIME, "timestamp|time|wall_time|walltime|datetime|date|created_at|ts|time_stamp"},
     {COLUMN_MODE, "mode|phase|split|stage|set|subset|type|event"},
@@ -32,11 +33,11 @@ static const struct {
      "id|label|labels|target|y|y_true|y_test|y_pred|pred|prediction|predicted|actual|"
      "truth|class|file|filename|path|image|image_id|sample|sample_id|text|name|model|"
      "model_name|method|dataset|trial|fold|seed|batch_size|params|best_epoch|support|"
-     "threshold"},
+     "threshold|dropout|hidden_size|num_layers|n_estimators|max_depth"},
 };
 
-/* RLlib repeats its whole configuration in each row. */
-static const char IGNORED_PREFIX[] = "config/";
+/* RLlib repeats its whole configuration in each row, and lists its last episodes. */
+static const char IGNORED_PREFIX[] = "config/", IGNORED_PART[] = "hist_stats/";
 
 enum { MAX_KNOWN_BYTES = 48 };
 
@@ -78,7 +79,7 @@ static void look_up(column *made) {
     bool has_prefix = strncmp(plain, "train_", strlen("train_")) == 0;
     for (size_t i = 0; i < COUNT_OF(KNOWN) && !made->use; i++) {
         bool counts = KNOWN[i].use == COLUMN_STEP || KNOWN[i].use == COLUMN_EPOCH ||
-                      KNOWN[i].use == COLUMN_INDEX;
+                      KNOWN[i].use == COLUMN_COUNT || KNOWN[i].use == COLUMN_INDEX;
         if (is_among(KNOWN[i].names, plain) ||
             (counts && has_prefix && is_among(KNOWN[i].names, plain + strlen("train_")))) {
             made->use = KNOWN[i].use;
@@ -97,7 +98,7 @@ column *column_new(span name) {
     made->name_hash = hash_bytes(0, name) | 1;
     made->meaning = role_guess(tag, KIND_SCALAR);
     look_up(made);
-    if (span_starts_with(name, span_of(IGNORED_PREFIX)))
+    if (span_starts_with(name, span_of(IGNORED_PREFIX)) || strstr(made->name, IGNORED_PART))
         made->use = COLUMN_IGNORED;
     free(tag);
     return made;

@@ -9,6 +9,7 @@ typedef enum {
     COLUMN_VALUE,
     COLUMN_STEP,
     COLUMN_EPOCH,   /* may be the step too */
+    COLUMN_COUNT,   /* may be the step, but other files have such counts too */
     COLUMN_INDEX,   /* the step for want of a better one, and never a value */
     COLUMN_TIME,    /* the row's time if it holds a date or a Unix time, and else a value */
     COLUMN_MODE,    /* tells training rows from validation rows */

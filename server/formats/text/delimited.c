@@ -76,7 +76,8 @@ static void doubt_cell(rows *into, const column *of, span cell, const char *faul
 /* A column with an unknown name may well hold both remarks and numbers. */
 static void take_text(table *state, rows *into, column *of, span cell) {
     static const char FAULT[] = "is no number, and is left out";
-    bool is_measure = of->use == COLUMN_VALUE && of->meaning.role != ROLE_NONE;
+    bool is_measure = of->use == COLUMN_VALUE && of->meaning.role != ROLE_NONE &&
+                      !span_starts_with(cell, span_of("["));
 
     if (is_measure && of->last_row) {
         doubt_cell(into, of, cell, FAULT);

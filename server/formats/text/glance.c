@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/text/excerpt.h"
 #include "formats/text/syntax.h"
 
@@ -124,8 +125,12 @@ static trend trend_of(const first_rows *taken, const column *step, const column 
 static bool counts_rows(const first_rows *taken, const column *step, const column *lead) {
     trend moves = trend_of(taken, step, lead);
 
+    bool may_repeat =
+        strcasecmp(step->name, "step") == 0 || strcasecmp(step->name, "global_step") == 0;
+
     return 2 * moves.count >= lead->numbers &&
-           (moves.count <= MIN_PAIRS || (moves.up >= moves.same && moves.up >= 2 * moves.down));
+           (moves.count <= MIN_PAIRS ||
+            ((may_repeat || moves.up >= moves.same) && moves.up >= 2 * moves.down));
 }
 
 /* As in a ranking of checkpoints. Numbering such rows would give them steps that they never had. */
@@ -157,40 +162,68 @@ static const column *choose_step(const first_rows *taken, const column *lead, sy
 }
 
 /* Without a step, only its names can tell a log from a data set or a table of results. */
-static bool has_names_of_a_log(const first_rows *taken, bool has_step) {
-    size_t position = 0, known = 0, unknown = 0;
+static bool has_names_of_a_log(const first_rows *taken, const column *lead, bool has_step) {
+    size_t position = 0, known = 0, unknown = 0, metrics = 0;
 
     for (const column *each; (each = map_next(&taken->read.columns, &position));) {
-        if (each->use == COLUMN_OF_DATA &&
-            (each->has_varied_text || (!has_step && each->numbers + each->texts)))
+        bool names_rows =
+            each->has_varied_text && each->use != COLUMN_TIME && each->use != COLUMN_MODE;
+        if (each->use == COLUMN_OF_DATA ? names_rows || (!has_step && each->numbers + each->texts)
+                                        : names_rows && !has_step)
             return false;
 
         bool is_known =
             each->use != COLUMN_VALUE || each->meaning.role != ROLE_NONE || each->meaning.is_game;
         known += is_known && each->numbers;
-        unknown += !is_known && (each->numbers || each->has_varied_text);
+        unknown += !is_known && each->numbers;
+        metrics += column_is_metric(each) && each->numbers;
     }
-    return has_step || known > unknown;
+    return has_step || (known > unknown &&
+                        (lead->meaning.part == PART_TOTAL || lead->meaning.is_game || metrics > 1));
+}
+
+/* Whether it shows by itself that the rows are a training's. A game's rounds do not. */
+static bool is_telling(const first_rows *taken, const column *step, const column *lead) {
+    trend moves = step ? trend_of(taken, step, lead) : (trend){0};
+
+    return step && (step->use == COLUMN_STEP || step->use == COLUMN_EPOCH) &&
+           (moves.up || moves.count <= MIN_PAIRS);
+}
+
+/* Final scores have a last epoch, and a log that has just begun its first. */
+static bool may_be_first_row(const first_rows *taken, const column *lead, const column *step) {
+    const double *at = value_in(taken->kept.items, step);
+
+    return taken->kept.count > 1 ||
+           (lead->meaning.role == ROLE_LOSS && !(step->use == COLUMN_EPOCH && at && *at > 1));
+}
+
+static bool has_epoch_beside(const first_rows *taken, const column *step) {
+    const column *epoch = map_get(&taken->read.columns, span_of("epoch"));
+    return epoch && epoch->numbers && step->use == COLUMN_STEP;
 }
 
 static bool is_log(const first_rows *taken, const column *lead, const column *step,
                    syntax_kind kind) {
-    bool has_step = step && step->use != COLUMN_INDEX;
+    bool has_step = is_telling(taken, step, lead);
+    bool is_reward = lead->meaning.is_game && lead->meaning.role == ROLE_SCORE;
 
     if (kind == SYNTAX_MLFLOW)
         return true;
-    if (!column_is_metric(lead))
+    if (!column_is_metric(lead) &&
+        !(has_step && lead->numbers > 1 && has_epoch_beside(taken, step)))
         return false;
-    if (lead->numbers == 1 &&
-        !(has_step && (taken->kept.count > 1 || lead->meaning.role == ROLE_LOSS)))
+    if (lead->numbers == 1 && !(has_step && may_be_first_row(taken, lead, step)))
         return false;
     if (kind == SYNTAX_CONSOLE)
-        return true;
+        return step || lead->meaning.role == ROLE_LOSS || is_reward;
     if (!has_step && is_out_of_order(taken, lead))
         return false;
-    return (has_step || is_training_loss(lead) ||
-            (lead->meaning.is_game && lead->meaning.role == ROLE_SCORE)) &&
-           has_names_of_a_log(taken, has_step);
+
+    bool is_counted_accuracy =
+        step && step->use == COLUMN_COUNT && text_find_ignoring_case(lead->name, "acc");
+    return (has_step || is_training_loss(lead) || is_reward || is_counted_accuracy) &&
+           has_names_of_a_log(taken, lead, has_step);
 }
 
 static void describe(glance *seen, const first_rows *taken, bool is_unended) {
@@ -247,8 +280,9 @@ static glance look(span text, bool is_unended, int fd, uint64_t offset, layout s
                    const char *path) {
     const syntax *tried = syntax_of_kind(shape.syntax);
     void *state = must_zalloc(1, tried->state_size + 1);
-    first_rows taken = {
-        .read = {.taker = {&taken, take_row, take_doubt, take_setting}, .path = path}};
+    first_rows taken = {.read = {.taker = {&taken, take_row, take_doubt, take_setting},
+                                 .path = path,
+                                 .ignores_held_out = shape.is_all_held_out}};
     glance seen = {.shape = shape};
 
     if (fd >= 0)
@@ -261,6 +295,11 @@ static glance look(span text, bool is_unended, int fd, uint64_t offset, layout s
     }
     describe(&seen, &taken, is_unended);
 
+    size_t held_out = 0;
+    for (size_t i = 0; i < taken.kept.count; i++)
+        held_out += taken.kept.items[i].held_out != NULL;
+    seen.shape.is_all_held_out |= held_out > 1 && held_out == taken.kept.count;
+
     if (tried->free_state)
         tried->free_state(state);
     free(state);
@@ -272,7 +311,10 @@ static glance look(span text, bool is_unended, int fd, uint64_t offset, layout s
 }
 
 glance glance_at(span text, bool is_unended, layout shape, const char *path) {
-    return look(text, is_unended, -1, 0, shape, path);
+    glance seen = look(text, is_unended, -1, 0, shape, path);
+
+    shape.is_all_held_out = seen.shape.is_all_held_out;
+    return shape.is_all_held_out ? look(text, is_unended, -1, 0, shape, path) : seen;
 }
 
 glance glance_at_file(int fd, uint64_t offset, layout shape, const char *path) {

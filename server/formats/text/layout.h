@@ -31,6 +31,7 @@ typedef struct {
     uint64_t step_column, lead_column;
 
     bool has_times;
+    bool is_all_held_out;  /* it logs only a validation, whose rows then keep their names */
     bool takes_any_header; /* of a table that was asked for by name, and has no known column */
 } layout;
 
@@ -38,7 +39,7 @@ static inline bool layout_equal(const layout *a, const layout *b) {
     return a->encoding == b->encoding && a->syntax == b->syntax && a->delimiter == b->delimiter &&
            a->decimals == b->decimals && a->step_column == b->step_column &&
            a->lead_column == b->lead_column && a->has_times == b->has_times &&
-           a->takes_any_header == b->takes_any_header;
+           a->is_all_held_out == b->is_all_held_out && a->takes_any_header == b->takes_any_header;
 }
 
 #endif

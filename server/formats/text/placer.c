@@ -114,11 +114,10 @@ static const placed_row *held_lead(const placer *state) {
     return NULL;
 }
 
-static void release(placer *state, bool is_new_attempt) {
-    const placed_row *first = held_lead(state) ? held_lead(state) : state->held.items;
-
-    if (is_new_attempt) {
-        sink_note_start(state->into, (moment){first->step, state->held.items[0].copy.time});
+/* `start` is the step from which a new attempt supersedes the old, or NULL if none has begun. */
+static void release(placer *state, const int64_t *start) {
+    if (start) {
+        sink_note_start(state->into, (moment){*start, state->held.items[0].copy.time});
         state->attempt++;
         state->has_lead = false;
         state->lead_step = INT64_MIN;
@@ -155,16 +154,23 @@ static bool goes_back(const placer *state, const placed_row *made) {
     return false;
 }
 
+/* A new training may log less often than the old did, and still supersedes all of it. */
+static void settle_held(placer *state, int64_t back, int64_t next, int64_t old_stride) {
+    double stride = (double)next - (double)back;
+    bool is_for_good = next <= state->lead_step || stride <= MAX_STRIDES * (double)old_stride;
+    int64_t start = back > 0 && (double)back <= stride && stride != (double)old_stride ? 0 : back;
+
+    release(state, is_for_good ? &start : NULL);
+}
+
 /* `stride` is that of the lead before this row. */
 static void route(placer *state, const placed_row *made, int64_t stride) {
     if (state->held.count && made->is_lead) {
         const placed_row *back = held_lead(state);
         if (back)
-            release(state,
-                    made->step <= state->lead_step ||
-                        (double)made->step - (double)back->step <= MAX_STRIDES * (double)stride);
+            settle_held(state, back->step, made->step, stride);
         else if (!goes_back(state, made))
-            release(state, false);
+            release(state, NULL);
     }
 
     if (state->held.count || goes_back(state, made))
@@ -250,14 +256,16 @@ static void take_setting(void *owner, hparam setting) {
 
 void placer_start(placer *made, layout shape, const char *path) {
     *made = (placer){.shape = shape,
-                     .read = {.taker = {made, take_row, take_doubt, take_setting}, .path = path},
+                     .read = {.taker = {made, take_row, take_doubt, take_setting},
+                              .path = path,
+                              .ignores_held_out = shape.is_all_held_out},
                      .attempt = 1,
                      .lead_step = INT64_MIN};
 }
 
 void placer_flush(placer *state) {
     if (state->held.count)
-        release(state, held_lead(state) != NULL);
+        release(state, held_lead(state) ? &held_lead(state)->step : NULL);
 }
 
 void placer_free(placer *unwanted) {

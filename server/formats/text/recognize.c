@@ -102,6 +102,14 @@ static bool starts_as_json(span text) {
     return marks && at < text.size && text.data[at] == '"';
 }
 
+static bool has_object_a_line(span text) {
+    const uint8_t *feed = memchr(text.data, '\n', text.size);
+    span rest = span_after(text, feed ? (size_t)(feed + 1 - text.data) : text.size);
+
+    return text.data[0] == '{' && feed && feed - text.data > 2 &&
+           span_starts_with(rest, span_of("{"));
+}
+
 /* Files of bare numbers are the commonest in data sets. An exponent is no name. */
 static bool may_have_names(span text) {
     for (size_t i = 0; i < text.size; i++) {
@@ -133,7 +141,7 @@ typedef struct {
     glance best;
 } attempts;
 
-/* One line of JSON may be the start of a log, or a file of final scores. */
+/* One row may be the start of a log, or a file of final scores. */
 static bool is_final_result(const attempts *so_far, const glance *seen) {
     return seen->shape.syntax == SYNTAX_JSON_LINES && seen->row_count == 1 &&
            (seen->has_one_row_unended ||
@@ -176,6 +184,8 @@ static glance try_all(span text, bool is_unended, text_encoding encoding, const 
     if (starts_as_json(text) && memchr(text.data, '\n', text.size) == text.data + text.size - 1)
         try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_DOCUMENT});
     try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_LINES});
+    if (starts_as_json(text) && has_object_a_line(text))
+        return so_far.best;
     if (starts_as_json(text)) {
         try_layout(&so_far, (layout){.encoding = encoding, .syntax = SYNTAX_JSON_DOCUMENT});
         return so_far.best;
@@ -201,7 +211,7 @@ static bool may_be_console(span head, const glance *seen, const char *path) {
 
 static bool deserves_more(span head, const glance *seen, const char *path) {
     if (seen->is == LIKENESS_LOG)
-        return seen->first.count < OPENING_POINTS;
+        return seen->first.count < OPENING_POINTS || seen->shape.is_all_held_out;
     if (may_be_console(head, seen, path))
         return true;
     if (!seen->row_count && count_of_byte(head, '\n') >= FEW_LINES)
@@ -253,11 +263,17 @@ recognition recognize(int fd, uint64_t file_size, const char *path) {
 
         bool is_unended = is_whole && excerpt_end_line(&head);
         found.best = found.is_text ? try_all(head.text, is_unended, encoding, path) : (glance){0};
-        bool reads_all = found.best.needs_whole_file && !is_whole && file_size <= MAX_HISTORY_BYTES;
+
+        /* One long line may be a history, or the first of many. */
+        bool is_undecided = found.best.needs_whole_file && size < MAX_HEAD_BYTES &&
+                            !memchr(head.text.data, '\n', head.text.size);
+        bool reads_all = found.best.needs_whole_file && !is_whole && !is_undecided &&
+                         file_size <= MAX_HISTORY_BYTES;
         glance of_all =
             reads_all ? glance_at_file(fd, mark_size, found.best.shape, path) : (glance){0};
         found.best = of_all.row_count ? of_all : found.best;
-        wants_more = found.is_text && !reads_all && deserves_more(head.text, &found.best, path);
+        wants_more = found.is_text && !reads_all &&
+                     (is_undecided || deserves_more(head.text, &found.best, path));
     }
 
     bool probes = wants_more && !is_whole && found.best.is != LIKENESS_LOG &&

@@ -62,6 +62,7 @@ void rows_add_text(rows *into, column *of, span text) {
 
 void rows_end(rows *into) {
     into->open.line = into->lines_ended + 1;
+    into->open.held_out = into->ignores_held_out ? NULL : into->open.held_out;
     if (into->open.fields.count)
         into->taker.take_row(into->taker.owner, &into->open);
     rows_drop(into);

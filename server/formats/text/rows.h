@@ -35,11 +35,12 @@ typedef struct {
     void (*take_setting)(void *owner, hparam setting);
 } row_taker;
 
-/* Set `taker` and `path`, and zero the rest. */
+/* Set the first three fields, and zero the rest. */
 typedef struct {
     row_taker taker;
     const char *path; /* borrowed */
-    map columns;      /* by name */
+    bool ignores_held_out;
+    map columns; /* by name */
     row open;
     uint64_t lines_ended;
     uint64_t row_number; /* how many have been ended or dropped */

@@ -48,6 +48,7 @@ static void begin(reading *now) {
     file->syntax_state = must_zalloc(1, file->written_in->state_size + 1);
     placer_start(&file->placing, file->known.best.shape, now->given->into->origin.path);
     now->given->into->facts.is_in_order = true;
+    now->given->into->facts.is_held_out = file->known.best.shape.is_all_held_out;
 }
 
 /* Returns false if what has been read was read in another way than now seems right. */
