@@ -179,6 +179,19 @@ test("check --follow takes the variable, and posts before it exits", async (t) =
   assert.equal(posts.length, 2);
 });
 
+test("run posts its job's crash, and the job never sees the URL", async (t) => {
+  const { posts, origin } = await mockService(t);
+  const url = `ntfy+${origin}/${SECRET}`;
+  const job = ["sh", "-c", "env; cat /proc/$PPID/cmdline /proc/$PPID/environ; exit 3"];
+  const args = ["run", tempFolder(t), "--notify", url, "--", ...job];
+  const { status, stdout, stderr } = await run(args, { env: { ...DIRECT, TAILBOARD_NOTIFY: url } });
+
+  assert.equal(status, 3);
+  assert.ok(stdout.includes("--notify") && !(stdout + stderr).includes(SECRET));
+  assert.equal(posts.length, 1);
+  assert.equal(posts[0].headers.title, "tailboard: crashed");
+});
+
 test("a bad URL or a missing curl is refused at the start, without the URL", async (t) => {
   const good = `http://127.0.0.1/${SECRET}`;
   const cases = [

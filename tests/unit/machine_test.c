@@ -1,4 +1,5 @@
 /* Made-up trees of /proc and /sys, laid out as the kernel's documentation describes them. */
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
