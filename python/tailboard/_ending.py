@@ -39,7 +39,9 @@ class Program:
 
     def __init__(self) -> None:
         self._pid = os.getpid()
-        self._frame: FrameType | None = sys._current_frames().get(threading.main_thread().ident or 0)
+        self._frame: FrameType | None = sys._current_frames().get(
+            threading.main_thread().ident or 0
+        )
         while self._frame and self._frame.f_back:
             self._frame = self._frame.f_back
 

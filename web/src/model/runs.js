@@ -56,6 +56,7 @@ export function combine(runs) {
     findings: runs.flatMap((run) => run.findings),
     notes: runs.flatMap((run) => run.notes),
     active: runs.some((run) => run.active),
+    machine_only: runs.every((run) => run.machine_only),
     stamp: latest("stamp") ?? 0,
     outcome: runs.find((run) => run.last_time === lastTime && run.outcome)?.outcome ?? null,
     last_time: lastTime,

@@ -35,13 +35,16 @@ export const TONE_MEANINGS = {
 };
 
 /**
- * @param {Pick<Run, "active" | "outcome" | "last_time" | "last_step">} run
+ * @param {Pick<Run, "active" | "outcome" | "last_time" | "last_step" | "machine_only">} run
  * @param {number} now In Unix seconds.
  */
-export function describeActivity({ active, outcome, last_time, last_step }, now) {
+export function describeActivity({ active, outcome, last_time, last_step, machine_only }, now) {
   if (outcome && !active) {
     const { kind, time } = outcome;
     return time === null || time > now ? kind : `${kind} ${formatDuration(now - time)} ago`;
+  }
+  if (machine_only) {
+    return "the machine's figures";
   }
   if (last_time === null) {
     return last_step === null ? "nothing logged" : "quiet";
