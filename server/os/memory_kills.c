@@ -17,9 +17,9 @@
 #define FIRST_PID_NAMESPACE "pid:[4026531836]"
 #define MAX_OTHERS 500 /* a cgroup with more is as good as the whole machine */
 #define LOG_RECORD_BYTES 8192
-#define MAX_LOG_RECORDS                                                                            \
-    20000 /* in one check; the report of one kill has a line for each process                      \
-           */
+
+/* In one check. The report of one kill has a line for each process. */
+#define MAX_LOG_RECORDS 20000
 
 struct memory_kills {
     int log_fd;                    /* or -1 */

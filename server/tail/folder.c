@@ -82,9 +82,16 @@ const tracked *folder_find(const folder *place, const char *name) {
                                                                     : NULL;
 }
 
+/* A folder that was renamed must go before its new name is searched, or its runs would be news. */
+static void entry_free(tracked *item, const tail_context *context) {
+    if (item->inside)
+        folder_clear(item->inside, context);
+    tracked_free(item, context);
+}
+
 static void entries_free(entry_list *entries, const tail_context *context) {
     for (size_t i = 0; i < entries->count; i++)
-        tracked_free(entries->items[i], context);
+        entry_free(entries->items[i], context);
     list_free(entries);
 }
 
@@ -223,7 +230,7 @@ static bool examine_stale_entries(folder *place, const tail_context *context) {
         if (!item->is_stale || examine(place, context, item))
             entries->items[kept++] = item;
         else
-            tracked_free(item, context);
+            entry_free(item, context);
     }
     entries->count = kept;
     return any_stale;

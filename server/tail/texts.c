@@ -57,7 +57,6 @@ static slot *follow(texts *shown, const tail_context *context, const text_log *l
         own->path = must_strdup(log->path);
     }
     own->changes = log->file->changes;
-    own->updated_in = shown->update_number;
     log->file->task = own->task;
     return own;
 }
@@ -73,15 +72,6 @@ static void follow_training(texts *shown, const tail_context *context, const tex
     for (size_t i = 1; i < count; i++) {
         if (logs[i].is_read)
             companion_free(&follow(shown, context, &logs[i])->beside, context);
-    }
-}
-
-static void follow_home(texts *shown, const tail_context *context, text_log *logs, size_t count) {
-    trainings_sort(logs, count);
-    for (size_t from = 0, to = 0; from < count; from = to) {
-        while (to < count && strcmp(logs[to].run_name, logs[from].run_name) == 0)
-            to++;
-        follow_training(shown, context, logs + from, to - from);
     }
 }
 
@@ -114,9 +104,21 @@ void texts_update(texts *shown, const tail_context *context, text_log_list *foun
     for (size_t from = 0, to = 0; from < found->count; from = to) {
         while (to < found->count && compare_homes(&logs[to], &logs[from]) == 0)
             to++;
-        follow_home(shown, context, logs + from, to - from);
+        trainings_sort(logs + from, to - from);
+    }
+
+    /* A run that is renamed must go before it comes again, or it would be news. */
+    for (size_t i = 0; i < found->count && !context->surveyed; i++) {
+        if (logs[i].is_read)
+            find_slot(shown, &logs[i])->updated_in = shown->update_number;
     }
     drop_outdated(shown, context);
+
+    for (size_t from = 0, to = 0; from < found->count; from = to) {
+        while (to < found->count && strcmp(logs[to].run_name, logs[from].run_name) == 0)
+            to++;
+        follow_training(shown, context, logs + from, to - from);
+    }
 
     for (size_t i = 0; i < found->count; i++) {
         free(logs[i].path);

@@ -62,7 +62,7 @@ test("bad usage is status 2, with a line that says what is wrong", () => {
     [["logs", "status"], /command comes first/],
     [["logs", "--json"], /--json is for status and check, not for serve/],
     [["check", "logs", "--watch"], /--watch is for status, not for check/],
-    [["status", "logs", "--on-alert=x"], /is for serve, demo and check, not for status/],
+    [["status", "logs", "--on-alert=x"], /is for serve, demo, check and run, not for status/],
     [["check", "logs", "--strict=true"], /--strict takes no value/],
     [["check", "logs", "--ignore", "--strict"], /--ignore needs a value/],
     [["logs", "--host", "127.0.0.1:7000"], /give the port to --port/],

@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { run } from "../support/command.js";
 import { binary, tempFolder } from "../support/server.js";
 
-const COMMANDS = ["check", "demo", "export", "get", "record", "serve", "status"];
+const COMMANDS = ["check", "demo", "export", "get", "record", "run", "serve", "status"];
 
 const packaged = (name) => fileURLToPath(new URL(`../../packaging/${name}`, import.meta.url));
 const optionsIn = (text) => [...new Set(text.match(/--[a-z][a-z_-]*/g))].sort();

@@ -12,7 +12,7 @@ for (const [where, exported] of Object.entries({ "a served": false, "an exported
     scalarLog(join(logs, "b"))({ loss_scale: [4], nll: [5], val_acc1: [6] });
     const { page } = await open(logs, { exported, fragment: "#tab=compare" });
     const labels = (figures) => figures.map((figure) => figure.getAttribute("aria-label"));
-    const order = ["nll", "loss_scale", "val_acc1"];
+    const order = ["nll", "val_acc1", "loss_scale"];
 
     await settlesTo(() => page.locator("mark").allInnerTexts(), ["2", "2", "6", "6"]);
     assert.deepEqual(await page.locator("th[scope=colgroup]").allInnerTexts(), order);

@@ -548,6 +548,7 @@ static void only_a_recorded_or_told_ending_replaces_quiet(void **state) {
     end_job(run, OUTCOME_FINISHED, true);
     expect_after(run, HOUR, "");
 
+    end_job(run, OUTCOME_NONE, false);
     run->rules.wanted = KINDS_FINISHED;
     expect_on(run, "....", "");
     end_job(run, OUTCOME_FINISHED, false);
