@@ -6,6 +6,8 @@ static const double HOLD_S = 2;
 static bool is_news(const run_alerts *said, const run_view *view, const alert_rules *rules) {
     double date = view->outcome.time;
 
+    if (view->is_ending_told_elsewhere)
+        return false;
     if (!time_is_known(date))
         return said->is_known || !view->was_in_first_load;
     if (view->was_in_first_load && !said->is_known)
@@ -62,6 +64,15 @@ static bool ends_trial(const watched_trial *runs, const outcome *ending) {
     return ending->kind != OUTCOME_NONE;
 }
 
+static bool has_later_job(const watched_trial *runs, const outcome *ending) {
+    for (size_t i = 0; ending->is_recorded && i < runs->count; i++) {
+        const outcome *other = &runs->reports[i].view.outcome;
+        if (other->is_recorded && other->time > ending->time)
+            return true;
+    }
+    return false;
+}
+
 trial_ending endings_survey(const watched_trial *runs, const alert_rules *rules, double now_s) {
     trial_ending found = {.due_s = INFINITY, .untold = runs->count};
     bool was_told = false;
@@ -71,7 +82,8 @@ trial_ending endings_survey(const watched_trial *runs, const alert_rules *rules,
         const ending_state *known = &runs->said[i]->ending;
         bool is_last = ends_trial(runs, &latest->view.outcome);
 
-        was_told |= is_last && known->stage == ENDING_TOLD;
+        was_told |=
+            is_last && known->stage == ENDING_TOLD && !has_later_job(runs, &latest->view.outcome);
         found.is_over |= is_last && latest->view.outcome.is_recorded;
         if (known->stage != ENDING_UNTOLD || !has_alert(latest, rules))
             continue;

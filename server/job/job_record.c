@@ -136,29 +136,38 @@ static double latest_possible_time(const job_record *record) {
     return (is_touched ? modified_time(path, INFINITY) : INFINITY) + CLOCK_TOLERANCE_S;
 }
 
-static bool was_written(const job_record *record, const log_files *run, double latest) {
+/* When the job last wrote one of the run's logs, or 0 if it wrote none. */
+static double written_time(const job_record *record, const log_files *run, double latest) {
     bool counts_whole_seconds = record->began == floor(record->began);
+    double written = 0;
 
     for (size_t i = 0; i < run->paths.count; i++) {
         double time = modified_time(run->paths.items[i]->text, 0);
         if (time <= latest && (counts_whole_seconds ? time >= record->began : time > record->began))
-            return true;
+            written = fmax(written, time);
     }
-    return false;
+    return written;
 }
 
 /* Leaves the outcome to the caller. */
 static job_ending find_runs(const job_record *record, store *data) {
     log_files_list all = view_log_files(data);
-    double latest = latest_possible_time(record);
+    double latest = latest_possible_time(record), last_time = 0;
     job_ending found = {0};
     uint64_t own_bytes = 0;
 
     for (size_t i = 0; i < all.count; i++) {
         const log_files *run = &all.items[i];
         own_bytes = strcmp(run->name->text, OWN_RUN) == 0 ? run->bytes : own_bytes;
-        if (was_written(record, run, latest))
+
+        double time = written_time(record, run, latest);
+        if (time > 0)
             *list_add(&found.runs) = (job_run){must_strdup(run->name->text), run->bytes};
+        if (time > 0 && time >= last_time) {
+            free(found.last);
+            found.last = must_strdup(run->name->text);
+            last_time = time;
+        }
     }
     log_files_free(&all);
 

@@ -199,12 +199,10 @@ static outcome dated_outcome(const file_facts *facts) {
     return ending;
 }
 
-/* `tailboard run` knows more of an ending than the log that shows the same one. */
-static outcome standing_outcome(const store *data, const run *owner, double now) {
-    const source *teller = jobs_find_ending(data, owner);
+/* What the run's own logs say. Borrows the message. */
+static outcome logged_outcome(const run *owner, double now) {
+    const source *teller = NULL;
     outcome latest = {0};
-    if (teller)
-        return outcome_copy(&teller->facts.job.outcome);
 
     for (size_t i = 0; i < owner->sources.count; i++) {
         outcome own = dated_outcome(&owner->sources.items[i]->facts);
@@ -224,7 +222,21 @@ static outcome standing_outcome(const store *data, const run *owner, double now)
             !outcome_stands_after(&latest, written))
             return (outcome){0};
     }
-    return outcome_copy(&latest);
+    return latest;
+}
+
+/* `tailboard run` knows more of an ending than the log that shows the same one. But a training that
+ * finished before its job began another has had an ending of its own.
+ */
+static void add_outcome(run_view *view, const store *data, const run *owner, double now) {
+    const source *record = jobs_find_ending(data, owner);
+    bool went_on = record && jobs_went_on_to_other_trial(data, record, owner);
+    outcome own = logged_outcome(owner, now);
+    bool keeps_own = !record || (went_on && own.kind == OUTCOME_FINISHED);
+
+    view->outcome = outcome_copy(keeps_own ? &own : &record->facts.job.outcome);
+    view->outcome.is_recorded |= record != NULL;
+    view->is_ending_told_elsewhere = went_on && !keeps_own;
 }
 
 static notice replacement_notice(const segment *by) {
@@ -248,7 +260,6 @@ static run_view view_one_run(const store *data, run *owner, double now) {
                      .was_in_first_load = owner->was_in_first_load,
                      .first_load_time = owner->first_load_time,
                      .times = owner->times,
-                     .outcome = standing_outcome(data, owner, now),
                      .has_job = jobs_find_cover(data, owner) != NULL,
                      .is_only_record = !owner->sources.count,
                      .has_many_steps = owner->has_many_steps,
@@ -256,6 +267,7 @@ static run_view view_one_run(const store *data, run *owner, double now) {
                      .last_step = owner->last_step};
     for (size_t i = 0; i < owner->restarts.count; i++)
         *list_add(&view.restarts) = owner->restarts.items[i];
+    add_outcome(&view, data, owner, now);
     inherit_hparams(&view, owner);
     for (size_t i = 0; i < owner->sources.count; i++)
         add_file_facts(&view, owner->sources.items[i], now);
@@ -399,6 +411,7 @@ job_view view_job(store *data, const char *run_name) {
     job_view view = {0};
 
     pthread_mutex_lock(&data->lock);
+    trials_settle(data);
     const run *owner = store_find_run(data, run_name);
     const source *record = owner ? jobs_find_cover(data, owner) : NULL;
     if (record)

@@ -56,8 +56,9 @@ typedef struct {
     bool was_in_first_load;
     double first_load_time; /* of its newest event when the first load ended */
     timeline times;
-    outcome outcome; /* its files' latest, unless it has logged since */
-    uint64_t bytes;  /* of its files */
+    outcome outcome;               /* its files' latest, unless it has logged since */
+    bool is_ending_told_elsewhere; /* its job went on to another trial, which raises the alert */
+    uint64_t bytes;                /* of its files */
     bool has_last_step, has_many_steps;
     int64_t last_step;
     moment_list restarts;

@@ -52,7 +52,8 @@ const job_run *job_ending_find(const job_ending *ending, const char *name) {
 
 job_ending job_ending_copy(const job_ending *from) {
     job_ending copy = {.outcome = outcome_copy(&from->outcome),
-                       .wrote_nothing = from->wrote_nothing};
+                       .wrote_nothing = from->wrote_nothing,
+                       .last = from->last ? must_strdup(from->last) : NULL};
 
     for (size_t i = 0; i < from->runs.count; i++) {
         const job_run *each = &from->runs.items[i];
@@ -65,6 +66,7 @@ void job_ending_free(job_ending *ending) {
     for (size_t i = 0; i < ending->runs.count; i++)
         free(ending->runs.items[i].name);
     list_free(&ending->runs);
+    free(ending->last);
     outcome_free(&ending->outcome);
     *ending = (job_ending){0};
 }

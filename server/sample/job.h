@@ -37,6 +37,7 @@ typedef struct {
     outcome outcome;
     job_run_list runs;  /* by name */
     bool wrote_nothing; /* so `runs` has only the folder's own */
+    char *last;         /* the name of the run that was written last; owned; NULL if unknown */
 } job_ending;
 
 void job_ending_sort(job_ending *ending);

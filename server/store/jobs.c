@@ -104,6 +104,27 @@ static source_list records_over(const store *data, const run *owner) {
     return records;
 }
 
+static bool names_trial(const source *record, const run *owner) {
+    for (const run *member = owner->first_member; member; member = member->next_member) {
+        const char *name = name_within(member, folder_of(record));
+        if (name && job_ending_find(&record->facts.job, name))
+            return true;
+    }
+    return false;
+}
+
+/* A trial has one outcome: that of its last attempt, even if that wrote only some of its runs. */
+static const source *last_attempt(const source *ended, const run *owner) {
+    const source *last = ended;
+
+    for (size_t i = 0; ended && ended->run && i < ended->run->records.count; i++) {
+        const source *other = ended->run->records.items[i];
+        if (begin_of(other) > ended->facts.job.outcome.time && names_trial(other, owner))
+            keep_later(&last, other);
+    }
+    return last;
+}
+
 static search search_records(const store *data, const run *owner) {
     search found = {.owner = owner};
     if (!data->record_count)
@@ -118,6 +139,7 @@ static search search_records(const store *data, const run *owner) {
     for (size_t i = 0; i < records.count; i++)
         weigh(&found, records.items[i]);
     list_free(&records);
+    found.ended = last_attempt(found.ended, owner);
     return found;
 }
 
@@ -130,6 +152,21 @@ const source *jobs_find_cover(const store *data, const run *owner) {
     const source *record = found.ended ? found.ended : found.going;
 
     return record && record->run ? record : NULL;
+}
+
+bool jobs_went_on_to_other_trial(const store *data, const source *record, const run *owner) {
+    const job_ending *ending = &record->facts.job;
+    if (!ending->last)
+        return false;
+
+    char *prefix = record->run ? prefix_of(folder_of(record)) : NULL;
+    char *name = prefix ? must_format("%s%s", prefix, ending->last) : NULL;
+    const run *last =
+        !name || strcmp(ending->last, ".") == 0 ? record->run : store_find_run(data, name);
+
+    free(name);
+    free(prefix);
+    return last && last->first_member != owner->first_member;
 }
 
 bool jobs_has_successor(const source *record) {

@@ -175,6 +175,59 @@ test("a crash raises one alert, and a record that just stops raises none", async
   assert.deepEqual(column(alerts, "kind"), ["crashed", "crashed", "quiet"]);
 });
 
+test("a trial has the outcome of its last attempt, though that wrote nothing", async (t) => {
+  const root = logFolder(t, { train: LOSS });
+
+  beginJob(root, { time: T0 }).end(FAILED, ["train"], T0 + 9);
+  beginJob(root, { time: T0 + 20 }).end(FINISHED, [], T0 + 23);
+  const { status, stdout } = await run(["check", root]);
+  assert.equal(status, 0);
+  assert.doesNotMatch(stdout, /crashed/);
+
+  beginJob(root);
+  assert.equal((await outcomes(root)).train, "finished");
+});
+
+/** A server that watches an empty folder, and a function that runs a shell script as a job there. */
+async function watchJobs(t) {
+  const root = tempFolder(t);
+  const { alerts, updates } = await subscribe(await serve(t, [root]));
+  const job = (script) => run(["run", ".", "--", "sh", "-c", script, TABLE], { cwd: root });
+
+  await until(() => updates.length);
+  return { root, alerts, job };
+}
+
+test("a second attempt that dies before it logs raises an alert of its own", async (t) => {
+  const { alerts, job } = await watchJobs(t);
+
+  await job(`mkdir train; printf %s "$0" > train/m.csv; exit 2`);
+  await until(() => alerts.length === 1);
+  await job("sleep 1; exit 4");
+  await until(() => alerts.length === 2);
+  assert.deepEqual(column(alerts, "kind"), ["crashed", "crashed"]);
+  assert.match(alerts[1].message, /4/);
+});
+
+test("a sweep's crash raises one alert, for the run that was written last", async (t) => {
+  const { root, alerts, job } = await watchJobs(t);
+
+  await job(`for n in a d c b; do mkdir $n; printf %s "$0" > $n/m.csv; sleep 0.2; done; exit 2`);
+  await until(() => alerts.length > 0);
+  beginJob(join(root, "later")).end(FAILED);
+  await until(() => alerts.at(-1).run === "later");
+  assert.deepEqual(column(alerts, "run"), ["b", "later"]);
+});
+
+test("a run that finished before its job went on to another stays finished", async (t) => {
+  const done = [LOSS, outcomeRecord(FINISHED, T0 + 9)];
+  const root = logFolder(t, { a: done, b: LOSS, c: done });
+
+  beginJob(root, { time: T0 }).end({ ...FAILED, last: "c" }, ["a", "b", "c"], T0 + 20);
+  assert.deepEqual(await outcomes(root), { ".": null, a: "finished", b: "failed", c: "failed" });
+  assert.equal((await outcomes(`--logdir_spec=x:${root}`))["x/a"], "finished");
+});
+
 test("a newer format gets a notice, and a broken text does no harm", async (t) => {
   const root = tempFolder(t);
   beginJob(join(root, "newer")).end({ ...FAILED, version: 2 });
@@ -277,7 +330,7 @@ test("a console that is a link, or another job's, is not given", async (t) => {
 
 test("an export holds nothing of the console", async (t) => {
   const root = textFolder(t, { [CONSOLE]: `token hunter2\n${consoleLines(0, 20)}` });
-  beginJob(root).end(FAILED, ["."]);
+  beginJob(root, { time: T0 }).end(FAILED, ["."]);
   const { api, html } = await exportPage(t, [root]);
   const pieces = [...html.matchAll(/>(H4sI[^<]*)</g)].map(([, base64]) =>
     gunzipSync(Buffer.from(base64, "base64")).toString(),

@@ -39,6 +39,8 @@ void job_texts_write_beginning(writer *out) {
 
 static void add_runs(json *to, const job_ending *ending) {
     json_add_bool(to, "wrote_nothing", ending->wrote_nothing);
+    if (ending->last)
+        json_add_text(to, "last", ending->last);
     json_open_object(to, "runs");
     for (size_t i = 0; i < ending->runs.count; i++)
         json_add_count(to, ending->runs.items[i].name, ending->runs.items[i].bytes);
@@ -117,6 +119,8 @@ static void read_member(reading *text, const json_token *key, const json_token *
         how->message = clean_string(text, value, MAX_MESSAGE_BYTES);
     } else if (is_named(key, "wrote_nothing")) {
         text->found.wrote_nothing = value->kind == JSON_TRUE;
+    } else if (is_named(key, "last") && value->kind == JSON_STRING && !text->found.last) {
+        text->found.last = clean_string(text, value, SIZE_MAX);
     } else if (is_named(key, "runs") && value->kind == JSON_OBJECT) {
         read_runs(text);
     }
