@@ -7,6 +7,14 @@ import { layOut } from "../../web/src/model/frame.js";
 
 const labels = (axis) => axis.ticks.map((tick) => tick.label);
 
+test("ticks of bytes have units, and stay apart on a narrow range", () => {
+  const content = { span: [0, 9], lanes: [], bytes: true };
+  const ticks = (values) => labels(layOut({ width: 300, height: 180 }, { ...content, values }).y);
+
+  assert.deepEqual(ticks([0, 1.6e9]), ["0", "500 MB", "1 GB", "1.5 GB"]);
+  assert.deepEqual(ticks([61.4668e9, 61.46684e9]).slice(0, 2), ["61.4668 GB", "61.46681 GB"]);
+});
+
 test("value ticks are round, and share their decimals", () => {
   assert.deepEqual(labels(valueAxis([0.03, 0.97], [150, 0])), ["0.2", "0.4", "0.6", "0.8"]);
   assert.deepEqual(labels(valueAxis([0, 2], [150, 0])), ["0", "0.5", "1.0", "1.5", "2.0"]);

@@ -136,9 +136,12 @@ test("a reading is sorted by value, non-finite first, without runs that have end
 test("a bucket's description hides neither its range nor its bad points", () => {
   const [{ buckets }] = traces([series("a", [[1, 3, NaN, NaN, Infinity], [Infinity], [0.5]])]);
 
-  assert.deepEqual(buckets.map(describeBucket), [
-    { value: "2", detail: "1 to 3", bad: "2 NaN, 1 +Inf" },
-    { value: "", detail: "", bad: "+Inf" },
-    { value: "0.5", detail: "", bad: "" },
-  ]);
+  assert.deepEqual(
+    buckets.map((bucket) => describeBucket(bucket)),
+    [
+      { value: "2", detail: "1 to 3", bad: "2 NaN, 1 +Inf" },
+      { value: "", detail: "", bad: "+Inf" },
+      { value: "0.5", detail: "", bad: "" },
+    ],
+  );
 });

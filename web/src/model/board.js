@@ -37,6 +37,16 @@ const LAYER_FIGURE = /^(grad_norm|update_ratio|dead_units)\//;
 /** What `tailboard run` logs of the machine. */
 const MACHINE_FIGURE = /^system\//;
 
+/** @param {string} tag Its steps count samples, and not the training's steps. */
+export function isOfMachine(tag) {
+  return MACHINE_FIGURE.test(tag);
+}
+
+/** @param {string} tag */
+export function countsBytes(tag) {
+  return isOfMachine(tag) && tag.endsWith("_bytes");
+}
+
 /**
  * Losses come first, and then scores. The figures of each layer come after all else, but for the
  * single points that add_hparams logs, and the machine's figures.
@@ -44,7 +54,7 @@ const MACHINE_FIGURE = /^system\//;
  * @param {Tag} series
  */
 function rank({ tag, role }) {
-  if (MACHINE_FIGURE.test(tag)) {
+  if (isOfMachine(tag)) {
     return 3;
   }
   if (tag.startsWith("hparam/")) {
@@ -153,7 +163,7 @@ export function arrange(layouts, { overlaid, single }, search, pins) {
   const pinned = pins.flatMap((id) => lists.flat().filter((chart) => chart.id === id));
   const found = lists.map((charts) => charts.filter((chart) => matches(chart.tag)));
   const ofMachine = (/** @type {Chart} */ { tag, kind }) =>
-    layouts[kind].numeric && MACHINE_FIGURE.test(tag);
+    layouts[kind].numeric && isOfMachine(tag);
   /** @type {(title: string, charts: Chart[]) => Section} */
   const section = (title, charts) => ({ title, groups: groupByPrefix(title, charts) });
   const sections = bySection.map(([title], i) =>

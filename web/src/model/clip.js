@@ -118,9 +118,10 @@ export function clipLanes(fit) {
 
 /**
  * @param {Fit} fit
+ * @param {typeof formatValue} [format]
  * @returns {string} Empty if nothing is clipped.
  */
-export function describeClip({ above, below }) {
-  const ends = [below, above].flatMap((value) => (value === null ? [] : formatValue(value, 3)));
+export function describeClip({ above, below }, format = formatValue) {
+  const ends = [below, above].flatMap((value) => (value === null ? [] : format(value, 3)));
   return ends.length > 0 ? `Clipped: values reach ${ends.join(" and ")}` : "";
 }

@@ -1,5 +1,7 @@
 // Numbers, counts and durations as short text.
 
+/** @typedef {(value: number, digits?: number) => string} ValueFormat */
+
 const VALUE_DIGITS = 5;
 const PLAIN_FROM = 1e-3;
 const PLAIN_BELOW = 1e6;
@@ -18,6 +20,14 @@ const MAGNITUDES = [
   [1e9, "B"],
   [1e6, "M"],
   [1e3, "k"],
+];
+
+/** @type {[size: number, unit: string][]} */
+const BYTE_UNITS = [
+  [1e12, "TB"],
+  [1e9, "GB"],
+  [1e6, "MB"],
+  [1e3, "kB"],
 ];
 
 const integers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
@@ -46,6 +56,19 @@ export function formatValue(value, digits = VALUE_DIGITS) {
     return formatExponent(value, digits);
   }
   return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(digits)));
+}
+
+/**
+ * @param {number} bytes
+ * @param {number} [digits]
+ */
+export function formatBytes(bytes, digits = VALUE_DIGITS) {
+  if (bytes === 0 || !Number.isFinite(bytes)) {
+    return formatValue(bytes);
+  }
+
+  const [size, unit] = BYTE_UNITS.find(([least]) => Math.abs(bytes) >= least) ?? [1, "B"];
+  return `${formatValue(bytes / size, digits)} ${unit}`;
 }
 
 /** @param {number} value */

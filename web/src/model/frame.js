@@ -2,6 +2,7 @@
 // for. Everything is in CSS pixels from the chart's top left corner.
 
 import { DIGIT_PX, logAxis, valueAxis, xAxis } from "./axis.js";
+import { formatBytes } from "./format.js";
 import { clamp } from "./numbers.js";
 
 /** @import { Range, XAxis } from "../api/types.js" */
@@ -44,6 +45,9 @@ const OVERSHOOT_PX = 20_000;
 /** Values that come this close to zero, as a share of their range, get it on their axis. */
 const NEAR_ZERO = 0.1;
 
+/** Ticks are round already, and must stay apart: a terabyte disk fills by kilobytes. */
+const BYTE_TICK_DIGITS = 12;
+
 /**
  * @param {Range} values
  * @returns {Range}
@@ -78,10 +82,11 @@ function stack(lanes, edge, direction) {
 
 /**
  * @param {Size} size
- * @param {{span: Range, values: Range | null, lanes: Lane[], xMode?: XAxis, log?: boolean}} content
+ * @param {{span: Range, values: Range | null, lanes: Lane[], xMode?: XAxis, log?: boolean,
+ *   bytes?: boolean}} content
  * @returns {Frame}
  */
-export function layOut(size, { span, values, lanes, xMode = "step", log }) {
+export function layOut(size, { span, values, lanes, xMode = "step", log, bytes }) {
   const top = MARGIN.top;
   const bottom = size.height - MARGIN.bottom;
   const right = size.width - MARGIN.right;
@@ -94,7 +99,10 @@ export function layOut(size, { span, values, lanes, xMode = "step", log }) {
   const pixels = [below.end - INSET_PX, above.end + INSET_PX];
   const y =
     log && values ? logAxis(values, pixels) : valueAxis(reachZero(values ?? [0, 1]), pixels);
-  const ticks = values ? y.ticks : [];
+  const ticks = (values ? y.ticks : []).map(({ at, label }) => ({
+    at,
+    label: bytes ? formatBytes(Number(label), BYTE_TICK_DIGITS) : label,
+  }));
 
   const labels = [...ticks, ...lanes].map(({ label }) => label.length * DIGIT_PX);
   const left = Math.max(MIN_GUTTER_PX, Math.round(Math.max(...labels) + GUTTER_PADDING_PX));

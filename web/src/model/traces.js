@@ -183,22 +183,23 @@ export function readTraces(traces, x) {
  * A bucket in words: the value of its line, what that hides, and its non-finite points.
  *
  * @param {Bucket} bucket
+ * @param {typeof formatValue} [format]
  */
-export function describeBucket({ count, finite, nonfinite, across }) {
+export function describeBucket({ count, finite, nonfinite, across }, format = formatValue) {
   const bad = NONFINITE_LANES.filter(({ kind }) => nonfinite[kind] > 0).map(({ kind, label }) =>
     count === 1 ? label : `${formatInteger(nonfinite[kind])} ${label}`,
   );
 
   let detail = "";
   if (finite && across) {
-    detail = `± ${formatValue(across.deviation, 2)} · ${formatCount(across.runs, "run")}`;
+    detail = `± ${format(across.deviation, 2)} · ${formatCount(across.runs, "run")}`;
   } else if (finite && finite.min < finite.max) {
-    detail = `${formatValue(finite.min)} to ${formatValue(finite.max)}`;
-  } else if (finite && formatValue(finite.line) !== formatValue(finite.mean)) {
-    detail = `raw ${formatValue(finite.mean)}`;
+    detail = `${format(finite.min)} to ${format(finite.max)}`;
+  } else if (finite && format(finite.line) !== format(finite.mean)) {
+    detail = `raw ${format(finite.mean)}`;
   }
 
-  return { value: finite ? formatValue(finite.line) : "", detail, bad: bad.join(", ") };
+  return { value: finite ? format(finite.line) : "", detail, bad: bad.join(", ") };
 }
 
 /**

@@ -23,9 +23,9 @@ const WORST_FIRST = ["diverged", "crashed", "warning", "noted"];
 /**
  * A folder that has only a job's record is no training, beside those that the job wrote.
  *
- * @param {FoldedRun} run
+ * @param {Pick<FoldedRun, "machine_only" | "outcome" | "findings">} run
  */
-function isBystander({ machine_only, outcome, findings }) {
+export function isBystander({ machine_only, outcome, findings }) {
   return machine_only && !outcome && findings.length === 0;
 }
 

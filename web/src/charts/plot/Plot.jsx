@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useStore } from "../../hooks/services.js";
+import { isOfMachine } from "../../model/board.js";
 import { clamp } from "../../model/numbers.js";
 import { limitRange, scaleRange, snapRange } from "../../model/zoom.js";
 import { createStore } from "../../state/store.js";
@@ -10,7 +11,7 @@ import { useGestures } from "./gestures.js";
 import { Crosshair } from "./Overlays.jsx";
 
 /** @import { ComponentChild } from "preact" */
-/** @import { Range, XAxis } from "../../api/types.js" */
+/** @import { Range } from "../../api/types.js" */
 /** @import { ChartProps } from "../types.js" */
 /** @import { Scene } from "./Canvas.jsx" */
 
@@ -24,7 +25,7 @@ import { Crosshair } from "./Overlays.jsx";
 const KEY_ZOOM = 0.5;
 const LONG_STRIDE = 10;
 
-const sharedCursor = createStore({ at: /** @type {{xMode: XAxis, x: number} | null} */ (null) });
+const sharedCursor = createStore({ at: /** @type {{measure: string, x: number} | null} */ (null) });
 
 /**
  * The stop that a key leads to, or undefined if it is no key for moving.
@@ -54,6 +55,7 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
   const { top, bottom } = frame.area;
   const [pointer, setPointer] = useState(/** @type {Pointer | null} */ (null));
   const shared = useStore(sharedCursor).at;
+  const measure = frame.xMode === "step" && isOfMachine(chart.tag) ? "sample" : frame.xMode;
 
   const whole = useRef(/** @type {Range | undefined} */ (undefined));
   if (!zoom) {
@@ -64,7 +66,7 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
     if (!pointer) {
       return undefined;
     }
-    const own = { xMode: frame.xMode, x: pointer.x };
+    const own = { measure, x: pointer.x };
     sharedCursor.update({ at: own });
     return () => sharedCursor.get().at === own && sharedCursor.update({ at: null });
   }, [pointer]);
@@ -115,7 +117,7 @@ export function Plot({ chart, scene, zoom, onZoom, at, children }) {
       onDblClick={() => onZoom(undefined)}
     >
       <Canvas scene={scene} />
-      {!reading && shared?.xMode === frame.xMode && inView(shared.x) && (
+      {!reading && shared?.measure === measure && inView(shared.x) && (
         <Crosshair frame={frame} at={shared.x} />
       )}
       {pointer && at !== null && inView(at) && <Crosshair frame={frame} at={at} />}

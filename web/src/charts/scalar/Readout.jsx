@@ -6,6 +6,7 @@ import { RunName, slotColour, Swatch } from "../../widgets/RunLabels.jsx";
 import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 
 /** @import { XAxis } from "../../api/types.js" */
+/** @import { ValueFormat } from "../../model/format.js" */
 /** @import { Frame } from "../../model/frame.js" */
 /** @import { Bucket, Trace } from "../../model/traces.js" */
 /** @import { Pointer } from "../plot/Plot.jsx" */
@@ -21,8 +22,11 @@ function describePlace({ x, span, steps }, xMode) {
   return xMode === "time" ? formatDateTime(x) : formatElapsed(x, span[1] - span[0]);
 }
 
-/** @param {{traces: Trace[], superseded: Trace[], frame: Frame, pointer: Pointer}} props */
-export function Readout({ traces, superseded, frame, pointer }) {
+/**
+ * @param {{traces: Trace[], superseded: Trace[], frame: Frame, pointer: Pointer,
+ *   format: ValueFormat}} props
+ */
+export function Readout({ traces, superseded, frame, pointer, format }) {
   const { focus, rows } = readTraces([...traces, ...superseded], pointer.x);
   const [top, bottom] = frame.between;
   const pooled = focus.across ? " · mean ± deviation" : focus.count > 1 ? " · mean, range" : "";
@@ -48,7 +52,7 @@ export function Readout({ traces, superseded, frame, pointer }) {
       <Tooltip pointer={pointer} title={describePlace(focus, frame.xMode) + pooled}>
         <div class="tooltip-rows">
           {rows.map(({ trace, bucket }, i) => {
-            const { value, detail, bad } = describeBucket(bucket);
+            const { value, detail, bad } = describeBucket(bucket, format);
             const stale = superseded.includes(trace) && "superseded";
 
             return (

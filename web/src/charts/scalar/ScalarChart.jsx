@@ -3,7 +3,9 @@
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
+import { countsBytes } from "../../model/board.js";
 import { describeClip } from "../../model/clip.js";
+import { formatBytes, formatValue } from "../../model/format.js";
 import { clamp } from "../../model/numbers.js";
 import { onAxis } from "../../model/runs.js";
 import { fitTraces, toSupersededTraces, toTraces } from "../../model/traces.js";
@@ -27,6 +29,8 @@ export function ScalarChart(props) {
   const { api } = useServices();
   const [{ x: chosen, y, clip, smooth }] = useView();
   const { x, drawn, note } = onAxis(chart.runs, chosen);
+  const bytes = countsBytes(chart.tag);
+  const format = bytes ? formatBytes : formatValue;
 
   const folders = drawn.flatMap((run) => run.folders);
   const resumed = drawn.filter((run) => run.restarts.length > 0).flatMap((run) => run.folders);
@@ -60,8 +64,8 @@ export function ScalarChart(props) {
     };
 
     const fit = fitTraces(data, clip, log);
-    const clipped = describeClip(fit);
-    const options = { zoom, xMode, log, smoothed: smooth > 0 };
+    const clipped = describeClip(fit, format);
+    const options = { zoom, xMode, log, smoothed: smooth > 0, bytes };
     return {
       data,
       notes: { clipped, log: log && fit.below !== null && fit.below <= 0 },
@@ -76,7 +80,7 @@ export function ScalarChart(props) {
   return (
     <>
       <Plot {...props} scene={scene} at={scene.frame.xMode === "step" ? props.at : null}>
-        {(pointer) => <Readout {...data} frame={scene.frame} pointer={pointer} />}
+        {(pointer) => <Readout {...data} frame={scene.frame} pointer={pointer} format={format} />}
       </Plot>
       <Notes {...notes} />
       {note && <ReducedNote text={note} />}

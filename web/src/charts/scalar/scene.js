@@ -132,10 +132,15 @@ function paintLane(context, frame, { kind, label, found }, palette) {
 /**
  * @param {{traces: Trace[], superseded: Trace[], fit: Fit}} data
  * @param {Size} size
- * @param {{zoom: Range | undefined, xMode: XAxis, log: boolean, smoothed: boolean}} options
+ * @param {{zoom: Range | undefined, xMode: XAxis, log: boolean, smoothed: boolean,
+ *   bytes: boolean}} options
  * @returns {Scene | null} Null if there is nothing to draw.
  */
-export function scalarScene({ traces, superseded, fit }, size, { zoom, xMode, log, smoothed }) {
+export function scalarScene(
+  { traces, superseded, fit },
+  size,
+  { zoom, xMode, log, smoothed, bytes },
+) {
   const all = [...traces, ...superseded].flatMap((trace) => trace.buckets);
   const extent = extentOf(all.flatMap((bucket) => bucket.span));
   if (!extent) {
@@ -144,7 +149,14 @@ export function scalarScene({ traces, superseded, fit }, size, { zoom, xMode, lo
 
   const badLanes = nonfiniteLanes(traces);
   const lanes = [...badLanes, ...clipLanes(fit)];
-  const frame = layOut(size, { span: zoom ?? extent, values: fit.values, lanes, xMode, log });
+  const frame = layOut(size, {
+    span: zoom ?? extent,
+    values: fit.values,
+    lanes,
+    xMode,
+    log,
+    bytes,
+  });
 
   const place = (/** @type {Trace} */ trace) => ({
     ...trace,

@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { isCrash } from "../../model/verdict.js";
+import { Select } from "../../widgets/Controls.jsx";
 
 /** @import { Trial } from "../../model/trials.js" */
 
@@ -50,18 +51,28 @@ function Output({ text }) {
   );
 }
 
+/** @param {Trial} trial The name of a run that its job wrote, if it has a job. */
+export function jobRunOf(trial) {
+  return trial.runs.find(({ has_job }) => has_job)?.name;
+}
+
+/**
+ * @param {Trial} trial
+ * @param {string} run
+ * @param {boolean} open
+ */
+function useConsole(trial, run, open) {
+  const { api } = useServices();
+  const ticks = useTicks(open && !trial.outcome);
+  return useQuery((signal) => api.console(run, signal), run, [trial.stamp, open, ticks]).data;
+}
+
 /** @param {{trial: Trial, run: string, brief: boolean}} props */
 function ConsoleOf({ trial, run, brief }) {
-  const { api } = useServices();
   const [chosen, setChosen] = useState(/** @type {boolean | null} */ (null));
   const open = chosen ?? (!brief && trial.findings.some(isCrash));
 
-  const ticks = useTicks(open && !trial.outcome);
-  const { data: text } = useQuery((signal) => api.console(run, signal), run, [
-    trial.stamp,
-    open,
-    ticks,
-  ]);
+  const text = useConsole(trial, run, open);
   if (!text) {
     return null;
   }
@@ -78,6 +89,27 @@ function ConsoleOf({ trial, run, brief }) {
 
 /** @param {{trial: Trial, brief?: boolean}} props A brief one starts folded even after a crash. */
 export function Console({ trial, brief = false }) {
-  const run = trial.runs.find(({ has_job }) => has_job);
-  return run ? <ConsoleOf trial={trial} run={run.name} brief={brief} /> : null;
+  const run = jobRunOf(trial);
+  return run ? <ConsoleOf trial={trial} run={run} brief={brief} /> : null;
+}
+
+/** @param {{trial: Trial, run: string}} props */
+function ChosenConsole({ trial, run }) {
+  const text = useConsole(trial, run, true);
+  return text ? <Output text={text} /> : <p class="muted">There is no output to show.</p>;
+}
+
+/** @param {{trials: Trial[]}} props Each has a job. */
+export function ConsoleChooser({ trials }) {
+  const [name, setName] = useState("");
+  const trial = trials.find((one) => one.name === name);
+  const run = trial && jobRunOf(trial);
+  const options = { "": "None", ...Object.fromEntries(trials.map((one) => [one.name, one.name])) };
+
+  return (
+    <div class="console">
+      <Select label="Console" value={trial ? name : ""} options={options} onChange={setName} />
+      {trial && run && <ChosenConsole key={name} trial={trial} run={run} />}
+    </div>
+  );
 }

@@ -66,6 +66,7 @@ export function Report({ trial, slots, foremost }) {
 
   const brief = !foremost && !open;
   const untold = !foremost && Boolean(told.length > 1 || lead.evidence?.length || lead.advice);
+  const hasMore = untold || hasTimeline || unplaced.length > 0;
   const folded = brief ? [...groupBy(told, ({ kind }) => kind).values()].slice(1) : [];
 
   return (
@@ -84,7 +85,7 @@ export function Report({ trial, slots, foremost }) {
           </span>
         ))}
         <Progress run={trial} />
-        {(untold || hasTimeline || unplaced.length > 0) && (
+        {hasMore && (
           <button class="link disclosure" aria-expanded={open} onClick={toggle}>
             {hasTimeline && !untold ? "timeline" : "details"}
           </button>
@@ -92,7 +93,7 @@ export function Report({ trial, slots, foremost }) {
       </header>
       <Story {...{ trial, others, brief }} told={open ? [...told, ...unplaced] : told} />
       {open && hasTimeline && <Strips trial={trial} placed={placed} />}
-      <Console trial={trial} brief={brief} />
+      <Console trial={trial} brief={brief && hasMore} />
     </article>
   );
 }

@@ -6,7 +6,7 @@ import { clamp } from "../../model/numbers.js";
 import { troubledTrials } from "../../model/trials.js";
 import { summarize } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, StateIcon } from "../../widgets/RunLabels.jsx";
-import { Console } from "./Console.jsx";
+import { Console, ConsoleChooser, jobRunOf } from "./Console.jsx";
 import { Report } from "./Report.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
@@ -39,8 +39,8 @@ function LackOfLoss({ trials, named }) {
   );
 }
 
-/** @param {{selection: Selection, loading: boolean}} props */
-export function Verdict({ selection: { trials, slotOf }, loading }) {
+/** @param {{selection: Selection, loading: boolean, exported: boolean}} props */
+export function Verdict({ selection: { trials, slotOf }, loading, exported }) {
   const [extra, setExtra] = useState(0);
   const { tone, headline, detail } = useMemo(() => summarize(trials), [trials]);
   const reported = useMemo(() => troubledTrials(trials), [trials]);
@@ -49,12 +49,8 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
   const hidden = reported.slice(limit);
   const unsure = trials.filter(({ lacks_loss, state }) => lacks_loss && state !== "diverged");
 
-  // A trial with no report has its console here, if it is clear whose that is.
-  const current =
-    trials.length === 1
-      ? trials
-      : trials.filter((one) => one.active && one.runs.some((run) => run.has_job));
-  const spoken = current.length === 1 && !reported.includes(current[0]) ? current[0] : null;
+  // A report has its own console. An export has none at all.
+  const jobs = exported ? [] : trials.filter((one) => jobRunOf(one) && !reported.includes(one));
 
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
   if (loading) {
@@ -79,7 +75,6 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
           reported.length === 0 && <Progress run={trials[0]} />
         )}
       </div>
-      {spoken && <Console trial={spoken} />}
       {reported.slice(0, limit).map((trial, i) => (
         <Report
           key={trial.name}
@@ -110,6 +105,8 @@ export function Verdict({ selection: { trials, slotOf }, loading }) {
           )}
         </p>
       )}
+      {jobs.length > 0 &&
+        (trials.length > 1 ? <ConsoleChooser trials={jobs} /> : <Console trial={jobs[0]} />)}
       {unsure.length > 0 && <LackOfLoss trials={unsure} named={trials.length > 1} />}
     </section>
   );

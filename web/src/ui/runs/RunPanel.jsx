@@ -4,6 +4,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { keep, MAX_SHOWN, show } from "../../model/slots.js";
+import { isBystander } from "../../model/trials.js";
 import { SearchBox } from "../../widgets/Controls.jsx";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
 import { GroupBy } from "./GroupBy.jsx";
@@ -25,7 +26,7 @@ function RunRow({ run, slots, onChange }) {
       <label>
         <RunCheckbox name={run.name} slots={slots} />
         <RunName name={run.name} />
-        <StateBadge run={run} />
+        {isBystander(run) ? <span /> : <StateBadge run={run} />}
         {slot >= 0 && <Swatch slot={slot} />}
         <Progress run={run} brief />
       </label>
@@ -56,6 +57,10 @@ export function RunPanel({ selection }) {
     );
   }, [selection.listed, leading.current]);
 
+  // These are the runs that the verdict counts.
+  const trainings = useMemo(() => entries.filter((entry) => !isBystander(entry)), [entries]);
+  const counted = trainings.length > 0 ? trainings : entries;
+
   function showListed() {
     const names = listed.slice(0, MAX_SHOWN).map((run) => run.name);
     const kept = keep(slots, (name) => names.includes(name));
@@ -67,7 +72,8 @@ export function RunPanel({ selection }) {
       <div class="run-panel-head">
         <h2>{grouped ? "Groups" : "Runs"}</h2>
         <span class="muted">
-          {slots.filter(Boolean).length} of {formatInteger(entries.length)}
+          {counted.filter(({ name }) => slots.includes(name)).length} of{" "}
+          {formatInteger(counted.length)}
         </span>
         <button class="link" onClick={showListed} title="Draw the runs listed here">
           {listed.length > MAX_SHOWN ? `first ${MAX_SHOWN}` : "all"}

@@ -18,8 +18,8 @@ import { TopBar } from "./TopBar.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 
-/** @param {{selection: Selection, loading: boolean}} props */
-function Dashboard({ selection, loading }) {
+/** @param {{selection: Selection, loading: boolean, exported: boolean}} props */
+function Dashboard({ selection, loading, exported }) {
   const [view] = useView();
   const query = useTaggedRuns(selection.shown);
   const tagged = query.data ?? [];
@@ -31,7 +31,7 @@ function Dashboard({ selection, loading }) {
 
   return (
     <main class="layout">
-      <Verdict selection={selection} loading={loading} />
+      <Verdict selection={selection} loading={loading} exported={exported} />
       <RunPanel selection={selection} />
       <div class="workspace">
         <Toolbar tab={tab} hasLayers={hasLayers} />
@@ -64,7 +64,13 @@ export function App() {
       <TopBar status={status} lost={lost} locked={locked} />
       {locked && <Locked />}
       {status && runs.length === 0 && <NoRuns status={status} />}
-      {status && runs.length > 0 && <Dashboard selection={selection} loading={status.loading} />}
+      {status && runs.length > 0 && (
+        <Dashboard
+          selection={selection}
+          loading={status.loading}
+          exported={Boolean(status.exported)}
+        />
+      )}
     </>
   );
 }
