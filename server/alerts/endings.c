@@ -64,10 +64,11 @@ static bool ends_trial(const watched_trial *runs, const outcome *ending) {
     return ending->kind != OUTCOME_NONE;
 }
 
+/* Endings that are a moment apart are one death. */
 static bool has_later_job(const watched_trial *runs, const outcome *ending) {
     for (size_t i = 0; ending->is_recorded && i < runs->count; i++) {
         const outcome *other = &runs->reports[i].view.outcome;
-        if (other->is_recorded && other->time > ending->time)
+        if (other->is_recorded && !outcome_stands_after(ending, other->time))
             return true;
     }
     return false;
