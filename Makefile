@@ -20,7 +20,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthre
 	-Iserver -isystem $(BUILD)/generated
 SANITIZE := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
-LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lz -lm -pthread
+LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lyaml -lz -lm -pthread
 
 PROTOS := $(wildcard proto/*.proto)
 PROTO_SOURCES := $(PROTOS:proto/%.proto=$(BUILD)/generated/%.pb-c.c)
@@ -121,7 +121,11 @@ define compile
 endef
 
 $(BUILD)/release/%.o: %.c $(PROTO_SOURCES)
-	$(call compile,$(WARNINGS) $(CFLAGS))
+	$(call compile,$(WARNINGS) $(CFLAGS) $(FOLDER_CFLAGS))
+
+# Little time is spent in these folders, so the static builds make them small rather than fast.
+COLD_FOLDERS := alerts cli demo export health http job os tail terminal
+$(foreach name,$(COLD_FOLDERS),$(BUILD)/release/server/$(name)/%.o): FOLDER_CFLAGS = $(COLD_CFLAGS)
 
 $(BUILD)/release/generated/%.o: $(BUILD)/generated/%.c
 	$(call compile,$(CFLAGS))

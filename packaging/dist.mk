@@ -6,7 +6,7 @@
 ARCHES ?= amd64 arm64 armv6
 DIST := $(BUILD)/dist
 STATIC := $(BUILD)/static
-STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson protobuf-c zlib
+STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson libyaml protobuf-c zlib
 STATIC_CFLAGS := -O2 -flto=auto -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
 STATIC_LDFLAGS := -s -Wl,--gc-sections
 
@@ -24,7 +24,7 @@ static:
 	@scripts/packages.sh install build dist $(ARCHES)
 	@$(SUBMAKE) $(ARCHES:%=$(STATIC)/%/tailboard)
 
-$(STATIC)/sources/.fetched: packaging/static/sources.sh
+$(STATIC)/sources/.fetched: packaging/static/sources.sh packaging/dist.mk
 	@$< $(@D) $(STATIC_SOURCE_PACKAGES)
 	@touch $@
 
@@ -36,7 +36,7 @@ $(STATIC)/%/sysroot/.built: packaging/static/sysroot.sh $(STATIC)/sources/.fetch
 
 # $(call make_static,ARCH,CPPFLAGS): this Makefile again, with another compiler and build folder.
 make_static = $(MAKE) --no-print-directory -s BUILD=$(@D) BUNDLED_PAGE=$(BUILD)/page \
-	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' \
+	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' COLD_CFLAGS=-Os \
 	LDFLAGS='$(STATIC_LDFLAGS) $(STATIC_LDFLAGS_$(1))' $@
 
 $(STATIC)/%/tailboard: $(STATIC)/%/sysroot/.built $(BUILD)/generated/assets.c always

@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh BUILD [servers | peers | threads | install | fuzz TARGET...]
+# run.sh BUILD [servers | peers | writers | threads | install | fuzz TARGET...]
 # Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
@@ -13,6 +13,9 @@ system_python=${PYTHON:-/usr/bin/python3}
 export TAILBOARD="$build/tailboard" GENLOGS="$build/genlogs"
 export PYTHONPATH="$PWD/python:$PWD/tests/support"
 export KERAS_HOME="$build/keras" RSCRIPT="$build/peers/r/bin/Rscript"
+
+# Or the tests' alerts would reach the phone of whoever runs them.
+unset TAILBOARD_NOTIFY
 
 browser_suite() {
     run_node browser "$TAILBOARD" tests/browser/all.js
@@ -34,11 +37,12 @@ tensorflow_suite() {
 other_peer_suites() {
     export KERAS_BACKEND=tensorflow KERAS_HOME="$build/keras-others"
     run_pytest tensorboard-and-r "$build/peers/tensorflow/bin/python" \
-        tests/peers/tensorboard_test.py tests/peers/data_routes_test.py tests/peers/r_test.py
+        tests/peers/tensorboard_test.py tests/peers/data_routes_test.py tests/peers/r_test.py \
+        tests/peers/run_tensorflow_test.py
 
     export KERAS_BACKEND=torch
     run_pytest torch "$build/peers/torch/bin/python" tests/peers/keras_test.py \
-        tests/peers/torch_test.py tests/peers/install_test.py
+        tests/peers/torch_test.py tests/peers/run_torch_test.py tests/peers/install_test.py
 }
 
 begin_tally "$build/results/$group"
@@ -62,6 +66,11 @@ threads)
 peers)
     side_by_side tensorflow_suite other_peer_suites
     end_tally 3
+    ;;
+writers)
+    export KERAS_BACKEND=torch HF_HUB_OFFLINE=1
+    run_pytest writers "$build/peers/writers/bin/python" tests/writers
+    end_tally 1
     ;;
 install)
     # The package must come from the installation, and not from the sources.

@@ -30,6 +30,7 @@ struct alerter {
     uint64_t round;
     bool has_seen_write;
     atomic_bool is_all_quiet;
+    _Atomic uint64_t revision_seen;
     pthread_t thread;
 };
 
@@ -50,7 +51,7 @@ static known_run *recognise(alerter *self, const run_view *view, double now_s) {
     if (!known->said.is_known)
         known->new_until_s = now_s + RETURN_S;
     if (now_s < known->new_until_s && !view->was_in_first_load &&
-        departed_take(&self->gone, view, &known->said))
+        departed_take(&self->gone, view, &known->said, now_s))
         known->new_until_s = 0;
 
     label_release(known->trial);
@@ -97,7 +98,7 @@ static void see_off(alerter *self, const label_list *changed, label_list *bereft
             continue;
 
         *list_add(bereft) = label_retain(known->trial);
-        departed_add(&self->gone, known->name, &known->said);
+        departed_add(&self->gone, known->name, &known->said, clock_monotonic_s());
         map_remove(&self->runs, span_of(name));
         verdict_cache_forget(self->verdicts, name);
         known_run_free(known);
@@ -156,6 +157,7 @@ static void *run_alerter(void *argument) {
         double began_s = clock_thread_cpu_s();
         look_around(self, &changed);
         labels_free(&changed);
+        self->revision_seen = revision;
 
         wait_s = take_stock(self);
         double rest_s = (clock_thread_cpu_s() - began_s) * REST_PER_WORK;
@@ -178,6 +180,14 @@ alerter *alerter_start(store *data, verdict_cache *verdicts, alert_rules rules) 
 
 bool alerter_saw_it_all_go_quiet(alerter *self) {
     return atomic_load(&self->is_all_quiet);
+}
+
+void alerter_catch_up(alerter *self, double deadline_s) {
+    const double tick_s = 0.005;
+    uint64_t revision = store_read_status(self->data).revision;
+
+    while (self->revision_seen < revision && clock_monotonic_s() < deadline_s)
+        clock_sleep(tick_s);
 }
 
 void alerter_stop(alerter *self) {

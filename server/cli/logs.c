@@ -28,7 +28,9 @@ void logs_open(logs *opened, const options *chosen) {
                                  .logdirs = paths},
                      .dot_run = text_clean(span_of(paths->count == 1 ? paths->items[0] : ".")),
                      .reading = chosen->tail,
+                     .began = clock_now(),
                      .overflow = overflow};
+    opened->reading.quiet_after_s = health_quiet_after_s(&(timeline){0}, &chosen->health);
 }
 
 bool logs_follow(logs *opened) {
@@ -42,21 +44,26 @@ static void deliver(void *context, const alert *raised) {
     char *message = alert_message(raised, opened->dot_run);
     char *line = alert_to_json(raised, message);
 
-    log_message("alert: %s", message);
+    if (!opened->listener.hear)
+        log_message("alert: %s", message);
     alert_feed_add(opened->answers.alerts, line);
     if (opened->on_alert)
         hook_submit(opened->on_alert, raised, line);
-    if (raised->kind == ALERT_DIVERGED ||
+    if (opened->notify)
+        notifier_submit(opened->notify, raised, message, line);
+    if (raised->kind == ALERT_DIVERGED || raised->kind == ALERT_CRASHED ||
         (raised->kind == ALERT_FINDING && opened->fail_on & FINDING_BIT(raised->cause->kind)))
         atomic_store(&opened->has_failed, true);
+    if (opened->listener.hear)
+        opened->listener.hear(opened->listener.context, raised, message);
     free(line);
     free(message);
 }
 
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points) {
     alert_rules rules = {.only_new_points = only_new_points,
-                         .wanted = chosen->alert_on | chosen->fail_on,
-                         .began = clock_now(),
+                         .wanted = chosen->alert_on | chosen->fail_on | chosen->stop_on,
+                         .began = opened->began,
                          .judging = &chosen->health,
                          .deliver = deliver,
                          .context = opened};
@@ -67,6 +74,11 @@ bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_
     if (chosen->on_alert) {
         opened->on_alert = hook_start(chosen->on_alert, chosen->alert_timeout_s);
         if (!opened->on_alert)
+            return false;
+    }
+    if (chosen->notify_url) {
+        opened->notify = notifier_start(chosen->notify_url, chosen->alert_timeout_s);
+        if (!opened->notify)
             return false;
     }
     opened->alerting = alerter_start(opened->answers.data, opened->answers.verdicts, rules);
@@ -88,6 +100,16 @@ bool logs_load_once(logs *opened, bool shows_progress) {
     return logs_follow(opened) &&
            (shows_progress ? logs_wait_loaded(opened)
                            : store_wait_loaded(opened->answers.data, INFINITY));
+}
+
+void logs_catch_up(logs *opened, double timeout_s) {
+    double deadline_s = clock_monotonic_s() + timeout_s;
+
+    if (!opened->follower || !store_wait_loaded(opened->answers.data, timeout_s))
+        return;
+    tail_catch_up(opened->follower, deadline_s);
+    if (opened->alerting)
+        alerter_catch_up(opened->alerting, deadline_s);
 }
 
 static void show_progress(store *data, bool is_terminal) {
@@ -137,7 +159,8 @@ bool logs_report_absences(logs *opened, const char *outlook) {
     }
 
     if (!has_runs && missing < paths->count)
-        log_message("no event files in %s%s%s", paths->items[0],
+        log_message("no event files%s in %s%s%s",
+                    opened->reading.skips_text_logs ? "" : " or text logs", paths->items[0],
                     paths->count > 1 ? " or the other paths" : "", outlook);
     return has_runs && !missing;
 }
@@ -148,7 +171,8 @@ bool logs_report_no_events(logs *opened) {
     bool has_events = false;
 
     for (size_t i = 0; i < runs.count; i++)
-        has_events |= runs.items[i].has_last_step || runs.items[i].times.last > 0;
+        has_events |= runs.items[i].has_last_step || runs.items[i].times.last > 0 ||
+                      runs.items[i].outcome.kind;
     run_views_free(&runs);
 
     if (!has_events)
@@ -177,6 +201,7 @@ void logs_close(logs *opened, bool finish_hook) {
     store_close(opened->answers.data);
     alerter_stop(opened->alerting);
     hook_stop(opened->on_alert, finish_hook);
+    notifier_stop(opened->notify, finish_hook);
     tail_stop(opened->follower);
     verdict_cache_free(opened->answers.verdicts);
     alert_feed_free(opened->answers.alerts);

@@ -12,7 +12,8 @@ enum {
     STATUS = 1 << COMMAND_STATUS,
     CHECK = 1 << COMMAND_CHECK,
     EXPORT = 1 << COMMAND_EXPORT,
-    READERS = SERVERS | STATUS | CHECK | EXPORT | 1 << COMMAND_GET,
+    RUN = 1 << COMMAND_RUN,
+    READERS = RUN | SERVERS | STATUS | CHECK | EXPORT | 1 << COMMAND_GET,
     MAX_PORT = 65535,
 };
 
@@ -22,6 +23,8 @@ const option option_table[] = {
     {"--logdir", READERS, LOGDIR, FIELD(tail.paths)},
     {"--logdir_spec", READERS, LOGDIR_SPEC, FIELD(tail.paths)},
     {"--exclude", READERS, TEXTS, FIELD(tail.excludes)},
+    {"--include", READERS, TEXTS, FIELD(tail.includes)},
+    {"--no-text-logs", READERS, FLAG, FIELD(tail.skips_text_logs)},
     {"--poll", READERS, DURATION, FIELD(tail.poll_s)},
     {"--no-inotify", READERS, FLAG, FIELD(tail.polls_only)},
     {"--memory", READERS, SIZE, FIELD(memory_bytes)},
@@ -41,15 +44,20 @@ const option option_table[] = {
     {"--path_prefix", SERVERS, TEXT_OR_EMPTY, FIELD(path_prefix)},
     {"--window_title", SERVERS, TEXT_OR_EMPTY, FIELD(title)},
     {"--reload_interval", SERVERS, DURATION_OR_ZERO, FIELD(tail.poll_s)},
-    {"--on-alert", SERVERS | CHECK, TEXT, FIELD(on_alert)},
-    {"--alert-on", SERVERS | CHECK, KINDS, FIELD(alert_on)},
-    {"--alert-timeout", SERVERS | CHECK, DURATION, FIELD(alert_timeout_s)},
+    {"--on-alert", SERVERS | CHECK | RUN, TEXT, FIELD(on_alert)},
+    {"--notify", SERVERS | CHECK | RUN, SECRET, FIELD(notify_url)},
+    {"--alert-on", SERVERS | CHECK | RUN, KINDS, FIELD(alert_on)},
+    {"--alert-timeout", SERVERS | CHECK | RUN, DURATION, FIELD(alert_timeout_s)},
     {"--json", STATUS | CHECK, FLAG, FIELD(as_json)},
     {"--watch", STATUS, FLAG, FIELD(follows)},
     {"--follow", CHECK, FLAG, FIELD(follows)},
     {"--strict", CHECK, FLAG, FIELD(is_strict)},
     {"--fail-on", CHECK, KINDS, FIELD(fail_on)},
     {"--max-age", CHECK, DURATION, FIELD(max_age_s)},
+    {"--stop-on", RUN, KINDS, FIELD(stop_on)},
+    {"--grace", RUN, DURATION, FIELD(grace_s)},
+    {"--every", RUN, DURATION, FIELD(every_s)},
+    {"--no-console", RUN, FLAG, FIELD(keeps_no_console)},
     {"--output", EXPORT, TEXT, FIELD(output)},
     {"-o", EXPORT, TEXT, FIELD(output)},
     {0},
@@ -113,6 +121,14 @@ static bool parse_port(const char *text, int *port) {
     return true;
 }
 
+const char *option_take_secret(options *parsed, char *secret) {
+    char *copy = must_strdup(secret);
+
+    memset(secret, 'x', strlen(secret));
+    *list_add(&parsed->made) = copy;
+    return copy;
+}
+
 static bool parse_value(const option *which, options *parsed, const char *value) {
     void *field = (char *)parsed + which->offset;
 
@@ -123,6 +139,9 @@ static bool parse_value(const option *which, options *parsed, const char *value)
         return value[0] != '\0' || which->type == TEXT_OR_EMPTY;
     case TEXTS:
         *list_add((string_list *)field) = value;
+        return value[0] != '\0';
+    case SECRET:
+        *(const char **)field = option_take_secret(parsed, (char *)value);
         return value[0] != '\0';
     case DURATION:
         return parse_duration(value, field) && *(double *)field > 0;
@@ -153,6 +172,7 @@ static void put_expected(buffer *out, option_type type) {
         [TEXT] = "a value",
         [TEXT_OR_EMPTY] = "a value",
         [TEXTS] = "a value",
+        [SECRET] = "a value",
         [DURATION] = "a duration such as 90, 90s, 10m or 2h",
         [DURATION_OR_ZERO] = "a number of seconds",
         [SIZE] = "a size of 1M or more, such as 64M or 1G",

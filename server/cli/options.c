@@ -1,11 +1,14 @@
 #include "cli/options.h"
 
+#include "alerts/notifier.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/spelling.h"
 #include "cli/command_names.h"
 #include "cli/option_table.h"
 #include "cli/tensorboard.h"
+
+#define NOTIFY_VARIABLE "TAILBOARD_NOTIFY"
 
 enum { DEFAULT_ALERT_TIMEOUT_S = 10, DEFAULT_MEMORY_BYTES = 128 << 20 };
 
@@ -119,6 +122,9 @@ static const char *find_operand_fault(const options *parsed) {
         return paths ? "demo makes its own logs, and takes no folder" : NULL;
     if (parsed->action == COMMAND_RECORD && paths != 1)
         return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
+    if (parsed->action == COMMAND_RUN && (paths != 1 || !parsed->job || !*parsed->job))
+        return "run needs the one folder that the job logs in, and the job's command, as in "
+               "`tailboard run logs -- python train.py`";
     if (parsed->action == COMMAND_GET && (!paths || !parsed->route))
         return "get needs logs and then a route, as in `tailboard get logs /api/health`";
     if (parsed->action == COMMAND_EXPORT && (!paths || !parsed->output))
@@ -140,15 +146,42 @@ static const char *find_check_fault(const options *parsed) {
                "--strict or --max-age; --quiet-after says when it gives up";
     if (!parsed->follows && parsed->on_alert)
         return "check has alerts only with --follow, so --on-alert needs that";
+    if (!parsed->follows && parsed->notify_url)
+        return "check has alerts only with --follow, so --notify needs that";
     if (!parsed->follows && parsed->alert_on)
         return "check has alerts only with --follow, so --alert-on needs that; --fail-on does not";
     return NULL;
 }
 
+static const char *find_notify_fault(const options *parsed) {
+    return parsed->notify_url ? notifier_find_fault(parsed->notify_url) : NULL;
+}
+
+static bool raises_alerts(const options *parsed) {
+    const option *notify = option_table;
+
+    while (notify->offset != offsetof(options, notify_url))
+        notify++;
+    return is_taken(notify, parsed) && (parsed->action != COMMAND_CHECK || parsed->follows);
+}
+
+/* The option wins, but no child inherits the variable either way. */
+static void take_notify_variable(options *parsed) {
+    char *value = getenv(NOTIFY_VARIABLE);
+    if (!value || !raises_alerts(parsed))
+        return;
+
+    const char *url = option_take_secret(parsed, value);
+    if (!parsed->notify_url && url[0])
+        parsed->notify_url = url;
+    unsetenv(NOTIFY_VARIABLE);
+}
+
 /* Returns false, with the first fault logged. */
 static bool is_coherent(const options *parsed) {
     const char *faults[] = {find_path_fault(parsed), find_operand_fault(parsed),
-                            find_check_fault(parsed), find_access_fault(parsed)};
+                            find_check_fault(parsed), find_access_fault(parsed),
+                            find_notify_fault(parsed)};
 
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         if (faults[i]) {
@@ -171,7 +204,7 @@ static void add_word(options *parsed, const char *word) {
 
 bool options_parse(options *parsed, int count, char **arguments) {
     char **rest = arguments + (count > 0);
-    command named = *rest ? command_named(*rest) : COMMAND_COUNT;
+    command named = *rest ? command_of_arguments(rest) : COMMAND_COUNT;
     bool has_command = named != COMMAND_COUNT, options_ended = false;
 
     *parsed = (options){.action = has_command ? named : COMMAND_SERVE,
@@ -187,6 +220,9 @@ bool options_parse(options *parsed, int count, char **arguments) {
             if (!has_command && !options_ended && !command_vet_folder(*rest))
                 return false;
             add_word(parsed, *rest++);
+        } else if (strcmp(*rest, "--") == 0 && parsed->action == COMMAND_RUN) {
+            parsed->job = rest + 1;
+            break;
         } else if (strcmp(*rest, "--") == 0) {
             options_ended = true;
             rest++;
@@ -196,6 +232,7 @@ bool options_parse(options *parsed, int count, char **arguments) {
             return false;
         }
     }
+    take_notify_variable(parsed);
     return is_coherent(parsed);
 }
 
@@ -207,6 +244,7 @@ void options_free(options *parsed) {
     list_free(&parsed->tail.paths);
     list_free(&parsed->tail.names);
     list_free(&parsed->tail.excludes);
+    list_free(&parsed->tail.includes);
     list_free(&parsed->health.ignored);
     role_overrides_free(&parsed->health.roles);
 }

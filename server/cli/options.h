@@ -14,6 +14,7 @@ typedef enum {
     COMMAND_GET,
     COMMAND_RECORD,
     COMMAND_EXPORT,
+    COMMAND_RUN,
     COMMAND_HELP,
     COMMAND_VERSION,
     COMMAND_COUNT
@@ -33,6 +34,7 @@ typedef struct {
     bool needs_no_token;
     string_list allowed_hosts;
     const char *on_alert;
+    const char *notify_url; /* a secret */
     double alert_timeout_s;
     kind_set alert_on, fail_on;
 
@@ -42,10 +44,16 @@ typedef struct {
     const char *route;
     const char *output;
 
+    char **job; /* the command after `--`, with NULL at its end */
+    kind_set stop_on;
+    double every_s, grace_s;
+    bool keeps_no_console;
+
     LIST(char *) made; /* the strings that are in no argument; owned */
 } options;
 
 /* `arguments` ends with NULL. Returns false, with the reason logged. Free the options either way.
+ * The URL for --notify is wiped from the arguments, and taken out of the environment.
  */
 bool options_parse(options *parsed, int count, char **arguments);
 void options_free(options *parsed);

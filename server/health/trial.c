@@ -50,16 +50,18 @@ static double last_resume_time(const run_view_list *runs) {
 }
 
 /* A job that goes on writing has not been left behind. */
-static bool is_outdated(const run_view *owner, double resumed_at) {
-    return !owner->split && owner->times.first < resumed_at &&
-           owner->times.last < resumed_at + CLOCK_TOLERANCE_S;
+bool trial_is_outdated(const trial *judged, size_t run_index) {
+    const run_view *owner = &judged->runs->items[run_index];
+
+    return !owner->split && owner->times.first < judged->resumed_at &&
+           owner->times.last < judged->resumed_at + CLOCK_TOLERANCE_S;
 }
 
 static void add_series(trial *judged, size_t run_index, const health_options *options,
                        map *meanings) {
     point_filter all = filter_all();
     const run_view *owner = &judged->runs->items[run_index];
-    bool outdated = is_outdated(owner, judged->resumed_at);
+    bool outdated = trial_is_outdated(judged, run_index);
 
     for (size_t i = 0; i < owner->series.count; i++) {
         const series_view *view = &owner->series.items[i];
@@ -171,6 +173,7 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
                  health_scratch *scratch) {
     trial judged = {.runs = runs,
                     .is_active = is_active,
+                    .ignored = &options->ignored,
                     .walk = scratch->walk,
                     .resumed_at = last_resume_time(runs)};
 

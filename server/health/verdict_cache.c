@@ -85,7 +85,7 @@ static void keep(verdict_cache *verdicts, const report *made, uint64_t revision)
  */
 static verdict *recall(verdict_cache *verdicts, const run_view *view, uint64_t viewed_by,
                        double now) {
-    bool is_active = health_is_active(&view->times, verdicts->options, now);
+    bool is_active = health_is_active(view, verdicts->options, now);
     verdict *found = NULL;
 
     pthread_mutex_lock(&verdicts->lock);
@@ -110,6 +110,7 @@ static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *
     for (size_t i = 0; i < runs.count; i++) {
         report each = {runs.items[i], judged[i], 0};
         series_views_free(&each.view.series);
+        series_views_free(&each.view.machine);
         keep(verdicts, &each, revision);
 
         /* The view that was asked about makes way, so that it is of the same instant. */
@@ -209,6 +210,7 @@ report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_
         *made = (report){runs.items[i], judged[i],
                          health_next_change(&runs.items[i].times, verdicts->options, now)};
         series_views_free(&made->view.series);
+        series_views_free(&made->view.machine);
         keep(verdicts, made, revision);
     }
     health_scratch_free(&scratch);

@@ -7,6 +7,7 @@
 #define LOAD_SINK_H
 
 #include "load/damage.h"
+#include "load/doubts.h"
 #include "load/landmarks.h"
 #include "load/tags.h"
 #include "sample/sample.h"
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
     const label *tag; /* NULL if there is none */
     int64_t step_before, step;
-    uint64_t offset;
+    uint64_t offset, line;
 } disorder;
 
 typedef struct {
@@ -58,9 +59,11 @@ typedef struct {
     /* Moves on whenever an event like an earlier one may now go elsewhere or mean another thing. */
     uint64_t generation;
 
+    uint64_t line; /* of a text log, or 0 */
     damage_list damaged;
+    doubt_list doubts;
     disorder disordered;
-    excess long_tags, excess_series, excess_restarts, excess_hparams;
+    excess long_tags, excess_series, excess_restarts, excess_hparams, too_new;
 } sink;
 
 /* It gets a new source. */
@@ -76,8 +79,19 @@ static inline void sink_note_time(sink *into, double time, uint64_t offset) {
         into->facts.last_time_offset = offset;
 }
 
+/* A text log says this too. */
+static inline void sink_note_line(sink *into, uint64_t line) {
+    into->line = line;
+}
+
 /* The file says that training begins again from here. */
 void sink_note_start(sink *into, moment at);
+
+/* The file says how its training ended. That holds until sink_add is given another value. */
+void sink_note_outcome(sink *into, const outcome *ending);
+
+/* Counts a value that was left out, as a later version of tailboard wrote it. */
+void sink_skip_newer(sink *into, uint64_t offset);
 
 /* NULL for a tag that is past a limit. Its value then counts as skipped. */
 tag_state *sink_find_tag(sink *into, span name, uint64_t offset);
@@ -105,10 +119,13 @@ void sink_skip_hparams(sink *into, uint64_t offset, size_t count);
 /* Gives up the bytes from `start` to `end`. The cause is static. */
 void sink_add_damage(sink *into, uint64_t start, uint64_t end, const char *cause);
 
+/* Says why something on a line of a text log is left out. */
+void sink_add_doubt(sink *into, uint64_t line, const char *cause);
+
 /* Logs the notice unless the sink is silent, and frees it. */
 void sink_log_notice(const sink *into, notice made);
 
-/* Adds the notices about limits and the order of steps. */
+/* Adds the notices about doubts, limits and the order of steps. */
 void sink_report(const sink *into, notice_list *notices);
 
 /* The rest lets a format's hot loop do sink_add's work for scalars. */

@@ -7,6 +7,7 @@
 
 #include "base/list.h"
 #include "sample/hparam.h"
+#include "sample/job.h"
 
 /* When events were written. Wall times of zero or less, NaN and infinity are left out, as some
  * writers put them where they have no time. In a zeroed timeline there is no event yet.
@@ -63,9 +64,16 @@ typedef struct {
     timeline times;
     uint64_t last_time_offset; /* of the event that has `times.last` */
     moment_list starts;        /* where the file says that training began again, in file order */
+    bool is_in_order; /* its lines order its points, so its starts are about no other file */
+    bool is_held_out; /* all of it is a validation's, whatever its tags say */
     notice_list notices;
     hparam_list hparams;
+    outcome outcome; /* if it has no time, `times.last` stands in for that */
     uint64_t bytes_read, bytes_total;
+
+    /* A job's record says nothing of when or how far its run has trained. This never changes. */
+    bool is_job_record;
+    job_ending job;
 } file_facts;
 
 /* `to` must be empty. */
@@ -76,6 +84,9 @@ const char *notice_kind_name(notice_kind kind);
 
 /* Takes over `message`. The notice's own is the path, the offset and then that. */
 notice notice_make(notice_kind kind, const char *path, uint64_t offset, double time, char *message);
+
+/* For a text file, in which a line says more. Its offset is 0. */
+notice notice_make_for_line(notice_kind kind, const char *path, uint64_t line, char *message);
 void notice_free(notice *unwanted);
 
 void notices_append(notice_list *to, const notice_list *from);

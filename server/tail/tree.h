@@ -1,8 +1,8 @@
 /* Keeps the set of followed files equal to the set of log files under the roots.
  *
  * Whatever changes, the whole tree is walked again by the same rules, from memory wherever that
- * still holds. So a running server names its runs just as a fresh one would. One thread uses a
- * tree.
+ * still holds. So a running server names its runs just as a fresh one would. One thread at a
+ * time uses a tree.
  */
 #ifndef TAIL_TREE_H
 #define TAIL_TREE_H
@@ -29,6 +29,9 @@ void tree_poll(tree *logs);
 void tree_take_changes(tree *logs);
 
 bool tree_needs_walk(const tree *logs);
+
+/* A text log was written, and its job has been woken. But what the file is may have changed too. */
+bool tree_has_text_changes(const tree *logs);
 
 /* Looks at what the events since the last walk have named. */
 void tree_walk(tree *logs);

@@ -70,11 +70,17 @@ static int compare_candidates(const void *left, const void *right) {
                               : terminal_compare_names(a->view->tag->text, b->view->tag->text);
 }
 
-/* A note takes the place of "ok", as in "overfit", or "dead +1" if there is another. */
-static char *describe_state(const verdict *judged) {
+/* A note takes the place of "ok", as in "overfit", or "dead +1" if there is another. Failing that,
+ * an outcome does. */
+static char *describe_state(const report *run) {
+    const verdict *judged = run->judged;
     const finding_list *notes = &judged->notes;
     buffer text = {0};
 
+    if (judged->crash && judged->state != STATE_DIVERGED)
+        return must_strdup(finding_kind_name(FINDING_CRASHED));
+    if (judged->state == STATE_OK && !notes->count && run->view.outcome.kind)
+        return must_strdup(outcome_kind_name(run->view.outcome.kind));
     if (judged->state == STATE_DIVERGED || !notes->count)
         return must_strdup(run_state_name(judged->state));
 
@@ -87,7 +93,7 @@ static char *describe_state(const verdict *judged) {
 }
 
 static char *describe_peer(const report *peer) {
-    char *state = describe_state(peer->judged), *text = must_format("(%s)", state);
+    char *state = describe_state(peer), *text = must_format("(%s)", state);
 
     free(state);
     return text;
@@ -117,7 +123,7 @@ static void describe_run(row *into, const ranked *each, bool is_stacked, double 
 
     into->cells[RUN] = must_strdup(each->name);
     into->cells[STATE] =
-        each->troubled_peer ? describe_peer(each->troubled_peer) : describe_state(run->judged);
+        each->troubled_peer ? describe_peer(each->troubled_peer) : describe_state(run);
     into->cells[STEP] = describe_step(run, !is_stacked);
     if (newest > now + CLOCK_TOLERANCE_S)
         into->cells[AGE] = must_strdup("future");
@@ -158,7 +164,8 @@ static void add_rows(row_list *rows, store *data, const role_overrides *roles, c
 
     for (size_t i = 0; i < views.count; i++) {
         tag_meaning meaning = role_of(roles, views.items[i].tag->text, KIND_SCALAR);
-        *list_add(&tags) = (candidate){&views.items[i], meaning, 0};
+        if (meaning.role != ROLE_SYSTEM)
+            *list_add(&tags) = (candidate){&views.items[i], meaning, 0};
         is_game |= meaning.is_game;
     }
     for (size_t i = 0; i < tags.count; i++) {

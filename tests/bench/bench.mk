@@ -8,8 +8,10 @@
 # make bench-queries   the time of replies
 # make bench-live      a write's delay under load, and the cost of idling
 # make bench-verdicts  what judging adds to a load, and to a new point
-# make bench-folders   following among 100,000 checkpoint files, and as 5,000 runs appear
+# make bench-run       what `tailboard run` costs a job
+# make bench-folders   following among 100,000 checkpoint or data files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
+# make bench-text      loading CSV and JSON Lines, against pandas and Polars
 # make bench-record    the recorder against NumPy, and what watching a model costs
 
 WORKLOADS ?= torch tf2 long sweep histograms images wide
@@ -17,9 +19,10 @@ PAGE_WORKLOADS ?= sweep long histograms
 LOGS := $(BUILD)/workloads
 RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
 PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
+PEER_PACKAGES_frames := python=3.11 pandas polars
 
 .PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-folders \
-	bench-verdicts bench-page bench-record
+	bench-verdicts bench-run bench-page bench-record bench-text
 
 # One at a time, even under -j.
 bench:
@@ -45,6 +48,9 @@ bench-live: all $(addprefix $(LOGS)/,small sweep)
 bench-verdicts: all $(addprefix $(LOGS)/,torch sweep long-x0.0001 long-x0.001 long-x0.01 long-x0.1 long)
 	@node tests/bench/verdicts.js $(BUILD)/tailboard $(LOGS)
 
+bench-run: all
+	@node tests/bench/run.js $(BUILD)/tailboard $(LOGS)/run
+
 bench-folders: all
 	@node tests/bench/folders.js $(BUILD)/tailboard $(LOGS)/folders
 
@@ -54,6 +60,9 @@ bench-page: all tests/node_modules/.installed $(PEERS)/webfiles.zip $(PAGE_WORKL
 
 bench-record: all $(PEERS)/torch/.installed
 	@PYTHONPATH=python $(PEERS)/torch/bin/python -B tests/bench/record.py $(BUILD)/tailboard
+
+bench-text: all $(PEERS)/frames/.installed
+	@node tests/bench/text.js $(BUILD)/tailboard $(PEERS)/frames/bin/python $(LOGS)/text
 
 # Only TensorBoard's own page is needed, and none of what would run it.
 $(PEERS)/webfiles.zip:

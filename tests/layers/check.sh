@@ -5,15 +5,15 @@ cd "$(dirname "$0")/../../server"
 
 # A folder includes only itself and those before it.
 order="base os sample store query load formats tail health alerts api http export terminal record
-    demo cli"
+    job demo cli"
 
 # Outside os/: the headers of C, of POSIX, of the compiler, and of our libraries.
 portable="ctype errno float inttypes limits locale math signal stdalign stdarg stdatomic stdbool
     stddef stdint stdio stdlib string time wchar
     arpa/inet dirent fcntl fnmatch ftw netdb poll pthread strings sys/resource sys/socket sys/stat
-    sys/types sys/un sys/wait unistd
+    sys/statvfs sys/types sys/un sys/wait unistd
     arm_acle nmmintrin
-    cjson/cJSON microhttpd zlib"
+    cjson/cJSON microhttpd yaml zlib"
 
 # shellcheck disable=SC2016 # the quoted text is awk's
 find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
@@ -23,10 +23,12 @@ find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
         failed = 1
     }
 
-    # A format is reached through the table. Only those that write event files use one directly.
+    # A format is reached through the table. Only those that write event files, and the search
+    # for text logs, use one directly.
     function may_include_format(name) {
         return index(file, name) == 1 || file == "formats/table.c" ||
-            (name == "formats/tfevents/" && (folder == "record" || folder == "demo"))
+            (name == "formats/text/" && (folder == "tail" || folder == "job")) ||
+            (name == "formats/tfevents/" && (folder == "record" || folder == "job" || folder == "demo"))
     }
 
     BEGIN {

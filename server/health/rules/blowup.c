@@ -33,16 +33,21 @@ static double needed_rise(const curve *line, const setback *so_far) {
     return fmax(LOST_SHARE * so_far->gain, share * fabs(so_far->best));
 }
 
+/* The points of a text log may have no times. */
+static bool begins_after(const cell *later, moment at) {
+    return time_is_known(at.time) ? later->first_time > at.time : later->first_step > at.step;
+}
+
 /* If the model is as good as ever by a measure taken since, the loss has only changed its meaning.
  */
-static bool is_still_good(trial *judged, trial_series *measure, double since) {
+static bool is_still_good(trial *judged, trial_series *measure, moment since) {
     const curve *line = measure ? trial_curve(judged, measure) : NULL;
     size_t count = line ? line->cells.count : 0;
-    if (count < 3 || !(line->cells.items[count - 1].first_time > since))
+    if (count < 3 || !begins_after(&line->cells.items[count - 1], since))
         return false;
 
     size_t width = curve_twentieth(line, 1), from = count - 1;
-    while (from + width > count && line->cells.items[from - 1].first_time > since)
+    while (from + width > count && begins_after(&line->cells.items[from - 1], since))
         from--;
 
     double best = curve_lowest(line, count, count - from).level, first = line->cells.items[0].value;
@@ -58,7 +63,8 @@ static bad_streak streak_of(const curve *line, size_t onset) {
     uint64_t enough = line->points / SPIKE_DIVISOR;
     bad_streak streak = {.count = curve_points(line, onset, last + 1),
                          .first_step = cells[onset].first_step,
-                         .last_time = cells[last].last_time};
+                         .last_time = cells[last].last_time,
+                         .last_step = cells[last].last_step};
 
     enough = enough < MAX_SPIKE_POINTS ? enough : MAX_SPIKE_POINTS;
     streak.is_lasting = streak.count >= enough;
@@ -68,6 +74,8 @@ static bad_streak streak_of(const curve *line, size_t onset) {
         points += cells[--from].points;
     streak.became_lasting = cells[became].last_time;
     streak.lasting_from = cells[from].first_time;
+    streak.became_lasting_step = cells[became].last_step;
+    streak.lasting_from_step = cells[from].first_step;
     return streak;
 }
 
@@ -76,7 +84,7 @@ static bool is_hopeless(const setback *found) {
 }
 
 /* A total rises by design as the weight of a KL term or a penalty is turned up. */
-static bool has_only_auxiliary_risen(trial *judged, const trial_series *loss, double since) {
+static bool has_only_auxiliary_risen(trial *judged, const trial_series *loss, moment since) {
     size_t terms = 0, auxiliaries = 0;
 
     for (size_t i = 0; loss->meaning.part == PART_TOTAL && i < judged->series.count; i++) {
@@ -106,7 +114,7 @@ static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
         return false;
 
     /* A measure that was taken as the loss began to rise says nothing yet. */
-    double since = line->cells.items[(found->onset + line->cells.count) / 2].first_time;
+    moment since = cell_moment(&line->cells.items[(found->onset + line->cells.count) / 2]);
     return !is_still_good(judged, judged->score, since) &&
            !is_still_good(judged, judged->held_out_loss, since) &&
            (is_hopeless(found) || !has_only_auxiliary_risen(judged, loss, since));

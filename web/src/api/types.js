@@ -29,12 +29,22 @@
  */
 
 /**
+ * @typedef {object} Outcome
+ * @property {"finished" | "failed" | "killed" | "interrupted" | "stopped"} kind
+ * @property {string | null} message
+ * @property {number | null} time
+ */
+
+/**
  * @typedef {object} RunInfo
  * @property {string} name
  * @property {string} trial The name shared by the runs of one training.
  * @property {Progress} progress
  * @property {RunState} state
  * @property {boolean} active
+ * @property {Outcome | null} [outcome]
+ * @property {boolean} [has_job] `tailboard run` wrote it, or is writing it.
+ * @property {boolean} [machine_only] Its folder has a job's record, and no log.
  * @property {boolean} lacks_loss Whether no training loss or reward was recognised in its trial.
  * @property {number | null} first_time
  * @property {number | null} last_time
@@ -63,7 +73,7 @@
  * @property {WireNumber | null} [time]
  * @property {string} message
  * @property {Evidence[]} [evidence] In time order.
- * @property {string | null} [advice] Only the lead of a trial's story has any.
+ * @property {string | null} [advice] Only a crash and the lead of a trial's story have any.
  */
 
 /**

@@ -6,8 +6,9 @@ import { formatCount } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { stripFindings } from "../../model/timeline.js";
 import { storyOf } from "../../model/trials.js";
-import { pickFindings, toneOf } from "../../model/verdict.js";
+import { isCrash, pickFindings, toneOf } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
+import { Console } from "./Console.jsx";
 import { Story } from "./Story.jsx";
 import { Timeline } from "./Timeline.jsx";
 
@@ -59,10 +60,13 @@ export function Report({ trial, slots, foremost }) {
 
   const placed = stripFindings(findings);
   const hasTimeline = placed.some((one) => one.kind === "nonfinite" || !told.includes(one));
-  const unplaced = findings.filter((one) => typeof one.step !== "number" && !told.includes(one));
+  const unplaced = findings.filter(
+    (one) => typeof one.step !== "number" && !told.includes(one) && !isCrash(one),
+  );
 
   const brief = !foremost && !open;
   const untold = !foremost && Boolean(told.length > 1 || lead.evidence?.length || lead.advice);
+  const hasMore = untold || hasTimeline || unplaced.length > 0;
   const folded = brief ? [...groupBy(told, ({ kind }) => kind).values()].slice(1) : [];
 
   return (
@@ -81,7 +85,7 @@ export function Report({ trial, slots, foremost }) {
           </span>
         ))}
         <Progress run={trial} />
-        {(untold || hasTimeline || unplaced.length > 0) && (
+        {hasMore && (
           <button class="link disclosure" aria-expanded={open} onClick={toggle}>
             {hasTimeline && !untold ? "timeline" : "details"}
           </button>
@@ -89,6 +93,7 @@ export function Report({ trial, slots, foremost }) {
       </header>
       <Story {...{ trial, others, brief }} told={open ? [...told, ...unplaced] : told} />
       {open && hasTimeline && <Strips trial={trial} placed={placed} />}
+      <Console trial={trial} brief={brief && hasMore} />
     </article>
   );
 }

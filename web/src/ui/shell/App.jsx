@@ -3,7 +3,7 @@
 import { useLayers } from "../../hooks/layers.js";
 import { useSelection, useTaggedRuns } from "../../hooks/selection.js";
 import { useServices, useStore, useView } from "../../hooks/services.js";
-import { describeTab } from "../../model/verdict.js";
+import { describeTab, toneOf } from "../../model/verdict.js";
 import { Board } from "../board/Board.jsx";
 import { Enlarged } from "../board/Enlarged.jsx";
 import { Compare } from "../compare/Compare.jsx";
@@ -18,8 +18,8 @@ import { TopBar } from "./TopBar.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 
-/** @param {{selection: Selection, loading: boolean}} props */
-function Dashboard({ selection, loading }) {
+/** @param {{selection: Selection, loading: boolean, exported: boolean}} props */
+function Dashboard({ selection, loading, exported }) {
   const [view] = useView();
   const query = useTaggedRuns(selection.shown);
   const tagged = query.data ?? [];
@@ -31,7 +31,7 @@ function Dashboard({ selection, loading }) {
 
   return (
     <main class="layout">
-      <Verdict selection={selection} loading={loading} />
+      <Verdict selection={selection} loading={loading} exported={exported} />
       <RunPanel selection={selection} />
       <div class="workspace">
         <Toolbar tab={tab} hasLayers={hasLayers} />
@@ -51,15 +51,26 @@ export function App() {
   const selection = useSelection(feed);
   const { runs, trials } = selection;
 
-  const diverged = status?.loading ? [] : trials.filter((trial) => trial.state === "diverged");
-  useTab(describeTab(diverged, lost, status?.logdirs ?? []), diverged.length > 0);
+  const [diverged, crashed] = ["diverged", "crashed"].map((tone) =>
+    status?.loading ? [] : trials.filter((trial) => toneOf(trial) === tone),
+  );
+  useTab(
+    describeTab(diverged, lost, status?.logdirs ?? [], crashed),
+    diverged.length + crashed.length > 0,
+  );
 
   return (
     <>
       <TopBar status={status} lost={lost} locked={locked} />
       {locked && <Locked />}
       {status && runs.length === 0 && <NoRuns status={status} />}
-      {status && runs.length > 0 && <Dashboard selection={selection} loading={status.loading} />}
+      {status && runs.length > 0 && (
+        <Dashboard
+          selection={selection}
+          loading={status.loading}
+          exported={Boolean(status.exported)}
+        />
+      )}
     </>
   );
 }
