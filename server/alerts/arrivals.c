@@ -3,6 +3,9 @@
 /* How long a run that has lost its newest events must stay so before that is believed. */
 static const double REWRITE_S = 5;
 
+/* Some logs give no finer dates. */
+static const double WHOLE_SECOND_S = 1;
+
 /* Logs that are synced from elsewhere arrive late, but not this late. */
 static const double MAX_DELAY_S = 24 * 60 * 60;
 
@@ -41,21 +44,23 @@ static bool has_trouble_by(const verdict *judged, double date) {
 /* The run may have moved on since the first load, so its state then is read off the dates. One that
  * turns up later may be a copy, in pieces or with a resume already on top, so only its dates tell.
  */
-arrivals arrivals_begin(const report *latest, instant began, instant now) {
+arrivals arrivals_begin(const report *latest, instant began, bool has_own_job, instant now) {
     const run_view *view = &latest->view;
-    double start = began.wall_s - setback_s(began, now) - CLOCK_TOLERANCE_S;
+    double start =
+        began.wall_s - setback_s(began, now) - (has_own_job ? WHOLE_SECOND_S : CLOCK_TOLERANCE_S);
     arrivals made = {
         .seen = now, .written_s = -INFINITY, .last_step = -INFINITY, .old_until_step = INFINITY};
 
+    made.is_of_own_job = has_own_job;
     if (!view->was_in_first_load) {
         made.old_until = fmax(start, now.wall_s - MAX_DELAY_S);
         return made;
     }
 
     /* The next writer's clock may be behind the last one's. */
-    made.has_old_trouble = has_trouble_by(latest->judged, view->first_load_time);
-    made.old_until =
-        made.has_old_trouble ? view->first_load_time : fmin(view->first_load_time, start);
+    double loaded = has_own_job ? fmin(view->first_load_time, began.wall_s) : view->first_load_time;
+    made.has_old_trouble = has_trouble_by(latest->judged, loaded);
+    made.old_until = made.has_old_trouble ? loaded : fmin(loaded, start);
     return made;
 }
 
@@ -103,7 +108,7 @@ static void track_steps(arrivals *known, const report *latest, instant now) {
     double step = last_step_of(view);
 
     if (is_first)
-        known->may_be_copy = is_undated(view) && !view->was_in_first_load;
+        known->may_be_copy = is_undated(view) && !view->was_in_first_load && !known->is_of_own_job;
     else if (view->bytes != known->bytes)
         known->may_be_copy &= known->piece_bytes >= MIN_PIECE_BYTES &&
                               now.monotonic_s - known->seen.monotonic_s <= MAX_PIECE_GAP_S;
@@ -112,7 +117,9 @@ static void track_steps(arrivals *known, const report *latest, instant now) {
     if (is_first && !view->has_last_step && !view->was_in_first_load)
         return;
 
-    if (is_first || known->may_be_copy)
+    if (is_first && known->is_of_own_job && view->first_load_time == 0)
+        known->old_until_step = -INFINITY;
+    else if (is_first || known->may_be_copy)
         known->old_until_step = has_trouble_by(latest->judged, INFINITY) ? step : -INFINITY;
     else if (step < known->last_step || view->restarts.count > known->restarts)
         known->old_until_step = -INFINITY;

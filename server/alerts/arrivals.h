@@ -31,6 +31,7 @@ typedef struct {
 
     /* For points that have no date. */
     double old_until_step; /* those up to this step are old: all at first, none if none is bad */
+    bool is_of_own_job;    /* then a run that turns up is no copy */
     bool may_be_copy;      /* all that it holds has come in one go */
     double last_step;      /* as last believed, as are the next two */
     size_t restarts;
@@ -42,7 +43,7 @@ typedef struct {
 } arrivals;
 
 /* For a run that is seen for the first time. `began` is when watching did. */
-arrivals arrivals_begin(const report *latest, instant began, instant now);
+arrivals arrivals_begin(const report *latest, instant began, bool has_own_job, instant now);
 
 /* Returns false if the run is being rewritten, and is not to be believed before
  * `rewritten_until_s`.

@@ -28,7 +28,7 @@ static double take_in(run_alerts *said, const report *latest, const alert_rules 
         return 0;
 
     if (!said->is_known) {
-        said->events = arrivals_begin(latest, rules->began, now);
+        said->events = arrivals_begin(latest, rules->began, rules->has_own_job, now);
         divergence_begin(said, latest, rules);
     }
     if (!arrivals_update(&said->events, latest, now))

@@ -15,8 +15,9 @@ typedef struct {
      * Otherwise any change of the verdict can, such as a run going quiet on a NaN.
      */
     bool only_new_points;
-    kind_set wanted; /* the notes and warnings that raise an alert */
-    instant began;   /* when watching did */
+    bool has_own_job; /* which writes by our clock, and began when watching did */
+    kind_set wanted;  /* the notes and warnings that raise an alert */
+    instant began;    /* when watching did */
     const health_options *judging;
     void (*deliver)(void *context, const alert *raised);
     void *context;

@@ -25,7 +25,7 @@ static command command_named(const char *word) {
 
 command command_of_arguments(char *const *arguments) {
     for (size_t i = 1; strcmp(arguments[0], NAMES[COMMAND_RUN]) == 0 && arguments[i]; i++) {
-        if (strcmp(arguments[i], "--") == 0)
+        if (strcmp(arguments[i], "--") == 0 || strcmp(arguments[i], "--help") == 0)
             return COMMAND_RUN;
     }
     return command_named(arguments[0]);

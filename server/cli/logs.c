@@ -62,6 +62,7 @@ static void deliver(void *context, const alert *raised) {
 
 bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_points) {
     alert_rules rules = {.only_new_points = only_new_points,
+                         .has_own_job = chosen->job != NULL,
                          .wanted = chosen->alert_on | chosen->fail_on | chosen->stop_on,
                          .began = opened->began,
                          .judging = &chosen->health,

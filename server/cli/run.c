@@ -11,7 +11,7 @@
 #include "job/supervisor.h"
 #include "terminal/check_report.h"
 
-static const double DEFAULT_EVERY_S = 10, DEFAULT_GRACE_S = 10;
+static const double DEFAULT_EVERY_S = 10, DEFAULT_GRACE_S = 10, READY_S = 1, FIRST_LOG_S = 300;
 
 /* For reading what the job wrote last. The outcome is recorded after that time in any case. */
 static const double CATCH_UP_S = 20;
@@ -26,6 +26,7 @@ typedef struct {
     logs opened;
     char *_Atomic stop_reason;
     atomic_bool has_ended;
+    bool has_looked; /* for the job's first log */
 } watching;
 
 static void on_alert(void *context, const alert *raised, const char *message) {
@@ -37,10 +38,27 @@ static void on_alert(void *context, const alert *raised, const char *message) {
                      (raised->cause ? FINDING_BIT(raised->cause->kind) : 0);
     bool stops = kinds & own->chosen->stop_on && !own->stop_reason && !own->has_ended;
     log_message("%s: %s", stops ? "stopping the job" : "alert", message);
+    if (kinds & own->chosen->stop_on && own->has_ended && !own->stop_reason)
+        log_message(
+            "that came too late to stop the job; did it hold its output back? See `python -u`");
     if (stops) {
         own->stop_reason = must_strdup(message);
         supervisor_ask_to_stop(own->job);
     }
+}
+
+/* An easy mistake, which would leave a job unguarded for days. */
+static void warn_if_nothing_is_logged(watching *own) {
+    if (own->has_looked || !own->chosen->stop_on ||
+        clock_monotonic_s() < own->began.monotonic_s + FIRST_LOG_S)
+        return;
+
+    label_list written = job_record_written_runs(own->record, own->opened.answers.data);
+    if (!written.count)
+        log_message("nothing has been logged in %s yet, so --stop-on has nothing to judge",
+                    own->opened.dot_run);
+    labels_free(&written);
+    own->has_looked = true;
 }
 
 static void sample_until_end(watching *own, machine *host, double every_s) {
@@ -55,6 +73,7 @@ static void sample_until_end(watching *own, machine *host, double every_s) {
         gauge_list gauges = machine_sample(host);
         job_record_add_gauges(own->record, own->opened.answers.data, &gauges);
         gauges_free(&gauges);
+        warn_if_nothing_is_logged(own);
         next_s = clock_monotonic_s() + every_s;
     } while (poll(&end, 1,
                   (int)ceil(1000 * fmin(fmax(next_s - clock_monotonic_s(), 0), max_wait_s))) <= 0);
@@ -87,8 +106,7 @@ static void print_verdict(watching *own) {
 static void conclude(watching *own, machine *host, const job_end *end, span last_output) {
     bool has_failed = end->signal || end->exit_code;
     death_signs signs = {last_output, own->stop_reason,
-                         has_failed && machine_saw_memory_kill(host, own->job->job),
-                         death_time_limit()};
+                         has_failed && machine_saw_memory_kill(host, end->job), death_time_limit()};
     outcome ending = death_explain(end, &signs);
 
     logs_catch_up(&own->opened, CATCH_UP_S);
@@ -112,6 +130,8 @@ static void observe(void *context, const supervision *job) {
     own->opened.listener = (alert_listener){on_alert, own};
     own->opened.began = own->began;
     logs_follow_with_alerts(&own->opened, own->chosen, true);
+    logs_catch_up(&own->opened, READY_S);
+    supervisor_start_job(job);
 
     sample_until_end(own, host, every_s);
     own->has_ended = true;

@@ -92,10 +92,12 @@ static int copy_last_half(console *kept, int to_fd, uint64_t *size) {
     int error = 0;
     ssize_t got = 0;
 
-    for (off_t at = (off_t)kept->size - MAX_BYTES / 2;
-         !error && (got = pread(kept->fd, kept->block, BLOCK_BYTES, at)) > 0; at += got) {
+    off_t from = kept->size > MAX_BYTES / 2 ? (off_t)kept->size - MAX_BYTES / 2 : 0;
+
+    for (off_t at = from; !error && (got = pread(kept->fd, kept->block, BLOCK_BYTES, at)) > 0;
+         at += got) {
         span bytes = {kept->block, (size_t)got};
-        const uint8_t *feed = *size ? NULL : memchr(bytes.data, '\n', bytes.size - 1);
+        const uint8_t *feed = *size || !from ? NULL : memchr(bytes.data, '\n', bytes.size - 1);
         bytes = span_after(bytes, feed ? (size_t)(feed + 1 - bytes.data) : 0);
         error = descriptor_write(to_fd, bytes);
         *size += bytes.size;
@@ -103,26 +105,37 @@ static int copy_last_half(console *kept, int to_fd, uint64_t *size) {
     return got < 0 ? errno : error;
 }
 
-/* If there is no room for a copy, the whole of it goes. */
-static void shorten(console *kept) {
+/* Puts the end of the file under the file's name. Returns false if it cannot. */
+static bool renew(console *kept) {
     char *copy_path = path_join(kept->folder, ".tailboard-console.XXXXXX");
     uint64_t size = 0;
     int fd = mkstemp(copy_path);
+    bool is_done = fd >= 0 && claim(fd) && copy_last_half(kept, fd, &size) == 0 &&
+                   rename(copy_path, kept->path) == 0;
 
-    if (fd >= 0 && claim(fd) && copy_last_half(kept, fd, &size) == 0 &&
-        rename(copy_path, kept->path) == 0) {
-        close(kept->fd);
-        kept->fd = fd;
-        kept->size = size;
-    } else {
-        if (fd >= 0)
-            unlink(copy_path);
-        descriptor_close(&fd);
-        kept->size = 0;
-        if (ftruncate(kept->fd, 0) != 0 || lseek(kept->fd, 0, SEEK_SET) != 0)
-            descriptor_close(&kept->fd);
-    }
+    if (fd >= 0 && !is_done)
+        unlink(copy_path);
+    if (fd >= 0)
+        close(is_done ? kept->fd : fd);
+    kept->fd = is_done ? fd : kept->fd;
+    kept->size = is_done ? size : kept->size;
     free(copy_path);
+    return is_done;
+}
+
+/* Many trainings begin by clearing their folder. If a full file has no room for a copy, all of it
+ * goes. */
+static void look_after(console *kept) {
+    struct stat status;
+    bool is_full = kept->size + BLOCK_BYTES > MAX_BYTES;
+    bool is_removed = fstat(kept->fd, &status) == 0 && !status.st_nlink;
+
+    if (!(is_full || is_removed) || renew(kept) || !is_full)
+        return;
+
+    kept->size = 0;
+    if (ftruncate(kept->fd, 0) != 0 || lseek(kept->fd, 0, SEEK_SET) != 0)
+        descriptor_close(&kept->fd);
 }
 
 static void *keep(void *argument) {
@@ -136,8 +149,8 @@ static void *keep(void *argument) {
         else
             kept->size += (uint64_t)got;
 
-        if (kept->fd >= 0 && kept->size + BLOCK_BYTES > MAX_BYTES)
-            shorten(kept);
+        if (kept->fd >= 0)
+            look_after(kept);
         kept->dealt_with += (uint64_t)got;
     }
     return NULL;

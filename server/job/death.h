@@ -2,15 +2,19 @@
 #ifndef JOB_DEATH_H
 #define JOB_DEATH_H
 
+#include <sys/types.h>
+
 #include "base/bytes.h"
 #include "sample/outcome.h"
 
 /* What the supervisor saw. */
 typedef struct {
+    pid_t job;
     int exit_code;     /* if it exited */
     int signal;        /* that ended it, or 0 */
     int signal_before; /* the last that asked the job to end, or 0 */
-    bool was_stopped;  /* by --stop-on */
+    double signal_time;
+    bool was_stopped; /* by --stop-on */
     double time;
 } job_end;
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -28,6 +29,8 @@ typedef struct {
 
 struct job_record {
     writer *out;
+    char *folder;
+    double opened;    /* by the wall clock */
     double began;     /* by the file system's clock, which may be a server's */
     bool has_failed;  /* and has said so */
     bool knows_steps; /* which takes the earlier attempts' records */
@@ -53,6 +56,23 @@ static double modified_time(const char *path, double if_unknown) {
     return stamp_modified_time(&seen);
 }
 
+static void write_beginning(job_record *record) {
+    writer_set_moment(record->out, 0, record->opened);
+    job_texts_write_beginning(record->out);
+}
+
+/* Many trainings begin by clearing their folder. */
+static void restore_if_removed(job_record *record) {
+    bool is_gone = access(writer_path(record->out), F_OK) != 0 && errno == ENOENT;
+    writer *fresh = is_gone ? writer_open_job_record(record->folder) : NULL;
+    if (!fresh)
+        return;
+
+    writer_close(record->out);
+    record->out = fresh;
+    write_beginning(record);
+}
+
 job_record *job_record_open(const char *folder) {
     writer *out = writer_open_job_record(folder);
     if (!out) {
@@ -62,7 +82,9 @@ job_record *job_record_open(const char *folder) {
 
     job_record *record = must_zalloc(1, sizeof *record);
     record->out = out;
-    job_texts_write_beginning(out);
+    record->folder = must_strdup(folder);
+    record->opened = clock_wall_s();
+    write_beginning(record);
     flush(record);
     record->began = modified_time(writer_path(out), clock_wall_s());
 
@@ -123,6 +145,7 @@ void job_record_add_gauges(job_record *record, store *data, const gauge_list *ga
     record->sample_count++;
 
     if (record->knows_steps || !store_read_status(data).loading) {
+        restore_if_removed(record);
         write_held(record, data);
         flush(record);
     }
@@ -181,6 +204,7 @@ bool job_record_end(job_record *record, store *data, const outcome *ending) {
     if (!record)
         return false;
 
+    restore_if_removed(record);
     job_ending whole = find_runs(record, data);
     whole.outcome = outcome_copy(ending);
     write_held(record, data);
@@ -210,5 +234,6 @@ void job_record_close(job_record *record) {
     if (!writer_close(record->out) && !record->has_failed)
         log_message("cannot finish the job's record: %s", strerror(errno));
     drop_held(record);
+    free(record->folder);
     free(record);
 }

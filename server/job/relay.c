@@ -1,6 +1,7 @@
 #include "job/relay.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -28,6 +29,7 @@ typedef struct {
     channels from;
     console *kept;
     int drain_fd;
+    bool has_warned;
     uint8_t block[BLOCK_BYTES];
     uint8_t end[2 * ENDING_BYTES];
     size_t end_size;
@@ -59,16 +61,30 @@ static void remember(relaying *state, span bytes) {
     state->end_size += bytes.size;
 }
 
+/* Whoever reads our output must see its end, though the other channel stays open. */
+static void end_channel(channel *ended) {
+    int nothing = open("/dev/null", O_WRONLY);
+
+    descriptor_close(&ended->ends[0]);
+    dup2(nothing, ended->real_fd);
+    descriptor_close(&nothing);
+}
+
 /* If the reader has gone, the job must learn it as it would have. Other failures lose only the
  * bytes. */
 static size_t pass_on(relaying *state, channel *from) {
     ssize_t got = read(from->ends[0], state->block, BLOCK_BYTES);
     span bytes = {state->block, got > 0 ? (size_t)got : 0};
-
     if (got < 0 && (errno == EINTR || errno == EAGAIN))
         return 0;
-    if (got <= 0 || (descriptor_write(from->real_fd, bytes) == EPIPE && !from->is_terminal))
-        descriptor_close(&from->ends[0]);
+
+    int error = descriptor_write(from->real_fd, bytes);
+    if (error && error != EPIPE && !state->has_warned)
+        log_message("cannot write the job's output: %s; the job goes on", strerror(error));
+    state->has_warned |= error != 0;
+    if (got <= 0 || (error == EPIPE && !from->is_terminal))
+        end_channel(from);
+
     remember(state, bytes);
     console_add(state->kept, bytes);
     return bytes.size;
@@ -76,15 +92,25 @@ static size_t pass_on(relaying *state, channel *from) {
 
 /* Returns false if nothing was ready. */
 static bool pass_on_what_is_ready(relaying *state, int timeout_ms, size_t *passed, bool *is_asked) {
-    struct pollfd waits[] = {{state->from.each[0].ends[0], POLLIN, 0},
-                             {state->from.count > 1 ? state->from.each[1].ends[0] : -1, POLLIN, 0},
-                             {timeout_ms ? state->drain_fd : -1, POLLIN, 0}};
-    if (poll(waits, 3, timeout_ms) <= 0)
+    struct pollfd waits[5] = {{timeout_ms ? state->drain_fd : -1, POLLIN, 0}};
+
+    /* A pipe whose reader has gone has an error, whatever is asked for. */
+    for (size_t i = 0; i < state->from.count; i++) {
+        const channel *each = &state->from.each[i];
+        waits[2 * i + 1] = (struct pollfd){each->ends[0], POLLIN, 0};
+        waits[2 * i + 2] =
+            (struct pollfd){each->ends[0] < 0 || each->is_terminal ? -1 : each->real_fd, 0, 0};
+    }
+    if (poll(waits, 2 * state->from.count + 1, timeout_ms) <= 0)
         return false;
 
-    for (size_t i = 0; i < state->from.count; i++)
-        *passed += waits[i].revents ? pass_on(state, &state->from.each[i]) : 0;
-    *is_asked |= waits[2].revents != 0;
+    for (size_t i = 0; i < state->from.count; i++) {
+        if (waits[2 * i + 1].revents)
+            *passed += pass_on(state, &state->from.each[i]);
+        else if (waits[2 * i + 2].revents)
+            end_channel(&state->from.each[i]);
+    }
+    *is_asked |= waits[0].revents != 0;
     return true;
 }
 
@@ -107,11 +133,29 @@ static bool has_open_channel(const channels *all) {
     return all->each[0].ends[0] >= 0 || (all->count > 1 && all->each[1].ends[0] >= 0);
 }
 
+void relay_leave_to_job(void) {
+    enum { MAX_INHERITED_FD = 1024 };
+    sigset_t stops;
+
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTSTP);
+    sigaddset(&stops, SIGTTIN);
+    sigaddset(&stops, SIGTTOU);
+    sigprocmask(SIG_BLOCK, &stops, NULL);
+
+    /* Our own all close when a program is started. */
+    for (int fd = STDERR_FILENO + 1; fd < MAX_INHERITED_FD; fd++) {
+        if (fcntl(fd, F_GETFD) == 0)
+            close(fd);
+    }
+}
+
 static _Noreturn void run(channels *all, const char *console_folder, int drain_fd, int witness_fd) {
     static relaying state;
     pthread_t thread;
 
     processes_rename("job-relay");
+    relay_leave_to_job();
     channels_keep_read_ends(all);
     dup2(witness_fd, STDIN_FILENO); /* the job's input is not ours to hold open */
     if (!thread_start(&thread, witness, &witness_fd))

@@ -21,6 +21,11 @@ typedef struct {
  */
 relay relay_start(channels *all, const char *console_folder);
 
+/* For a process beside the job: lets go of the descriptors that the job inherits, such as a lock,
+ * and is not stopped with it.
+ */
+void relay_leave_to_job(void);
+
 /* Whether it has just had this signal too. It is in the job's process group, so then has the job.
  */
 bool relay_has_had(const relay *own, int signal_number);

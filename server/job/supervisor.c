@@ -5,6 +5,7 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +26,10 @@ enum {
 /* It is ignored by default, so it is harmless if it comes astray. */
 enum { STOP_REQUEST = SIGURG };
 
-static const int PASSED_ON[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+static const int PASSED_ON[] = {SIGHUP,  SIGINT,  SIGQUIT,   SIGTERM, SIGUSR1,
+                                SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU};
+
+enum { MAX_READY_MS = 1000 };
 
 /* The observer gets this long after the job, for the last points, the alerts and the verdict. */
 static const double MAX_OBSERVER_S = 120, TICK_S = 0.05;
@@ -58,6 +62,8 @@ static void block_signals(supervisor *self) {
             now.sa_handler != SIG_IGN) /* as under nohup */
             sigaddset(&self->awaited, PASSED_ON[i]);
     }
+    for (int each = SIGRTMIN; each <= SIGRTMAX; each++)
+        sigaddset(&self->awaited, each);
     sigaddset(&self->awaited, SIGCHLD);
     sigaddset(&self->awaited, SIGWINCH);
     sigaddset(&self->awaited, STOP_REQUEST);
@@ -84,9 +90,10 @@ static _Noreturn void become_job(const supervisor *self) {
 }
 
 static _Noreturn void become_observer(supervisor *self, int end_fd) {
-    supervision job = {self->job, {getppid(), {self->relaying.pid, getpid()}}, end_fd};
+    supervision job = {{getppid(), {self->relaying.pid, getpid()}}, end_fd};
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
+    relay_leave_to_job();
     channels_close(&self->output);
     relay_close(&self->relaying);
     dup2(nothing, STDIN_FILENO);
@@ -114,6 +121,14 @@ static void start_observer(supervisor *self) {
     self->family = (process_family){getpid(), {self->relaying.pid, self->observer}};
 }
 
+/* What is in the logs by then is an earlier attempt's. A large folder must not hold the job up. */
+static void wait_until_ready(const supervisor *self) {
+    struct pollfd ready = {.fd = self->end_fd, .events = POLLIN};
+
+    if (self->observer)
+        poll(&ready, 1, MAX_READY_MS);
+}
+
 static void reap(supervisor *self) {
     int status;
 
@@ -123,6 +138,8 @@ static void reap(supervisor *self) {
             self->end.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             self->end.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
             self->end.time = clock_wall_s();
+        } else if (pid == self->relaying.pid && status != 0) {
+            log_message("the relay of the job's output was killed, so the job can no longer print");
         } else if (pid == self->observer) {
             self->observer = 0;
             if (status != 0)
@@ -159,8 +176,10 @@ static void pass_on(supervisor *self, const siginfo_t *received) {
                     received->si_code != SI_USER && received->si_code != SI_QUEUE;
     bool was_for_group = relay_has_had(&self->relaying, received->si_signo) || is_typed;
 
-    if (asks_to_end(received->si_signo))
+    if (asks_to_end(received->si_signo)) {
         self->end.signal_before = received->si_signo;
+        self->end.signal_time = clock_wall_s();
+    }
     if (!was_for_group || getpgid(self->job) != getpgrp())
         kill(self->job, received->si_signo);
 }
@@ -224,7 +243,7 @@ static void finish(supervisor *self) {
     bool may_wait = take_last_output(self, &told);
     if (self->observer)
         descriptor_write(self->end_fd, buffer_span(&told));
-    descriptor_close(&self->end_fd);
+    shutdown(self->end_fd, SHUT_WR);
     buffer_free(&told);
 
     double deadline_s = clock_monotonic_s() + MAX_OBSERVER_S;
@@ -239,7 +258,9 @@ int supervisor_run(const job_plan *plan) {
     processes_adopt_orphans();
     self.output = channels_open();
     self.relaying = relay_start(&self.output, plan->console_folder);
-    self.job = fork();
+    start_observer(&self);
+    wait_until_ready(&self);
+    self.end.job = self.job = fork();
     if (self.job == 0)
         become_job(&self);
     if (self.job < 0) {
@@ -248,13 +269,20 @@ int supervisor_run(const job_plan *plan) {
     }
 
     channels_keep_terminals(&self.output);
-    start_observer(&self);
+    descriptor_write(self.end_fd, span_of("!"));
     wait_for_job(&self);
     finish(&self);
 
     if (self.end.was_stopped)
         return STATUS_STOPPED;
     return self.end.signal ? STATUS_SIGNALLED + self.end.signal : self.end.exit_code;
+}
+
+void supervisor_start_job(const supervision *job) {
+    uint8_t started;
+
+    descriptor_write(job->end_fd, span_of("!"));
+    descriptor_read(job->end_fd, &started, 1);
 }
 
 void supervisor_ask_to_stop(const supervision *job) {

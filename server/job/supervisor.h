@@ -15,7 +15,6 @@
 
 /* What the observer is given. */
 typedef struct {
-    pid_t job;
     process_family family;
     int end_fd; /* becomes readable when the job has ended, or the supervisor has gone */
 } supervision;
@@ -33,7 +32,12 @@ typedef struct {
 /* Returns the status to exit with. No thread may have been started. */
 int supervisor_run(const job_plan *plan);
 
-/* These are for the observer. The first may be called on any thread. */
+/* These are for the observer. */
+
+/* Says that it is ready, and returns once the job has started, which may have been before. */
+void supervisor_start_job(const supervision *job);
+
+/* It may be called on any thread. */
 void supervisor_ask_to_stop(const supervision *job);
 
 /* Returns false if the supervisor has gone without saying. */

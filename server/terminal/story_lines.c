@@ -235,7 +235,7 @@ static void put_left_out(screen *out, const size_t counts[FINDING_KIND_COUNT]) {
         has_any = true;
     }
     if (has_any) {
-        screen_put(out, FAINT, "; --json lists all");
+        screen_put(out, FAINT, "; check --json lists all");
         screen_end_paragraph(out, CARRY_INDENT);
     }
 }

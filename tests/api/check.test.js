@@ -43,7 +43,7 @@ test("the story gives the evidence, what broke first, when the loss did, and adv
       "  step 64  nonfinite in grads/head: 2 of 48 values non-finite",
       "  step 68  nonfinite in loss/train: NaN (was 5320); also grad_norm/fc1 and grad_norm/fc2",
       "           You could try a lower peak for the learning rate.",
-      "  not shown: exploding in 1 tag; --json lists all",
+      "  not shown: exploding in 1 tag; check --json lists all",
     ],
   });
 });
@@ -194,7 +194,7 @@ test("of 500 tags that go NaN one by one, the first and the loss are told", asyn
     "  step   1  nonfinite in w/0: NaN (was 2)  <- first",
     "  step 500  nonfinite in loss: NaN (was 2)",
     "ADVICE",
-    "  not shown: nonfinite in 498 tags; --json lists all",
+    "  not shown: nonfinite in 498 tags; check --json lists all",
   ]);
 });
 
@@ -210,7 +210,7 @@ test("earlier blips do not crowd out what went bad with the first error", async 
     "  step 51  nonfinite in loss: NaN (was 2)  <- first",
     "  step 51  nonfinite in grad: +Inf (was 3)",
     "ADVICE",
-    "  not shown: nonfinite in 20 tags; --json lists all",
+    "  not shown: nonfinite in 20 tags; check --json lists all",
   ]);
 });
 

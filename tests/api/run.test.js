@@ -20,7 +20,10 @@ import { binary, tempFolder, until } from "../support/server.js";
 import { curve, justNow } from "../support/values.js";
 
 const CONSOLE = "tailboard-console.log";
-const WAIT = "echo ready; while :; do sleep 0.05; done";
+
+/** It ends by itself in time, so that a test that fails leaves nothing behind. */
+const IDLE = "for i in $(seq 1200); do sleep 0.05; done";
+const WAIT = `echo ready; ${IDLE}`;
 
 const words = (folder, script, options = []) => [
   "run",
@@ -92,6 +95,7 @@ for (const [behaviour, script, status, expected] of [
     139,
     { kind: "killed", exit_code: 139, signal: 11 },
   ],
+  ["a status that is no signal's is a failure", "exit 150", 150, { kind: "failed", signal: null }],
   ["SIGINT interrupts", "kill -INT $$", 130, { kind: "interrupted", signal: 2 }],
 ]) {
   test(behaviour, async (t) => {
@@ -235,7 +239,7 @@ for (const [victim, status] of [
 ]) {
   test(`the job and its output go on if ${victim} is killed`, async (t) => {
     const job = await begin(t, "echo ready; read word; echo $word; exit 6");
-    const observer = await until(() => childrenOf(job.child.pid)[2]);
+    const observer = await until(() => childrenOf(job.child.pid)[1]);
     const input = job.child.stdin;
 
     // Node closes a child's input when the child ends, and here the job outlives it.
@@ -304,7 +308,7 @@ test("printed metrics are the log of a job that writes none", async (t) => {
 });
 
 test("--stop-on ends every process of the job, and those that ignore SIGTERM later", async (t) => {
-  const script = `(setsid sh -c 'trap "" TERM; echo $$ ready; exec sleep 1000' &); trap 'echo asked' TERM; ${WAIT.slice(12)}`;
+  const script = `(setsid sh -c 'trap "" TERM; echo $$ ready; exec sleep 60' &); trap 'echo asked' TERM; ${IDLE}`;
   const job = await begin(t, script, ["--stop-on", "diverged", "--grace", "0.3s"]);
   const orphan = parseInt(job.output.stdout);
 
@@ -349,4 +353,60 @@ test("a crash reaches the hook before tailboard exits, and an end only if asked 
     alerts.map((line) => JSON.parse(line).kind),
     ["crashed", "finished"],
   );
+});
+
+for (const [where, script] of Object.entries({
+  "its console": "for i in 1 2 3 4; do echo step $i loss nan; done",
+  "a table": `printf 'step,loss\\n1,2\\n2,nan\\n3,nan\\n4,nan\\n' >"$0/log.csv"`,
+})) {
+  test(`--stop-on sees NaNs that a job writes to ${where} at once`, async (t) => {
+    const folder = tempFolder(t);
+    const args = [...words(folder, `${script}; ${WAIT}`, ["--stop-on", "diverged"]), folder];
+
+    assert.equal((await run(args)).status, 1);
+  });
+}
+
+test("a job that clears its folder still has its outcome and its console", async (t) => {
+  const folder = tempFolder(t);
+  await run([
+    ...words(folder, 'echo one; sleep 0.1; rm -r "$0"; mkdir "$0"; echo two; exit 3'),
+    folder,
+  ]);
+
+  assert.equal((await outcomes(folder))["."].exit_code, 3);
+  assert.equal(readFileSync(join(folder, CONSOLE), "utf8"), "one\ntwo\n");
+});
+
+test("an exception after a Ctrl-C that was dealt with is a failure", async (t) => {
+  const job = await begin(
+    t,
+    `trap "${TRACEBACK.replaceAll('"', '\\"')} 'ValueError: bad'; exit 1" INT; ${WAIT}`,
+  );
+
+  job.child.kill("SIGINT");
+  await job.ended;
+  assertHas((await outcomes(job.folder))["."], { kind: "failed", message: "ValueError: bad" });
+});
+
+test("the output ends with the job, though what it left behind has standard error", async (t) => {
+  const folder = tempFolder(t);
+  const job = start(
+    t,
+    words(
+      folder,
+      `(for i in $(seq 1200); do [ -e ${folder}/go ] || sleep 0.05; done) >/dev/null & echo hi`,
+    ),
+  );
+
+  await once(job.child.stdout, "end");
+  assert.ok(!job.child.stderr.readableEnded);
+  writeFileSync(join(folder, "go"), "");
+  assert.equal((await job.ended).stdout, "hi\n");
+});
+
+test("output that cannot be written is told of once", (t) => {
+  const { stderr } = inShell(`${quoted(tempFolder(t), "echo a; echo b")} >/dev/full`);
+
+  assert.equal(stderr.match(/cannot write the job's output/g).length, 1);
 });

@@ -48,7 +48,7 @@ async function besideTraining(writesEvents) {
   }, 1000 / STEPS_PER_S);
 
   await sleep(1000 * SETTLE_S);
-  const [relay, , observer] = readFileSync(
+  const [relay, observer] = readFileSync(
     `/proc/${child.pid}/task/${child.pid}/children`,
     "utf8",
   ).split(" ");
