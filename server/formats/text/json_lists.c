@@ -133,15 +133,26 @@ static bool is_whole_throughout(const json_lists *kept, const kept_list *list) {
     return true;
 }
 
+/* A list that is called `steps` or `epochs` holds what one called `step` or `epoch` does. */
+static column_use use_as_axis(const column *of) {
+    if (of->use != COLUMN_COUNT)
+        return of->use;
+
+    column *singular = column_new((span){(const uint8_t *)of->name, of->name_size - 1});
+    column_use use = singular->step_rank ? singular->use : of->use;
+    free(singular);
+    return use;
+}
+
 /* Its rank is 0 if it is none. A name such as `loss/epoch` is told apart by its fractions. */
 static axis axis_of(const json_lists *kept, kept_list *list) {
     span scope = scope_of(list->of);
-    axis made = {list, NULL, {scope.data, 0}, list->of->use, list->of->step_rank, 0};
+    axis made = {list, NULL, {scope.data, 0}, use_as_axis(list->of), list->of->step_rank, 0};
 
     if (scope.size && scope.size < list->of->name_size) {
         column *rest = column_new(span_after(column_name(list->of), scope.size));
         if (rest->step_rank && (made.rank || is_whole_throughout(kept, list)))
-            made = (axis){list, NULL, scope, rest->use, rest->step_rank, 0};
+            made = (axis){list, NULL, scope, use_as_axis(rest), rest->step_rank, 0};
         free(rest);
     }
     return made;

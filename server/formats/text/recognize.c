@@ -106,7 +106,7 @@ static bool has_object_a_line(span text) {
     const uint8_t *feed = memchr(text.data, '\n', text.size);
     span rest = span_after(text, feed ? (size_t)(feed + 1 - text.data) : text.size);
 
-    return text.data[0] == '{' && feed && feed - text.data > 2 &&
+    return text.data[0] == '{' && feed && memchr(text.data, '}', (size_t)(feed - text.data)) &&
            span_starts_with(rest, span_of("{"));
 }
 
