@@ -191,7 +191,7 @@ include $(wildcard packaging/*.mk tests/*/*.mk)
 
 # The linters
 
-TIDIED := $(patsubst %.c,$(BUILD)/tidied/%,$(filter %.c,$(C_FILES)))
+TIDIED := $(patsubst %.c,$(BUILD)/tidied/%.passed,$(filter %.c,$(C_FILES)))
 
 lint-all: lint-c-format lint-shell lint-prettier lint-eslint lint-types $(TIDIED)
 
@@ -211,7 +211,7 @@ lint-eslint: web/node_modules/.installed tests/node_modules/.installed
 lint-types: web/node_modules/.installed tests/node_modules/.installed
 	$(NODE_TOOLS)/tsc -p web
 
-$(BUILD)/tidied/%: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(PROTO_SOURCES)
+$(BUILD)/tidied/%.passed: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(PROTO_SOURCES)
 	@echo "tidy    $<"
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) -Werror -O2 -c -o /dev/null $<

@@ -117,10 +117,10 @@ static void track_steps(arrivals *known, const report *latest, instant now) {
     if (is_first && !view->has_last_step && !view->was_in_first_load)
         return;
 
-    if (is_first && known->is_of_own_job && view->first_load_time == 0)
-        known->old_until_step = -INFINITY;
-    else if (is_first || known->may_be_copy)
-        known->old_until_step = has_trouble_by(latest->judged, INFINITY) ? step : -INFINITY;
+    bool is_all_news = is_first && known->is_of_own_job && view->first_load_time == 0;
+    if (is_first || known->may_be_copy)
+        known->old_until_step =
+            !is_all_news && has_trouble_by(latest->judged, INFINITY) ? step : -INFINITY;
     else if (step < known->last_step || view->restarts.count > known->restarts)
         known->old_until_step = -INFINITY;
 

@@ -42,9 +42,14 @@ static inline span span_trim(span text) {
 
 /* Where `wanted` first stands among the bytes, or NULL. */
 static inline const uint8_t *span_find(span bytes, span wanted) {
-    for (; bytes.size >= wanted.size; bytes = span_after(bytes, 1)) {
-        if (span_starts_with(bytes, wanted))
-            return bytes.data;
+    if (!wanted.size)
+        return bytes.data;
+
+    while (bytes.size >= wanted.size) {
+        const uint8_t *start = memchr(bytes.data, wanted.data[0], bytes.size - wanted.size + 1);
+        if (!start || memcmp(start, wanted.data, wanted.size) == 0)
+            return start;
+        bytes = span_after(bytes, (size_t)(start + 1 - bytes.data));
     }
     return NULL;
 }

@@ -171,7 +171,7 @@ static bool are_siblings(const run *a, const run *b) {
  */
 static run *resumed_by(const store *data, const run *each) {
     const segment *own = first_trainer_loss(each), *best = NULL;
-    size_t fewest = SIZE_MAX;
+    size_t fewest = 0;
     if (!own || !begins_midway(each, own))
         return NULL;
 
@@ -183,7 +183,8 @@ static run *resumed_by(const store *data, const run *each) {
             continue;
 
         size_t conflicts = hparams_count_conflicts(settings_of(each), settings_of(other));
-        if (conflicts < fewest || (conflicts == fewest && first->first.time > best->first.time)) {
+        if (!best || conflicts < fewest ||
+            (conflicts == fewest && first->first.time > best->first.time)) {
             best = first;
             fewest = conflicts;
         }

@@ -82,6 +82,36 @@ const tracked *folder_find(const folder *place, const char *name) {
                                                                     : NULL;
 }
 
+static void forget_own(folder *place, const tail_context *context) {
+    for (size_t i = 0; i < place->entries.count; i++)
+        tracked_free(place->entries.items[i], context);
+    list_free(&place->entries);
+    watch_stop(context->changes, &place->watching);
+    place->seen = (sighting){0};
+    place->is_stale = true;
+    place->has_events = false;
+}
+
+/* With all the folders below it, the deepest first. */
+static void forget(folder *place, const tail_context *context) {
+    LIST(folder *) all = {0};
+
+    *list_add(&all) = place;
+    for (size_t next = 0; next < all.count; next++) {
+        const entry_list *entries = &all.items[next]->entries;
+        for (size_t i = 0; i < entries->count; i++) {
+            if (entries->items[i]->inside)
+                *list_add(&all) = entries->items[i]->inside;
+        }
+    }
+    for (size_t i = all.count; i--;) {
+        forget_own(all.items[i], context);
+        if (i)
+            refusal_withdraw(&all.items[i]->refused, context);
+    }
+    list_free(&all);
+}
+
 /* A folder that was renamed must go before its new name is searched, or its runs would be news. */
 static void entry_free(tracked *item, const tail_context *context) {
     if (item->inside)
@@ -93,14 +123,6 @@ static void entries_free(entry_list *entries, const tail_context *context) {
     for (size_t i = 0; i < entries->count; i++)
         entry_free(entries->items[i], context);
     list_free(entries);
-}
-
-static void forget(folder *place, const tail_context *context) {
-    entries_free(&place->entries, context);
-    watch_stop(context->changes, &place->watching);
-    place->seen = (sighting){0};
-    place->is_stale = true;
-    place->has_events = false;
 }
 
 void folder_clear(folder *place, const tail_context *context) {

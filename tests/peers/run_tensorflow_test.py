@@ -7,8 +7,8 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 import recorded
 
-# Retrains a final layer as TensorFlow 1's example did, and logs every tenth step. The loss takes the
-# log of zero in between, so the first NaN that TensorFlow meets is in a histogram.
+# Retrains a final layer as TensorFlow 1's example did, and logs every tenth step. The loss takes
+# the log of zero in between, so the first NaN that TensorFlow meets is in a histogram.
 RETRAINING = """
     import sys
     import numpy as np

@@ -69,14 +69,7 @@ def test_retraining_with_a_log_of_zero_in_a_loop(tmp_path, bad_step):
 
     check = recorded.run(recorded.BINARY, "check", tmp_path, text=True)
     assert check.returncode == 1
-    assert check.stdout.splitlines()[1].split()[:6] == [
-        "step",
-        str(bad_step),
-        "log",
-        "2",
-        "of",
-        "96",
-    ]
+    assert f"step {bad_step}  nonfinite in log: 2 of 96 " in check.stdout.splitlines()[1]
     # A tensor that was never finite is listed first, but only as a warning.
     assert recorded.health(tmp_path)["first"]["tag"] == ("log" if bad_step else "loss")
 

@@ -179,13 +179,17 @@ def test_the_culprit_is_logged_when_the_caller_stops_at_once(tmp_path, model, mo
     assert recorded.quiet_health(tmp_path)["first"]["tag"] == "activations/fault"
 
 
-@pytest.mark.parametrize("steps", [8, 20])
-def test_gradients_that_spoil_the_weights_come_first(tmp_path, model, steps):
+# Until the loss is bad too, the logs do not say whether the step was skipped.
+@pytest.mark.parametrize(("steps", "state"), [(8, "warning"), (9, "diverged"), (20, "diverged")])
+def test_gradients_that_spoil_the_weights_come_first(tmp_path, model, steps, state):
     with Writer(tmp_path) as writer:
         watch(model, writer)
         train(model, writer, steps, spoil(model, [7], backward_value=torch.inf))
 
-    first = recorded.quiet_health(tmp_path)["first"]
+    verdict = recorded.quiet_health(tmp_path)
+    first = verdict["findings"][0]
+    assert verdict["state"] == state
+    assert verdict["first"] == (first if state == "diverged" else None)
     assert first["tag"].startswith("gradients/norm.")
     assert first["step"] == 7
     assert not recorded.histograms(tmp_path, "gradients/head.weight")[7]["has_nonfinite"]

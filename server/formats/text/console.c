@@ -67,8 +67,8 @@ static bool may_hold_facts(span line) {
         if (lex_is_digit(line.data[i]))
             return true;
     }
-    return line.size <= MAX_LABEL_BYTES || memmem(line.data, line.size, "nan", 3) ||
-           memmem(line.data, line.size, "NaN", 3) || memmem(line.data, line.size, "inf", 3);
+    return line.size <= MAX_LABEL_BYTES || span_find(line, span_of("nan")) ||
+           span_find(line, span_of("NaN")) || span_find(line, span_of("inf"));
 }
 
 static void read_drawing(console_state *state, rows *into, span line, bool is_redrawn) {

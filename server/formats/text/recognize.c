@@ -57,7 +57,7 @@ bool recognize_may_be_log(const char *file_name) {
 
 static bool has_any(span text, const char *const *words_wanted, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (memmem(text.data, text.size, words_wanted[i], strlen(words_wanted[i])))
+        if (span_find(text, span_of(words_wanted[i])))
             return true;
     }
     return false;
