@@ -13,6 +13,9 @@
 
 static const double DEFAULT_EVERY_S = 10, DEFAULT_GRACE_S = 10, READY_S = 1, FIRST_LOG_S = 300;
 
+/* Nobody watches a chart here, and the processor is the job's. */
+static const double GATHER_S = 1;
+
 /* For reading what the job wrote last. The outcome is recorded after that time in any case. */
 static const double CATCH_UP_S = 20;
 
@@ -125,8 +128,10 @@ static void observe(void *context, const supervision *job) {
 
     own->job = job;
     logs_open(&own->opened, own->chosen);
-    own->opened.reading.is_silent =
-        true; /* the terminal is the job's, and the verdict tells of damage */
+
+    /* The terminal is the job's, and the verdict tells of damage. */
+    own->opened.reading.is_silent = true;
+    own->opened.reading.gather_s = GATHER_S;
     own->opened.listener = (alert_listener){on_alert, own};
     own->opened.began = own->began;
     logs_follow_with_alerts(&own->opened, own->chosen, true);

@@ -12,7 +12,7 @@
 #include "tail/tree.h"
 
 /* A writer that flushes every point would otherwise have its file opened for each of them. */
-static const double GATHER_EVENTS_S = 0.01;
+static const double MIN_GATHER_S = 0.01;
 
 /* By default polls take at most this share of a core, within these bounds. */
 static const double POLL_SHARE = 0.005, MIN_POLL_S = 1, MAX_POLL_S = 30;
@@ -74,7 +74,7 @@ static void *follow(void *argument) {
         double wait_s = fmin(fmax(due_s - clock_monotonic_s(), 0), MAX_POLL_S);
         pthread_mutex_unlock(&follower->tree_lock);
         if (waits[1].revents)
-            clock_sleep(GATHER_EVENTS_S);
+            poll(waits, 1, (int)(1000 * fmax(follower->options->gather_s, MIN_GATHER_S)));
         int ready = poll(waits, COUNT_OF(waits), (int)ceil(wait_s * 1000));
         pthread_mutex_lock(&follower->tree_lock);
         if (ready < 0)

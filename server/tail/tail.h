@@ -13,6 +13,7 @@ typedef struct {
     bool skips_text_logs; /* all but those, and those among the paths */
     double quiet_after_s; /* a text log that has not changed for so long has ended */
     double poll_s;        /* 0 to choose by what a poll costs */
+    double gather_s;      /* how long changes may wait to be read together; 0 for a moment */
     bool polls_only;      /* do without inotify */
     bool is_once;         /* load what is there, and follow nothing */
     bool is_silent;       /* damage leaves its notice, but is not logged */
