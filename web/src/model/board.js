@@ -10,13 +10,27 @@ import { compareTags, nameMatcher } from "./names.js";
 /** @typedef {ShownRun & {tags: Tag[]}} TaggedRun */
 
 /**
+ * One curve of a chart. Its colour is its run's.
+ *
+ * @typedef {object} Line
+ * @property {ShownRun} run
+ * @property {string} tag
+ * @property {string} part As `partsOf` names it.
+ * @property {string[]} folders Those of that part.
+ * @property {number} dash The number of its pattern of dashes. 0 is a solid line.
+ * @property {string} label What tells it from its run's other lines, or "" if there is none.
+ */
+
+/**
  * @typedef {object} Chart
  * @property {string} id Shared by one tag's charts, which are zoomed and pinned together.
  * @property {string} key Unique.
- * @property {string} tag
+ * @property {string} title
+ * @property {string} tag The first, if it has several.
  * @property {Kind} kind
  * @property {string} of The name of its one run, or "" if it overlays them all.
  * @property {ShownRun[]} runs
+ * @property {Line[]} lines
  */
 
 /** @typedef {{id: string, prefix: string, charts: Chart[]}} ChartGroup */
@@ -100,7 +114,15 @@ export function parseChartId(layouts, id) {
 export function chartOf(layouts, { tag, kind }, runs) {
   const id = chartId({ tag, kind });
   const of = layouts[kind].numeric ? "" : runs[0].name;
-  return { id, key: `${id}\n${of}`, tag, kind, of, runs };
+  const lines = runs.map((run) => ({
+    run,
+    tag,
+    part: "",
+    folders: run.folders,
+    dash: 0,
+    label: "",
+  }));
+  return { id, key: `${id}\n${of}`, title: tag, tag, kind, of, runs, lines };
 }
 
 /**
@@ -117,10 +139,9 @@ export function collectCharts(layouts, runs, test) {
 
   return [...groupBy(all, ({ chart }) => chart.key).values()]
     .sort(([a], [b]) => byImportance(a.series, b.series))
-    .map((same) => ({
-      ...same[0].chart,
-      runs: [...new Set(same.map(({ chart }) => chart.runs[0]))],
-    }));
+    .map((same) =>
+      chartOf(layouts, same[0].series, [...new Set(same.map(({ chart }) => chart.runs[0]))]),
+    );
 }
 
 /**

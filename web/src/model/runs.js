@@ -135,6 +135,17 @@ export function foldRuns(runs) {
 }
 
 /**
+ * The parts of an entry that may each have logged the same tag, such as Keras's `train` and
+ * `validation`. A group's part has the folders of that part of all its members.
+ *
+ * @param {Entry} entry
+ * @returns {{name: string, folders: string[]}[]} The name is "" for the trial's own folder.
+ */
+export function partsOf({ folders }) {
+  return [{ name: "", folders }];
+}
+
+/**
  * @param {FoldedRun} run
  * @param {string} name Any text, so it must not reach the object's prototype.
  * @returns {Hparam | undefined}

@@ -8,7 +8,7 @@ import { seriesOf } from "./runs.js";
 import { isTroubled } from "./verdict.js";
 
 /** @import { Range, ScalarSeries, XAxis } from "../api/types.js" */
-/** @import { ShownRun } from "./board.js" */
+/** @import { Line, ShownRun } from "./board.js" */
 /** @import { ClipMode } from "./clip.js" */
 /** @import { Lane } from "./frame.js" */
 
@@ -26,7 +26,7 @@ import { isTroubled } from "./verdict.js";
  * @property {{runs: number, deviation: number}} [across] In a group's bucket.
  */
 
-/** @typedef {{run: ShownRun, buckets: Bucket[]}} Trace */
+/** @typedef {Pick<Line, "run"> & Partial<Line> & {buckets: Bucket[]}} Trace A line, with its points. */
 
 const MAX_LANE_ROWS = 3;
 

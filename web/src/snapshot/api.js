@@ -4,17 +4,16 @@ import { chartId } from "../model/board.js";
 import { formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
 import { equalEdges, finiteRange, rebin } from "./bins.js";
-import { fillBuckets, fitWidth } from "./buckets.js";
-import { scalarsCsv } from "./csv.js";
-import { finiteCount, inRange, joinSpans, smoothed, toStretches } from "./curves.js";
+import { finiteCount, joinSpans } from "./curves.js";
 import { openPieces } from "./pieces.js";
+import { loadCurves, scalarAnswers } from "./scalars.js";
 import { thin } from "./thin.js";
 
-/** @import { Api, PointQuery } from "../api/client.js" */
+/** @import { Api } from "../api/client.js" */
+/** @import { PointQuery } from "../api/request.js" */
 /** @import { Histogram, Kind, Range, Span, UnreadablePoint } from "../api/types.js" */
 /** @import { ReadElement } from "./pieces.js" */
 /** @import { StoredHistograms, Listing, StoredMedia } from "./types.js" */
-/** @import { StoredScalars, StoredSeries } from "./types.js" */
 
 /** @typedef {Awaited<ReturnType<typeof openPieces>>} Pieces */
 
@@ -22,9 +21,6 @@ import { thin } from "./thin.js";
  * @template T
  * @typedef {(Listing & {stored: T})[]} Loaded
  */
-
-/** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
-const EARLIEST = { step: -Infinity, relative: 0, time: 1 };
 
 /**
  * @template {{step: number}} T
@@ -38,25 +34,6 @@ function within(points, [from, to] = [-Infinity, Infinity]) {
 /** @param {Histogram | UnreadablePoint} point */
 function isBad(point) {
   return !("error" in point) && point.has_nonfinite;
-}
-
-/**
- * @param {Pieces} pieces
- * @param {PointQuery & {superseded?: true}} query
- */
-async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) {
-  /** @type {Loaded<StoredScalars>} */
-  const found = await pieces.load({ runs, tag, kind: "scalar" });
-
-  return found.flatMap(({ stored, ...listing }) => {
-    const axis = { x, range: range ?? [EARLIEST[x], Infinity], runStart: Number(stored.run_start) };
-    const curves = (superseded ? stored.superseded : stored.points)?.series ?? [];
-
-    return curves.map((curve) => {
-      const stretches = toStretches(curve);
-      return { ...listing, curve, stretches, ...inRange(stretches, axis) };
-    });
-  });
 }
 
 /** @param {Partial<StoredHistograms>} stored Of any kind. */
@@ -178,29 +155,7 @@ export async function openSnapshot(readElement) {
     // It can hold secrets, so an export has none.
     console: async () => null,
 
-    async summaries(query) {
-      /** @type {Loaded<StoredSeries>} */
-      const found = await pieces.load(query);
-      return found.flatMap(({ kind, stored }) =>
-        stored.summary.series.filter((summary) => summary.kind === kind),
-      );
-    },
-
-    async scalars(query) {
-      const curves = await loadCurves(pieces, query);
-      const width = fitWidth(curves, query.x ?? "step", query.buckets);
-
-      return curves.map((curve) => {
-        const smooth = query.smooth ? smoothed(curve.stretches, query.smooth) : undefined;
-        const buckets = fillBuckets(curve, width, smooth);
-        return { run: curve.run, tag: curve.tag, width, buckets };
-      });
-    },
-
-    async scalarsCsv(query) {
-      const text = scalarsCsv(await loadCurves(pieces, query), query.smooth);
-      return new Blob([text], { type: "text/csv" });
-    },
+    ...scalarAnswers(pieces),
 
     async histograms(query) {
       const { kind, range, steps, bins, values } = query;

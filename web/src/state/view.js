@@ -16,12 +16,25 @@ import { MAX_SHOWN } from "../model/slots.js";
  * @property {string} group
  * @property {string} search On tags.
  * @property {XAxis} x
+ * @property {string} xtag A rising tag that stands in for the steps on the x axis.
+ * @property {"linear" | "log"} xscale
  * @property {"linear" | "log"} y
+ * @property {Map<string, "linear" | "log">} scale Where a chart's differs from `y`, by chart id.
+ * @property {Map<string, Range>} range Of the y axis, by chart id.
+ * @property {"deviation" | "error" | "range"} band Around a group's mean.
+ * @property {Map<string, string>} colour Six hexadecimal digits, by the name of a run or group.
  * @property {ClipMode} clip
  * @property {number} smooth
  * @property {"heat" | "bands"} histograms
  * @property {string} layers The run whose layers are shown.
  * @property {string} sort
+ * @property {string} rank The metric that the table ranks by.
+ * @property {string} rank_at Where along each run that is read.
+ * @property {"differing" | "all"} hparams Those that the table shows.
+ * @property {string[]} diff The two runs whose settings are set side by side.
+ * @property {"markdown" | "raw"} text
+ * @property {string[]} chart The ids of the charts of several tags that the user has made.
+ * @property {string[]} opened The ids of the groups of charts that start folded, and are not.
  * @property {string[]} pin Chart ids.
  * @property {string[]} closed The ids of folded groups of charts.
  * @property {string[]} report The trials whose reports the user has opened or closed.
@@ -66,14 +79,14 @@ function finiteNumber(written) {
 }
 
 /**
- * Entries are written as VALUE:ID.
+ * Entries are written as VALUE:NAME.
  *
  * @template T
  * @param {(written: string) => T | null} readValue
  * @param {(value: T) => string} writeValue
  * @returns {Parameter<Map<string, T>>}
  */
-function perChart(readValue, writeValue) {
+function perName(readValue, writeValue) {
   return {
     read(all) {
       const map = new Map();
@@ -114,7 +127,13 @@ const PARAMETERS = {
   group: text,
   search: text,
   x: choice("step", "relative", "time"),
+  xtag: text,
+  xscale: choice("linear", "log"),
   y: choice("linear", "log"),
+  scale: perName((name) => (name === "linear" || name === "log" ? name : null), String),
+  range: perName(readRange, (range) => range.join("..")),
+  band: choice("deviation", "error", "range"),
+  colour: perName((digits) => (/^[\da-f]{6}$/i.test(digits) ? digits : null), String),
   clip: choice("extremes", "outliers", "off"),
   smooth: {
     read: ([first]) => Math.min(Math.max(finiteNumber(first) ?? 0, 0), MAX_SMOOTH),
@@ -123,11 +142,18 @@ const PARAMETERS = {
   histograms: choice("heat", "bands"),
   layers: text,
   sort: text,
+  rank: text,
+  rank_at: text,
+  hparams: choice("differing", "all"),
+  diff: texts,
+  text: choice("markdown", "raw"),
+  chart: texts,
+  opened: texts,
   pin: texts,
   closed: texts,
   report: texts,
-  zoom: perChart(readRange, (range) => range.join("..")),
-  step: perChart(finiteNumber, String),
+  zoom: perName(readRange, (range) => range.join("..")),
+  step: perName(finiteNumber, String),
   open: text,
   of: text,
   at: {

@@ -1,7 +1,7 @@
 // What the page says when the server wants a token, with a place to give it.
 
 import { useState } from "preact/hooks";
-import { presentToken } from "../../api/client.js";
+import { presentToken } from "../../api/token.js";
 
 export function Locked() {
   const [token, setToken] = useState("");

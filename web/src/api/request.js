@@ -1,0 +1,109 @@
+// Asks the server, in batches where a question names many runs.
+
+import { inBatches } from "./batches.js";
+
+/** @import { Range, Status, XAxis } from "./types.js" */
+
+/** @typedef {Record<string, string | number | boolean | string[] | undefined>} Query */
+
+/**
+ * @typedef {object} PointQuery
+ * @property {string[]} runs As many as need be.
+ * @property {string} [tag] Every tag if left out.
+ * @property {XAxis} [x]
+ * @property {Range} [range] On `x`.
+ */
+
+/** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
+const EARLIEST = { step: undefined, relative: 0, time: 1 };
+
+/** @type {Record<string, string>} The routes whose reply does not call its list "series". */
+const LIST_KEYS = { tags: "tags", layers: "runs" };
+
+/**
+ * @param {string} route
+ * @param {Query} query
+ */
+export function urlOf(route, query) {
+  const params = new URLSearchParams();
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values ?? []].flat()) {
+      params.append(name, String(value));
+    }
+  }
+  return `api/${route}?${params}`;
+}
+
+/** The server wants a token, and the browser has no cookie with the right one. */
+export class LockedError extends Error {}
+
+/** @param {Response} response */
+export function checked(response) {
+  if (response.status === 401) {
+    throw new LockedError("The server needs a token.");
+  }
+  if (!response.ok) {
+    throw new Error(`The server answered with status ${response.status}.`);
+  }
+  return response;
+}
+
+/**
+ * The list under `key` in a route's reply, without waiting for the first load. A run or tag can
+ * vanish between hearing of it and asking for it, so "not found" is an empty list.
+ *
+ * @template T
+ * @param {string} route
+ * @param {string} key
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<T[]>} Each entry has the reply's other fields too, such as `width`.
+ */
+export async function list(route, key, query, signal) {
+  const response = await fetch(urlOf(route, { ...query, partial: true }), { signal });
+  if (response.status === 404) {
+    return [];
+  }
+
+  const { [key]: entries, ...shared } = await checked(response).json();
+  return entries.map((/** @type {T} */ entry) => ({ ...shared, ...entry }));
+}
+
+/**
+ * A query for each batch of the runs.
+ *
+ * @param {PointQuery} points
+ * @param {Query} more
+ * @returns {Query[]}
+ */
+export function queriesFor({ runs, tag, x, range }, more) {
+  const from = range?.[0] ?? EARLIEST[x ?? "step"];
+  const batches = inBatches(runs);
+
+  // One batch of many may lack the tag, which is an error for a name but not for a pattern.
+  const which = batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "\\$&") } : { tag };
+  return batches.map((run) => ({ run, ...which, x, from, to: range?.[1], ...more }));
+}
+
+/**
+ * Batches go one after another, so that a sweep leaves connections for the other charts.
+ *
+ * @template T
+ * @param {string} route
+ * @param {Query[]} queries
+ * @param {AbortSignal} signal
+ * @returns {Promise<T[]>}
+ */
+export async function listAll(route, queries, signal) {
+  /** @type {T[][]} */
+  const lists = [];
+  for (const query of queries) {
+    lists.push(await list(route, LIST_KEYS[route] ?? "series", query, signal));
+  }
+  return lists.flat();
+}
+
+/** @returns {Promise<Status>} */
+export async function status() {
+  return checked(await fetch("api/status")).json();
+}
