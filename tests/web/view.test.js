@@ -16,12 +16,25 @@ test("a view survives a URL, whatever its names hold", () => {
     group: "name:(.+)_seed\\d",
     search: "loss|acc",
     x: "time",
+    xtag: "train/tokens",
+    xscale: "log",
     y: "log",
+    scale: new Map([["scalar:a", "linear"]]),
+    range: new Map([["scalar:a", [-1e-9, 2.5]]]),
+    band: "error",
+    colour: new Map([["lr = 0.1: a", "00aaFF"]]),
     clip: "off",
     smooth: 0.95,
     histograms: "bands",
     layers: "a/train",
     sort: "-last:a/b",
+    rank: "val/mAP",
+    rank_at: "best",
+    hparams: "all",
+    diff: ["a", "b&c"],
+    text: "raw",
+    chart: ["scalar:a\nb"],
+    opened: ["scalars:time"],
     pin: ["scalar:a"],
     closed: ["scalars:", "histograms:a/b"],
     report: ["."],
@@ -44,5 +57,6 @@ test("malformed parts are left out", () => {
   const view = parseView(`#zoom=9..1:a&zoom=x&zoom=1..${endless}:b&run=a&run=a&what=%`);
   assert.equal(view.zoom.size, 0);
   assert.deepEqual(view.run, ["a", null]);
+  assert.deepEqual(parseView("#scale=up:a&range=2..2:a&colour=red:a&band=wide"), parseView(""));
   assert.deepEqual(parseView("#x=y&smooth=-1&at=x&step=:a&tab=constructor"), parseView(""));
 });

@@ -1,7 +1,15 @@
 // Fetches for a component while it is mounted, and again as its data changes.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { createPacer } from "../state/pacer.js";
+
+/**
+ * @template T
+ * @typedef {object} Answer
+ * @property {T} [data] The last that came.
+ * @property {boolean} [stale] Whether `data` answers an older question than the one now asked.
+ * @property {Error} [error] Why the last try at this question failed. It is being tried again.
+ */
 
 /**
  * A new `question` is the user's doing, so it is asked at once and the old one is dropped. A new
@@ -11,10 +19,11 @@ import { createPacer } from "../state/pacer.js";
  * @param {(signal: AbortSignal) => Promise<T>} load
  * @param {unknown} question Compared as JSON, as is `version`.
  * @param {unknown} version
- * @returns {{data?: T, error?: Error}}
+ * @returns {Answer<T>}
  */
 export function useQuery(load, question, version) {
-  const [result, setResult] = useState(/** @type {{data?: T, error?: Error}} */ ({}));
+  const [answer, setAnswer] = useState(/** @type {{to: string, data: T} | null} */ (null));
+  const [failure, setFailure] = useState(/** @type {{of: string, error: Error} | null} */ (null));
   const pacer = useRef(/** @type {ReturnType<typeof createPacer> | null} */ (null));
   const latestLoad = useRef(load);
   latestLoad.current = load;
@@ -27,9 +36,10 @@ export function useQuery(load, question, version) {
       async () => {
         const data = await latestLoad.current(abort.signal);
         abort.signal.throwIfAborted();
-        setResult({ data });
+        setAnswer({ to: questionKey, data });
+        setFailure(null);
       },
-      (error) => setResult(({ data }) => ({ data, error })),
+      (error) => setFailure({ of: questionKey, error }),
     );
     pacer.current = current;
 
@@ -41,5 +51,7 @@ export function useQuery(load, question, version) {
 
   useLayoutEffect(() => pacer.current?.request(), [questionKey, JSON.stringify(version)]);
 
-  return result;
+  const stale = answer !== null && answer.to !== questionKey;
+  const error = failure?.of === questionKey ? failure.error : undefined;
+  return useMemo(() => ({ data: answer?.data, stale, error }), [answer, stale, error]);
 }
