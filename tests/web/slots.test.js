@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chooseRuns, keep, MAX_SHOWN, show, slotStyle } from "../../web/src/model/slots.js";
+import { chooseRuns, keep, MAX_SHOWN, show, slotsOfTrials } from "../../web/src/model/slots.js";
 
 const run = (name, facts) => ({ name, state: "ok", active: false, first_time: 0, ...facts });
 const many = (length) => Array.from({ length }, (_, i) => run(`run${i}`, { first_time: i }));
@@ -13,20 +13,19 @@ test("hiding a run frees its slot and moves no other", () => {
   assert.deepEqual(show(slots, ["c", "d", "e"]), ["a", "d", "c", "e"]);
 });
 
-test("no more runs are drawn than there are distinct lines", () => {
+test("no more runs are drawn than there are colours", () => {
   const names = many(100).map(({ name }) => name);
-  const styles = show([], names).map((_, slot) => JSON.stringify(slotStyle(slot)));
-  assert.equal(styles.length, MAX_SHOWN);
-  assert.equal(new Set(styles).size, MAX_SHOWN);
+  assert.equal(show([], names).length, MAX_SHOWN);
 });
 
 test("a new run that sorts first takes a new colour", () => {
   assert.deepEqual(chooseRuns(["b", "c"], [run("a"), run("b"), run("c")]), ["b", "c", "a"]);
 });
 
-test("subfolders come after their parents", () => {
-  const runs = ["a", "a/hparams", "b"].map((name) => run(name));
-  assert.deepEqual(chooseRuns([], runs), ["a", "b", "a/hparams"]);
+test("the folders that a link names stand for their trials", () => {
+  const trials = ["a", "b"].map((name) => ({ name, folders: [`${name}/train`, `${name}/val`] }));
+  const slots = slotsOfTrials(["a/train", "a/val", null, "b/val", "gone"], trials);
+  assert.deepEqual(slots, ["a", null, null, "b", "gone"]);
 });
 
 test("of 5,000 runs, the active, diverged and newest are chosen", () => {

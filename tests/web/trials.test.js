@@ -10,6 +10,7 @@ function run(name, facts = {}) {
     name,
     trial: name,
     folders: [name],
+    restarts: [],
     progress: { eta_seconds: null },
     ...quiet,
     ...facts,

@@ -1,6 +1,7 @@
 // The theme's colours for canvases, which cannot use the style sheet's variables themselves.
 
-import { COLOURS } from "../model/slots.js";
+import { useLayoutEffect } from "preact/hooks";
+import { MAX_SHOWN } from "../model/slots.js";
 import { createStore } from "../state/store.js";
 import { theme } from "../state/theme.js";
 import { useStore } from "./services.js";
@@ -18,7 +19,7 @@ function readPalette() {
     grid: read("--grid"),
     surface: read("--surface"),
     bad: read("--diverged"),
-    runs: Array.from({ length: COLOURS }, (_, i) => read(`--run-${i}`)),
+    runs: Array.from({ length: MAX_SHOWN }, (_, i) => read(`--run-${i}`)),
   };
 }
 
@@ -28,4 +29,23 @@ theme.subscribe(() => palette.update(readPalette()));
 
 export function usePalette() {
   return useStore(palette);
+}
+
+/**
+ * Puts the colours that the user chose in place of the theme's.
+ *
+ * @param {(string | undefined)[]} colours Six hexadecimal digits, by slot.
+ */
+export function useChosenColours(colours) {
+  useLayoutEffect(() => {
+    const { style } = document.documentElement;
+    for (let slot = 0; slot < MAX_SHOWN; slot++) {
+      style.setProperty(`--run-${slot}`, colours[slot] ? `#${colours[slot]}` : null);
+    }
+
+    const next = readPalette();
+    if (String(next.runs) !== String(palette.get().runs)) {
+      palette.update(next);
+    }
+  }, [colours.join().replace(/,+$/, "")]);
 }

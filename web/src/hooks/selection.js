@@ -1,29 +1,30 @@
-// The runs or groups that are drawn, and their tags.
+// The trials or groups that are drawn, and their tags.
 
 import { useMemo, useRef } from "preact/hooks";
-import { chooseRuns, keep } from "../model/slots.js";
-import { filterRuns, foldRuns, groupNamer, groupRuns } from "../model/runs.js";
-import { gatherTrials } from "../model/trials.js";
+import { chooseRuns, keep, slotsOfTrials } from "../model/slots.js";
+import { filterRuns, foldRuns, groupNamer, groupRuns, partsOf, runsOf } from "../model/runs.js";
+import { gatherTrials, withoutBystanders } from "../model/trials.js";
+import { useChosenColours } from "./palette.js";
 import { useQuery } from "./query.js";
 import { useServices, useView } from "./services.js";
 
 /** @import { Tag } from "../api/types.js" */
 /** @import { ShownRun, TaggedRun } from "../model/board.js" */
 /** @import { Slots } from "../model/slots.js" */
-/** @import { Entry, FoldedRun } from "../model/runs.js" */
+/** @import { Entry, FoldedRun, Part } from "../model/runs.js" */
 /** @import { Trial } from "../model/trials.js" */
 /** @import { Feed } from "../state/feed.js" */
 
 /**
  * @typedef {object} Selection
  * @property {FoldedRun[]} runs All of them.
- * @property {Trial[]} trials
+ * @property {Trial[]} trials Those that the verdict counts.
  * @property {boolean} grouped
- * @property {Entry[]} entries What there is to choose from: the runs, or their groups.
+ * @property {Entry[]} entries What there is to choose from: the trials, or their groups.
  * @property {Entry[]} listed Those that pass the filter.
  * @property {Slots} slots The user's choice, or else the page's.
  * @property {ShownRun[]} shown
- * @property {Map<string, number>} slotOf Each drawn run's slot, or that of its group.
+ * @property {Map<string, number>} slotOf By the name of each drawn run: its trial's or group's slot.
  */
 
 /**
@@ -35,21 +36,23 @@ export function useSelection({ runs: byName, status }) {
   const loading = Boolean(status?.loading);
   const previous = useRef(/** @type {Slots} */ ([]));
   const runs = useMemo(() => foldRuns([...byName.values()]), [byName]);
-  const trials = useMemo(() => gatherTrials(runs), [runs]);
+  const all = useMemo(() => gatherTrials(runs), [runs]);
+  const trials = useMemo(() => withoutBystanders(all), [all]);
 
   const lists = useMemo(() => {
-    const passing = filterRuns(runs, view.filter);
+    const passing = filterRuns(all, view.filter);
     const nameOf = groupNamer(view.group);
     const groups = nameOf && groupRuns(passing, nameOf);
-    return { grouped: groups !== null, entries: groups ?? runs, listed: groups ?? passing };
-  }, [runs, view.filter, view.group]);
+    return { grouped: groups !== null, entries: groups ?? all, listed: groups ?? passing };
+  }, [all, view.filter, view.group]);
 
-  return useMemo(() => {
+  const selection = useMemo(() => {
     /** @type {Entry[]} */
     const entries = lists.entries;
     const names = new Set(entries.map((entry) => entry.name));
-    const slots = view.run
-      ? keep(view.run, (name) => loading || names.has(name))
+    const chosen = view.run && (lists.grouped ? view.run : slotsOfTrials(view.run, all));
+    const slots = chosen
+      ? keep(chosen, (name) => loading || names.has(name))
       : chooseRuns(previous.current, lists.listed);
 
     // The order in which runs load is chance, and must not decide their colours.
@@ -59,14 +62,17 @@ export function useSelection({ runs: byName, status }) {
       .filter((entry) => slots.includes(entry.name))
       .map((entry) => ({ ...entry, slot: slots.indexOf(entry.name) }));
     const slotOf = new Map(
-      shown.flatMap((entry) => (entry.members ?? [entry]).map(({ name }) => [name, entry.slot])),
+      shown.flatMap((entry) => runsOf(entry).map(({ name }) => [name, entry.slot])),
     );
     return { runs, trials, ...lists, slots, shown, slotOf };
   }, [view.run, lists, loading]);
+
+  useChosenColours(selection.slots.map((name) => view.colour.get(name ?? "")));
+  return selection;
 }
 
 /**
- * Adds each run's tags, asking only about the runs that changed.
+ * Adds the tags of each entry and of its parts, asking only about the entries that changed.
  *
  * @param {ShownRun[]} runs
  */
@@ -76,15 +82,32 @@ export function useTaggedRuns(runs) {
 
   /**
    * @param {AbortSignal} signal
-   * @returns {Promise<TaggedRun[]>}
+   * @returns {Promise<(TaggedRun & {parts: (Part & {tags: Tag[]})[]})[]>}
    */
   async function load(signal) {
-    const keys = runs.map(({ stamp, folders }) => JSON.stringify([stamp, folders]));
-    const tags = await Promise.all(
-      runs.map((run, i) => known.current.get(keys[i]) ?? api.tags(run.folders, signal)),
+    const before = known.current;
+    const now = new Map();
+
+    /** @type {(stamp: number, part: Part) => Promise<Part & {tags: Tag[]}>} */
+    async function withTags(stamp, part) {
+      const key = JSON.stringify([stamp, part.folders]);
+      const tags = before.get(key) ?? (await api.tags(part.folders, signal));
+      now.set(key, tags);
+      return { ...part, tags };
+    }
+
+    const tagged = await Promise.all(
+      runs.map(async (run) => {
+        const parts = await Promise.all(partsOf(run).map((part) => withTags(run.stamp, part)));
+        return {
+          ...run,
+          parts,
+          tags: parts.length > 1 ? parts.flatMap(({ tags }) => tags) : parts[0].tags,
+        };
+      }),
     );
-    known.current = new Map(keys.map((key, i) => [key, tags[i]]));
-    return runs.map((run, i) => ({ ...run, tags: tags[i] }));
+    known.current = now;
+    return tagged;
   }
 
   return useQuery(

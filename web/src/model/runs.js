@@ -13,8 +13,21 @@ import { extentOf } from "./numbers.js";
  * @typedef {Run & {stamp: number}} LiveRun
  */
 
-/** @typedef {LiveRun & {folders: string[]}} FoldedRun A run, with its `add_hparams` subfolders. */
-/** @typedef {FoldedRun & {members?: FoldedRun[]}} Entry A run, or a group with its members. */
+/**
+ * A run with its `add_hparams` subfolders. `part` is what it is to its trial, such as "validation".
+ *
+ * @typedef {LiveRun & {folders: string[], part: string}} FoldedRun
+ */
+
+/** @typedef {FoldedRun & {runs: FoldedRun[]}} Trial One training. With one run, it has that name. */
+
+/**
+ * What is drawn: a trial, a group of trials, or the one run that a report leads to.
+ *
+ * @typedef {FoldedRun & {runs?: FoldedRun[], members?: Trial[]}} Entry
+ */
+
+/** @typedef {{name: string, folders: string[]}} Part */
 
 /** What `add_hparams` calls its subfolder unless told otherwise. */
 const TIMESTAMP_FOLDER = /(^|\/)\d{9,}\.\d+$/;
@@ -42,7 +55,8 @@ const WORST_FIRST = ["diverged", "warning", "ok"];
 /**
  * What several runs come to together.
  *
- * @param {(LiveRun & {folders?: string[]})[]} runs
+ * @param {FoldedRun[]} runs
+ * @returns {FoldedRun}
  */
 export function combine(runs) {
   const latest = (/** @type {"stamp" | "last_time" | "last_step"} */ field) =>
@@ -51,14 +65,17 @@ export function combine(runs) {
 
   return {
     ...runs[0],
-    folders: runs.flatMap((run) => run.folders ?? run.name),
+    folders: runs.flatMap((run) => run.folders),
     state: WORST_FIRST.find((state) => runs.some((run) => run.state === state)) ?? "ok",
     findings: runs.flatMap((run) => run.findings),
     notes: runs.flatMap((run) => run.notes),
+    notices: runs.flatMap((run) => run.notices),
+    first: runs.find((run) => run.first)?.first ?? null,
     active: runs.some((run) => run.active),
     machine_only: runs.every((run) => run.machine_only),
     stamp: latest("stamp") ?? 0,
     outcome: runs.find((run) => run.last_time === lastTime && run.outcome)?.outcome ?? null,
+    first_time: extentOf(runs.flatMap((run) => run.first_time ?? []))?.[0] ?? null,
     last_time: lastTime,
     last_step: latest("last_step"),
   };
@@ -102,13 +119,25 @@ function holdsResults({ name, hparams, last_step }) {
 }
 
 /**
+ * A run's path below its trial's folder. A resume in a new folder lies beside that one, and stands
+ * in for it.
+ *
+ * @param {Run} run
+ */
+function partName({ name, trial }) {
+  const depth = trial.replace(ROOT, "").split("/").filter(Boolean).length;
+  return name === trial ? "" : name.replace(ROOT, "").split("/").slice(depth).join("/");
+}
+
+/**
  * Folds each subfolder of results into the run above it, if the server gives both one trial. A
  * trial's other runs, such as Keras's `train` and `validation`, stay lines of their own.
  *
- * @param {LiveRun[]} runs
+ * @param {LiveRun[]} unfolded
  * @returns {FoldedRun[]}
  */
-export function foldRuns(runs) {
+export function foldRuns(unfolded) {
+  const runs = unfolded.map((run) => ({ ...run, folders: [run.name], part: partName(run) }));
   const byParent = groupBy(runs.filter(holdsResults), parentName);
 
   /** @type {Set<string>} */
@@ -120,18 +149,18 @@ export function foldRuns(runs) {
     // Below a run with no points, a single step may be the first epoch of `train` and `validation`.
     const begun = run.last_step === null && !TIMESTAMP_FOLDER.test(children[0]?.name ?? "");
     if (children.length === 0 || begun) {
-      return { ...run, folders: [run.name] };
+      return run;
     }
 
     children.forEach((child) => folded.add(child.name));
-    const parts = [run, ...children.reverse()];
-    return {
-      ...combine(parts),
-      first: parts.find((part) => part.first)?.first ?? null,
-      notices: parts.flatMap((part) => part.notices),
-    };
+    return combine([run, ...children.reverse()]);
   });
   return all.filter((run) => !folded.has(run.name));
+}
+
+/** @param {Entry} entry */
+export function runsOf(entry) {
+  return (entry.members ?? [entry]).flatMap((member) => member.runs ?? [member]);
 }
 
 /**
@@ -139,10 +168,13 @@ export function foldRuns(runs) {
  * `validation`. A group's part has the folders of that part of all its members.
  *
  * @param {Entry} entry
- * @returns {{name: string, folders: string[]}[]} The name is "" for the trial's own folder.
+ * @returns {Part[]} First the trial's own folder, whose name is "", and then that of training.
  */
-export function partsOf({ folders }) {
-  return [{ name: "", folders }];
+export function partsOf(entry) {
+  const rank = (/** @type {Part} */ { name }) => (name === "" ? 0 : /train/i.test(name) ? 1 : 2);
+  return [...groupBy(runsOf(entry), (run) => run.part)]
+    .map(([name, runs]) => ({ name, folders: runs.flatMap((run) => run.folders) }))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 /**
@@ -185,7 +217,8 @@ function termTest(term) {
 /**
  * The runs that pass every word of a filter: part of a name, or a test such as `lr>0.01`.
  *
- * @param {FoldedRun[]} runs
+ * @template {FoldedRun} T
+ * @param {T[]} runs
  * @param {string} filter
  */
 export function filterRuns(runs, filter) {
@@ -218,7 +251,7 @@ export function groupNamer(grouping) {
 }
 
 /**
- * @param {FoldedRun[]} runs
+ * @param {Trial[]} runs
  * @param {(run: FoldedRun) => string} nameOf
  * @returns {Entry[]}
  */
@@ -229,6 +262,7 @@ export function groupRuns(runs, nameOf) {
       ...combine(members),
       name,
       members,
+      runs: undefined,
       outcome: null,
       restarts: [],
       progress: NO_PROGRESS,
@@ -245,4 +279,20 @@ export function groupRuns(runs, nameOf) {
  */
 export function seriesOf(byRun, { folders }) {
   return folders.map((folder) => byRun.get(folder)).find(Boolean);
+}
+
+/**
+ * What one part of a trial has logged of a tag, oldest first. That is one series, unless the trial
+ * was resumed in a new folder.
+ *
+ * @template T
+ * @param {Map<string, T>} byRun
+ * @param {Entry} trial
+ * @param {string} part
+ */
+export function seriesOfPart(byRun, trial, part) {
+  return runsOf(trial)
+    .filter((run) => run.part === part)
+    .sort((a, b) => (a.first_time ?? 0) - (b.first_time ?? 0))
+    .flatMap((run) => seriesOf(byRun, run) ?? []);
 }

@@ -1,20 +1,18 @@
-// Which runs are drawn. Each sits in a numbered slot that fixes its colour and dashes, and keeps
-// that slot while others come and go.
+// Which runs are drawn. Each sits in a numbered slot that fixes its colour, and keeps that slot
+// while others come and go.
 
 /** @import { Run } from "../api/types.js" */
 
 /** @typedef {(string | null)[]} Slots A run's name, or null for a free slot. */
 
+export const MAX_SHOWN = 24;
+
+/** So many of the colours are easy to tell apart. */
 export const COLOURS = 8;
-
-/** Past the first round of colours, lines differ by their dashes. */
-const DASHES = [[], [6, 3], [1.5, 3]];
-
-export const MAX_SHOWN = COLOURS * DASHES.length;
 
 /** @param {number} slot */
 export function slotStyle(slot) {
-  return { colour: slot % COLOURS, dash: DASHES[Math.floor(slot / COLOURS)] };
+  return { colour: slot, dash: [] };
 }
 
 /**
@@ -47,6 +45,20 @@ export function keep(slots, test) {
 }
 
 /**
+ * A link may name folders. Each then stands for its trial, which takes the first of their slots.
+ *
+ * @param {Slots} slots
+ * @param {{name: string, folders: string[]}[]} trials
+ * @returns {Slots}
+ */
+export function slotsOfTrials(slots, trials) {
+  const names = slots.map(
+    (name) => trials.find(({ folders }) => name && folders.includes(name))?.name ?? name,
+  );
+  return names.map((name, slot) => (names.indexOf(name) === slot ? name : null));
+}
+
+/**
  * By start time, not last write, or live runs would keep trading places.
  *
  * @param {Run} a
@@ -61,7 +73,7 @@ function byInterest(a, b) {
 }
 
 /**
- * The page's own choice: every run if they fit, else one round of colours' worth, active runs
+ * The page's own choice: every run if they fit, else a few, active runs
  * first, then diverged ones, then the newest.
  *
  * @param {Slots} previous
@@ -72,12 +84,7 @@ export function chooseRuns(previous, runs) {
     runs.length <= MAX_SHOWN ? runs : [...runs].sort(byInterest).slice(0, COLOURS),
   );
 
-  // Subfolders, such as those of add_scalars, come last so that their parents get solid lines.
-  const names = runs
-    .filter((run) => wanted.has(run))
-    .map((run) => run.name)
-    .sort((a, b) => a.split("/").length - b.split("/").length);
-
+  const names = runs.filter((run) => wanted.has(run)).map((run) => run.name);
   const kept = keep(previous, (name) => names.includes(name));
   return show(kept, names);
 }

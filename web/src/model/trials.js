@@ -9,7 +9,7 @@ import { isCrash, toneOf } from "./verdict.js";
 
 /** @typedef {Finding & {run: FoldedRun}} Placed A finding or note, with the run that has its tag. */
 
-/** @typedef {FoldedRun & {runs: FoldedRun[]}} Trial One training. With one run, it has that name. */
+/** @typedef {import("./runs.js").Trial} Trial */
 
 /**
  * @typedef {object} Story
@@ -30,25 +30,34 @@ export function isBystander({ machine_only, outcome, findings }) {
 }
 
 /**
+ * @template {FoldedRun} T
+ * @param {T[]} runs
+ * @returns {T[]} All of them, if none is a training.
+ */
+export function withoutBystanders(runs) {
+  const trainings = runs.filter((run) => !isBystander(run));
+  return trainings.length > 0 ? trainings : runs;
+}
+
+/**
  * @param {FoldedRun[]} runs
- * @returns {Trial[]}
+ * @returns {Trial[]} Folders that have only a job's record too.
  */
 export function gatherTrials(runs) {
-  const trainings = runs.filter((run) => !isBystander(run));
+  return [...groupBy(runs, (run) => run.trial)].map(([name, members]) => {
+    if (members.length === 1) {
+      return { ...members[0], runs: members };
+    }
 
-  return [...groupBy(trainings.length > 0 ? trainings : runs, (run) => run.trial)].map(
-    ([name, members]) => {
-      if (members.length === 1) {
-        return { ...members[0], runs: members };
-      }
-
-      // The runs may count steps differently, so one of them speaks for the progress of all.
-      const { progress, last_step, restarts } =
-        members.find((run) => run.progress.eta_seconds !== null) ??
-        members.reduce((a, b) => ((b.last_step ?? -1) > (a.last_step ?? -1) ? b : a));
-      return { ...combine(members), name, runs: members, progress, last_step, restarts };
-    },
-  );
+    // The runs may count steps differently, so one of them speaks for the progress of all.
+    const logs = withoutBystanders(members);
+    const { progress, last_step } =
+      logs.find((run) => run.progress.eta_seconds !== null) ??
+      logs.reduce((a, b) => ((b.last_step ?? -1) > (a.last_step ?? -1) ? b : a));
+    const { restarts } = logs.reduce((a, b) => (b.restarts.length > a.restarts.length ? b : a));
+    const { folders, stamp } = combine(members);
+    return { ...combine(logs), name, runs: members, folders, stamp, progress, last_step, restarts };
+  });
 }
 
 /**

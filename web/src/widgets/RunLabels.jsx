@@ -2,9 +2,10 @@
 
 import { useNow } from "../hooks/clock.js";
 import { useServices } from "../hooks/services.js";
+import { dashPattern } from "../model/dashes.js";
 import { formatCount } from "../model/format.js";
-import { runLabel, splitName } from "../model/names.js";
-import { slotStyle } from "../model/slots.js";
+import { labelOf } from "../model/labels.js";
+import { splitName } from "../model/names.js";
 import { describeActivity, describeProgress, TONE_MEANINGS, toneOf } from "../model/verdict.js";
 
 /** @import { Entry } from "../model/runs.js" */
@@ -27,14 +28,14 @@ export const STATE_GLYPHS = {
 
 /** @param {number} slot */
 export function slotColour(slot) {
-  return `var(--run-${slotStyle(slot).colour})`;
+  return `var(--run-${slot})`;
 }
 
-/** @param {{slot: number}} props */
-export function Swatch({ slot }) {
+/** @param {{slot: number, dash?: number}} props `dash` is as a chart's line has it. */
+export function Swatch({ slot, dash = 0 }) {
   return (
     <svg class="swatch" viewBox="0 0 15 4" aria-hidden="true" style={{ color: slotColour(slot) }}>
-      <path d="M0 2h15" stroke-dasharray={slotStyle(slot).dash.join(" ")} />
+      <path d="M0 2h15" stroke-dasharray={dashPattern(dash).join(" ")} />
     </svg>
   );
 }
@@ -97,12 +98,12 @@ export function Progress({ run, brief = false }) {
 /**
  * A name that loses its middle when it is too long, since runs and tags differ at either end.
  *
- * @param {{text: string, tail: number}} props
+ * @param {{text: string, whole?: string, tail: number}} props
  */
-function Name({ text, tail }) {
+function Name({ text, whole = text, tail }) {
   const [start, end] = splitName(text, tail);
   return (
-    <span class="name" title={text}>
+    <span class="name" title={whole}>
       <span class="clip">{start}</span>
       {end && <span>{end}</span>}
     </span>
@@ -111,8 +112,8 @@ function Name({ text, tail }) {
 
 /** @param {{name: string}} props */
 export function RunName({ name }) {
-  const { status } = useServices().feed.get();
-  return <Name text={runLabel(name, status?.logdirs ?? [])} tail={TAIL.run} />;
+  const label = labelOf(useServices().feed.get(), name);
+  return <Name text={label} whole={name === "." ? label : name} tail={TAIL.run} />;
 }
 
 /** @param {{path: string}} props A tag or a folder. */
