@@ -3,6 +3,7 @@
 /** @typedef {(value: number, digits?: number) => string} ValueFormat */
 
 const VALUE_DIGITS = 5;
+const DOUBLE_DIGITS = 15;
 const PLAIN_FROM = 1e-3;
 const PLAIN_BELOW = 1e6;
 
@@ -59,6 +60,24 @@ export function formatValue(value, digits = VALUE_DIGITS) {
 }
 
 /**
+ * With every digit that was logged: 12345.68, 1234567. Most logs hold 32-bit floats, which get the
+ * fewest digits that tell them from their neighbours.
+ *
+ * @param {number} value
+ */
+export function formatExact(value) {
+  if (Number.isSafeInteger(value)) {
+    return value % PLAIN_BELOW === 0 ? formatValue(value, DOUBLE_DIGITS) : String(value);
+  }
+
+  let digits = 1;
+  while (digits < DOUBLE_DIGITS && Math.fround(Number(value.toPrecision(digits))) !== value) {
+    digits++;
+  }
+  return formatValue(value, digits);
+}
+
+/**
  * @param {number} bytes
  * @param {number} [digits]
  */
@@ -84,6 +103,16 @@ export function formatInteger(value) {
 export function formatRound(value) {
   const [size, suffix] = MAGNITUDES.find(([least]) => Math.abs(value) >= least) ?? [];
   return size && value % (size / 100) === 0 ? `${value / size}${suffix}` : formatInteger(value);
+}
+
+/**
+ * Whole numbers in one style, for an axis: all short, or else all in full.
+ *
+ * @param {number[]} values
+ */
+export function formatRounds(values) {
+  const short = values.map(formatRound);
+  return short.some((text) => text.includes(",")) ? values.map(formatInteger) : short;
 }
 
 /**
