@@ -42,7 +42,7 @@ static const route routes[] = {
     {"/api/runs", route_runs, LISTS, ALL_KINDS, READS_RUNS},
     {"/api/layers", route_layers, LISTS, ALL_KINDS, READS_RUNS},
     {"/api/console", route_console, TAKES_PARTIAL | TAKES_NAMES, ALL_KINDS, READS_RUNS},
-    {"/api/tags", route_tags, LISTS, ALL_KINDS, READS_SERIES},
+    {"/api/tags", route_tags, LISTS | TAKES_TOP, ALL_KINDS, READS_SERIES},
     {"/api/series", route_series, POINTS, ALL_KINDS, READS_SERIES},
     {"/api/nonfinite", route_nonfinite, POINTS, ALL_KINDS, READS_SERIES},
     {"/api/scalars", route_scalars, POINTS | TAKES_CURVES, OWN_KINDS, READS_SERIES},

@@ -39,6 +39,7 @@ reply route_status(const api *from, const query *asked) {
 
 static void add_tag(json *to, const api *from, const tag_view *each) {
     tag_meaning meaning = role_of(&from->judging->roles, each->tag->text, each->kind);
+    bool is_metric = meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE;
 
     json_open_object(to, NULL);
     json_add_text(to, "tag", each->tag->text);
@@ -47,11 +48,17 @@ static void add_tag(json *to, const api *from, const tag_view *each) {
     json_add_text(to, "role", role_name(meaning.role));
     json_add_text(to, "split", split_name(meaning.split));
     json_add_text(to, "better", direction_name(meaning.better));
+    json_add_text(to, "scope", is_metric ? loss_part_name(meaning.part) : NULL);
+    json_add_bool(to, "game", meaning.is_game);
+    json_add_count(to, "points", each->points);
+    json_add_step(to, "last_step", each->last_step);
     json_close_object(to);
 }
 
 reply route_tags(const api *from, const query *asked) {
-    tag_view_list tags = view_tags(from->data, &asked->which);
+    size_t left_out = 0;
+    tag_view_list tags =
+        view_top_tags(from->data, &asked->which, asked->top ? asked->top : SIZE_MAX, &left_out);
     reply answer;
     json to = reply_open_object(&answer);
 
@@ -59,6 +66,8 @@ reply route_tags(const api *from, const query *asked) {
     for (size_t i = 0; i < tags.count; i++)
         add_tag(&to, from, &tags.items[i]);
     json_close_array(&to);
+    if (asked->top)
+        json_add_count(&to, "left_out", left_out);
     tag_views_free(&tags);
     return reply_close_object(&answer);
 }

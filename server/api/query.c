@@ -28,6 +28,7 @@ typedef enum {
     P_HIGH,
     P_FAIL,
     P_ID,
+    P_TOP,
     P_PARTIAL,
     PARAMETER_COUNT
 } parameter_id;
@@ -58,6 +59,7 @@ static const struct {
     [P_HIGH] = {"high", TAKES_BINS, "a finite number"},
     [P_FAIL] = {"fail", TAKES_FAIL, "true or false"},
     [P_ID] = {"id", TAKES_ID, NULL},
+    [P_TOP] = {"top", TAKES_TOP, "a whole number from 1 up"},
     [P_PARTIAL] = {"partial", TAKES_PARTIAL, "true or false"},
 };
 
@@ -159,6 +161,8 @@ static bool apply(query *parsed, parameter_id id, const char *value) {
         return parse_count(value, 0, INT64_MAX, &parsed->which.limit);
     case P_OFFSET:
         return parse_count(value, 0, INT64_MAX, &parsed->which.offset);
+    case P_TOP:
+        return parse_count(value, 1, INT64_MAX, &parsed->top);
     case P_FAIL:
         return parse_flag(value, &parsed->fail);
     case P_PARTIAL:

@@ -20,6 +20,8 @@ enum {
     /* TensorBoard's rules: any other parameter is ignored, and so is a repeated one. */
     TAKES_ANYTHING = 1 << 9,
     TAKES_ONE_SERIES = 1 << 10, /* with that: run and tag, which it needs, and format */
+
+    TAKES_TOP = 1 << 11,
 };
 
 /* How to present the points of each series. A count of 0 means that it was not asked for. */
@@ -37,6 +39,7 @@ typedef struct {
     point_options points;
     bool partial, fail;
     const char *id;
+    size_t top; /* 0 if it was not asked for */
 } query;
 
 /* Returns false, with a message that names the parameter in `problem`. Free the query either way.

@@ -351,54 +351,102 @@ void run_views_free(run_view_list *views) {
 
 typedef struct {
     label *tag;
-    size_t runs[KIND_COUNT];
+    tag_view kinds[KIND_COUNT]; /* their tags are not set */
 } tag_count;
 
-static void count_tags(store *data, const selection *which, map *counts) {
-    size_t run_index = 0;
-
-    pthread_mutex_lock(&data->lock);
-    for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
-        size_t index = 0;
-        for (const series *each; (each = next_series(owner, which, &index));) {
-            tag_count *count = map_get(counts, span_of(each->tag->text));
-            if (!count) {
-                count = must_zalloc(1, sizeof *count);
-                count->tag = label_retain(each->tag);
-                map_put(counts, span_of(count->tag->text), count);
-            }
-            count->runs[each->kind]++;
-        }
+static void count_series(map *counts, const series *each) {
+    tag_count *count = map_get(counts, span_of(each->tag->text));
+    if (!count) {
+        count = must_zalloc(1, sizeof *count);
+        count->tag = label_retain(each->tag);
+        map_put(counts, span_of(count->tag->text), count);
     }
-    pthread_mutex_unlock(&data->lock);
+
+    tag_view *sum = &count->kinds[each->kind];
+    uint64_t points = 0;
+    if (sum->runs++ == 0)
+        sum->last_step = INT64_MIN;
+
+    for (size_t i = 0; i < each->segments.count; i++) {
+        const segment *part = each->segments.items[i];
+        for (size_t c = 0; c < part->chunks.count; c++)
+            points += chunk_count(part->chunks.items[c]);
+        if (part->high_step > sum->last_step)
+            sum->last_step = part->high_step;
+    }
+    if (points > sum->points)
+        sum->points = points;
+}
+
+typedef enum { TIER_UNNUMBERED, TIER_METRIC, TIER_OTHER, TIER_COUNT } tag_tier;
+
+/* A run has many thousands of tags only by numbering them: by layer, say, or by class. */
+static tag_tier tier_of(series *each) {
+    if (!strpbrk(each->tag->text, "0123456789"))
+        return TIER_UNNUMBERED;
+
+    tag_role role = series_meaning(each).role;
+    return role == ROLE_LOSS || role == ROLE_SCORE ? TIER_METRIC : TIER_OTHER;
+}
+
+/* Returns how many series it left out. */
+static size_t count_run(map *counts, run *owner, const selection *which, size_t top) {
+    series_list tiers[TIER_COUNT] = {0};
+    size_t index = 0, seen = 0;
+
+    while (next_series(owner, which, &index)) {
+        series *each = owner->series.items[index - 1];
+        series_list *tier = &tiers[owner->series.count > top ? tier_of(each) : TIER_OTHER];
+        *list_add(tier) = each;
+    }
+    for (tag_tier tier = 0; tier < TIER_COUNT; tier++) {
+        for (size_t i = 0; i < tiers[tier].count && seen + i < top; i++)
+            count_series(counts, tiers[tier].items[i]);
+        seen += tiers[tier].count;
+        list_free(&tiers[tier]);
+    }
+    return seen > top ? seen - top : 0;
 }
 
 static int compare_tag_counts(const void *left, const void *right) {
-    return strcmp(((const tag_count *)left)->tag->text, ((const tag_count *)right)->tag->text);
+    return strcmp((*(tag_count *const *)left)->tag->text, (*(tag_count *const *)right)->tag->text);
 }
 
-tag_view_list view_tags(store *data, const selection *which) {
+tag_view_list view_top_tags(store *data, const selection *which, size_t top, size_t *left_out) {
     map counts = {0};
-    LIST(tag_count) sorted = {0};
-    size_t position = 0, seen = 0;
+    LIST(tag_count *) sorted = {0};
+    size_t run_index = 0, position = 0, seen = 0;
 
-    count_tags(data, which, &counts);
-    for (tag_count *count; (count = map_next(&counts, &position)); free(count))
-        *list_add(&sorted) = *count;
+    pthread_mutex_lock(&data->lock);
+    for (run *owner; (owner = next_run(data, &which->runs, &run_index));)
+        *left_out += count_run(&counts, owner, which, top);
+    pthread_mutex_unlock(&data->lock);
+
+    for (tag_count *count; (count = map_next(&counts, &position));)
+        *list_add(&sorted) = count;
     map_free(&counts);
     list_sort(&sorted, compare_tag_counts);
 
     tag_view_list views = {0};
     for (size_t i = 0; i < sorted.count; i++) {
-        const tag_count *count = &sorted.items[i];
+        tag_count *count = sorted.items[i];
         for (sample_kind kind = 0; kind < KIND_COUNT; kind++) {
-            if (count->runs[kind] && selection_on_page(which, &seen))
-                *list_add(&views) = (tag_view){label_retain(count->tag), kind, count->runs[kind]};
+            tag_view view = count->kinds[kind];
+            if (view.runs && selection_on_page(which, &seen)) {
+                view.tag = label_retain(count->tag);
+                view.kind = kind;
+                *list_add(&views) = view;
+            }
         }
         label_release(count->tag);
+        free(count);
     }
     list_free(&sorted);
     return views;
+}
+
+tag_view_list view_tags(store *data, const selection *which) {
+    return view_top_tags(data, which, SIZE_MAX, &(size_t){0});
 }
 
 void tag_views_free(tag_view_list *views) {

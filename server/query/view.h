@@ -78,6 +78,8 @@ typedef struct {
     label *tag;
     sample_kind kind;
     size_t runs;
+    uint64_t points;   /* the most that one of those has, superseded or not */
+    int64_t last_step; /* the highest that any has */
 } tag_view;
 
 typedef LIST(tag_view) tag_view_list;
@@ -99,6 +101,11 @@ void run_view_free(run_view *view);
 void run_views_free(run_view_list *views);
 
 tag_view_list view_tags(store *data, const selection *which);
+
+/* Only `top` series of each run: those with no digit in their tags, then the other losses and
+ * scores, then the rest. Adds the number of series that this leaves out to `*left_out`.
+ */
+tag_view_list view_top_tags(store *data, const selection *which, size_t top, size_t *left_out);
 void tag_views_free(tag_view_list *views);
 
 /* The job that wrote a run, or is writing it. */

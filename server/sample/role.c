@@ -243,3 +243,8 @@ const char *direction_name(direction better) {
     static const char *const names[] = {NULL, "lower", "higher"};
     return names[better];
 }
+
+const char *loss_part_name(loss_part part) {
+    static const char *const names[] = {"total", "term", "auxiliary"};
+    return names[part];
+}

@@ -76,4 +76,6 @@ const char *role_name(tag_role role);
 const char *split_name(data_split split);
 const char *direction_name(direction better);
 
+const char *loss_part_name(loss_part part);
+
 #endif

@@ -84,21 +84,34 @@ test("hyperparameters fill their run, and are no series", async (t) => {
 test("tags are listed once, with their kind, their role and how many runs have them", async (t) => {
   const server = await serveLogs(t, SWEEP);
 
-  assert.deepEqual(await server.list("tags"), [
-    { tag: "loss/train", kind: "scalar", runs: 3, role: "loss", split: "train", better: "lower" },
-    {
-      tag: "loss/val",
-      kind: "scalar",
-      runs: 1,
-      role: "loss",
-      split: "validation",
-      better: "lower",
-    },
-    { tag: "lr", kind: "scalar", runs: 1, role: "learning_rate", split: null, better: null },
-    { tag: "notes", kind: "text", runs: 1, role: null, split: null, better: null },
-    { tag: "weights", kind: "tensor", runs: 1, role: "weight", split: null, better: null },
+  const tags = await server.list("tags");
+
+  assert.equal(
+    Object.keys(tags[0]).join(" "),
+    "tag kind runs role split better scope game points last_step",
+  );
+  assert.deepEqual(tags.map(Object.values), [
+    ["loss/train", "scalar", 3, "loss", "train", "lower", "total", false, 2, 1],
+    ["loss/val", "scalar", 1, "loss", "validation", "lower", "total", false, 1, 0],
+    ["lr", "scalar", 1, "learning_rate", null, null, null, false, 1, 0],
+    ["notes", "text", 1, null, null, null, null, false, 1, 0],
+    ["weights", "tensor", 1, "weight", null, null, null, false, 1, 0],
   ]);
   assertHas(await server.one("tags?run_glob=sweep/*&tag=loss/train"), { runs: 2 });
+});
+
+test("the top tags of a run are those with no number, and then its losses and scores", async (t) => {
+  const tags = ["a/1", "a/2", "lr", "top1"];
+  const server = await serveLogs(t, { ".": tags.map((tag) => curve(tag, [1])) });
+
+  for (const [top, wanted] of [
+    [1, ["lr"]],
+    [3, ["a/1", "lr", "top1"]],
+    [9, tags],
+  ]) {
+    const reply = await server.get(`tags?top=${top}`);
+    assert.deepEqual([column(reply.tags, "tag"), reply.left_out], [wanted, 4 - wanted.length]);
+  }
 });
 
 test("a series' figures are over its finite values, and count the others", async (t) => {

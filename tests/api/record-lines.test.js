@@ -120,9 +120,10 @@ test("a bad line is reported by its number and skipped whole, and the rest is ke
     assert.match(messages[index], new RegExp(`^tailboard: line ${index + 3}: .*; skipped$`));
     assert.match(messages[index], expected);
   });
-  assert.deepEqual(await listOf(result.logs, "tags"), [
-    { tag: "a", kind: "scalar", runs: 1, role: null, split: null, better: null },
-  ]);
+  assert.deepEqual(
+    (await listOf(result.logs, "tags")).map(({ tag, kind }) => [tag, kind]),
+    [["a", "scalar"]],
+  );
   assert.deepEqual((await scalarsOf(result.logs)).a.flat(), [0, 1, 1, 2]);
 });
 

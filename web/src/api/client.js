@@ -40,10 +40,11 @@ export const httpApi = {
   /**
    * @param {string[]} runs
    * @param {AbortSignal} signal
+   * @param {number} [top] The most tags wanted of each run, if it has more.
    * @returns {Promise<Tag[]>} A tag may come more than once.
    */
-  tags(runs, signal) {
-    return listAll("tags", queriesFor({ runs }, {}), signal);
+  tags(runs, signal, top) {
+    return listAll("tags", queriesFor({ runs }, { top }), signal);
   },
 
   /**
