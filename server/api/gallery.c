@@ -81,9 +81,12 @@ contents *gallery_read(gallery *self, json *to) {
 
     if (status == CONTENTS_NO_MEMORY) {
         buffer_fail(to->out);
-    } else if (status == CONTENTS_GONE) {
+    } else if (status != CONTENTS_READ) {
         gallery_open_item(self, to);
-        json_add_text(to, "error", "the event file has changed or gone since it was read");
+        json_add_text(to, "error",
+                      status == CONTENTS_MALFORMED
+                          ? self->reader.read.fault
+                          : "the event file has changed or gone since it was read");
         json_close_object(to);
     }
     return status == CONTENTS_READ ? &self->reader.read : NULL;

@@ -1,32 +1,17 @@
 /* /api/images lists images without reading them, and /api/image gives one's bytes. */
-#include <inttypes.h>
-
-#include "api/gallery.h"
+#include "api/attachments.h"
 #include "api/routes.h"
-#include "base/memory.h"
-#include "base/text.h"
 
-/* An image's id is this, which names its point, and then its sample's number. It holds no path,
- * and stays the same while the run grows or is resumed.
- */
-static void put_id_prefix(buffer *out, const point *at, const payload *place) {
-    buffer_printf(out, "%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-", (uint64_t)at->step,
-                  load_u64(&at->time), place->offset, place->index);
-}
+/* SVG is not among them, since it can hold a script. */
+static const file_signature SIGNATURES[] = {{"\x89PNG\r\n\x1a\n", "image/png"},
+                                            {"\xff\xd8\xff", "image/jpeg"},
+                                            {"GIF87a", "image/gif"},
+                                            {"GIF89a", "image/gif"},
+                                            {"RIFF????WEBP", "image/webp"},
+                                            {"BM?????????????000", "image/bmp"},
+                                            {0}};
 
-static void add_url(json *to, const gallery *self, uint64_t index) {
-    buffer url = {0};
-
-    buffer_puts(&url, "api/image?run=");
-    text_append_url_escaped(&url, self->list.view->run->text);
-    buffer_puts(&url, "&tag=");
-    text_append_url_escaped(&url, self->list.view->tag->text);
-    buffer_puts(&url, "&id=");
-    put_id_prefix(&url, self->at, self->place);
-    buffer_printf(&url, "%" PRIu64, index);
-    json_add_text(to, "url", buffer_text(&url));
-    buffer_free(&url);
-}
+static const attachment_kind IMAGES = {"image", "/api/images", SIGNATURES};
 
 static bool write_images(listing *list, json *to) {
     gallery *self = (gallery *)list;
@@ -38,7 +23,7 @@ static bool write_images(listing *list, json *to) {
         json_add_count(to, "sample", index);
         json_add_count(to, "width", self->place->width);
         json_add_count(to, "height", self->place->height);
-        add_url(to, self, index);
+        attachment_add_url(&IMAGES, to, self, index);
         json_close_object(to);
     }
     return true;
@@ -49,92 +34,6 @@ reply route_images(const api *from, const query *asked) {
     return listing_answer(&layout, from, asked);
 }
 
-/* A "?" in the signature stands for any byte, and a "0" for a zero. */
-static bool has_signature(span bytes, const char *signature) {
-    for (size_t i = 0; signature[i]; i++) {
-        uint8_t expected = signature[i] == '0' ? 0 : (uint8_t)signature[i];
-        if (i == bytes.size || (expected != '?' && bytes.data[i] != expected))
-            return false;
-    }
-    return true;
-}
-
-/* Anything else, such as SVG with a script in it, goes out as bytes that no browser runs. */
-static const char *image_type(span bytes) {
-    static const struct {
-        const char *signature, *type;
-    } types[] = {{"\x89PNG\r\n\x1a\n", "image/png"},
-                 {"\xff\xd8\xff", "image/jpeg"},
-                 {"GIF87a", "image/gif"},
-                 {"GIF89a", "image/gif"},
-                 {"RIFF????WEBP", "image/webp"},
-                 {"BM?????????????000", "image/bmp"}};
-
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (has_signature(bytes, types[i].signature))
-            return types[i].type;
-    }
-    return "application/octet-stream";
-}
-
-/* Leaves the scan at the point's chunk, and gives its index there and the sample's number. */
-static bool find_point(scan *walk, const series_view *view, const char *id, size_t *index,
-                       int64_t *sample_index) {
-    point_filter filter = filter_all();
-    buffer prefix = {0};
-    bool is_found = false;
-
-    filter.min_step = filter.max_step = (int64_t)strtoull(id, NULL, 16);
-    for (int superseded = 0; superseded <= 1 && !is_found; superseded++) {
-        filter.superseded = superseded;
-        scan_start(walk, view, &filter, NO_SMOOTHING);
-        while (!is_found && scan_next_points(walk)) {
-            for (size_t i = 0; i < walk->count && !is_found; i++) {
-                prefix.size = 0;
-                put_id_prefix(&prefix, &walk->points[i], &walk->payloads[i]);
-                is_found = span_starts_with(span_of(id), buffer_span(&prefix)) &&
-                           number_parse_int(id + prefix.size, sample_index);
-                *index = i;
-            }
-        }
-    }
-    buffer_free(&prefix);
-    return is_found;
-}
-
-static bool read_image(reply *answer, const series_view *view, const char *id) {
-    scan *walk = scan_new();
-    contents_reader reader = {0};
-    contents_status status = CONTENTS_GONE;
-    size_t index;
-    int64_t sample_index = 0;
-
-    if (find_point(walk, view, id, &index, &sample_index))
-        status = contents_read(&reader, walk, index);
-    if (status == CONTENTS_READ && (uint64_t)sample_index >= reader.read.part_count)
-        status = CONTENTS_GONE;
-
-    if (status == CONTENTS_READ) {
-        span encoded = reader.read.parts[sample_index];
-        *answer = reply_new(image_type(encoded), NULL);
-        buffer_append(&answer->body, encoded.data, encoded.size);
-    } else if (status == CONTENTS_NO_MEMORY) {
-        *answer = reply_no_memory();
-    }
-    contents_reader_free(&reader);
-    free(walk);
-    return status != CONTENTS_GONE;
-}
-
 reply route_image(const api *from, const query *asked) {
-    if (!asked->id || asked->which.runs.names.count != 1 || asked->which.tags.names.count != 1)
-        return reply_error(STATUS_BAD_REQUEST, "/api/image needs one \"run\", one \"tag\" and an "
-                                               "\"id\"; use a url that /api/images gives");
-
-    series_view_list views = view_series(from->data, &asked->which);
-    reply answer;
-    if (!views.count || !read_image(&answer, &views.items[0], asked->id))
-        answer = reply_error(STATUS_NOT_FOUND, "no image has the id \"%s\"", asked->id);
-    series_views_free(&views);
-    return answer;
+    return attachment_answer(&IMAGES, from, asked);
 }

@@ -11,10 +11,14 @@ route_handler route_runs, route_health;                /* runs.c */
 route_handler route_layers;
 route_handler route_console;
 route_handler route_series;
+route_handler route_steps;
 route_handler route_scalars;
 route_handler route_histograms;
 route_handler route_texts;
 route_handler route_images, route_image; /* images.c */
+route_handler route_audio, route_clip;   /* audio.c */
+route_handler route_pr_curves;
+route_handler route_layouts;
 route_handler route_nonfinite;
 route_handler route_events;
 route_handler route_metrics;

@@ -60,7 +60,7 @@ static bool write_statistics(listing *self, json *to) {
     json_add_figure(to, "nan", sum.nan);
     json_add_figure(to, "pos_inf", sum.pos_inf);
     json_add_figure(to, "neg_inf", sum.neg_inf);
-    if (self->view->kind == KIND_OTHER && self->view->detail)
+    if (kind_has_payload(self->view->kind) && self->view->detail)
         json_add_text(to, "detail", self->view->detail->text);
     return false;
 }

@@ -48,9 +48,9 @@ void pieces_write_json(output *out, const char *kind, size_t index, const buffer
     buffer_free(&packed);
 }
 
-void pieces_write_image(output *out, size_t index, const reply *image) {
-    if (image->status == STATUS_OK)
-        write_element(out, "image", index, image->content_type, buffer_span(&image->body));
+void pieces_write_file(output *out, size_t index, const reply *file) {
+    if (file->status == STATUS_OK)
+        write_element(out, "file", index, file->content_type, buffer_span(&file->body));
     else
-        write_element(out, "image", index, NULL, span_of(""));
+        write_element(out, "file", index, NULL, span_of(""));
 }

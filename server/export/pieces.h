@@ -11,9 +11,9 @@
 /* Writes the element `KIND-NUMBER`, with the JSON gzipped. */
 void pieces_write_json(output *out, const char *kind, size_t index, const buffer *text);
 
-/* Writes the element `image-NUMBER`, with a reply of /api/image as a data URL. It is empty if that
+/* Writes the element `file-NUMBER`, with an image or a clip as a data URL. It is empty if the reply
  * is an error.
  */
-void pieces_write_image(output *out, size_t index, const reply *image);
+void pieces_write_file(output *out, size_t index, const reply *file);
 
 #endif

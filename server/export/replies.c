@@ -59,9 +59,11 @@ void replies_visit_files(const api *from, reply *list,
     bool is_whole = tree != NULL;
 
     for (const cJSON *item = files ? files->child : NULL; item && is_whole; item = item->next) {
-        reply file =
-            replies_ask(from, cJSON_GetStringValue(cJSON_GetObjectItem(item, "url")), NULL);
+        const char *url = cJSON_GetStringValue(cJSON_GetObjectItem(item, "url"));
+        if (!url)
+            continue;
 
+        reply file = replies_ask(from, url, NULL);
         is_whole = file.status != STATUS_SERVER_ERROR;
         visit(context, &file);
         reply_free(&file);

@@ -20,7 +20,7 @@ typedef struct {
     const api *from;
     buffer piece; /* the array of entries that is being filled, one for each series */
     json to;      /* into that */
-    size_t piece_count, image_count;
+    size_t piece_count, file_count;
     size_t entry_count; /* in this piece */
 } snapshot;
 
@@ -57,17 +57,17 @@ static void add_histogram_extremes(snapshot *self, const planned_series *series)
     }
 }
 
-static void write_image(void *context, const reply *image) {
+static void write_file(void *context, const reply *file) {
     snapshot *self = context;
-    pieces_write_image(self->out, self->image_count++, image);
+    pieces_write_file(self->out, self->file_count++, file);
 }
 
 static void add_gallery(snapshot *self, const planned_series *series) {
     reply list = replies_ask_gallery(self->from, series->view, series->steps);
 
     if (kind_traits_of(series->pool)->has_files) {
-        json_add_count(&self->to, "first_image", self->image_count);
-        replies_visit_files(self->from, &list, write_image, self);
+        json_add_count(&self->to, "first_file", self->file_count);
+        replies_visit_files(self->from, &list, write_file, self);
     }
     replies_add(&self->to, "points", list);
     if (series->pool == KIND_HISTOGRAM && series->steps)

@@ -1,4 +1,4 @@
-/* Reads back what the store left in the logs: histograms, tensors, text and images. */
+/* Reads back what the store left in the logs: the contents of all that is no scalar. */
 #ifndef FORMATS_CONTENTS_H
 #define FORMATS_CONTENTS_H
 

@@ -43,9 +43,14 @@ typedef struct {
 
 typedef enum {
     CONTENTS_READ,
-    CONTENTS_GONE, /* the file has changed or gone since the point was read */
+    CONTENTS_GONE,      /* the file has changed or gone since the point was read */
+    CONTENTS_MALFORMED, /* the writer logged something that is not of its kind; see `fault` */
     CONTENTS_NO_MEMORY,
 } contents_status;
+
+static inline contents_status contents_read_if(bool has_memory) {
+    return has_memory ? CONTENTS_READ : CONTENTS_NO_MEMORY;
+}
 
 typedef struct {
     /* Whether a file of this name is one of the format's. NULL if the contents decide. */

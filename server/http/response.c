@@ -9,7 +9,7 @@ enum { MIN_GZIP_BYTES = 1024 };
 /* It leaves framing free: notebooks show the page in a frame, and no click on it changes data. */
 static const char CONTENT_POLICY[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-    "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'";
+    "img-src 'self' data: blob:; media-src 'self' blob:; base-uri 'none'; form-action 'none'";
 
 void response_add_header(response *out, const char *name, const char *value) {
     *list_add(&out->headers) = (header){name, must_strdup(value)};

@@ -25,7 +25,7 @@ typedef struct {
     /* See sink_declare_kind and sink_borrow_kind. */
     sample_kind declared; /* or KIND_UNKNOWN */
     bool lends_kind, has_borrowed;
-    char *detail; /* for a format to keep what it says of a KIND_OTHER; freed with the tag */
+    char *detail; /* for a format to keep its samples' detail in; freed with the tag */
 } tag_state;
 
 typedef struct {

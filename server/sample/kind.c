@@ -8,6 +8,9 @@ static const kind_traits KINDS[KIND_COUNT] = {
     [KIND_TENSOR] = {"tensor", "/api/histograms", .is_numeric = true},
     [KIND_TEXT] = {"text", "/api/texts", .export_budget = 8e6, .sizes_vary = true},
     [KIND_IMAGE] = {"image", "/api/images", .export_budget = 16e6, .has_files = true},
+    [KIND_AUDIO] = {"audio", "/api/audio", .export_budget = 16e6, .has_files = true},
+    [KIND_PR_CURVE] = {"pr_curve", "/api/pr_curves", .export_budget = 8e6},
+    [KIND_LAYOUT] = {"layout", "/api/layouts", .export_budget = 1e6},
     [KIND_OTHER] = {"other", .route = NULL},
 };
 

@@ -10,6 +10,9 @@ typedef enum {
     KIND_TENSOR,
     KIND_TEXT,
     KIND_IMAGE,
+    KIND_AUDIO,
+    KIND_PR_CURVE,
+    KIND_LAYOUT,
     KIND_OTHER,
     KIND_COUNT,
     KIND_UNKNOWN = KIND_COUNT

@@ -5,8 +5,10 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "sample/chart_layout.h"
 #include "sample/histogram.h"
 #include "sample/kind.h"
+#include "sample/pr_curve.h"
 #include "sample/tally.h"
 
 typedef struct {
@@ -17,7 +19,9 @@ typedef struct {
     uint32_t width; /* of images */
     uint32_t height;
 
-    /* Borrowed. It says what an `other` is, or that TensorBoard would not show this scalar. */
+    /* Borrowed. It says what an `other`, a clip, a curve or a layout was logged as, or that
+     * TensorBoard would not show this scalar.
+     */
     const char *detail;
 } sample;
 
@@ -42,11 +46,16 @@ typedef struct {
 
     /* Borrowed: the strings of a text, or the files of a kind that has those. */
     const span *parts;
+    const span *labels; /* one for each part, or NULL */
     size_t part_count;
 
     /* Borrowed: the sizes of the table that a text's strings form. */
     const int64_t *shape;
     size_t rank;
+
+    pr_curve curve;
+    chart_layout charts;
+    const char *fault; /* static: what is wrong with contents that are malformed */
 } contents;
 
 #endif

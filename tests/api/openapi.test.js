@@ -12,7 +12,7 @@ import { histogram, scalar, summaryRecord } from "../support/events.js";
 import { NO_POLL, serve, serveLogs } from "../support/logs.js";
 import { fixture, tempFolder, until } from "../support/server.js";
 import { atStep, curve, floats, hparams, image, justNow } from "../support/values.js";
-import { strings, text } from "../support/values.js";
+import { audio, chartLayout, prCurve, strings, text, wav } from "../support/values.js";
 import { subscribe } from "../support/wire.js";
 
 const source = (path) => readFileSync(new URL(`../../server/api/${path}`, import.meta.url), "utf8");
@@ -24,6 +24,15 @@ const ODD_VALUES = [
   histogram("h", { min: -Infinity, max: NaN, limits: [1], counts: [Infinity], num: NaN }),
   strings("table", ["a", "b"]),
   image("picture", "no image at all"),
+  audio("speech", wav(4)),
+  audio("speech", ""),
+  prCurve("pr", [
+    [2, NaN],
+    [1, 0],
+  ]),
+  chartLayout([
+    { title: "a", charts: [{ title: "b", margins: [{ value: "x", lower: "", upper: "" }] }] },
+  ]),
 ];
 
 /** What real writers seldom log. */
@@ -46,14 +55,25 @@ const ODD_LOGS = {
   tuned: atStep(0, hparams({ lr: 0.1, name: "adam", amp: true, clip: Infinity })),
 };
 
-const POINT_ROUTES = ["series", "scalars", "histograms", "texts", "images", "nonfinite"];
+const POINT_ROUTES = [
+  "series",
+  "scalars",
+  "histograms",
+  "texts",
+  "images",
+  "nonfinite",
+  "steps",
+  "audio",
+  "pr_curves",
+  "layouts",
+];
 const ROUTES = [
   ...["status", "runs", "tags", "layers", "health", "health?fail=true", "openapi.json"],
   ...POINT_ROUTES.flatMap((route) => [`${route}?last=9`, `${route}?split=true&superseded=true`]),
   ...["series", "series?last=0", "histograms?bins=3&steps=3", "scalars?smooth=0.5&last=20"],
   ...["scalars?buckets=9&smooth=0.5", "scalars?buckets=3&x=time", "scalars?buckets=1&limit=0"],
   ...["scalars?format=csv&last=1", "scalars?format=csv&smooth=0.5&last=1"],
-  ...["runs?run=nobody", "series?limit=x", "image", "events?x=1"],
+  ...["tags?top=1", "runs?run=nobody", "series?limit=x", "image", "clip", "events?x=1"],
 ];
 
 function resolve(item) {

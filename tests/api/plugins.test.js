@@ -26,7 +26,7 @@ function everyKind(step, isNamed) {
     step,
     histogramRows("h", ROWS, { plugin: named("histograms") }),
     strings("i", ["4", "3", "GIF89a"], { plugin: named("images") }),
-    floatsFor(named("pr_curves"), "p", [1, NaN]),
+    floatsFor(named("mesh"), "p", [1, NaN]),
     floatsFor(named("scalars"), "s", [1], []),
     strings("t", ["words"], { plugin: named("text") }),
   );

@@ -172,10 +172,9 @@ test("a short value list repeats its last value, and a missing one means zeros",
 test("what holds no numbers is listed as other, with what it is", async (t) => {
   const content = Float32Array.of(1, 2);
   const others = [
-    [/audio/, (tag) => Buffer.concat([field.bytes(1, tag), field.bytes(6, field.float(1, 8000))])],
     [/resource/, (tag) => tensorOf(tag, { dtype: RESOURCE })],
     [/variant/, (tag) => tensorOf(tag, { dtype: VARIANT })],
-    [/pr_curves/, (tag) => tensor(tag, { dtype: DTYPE.float32, content, plugin: "pr_curves" })],
+    [/mesh/, (tag) => tensor(tag, { dtype: DTYPE.float32, content, plugin: "mesh" })],
     [/unknown element type/, (tag) => tensor(tag, { dtype: 77, content })],
     [/shape/, (tag) => tensor(tag, { dtype: DTYPE.float32, content, shape: [3] })],
     [/shape/, (tag) => tensor(tag, { dtype: DTYPE.float32, content, shape: [-1] })],

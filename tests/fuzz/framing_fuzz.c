@@ -39,6 +39,10 @@ static const char *const ROUTES[] = {
     "/api/histograms?bins=2&steps=3",
     "/api/texts",
     "/api/images",
+    "/api/audio",
+    "/api/pr_curves",
+    "/api/layouts",
+    "/api/steps",
 };
 
 typedef struct {

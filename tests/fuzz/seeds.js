@@ -12,12 +12,17 @@ import { fixture } from "../support/server.js";
 import {
   T0,
   atStep,
+  audio,
+  clips,
   curve,
   double,
   floats,
   histogramRows,
   image,
+  chartLayout,
+  prCurve,
   strings,
+  wav,
 } from "../support/values.js";
 
 const MAX_SEED_BYTES = 2048;
@@ -116,6 +121,21 @@ function awkwardValues(value) {
     strings("notes", ["<b>\0", Buffer.of(0xff)], { plugin: "text" }),
     image("picture", "GIF89a"),
     strings("curve", [], { plugin: "pr_curves" }),
+    prCurve("pr", [
+      [2, value],
+      [1, 0],
+    ]),
+    audio("speech", wav(1)),
+    clips("voices", [["OggS", "a label"]]),
+    chartLayout([
+      {
+        title: "a",
+        charts: [
+          { title: "b", tags: ["c"] },
+          { title: "d", margins: [{ value: "e", lower: "f", upper: "g" }] },
+        ],
+      },
+    ]),
   ];
 }
 

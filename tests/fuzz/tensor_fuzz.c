@@ -1,4 +1,5 @@
-/* The input is one value of a summary: a tensor, a histogram, an image or hyperparameters. */
+/* The input is one value of a summary: a tensor, a histogram, an image, audio or hyperparameters.
+ */
 #include <math.h>
 
 #include "base/text.h"
@@ -49,6 +50,21 @@ static void check_tensor(const sample *meaning, const histogram *built) {
         require(built->edges[i] <= built->edges[i + 1]);
 }
 
+/* Malformed contents must say why. Of the others, every part must be there to be read. */
+static void check_opaque(const Tf__Value *message, sample_kind kind) {
+    contents read = {0};
+    arena memory = {0};
+
+    arena_reset(&memory, ARENA_BYTES);
+    contents_status status = value_contents(message, kind, &memory, &read);
+    require(status != CONTENTS_GONE && (status == CONTENTS_MALFORMED) == (read.fault != NULL));
+    if (status == CONTENTS_READ && kind == KIND_PR_CURVE)
+        require(read.curve.threshold_count > 0 && read.curve.rows);
+    for (size_t i = 0; status == CONTENTS_READ && i < read.part_count; i++)
+        free(text_clean(read.labels ? read.labels[i] : read.parts[i]));
+    arena_free(&memory);
+}
+
 static void check_meaning(const event_value *value, sample_kind declared) {
     sample meaning = value_sample(value, declared);
     contents read = {0};
@@ -58,6 +74,8 @@ static void check_meaning(const event_value *value, sample_kind declared) {
         require(meaning.nonfinite == !isfinite(number_to_double(meaning.value)));
     else if (meaning.kind == KIND_OTHER)
         require(meaning.detail || declared == KIND_OTHER);
+    else if (value_kind_is_opaque(meaning.kind))
+        check_opaque(value->message, meaning.kind);
     else
         require(value_contents(value->message, meaning.kind, &memory, &read) == CONTENTS_READ);
 

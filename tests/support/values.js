@@ -75,6 +75,57 @@ export function image(tag, bytes) {
   return Buffer.concat([field.bytes(1, tag), proto]);
 }
 
+/** A mono WAV file of silence, at 8,000 frames a second. */
+export function wav(frames) {
+  const header = Buffer.from("RIFF....WAVEfmt ....................data....");
+  const fields = { 4: 36 + 2 * frames, 16: 16, 20: 0x10001, 24: 8000, 28: 16000, 32: 0x100002 };
+  for (const [offset, value] of Object.entries({ ...fields, 40: 2 * frames })) {
+    header.writeUInt32LE(value, Number(offset));
+  }
+  return Buffer.concat([header, Buffer.alloc(2 * frames)]);
+}
+
+/** A clip of audio, as PyTorch and TensorFlow 1 write it. */
+export function audio(tag, bytes, contentType = "audio/wav") {
+  const proto = [field.float(1, 8000), field.bytes(4, bytes), field.bytes(5, contentType)];
+  return Buffer.concat([field.bytes(1, tag), field.bytes(6, ...proto)]);
+}
+
+/** Pairs of a clip and its label, as TensorFlow 2 writes them. */
+export function clips(tag, pairs) {
+  return strings(tag, pairs.flat(), { shape: [pairs.length, 2], plugin: "audio" });
+}
+
+/** A precision-recall curve, from the true and false positives at each threshold. */
+export function prCurve(tag, [tp, fp]) {
+  const rows = [
+    ...[tp, fp, fp.map((count) => fp[0] - count), tp.map((count) => tp[0] - count)],
+    tp.map((count, i) => count / (count + fp[i]) || 0),
+    tp.map((count) => count / tp[0]),
+  ];
+  const content = Float32Array.from(rows.flat());
+  return tensor(tag, { dtype: DTYPE.float32, content, shape: [6, tp.length], plugin: "pr_curves" });
+}
+
+/** A layout of custom scalar charts, from categories as /api/layouts gives them. */
+export function chartLayout(categories) {
+  const margin = ({ value, lower, upper }) =>
+    field.bytes(1, field.bytes(1, value), field.bytes(2, lower), field.bytes(3, upper));
+  const chart = ({ title, tags = [], margins = [] }) =>
+    field.bytes(
+      2,
+      field.bytes(1, title),
+      margins.length > 0
+        ? field.bytes(3, ...margins.map(margin))
+        : field.bytes(2, ...tags.map((tag) => field.bytes(1, tag))),
+    );
+  const category = ({ title, closed = false, charts }) =>
+    field.bytes(2, field.bytes(1, title), ...charts.map(chart), field.int(3, Number(closed)));
+
+  const encoded = Buffer.concat(categories.map(category));
+  return strings("custom_scalars__config__", [encoded], { shape: [], plugin: "custom_scalars" });
+}
+
 /** The value by which the hparams plugin starts a session. */
 export function hparams(settings) {
   const encoders = {

@@ -188,6 +188,7 @@ static void a_reply_is_whole_or_an_error(void **state) {
         {"/api/series", "", NULL},
         {"/api/nonfinite", "", NULL},
         {"/api/layers", "", NULL},
+        {"/api/steps", "", NULL},
         {"/api/scalars", "", NULL},
         {"/api/scalars", "format=csv", "gzip"},
         {"/api/scalars", "buckets=50", NULL},

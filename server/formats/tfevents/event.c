@@ -21,6 +21,19 @@ ProtobufCAllocator event_allocator(arena *memory) {
     return (ProtobufCAllocator){allocate, keep_until_reset, memory};
 }
 
+void *event_allocate(arena *memory, size_t count, size_t size) {
+    memory->budget = SIZE_MAX;
+    return arena_alloc(memory, count * size);
+}
+
+const span *event_spans(const ProtobufCBinaryData *fields, size_t count, arena *memory) {
+    span *spans = event_allocate(memory, count, sizeof *spans);
+
+    for (size_t i = 0; spans && i < count; i++)
+        spans[i] = span_of_field(fields[i]);
+    return spans;
+}
+
 static event_value describe(const Tf__Value *message) {
     event_value value = {.message = message};
 

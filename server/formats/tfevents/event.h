@@ -49,6 +49,14 @@ void event_decoder_free(event_decoder *decoder);
 /* Lets protobuf-c unpack into an arena. */
 ProtobufCAllocator event_allocator(arena *memory);
 
+/* Room for what is made of a decoded message, or NULL. The decoder's budget has bounded the
+ * message, and so it is lifted here.
+ */
+void *event_allocate(arena *memory, size_t count, size_t size);
+
+/* The fields as spans, in room from event_allocate. */
+const span *event_spans(const ProtobufCBinaryData *fields, size_t count, arena *memory);
+
 static inline span span_of_field(ProtobufCBinaryData field) {
     return (span){field.data, field.len};
 }

@@ -25,7 +25,7 @@ static void note_plugin(sink *into, tag_state *tag, const event_value *value) {
     }
 
     sink_declare_kind(into, tag, value_kind_of_plugin(value->plugin));
-    if (tag->declared == KIND_OTHER && !tag->detail)
+    if (value_kind_is_opaque(tag->declared) && !tag->detail)
         tag->detail = describe_plugin(value->plugin);
 }
 
@@ -40,7 +40,7 @@ static void add_value(sink *into, batch *points, const event *decoded, size_t in
     sample meaning = value_sample(value, tag->declared);
     if (meaning.kind == KIND_TEXT)
         sink_skip_hparams(into, offset, hparams_read_args(&into->facts.hparams, value));
-    if (meaning.kind == KIND_OTHER && !meaning.detail)
+    if (value_kind_is_opaque(meaning.kind) && !meaning.detail)
         meaning.detail = tag->detail ? tag->detail : "data for a plugin that another file names";
     sink_add(into, points, tag, &meaning, (moment){decoded->step, decoded->time}, offset, index);
 }

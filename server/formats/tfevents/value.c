@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "formats/tfevents/histogram.h"
+#include "formats/tfevents/plugins.h"
 
 /* An `images` tensor holds its width and height as text, and then the images. */
 enum { IMAGE_WIDTH, IMAGE_HEIGHT, FIRST_IMAGE };
@@ -14,6 +15,9 @@ sample_kind value_kind_of_plugin(span name) {
                    {"histograms", KIND_HISTOGRAM},
                    {"text", KIND_TEXT},
                    {"images", KIND_IMAGE},
+                   {"audio", KIND_AUDIO},
+                   {"pr_curves", KIND_PR_CURVE},
+                   {"custom_scalars", KIND_LAYOUT},
                    {"tensor", KIND_TENSOR}}; /* PyTorch's add_tensor */
 
     for (size_t i = 0; i < COUNT_OF(plugins); i++) {
@@ -23,11 +27,15 @@ sample_kind value_kind_of_plugin(span name) {
     return KIND_OTHER;
 }
 
-static sample other(const char *detail) {
-    sample meaning = sample_of_kind(KIND_OTHER);
+static sample described(sample_kind kind, const char *detail) {
+    sample meaning = sample_of_kind(kind);
 
     meaning.detail = detail;
     return meaning;
+}
+
+static sample other(const char *detail) {
+    return described(KIND_OTHER, detail);
 }
 
 static sample images(size_t count, uint32_t width, uint32_t height) {
@@ -62,10 +70,11 @@ static sample from_strings(const Tf__Tensor *message, sample_kind declared) {
                   leading_integer(message->string_val[IMAGE_HEIGHT]));
 }
 
-/* Data that does not have its plugin's usual shape is treated as if no plugin claimed it. */
+/* Unless its plugin is opaque, data that does not have the plugin's usual shape is treated as if no
+ * plugin claimed it. */
 static sample from_tensor(const Tf__Tensor *message, sample_kind declared) {
-    if (declared == KIND_OTHER)
-        return other(NULL);
+    if (value_kind_is_opaque(declared))
+        return sample_of_kind(declared);
     if (dtype_base_code(message->dtype) == DT_STRING)
         return from_strings(message, declared);
 
@@ -107,7 +116,7 @@ sample value_sample(const event_value *value, sample_kind declared) {
         return value->is_tensor ? scalar_tensor(value->scalar, declared)
                                 : sample_of_scalar(value->scalar);
     if (!message)
-        return other(NULL);
+        return sample_of_kind(declared);
 
     switch (message->data_case) {
     case TF__VALUE__DATA_SIMPLE_VALUE:
@@ -119,52 +128,39 @@ sample value_sample(const event_value *value, sample_kind declared) {
     case TF__VALUE__DATA_TENSOR:
         return from_tensor(message->tensor, declared);
     case TF__VALUE__DATA_AUDIO:
-        return other("audio");
+        return described(KIND_AUDIO, "audio");
     case TF__VALUE__DATA_OBSOLETE_HISTOGRAM:
         return other("a histogram in a format from before TensorFlow's first release");
     default:
-        return other(declared == KIND_OTHER ? NULL : "a value with no data");
+        return value_kind_is_opaque(declared) ? sample_of_kind(declared)
+                                              : other("a value with no data");
     }
-}
-
-static contents_status read_if(bool has_memory) {
-    return has_memory ? CONTENTS_READ : CONTENTS_NO_MEMORY;
 }
 
 static contents_status read_buckets(const Tf__Value *message, sample_kind kind, histogram *built) {
     tensor numbers;
 
     if (message->data_case == TF__VALUE__DATA_HISTOGRAM)
-        return read_if(histogram_from_proto(message->histogram, built));
+        return contents_read_if(histogram_from_proto(message->histogram, built));
     if (message->data_case != TF__VALUE__DATA_TENSOR || tensor_open(message->tensor, &numbers))
         return CONTENTS_GONE;
     if (kind == KIND_HISTOGRAM)
-        return read_if(histogram_from_rows(&numbers, built));
+        return contents_read_if(histogram_from_rows(&numbers, built));
 
     tally figures = tensor_tally(&numbers);
-    return read_if(histogram_from_tensor(&numbers, &figures, built));
-}
-
-/* The decoder's budget has bounded the message, and so what is made of it here. */
-static void *allocate(arena *memory, size_t count, size_t size) {
-    memory->budget = SIZE_MAX;
-    return arena_alloc(memory, count * size);
+    return contents_read_if(histogram_from_tensor(&numbers, &figures, built));
 }
 
 static bool read_parts(const ProtobufCBinaryData *fields, size_t count, arena *memory,
                        contents *read) {
-    span *parts = allocate(memory, count, sizeof *parts);
-
-    for (size_t i = 0; parts && i < count; i++)
-        parts[i] = span_of_field(fields[i]);
-    read->parts = parts;
+    read->parts = event_spans(fields, count, memory);
     read->part_count = count;
-    return parts != NULL;
+    return read->parts != NULL;
 }
 
 static bool read_shape(const Tf__Shape *shape, arena *memory, contents *read) {
     size_t rank = shape ? shape->n_dim : 0;
-    int64_t *sizes = allocate(memory, rank, sizeof *sizes);
+    int64_t *sizes = event_allocate(memory, rank, sizeof *sizes);
 
     for (size_t i = 0; sizes && i < rank; i++)
         sizes[i] = shape->dim[i]->size;
@@ -175,19 +171,26 @@ static bool read_shape(const Tf__Shape *shape, arena *memory, contents *read) {
 
 contents_status value_contents(const Tf__Value *message, sample_kind kind, arena *memory,
                                contents *read) {
+    if (kind == KIND_AUDIO)
+        return plugins_read_audio(message, memory, read);
+    if (kind == KIND_PR_CURVE)
+        return plugins_read_pr_curve(message, memory, read);
+    if (kind == KIND_LAYOUT)
+        return plugins_read_layout(message, memory, read);
     if (kind == KIND_HISTOGRAM || kind == KIND_TENSOR)
         return read_buckets(message, kind, &read->buckets);
     if (kind == KIND_IMAGE && message->data_case == TF__VALUE__DATA_IMAGE)
-        return read_if(read_parts(&message->image->encoded, 1, memory, read));
+        return contents_read_if(read_parts(&message->image->encoded, 1, memory, read));
     if (message->data_case != TF__VALUE__DATA_TENSOR)
         return CONTENTS_GONE;
 
     const Tf__Tensor *strings = message->tensor;
     if (kind != KIND_IMAGE)
-        return read_if(read_parts(strings->string_val, strings->n_string_val, memory, read) &&
-                       read_shape(strings->shape, memory, read));
+        return contents_read_if(
+            read_parts(strings->string_val, strings->n_string_val, memory, read) &&
+            read_shape(strings->shape, memory, read));
     if (strings->n_string_val < FIRST_IMAGE)
         return CONTENTS_GONE;
-    return read_if(read_parts(strings->string_val + FIRST_IMAGE,
-                              strings->n_string_val - FIRST_IMAGE, memory, read));
+    return contents_read_if(read_parts(strings->string_val + FIRST_IMAGE,
+                                       strings->n_string_val - FIRST_IMAGE, memory, read));
 }

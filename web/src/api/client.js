@@ -2,6 +2,7 @@
 // source of the same replies can stand in for this one.
 
 import { follow } from "./follow.js";
+import { mergeLayouts } from "./layouts.js";
 import { checked, list, listAll, queriesFor, status, urlOf } from "./request.js";
 import { scalarQuestions } from "./scalars.js";
 
@@ -18,13 +19,14 @@ export const httpApi = {
 
   /**
    * @param {string[]} [names] All runs if left out.
+   * @param {boolean} [brief] Whether findings and notes may be left out.
    * @returns {Promise<Run[]>}
    */
-  async runs(names) {
+  async runs(names, brief) {
     /** @type {[RunInfo[], RunHealth[]]} */
     const [infos, healths] = await Promise.all([
       list("runs", "runs", { run: names }),
-      list("health", "runs", { run: names }),
+      brief ? [] : list("health", "runs", { run: names }),
     ]);
 
     const healthByName = new Map(healths.map((health) => [health.name, health]));
@@ -54,6 +56,16 @@ export const httpApi = {
    */
   layers(runs, signal) {
     return listAll("layers", queriesFor({ runs }, {}), signal);
+  },
+
+  /**
+   * The charts that the runs have asked for.
+   *
+   * @param {string[]} runs
+   * @param {AbortSignal} signal
+   */
+  async layouts(runs, signal) {
+    return mergeLayouts(await listAll("layouts", queriesFor({ runs }, { last: 1 }), signal));
   },
 
   /**

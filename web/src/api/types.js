@@ -93,6 +93,7 @@
  * @property {Kind} kind
  * @property {string | null} [role] What the server takes it for, such as "loss".
  * @property {"lower" | "higher" | null} [better]
+ * @property {number} [runs] How many of the chosen runs have it.
  * @property {"train" | "validation" | "test" | null} [split]
  * @property {"total" | "term" | "auxiliary" | null} [scope] Of a loss or a score.
  * @property {boolean} [game] Whether it is a sign of reinforcement learning or of a GAN.
@@ -135,9 +136,14 @@
  * @property {string} run
  * @property {string} tag
  * @property {Kind} kind
+ * @property {number} count
+ * @property {number | null} first_step
+ * @property {number | null} last_step
  * @property {WireNumber | null} last
  * @property {number | null} min
+ * @property {number | null} step_of_min
  * @property {number | null} max
+ * @property {number | null} step_of_max
  * @property {string} [detail]
  */
 

@@ -1,5 +1,6 @@
 // Answers the page's questions from an exported file, in place of a server.
 
+import { mergeLayouts } from "../api/layouts.js";
 import { chartId } from "../model/board.js";
 import { formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
@@ -13,7 +14,7 @@ import { thin } from "./thin.js";
 /** @import { PointQuery } from "../api/request.js" */
 /** @import { Histogram, Kind, Range, Span, UnreadablePoint } from "../api/types.js" */
 /** @import { ReadElement } from "./pieces.js" */
-/** @import { StoredHistograms, Listing, StoredMedia } from "./types.js" */
+/** @import { StoredHistograms, Listing, StoredLayouts, StoredMedia } from "./types.js" */
 
 /** @typedef {Awaited<ReturnType<typeof openPieces>>} Pieces */
 
@@ -152,6 +153,12 @@ export async function openSnapshot(readElement) {
 
     layers: async (names) => layers.runs.filter(({ name }) => names.includes(name)),
 
+    async layouts(names) {
+      /** @type {Loaded<StoredLayouts>} */
+      const found = await pieces.load({ runs: names, kind: "layout" });
+      return mergeLayouts(found.flatMap(({ stored }) => stored.points.series));
+    },
+
     // It can hold secrets, so an export has none.
     console: async () => null,
 
@@ -184,7 +191,7 @@ export async function openSnapshot(readElement) {
       let point = 0;
       const numbered = images.map((image, i) => ({
         ...image,
-        id: `image-${(found.stored.first_image ?? 0) + i}`,
+        id: `file-${(found.stored.first_file ?? 0) + i}`,
         point: (point += Number(image.sample === 0)),
       }));
       const points = groupBy(within(numbered, query.range), (image) => image.point);

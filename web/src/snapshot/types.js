@@ -2,8 +2,9 @@
 //
 //   catalog-0   a Catalog, gzipped
 //   records-N   a list of StoredSeries, gzipped
-//   image-N     a data URL, or nothing if the image could not be read
+//   file-N      an image or a clip as a data URL, or nothing if it could not be read
 
+/** @import { LayoutSeries } from "../api/layouts.js" */
 /** @import { Histogram, Kind, MediaPoint, RunHealth, RunInfo, Span } from "../api/types.js" */
 /** @import { RunLayers, Status, Summary, Tag, UnreadablePoint, WireNumber } from "../api/types.js" */
 
@@ -78,8 +79,10 @@
 /**
  * @typedef {object} StoredMedia
  * @property {Reply<{texts?: MediaPoint[], images?: (MediaPoint & {sample: number})[]}>} points
- * @property {number} [first_image] The number of the element for the first of `images`.
+ * @property {number} [first_file] The number of the element for the first of `images`.
  */
+
+/** @typedef {{points: Reply<LayoutSeries>}} StoredLayouts */
 
 /** @typedef {{summary: Reply<Summary>}} StoredSeries It also has what is stored for its kind. */
 
