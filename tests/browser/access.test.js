@@ -40,22 +40,22 @@ pageTest("when its token no longer holds, the page says so and takes another", a
   log({ loss: [3, 2] });
   const expectedErrors = /Failed to load resource/;
   const { page, server, url } = await open(logs, { args: EVERYWHERE, expectedErrors });
-  const submit = async (token) => {
-    await page.getByLabel("Token").fill(token);
-    await page.keyboard.press("Enter");
-  };
 
   await findChart(page, "loss");
   await server.stop();
   const next = await startServer(t, [logs, ...EVERYWHERE, "--port", new URL(url).port]);
   await showsText(page.getByRole("main"), /^This server needs a token.*--token-file/);
+  await page.getByLabel("Token").fill("wrong");
+  await page.keyboard.press("Enter");
+  await showsText(page.getByRole("alert"), /^That token was refused/);
 
   await page.goto(url);
-  await submit("wrong");
-  await showsText(page.getByRole("alert"), /not the token/);
+  await showsText(page.getByRole("alert"), /^That token was refused/);
+  assert.equal(await page.title(), "Token needed · tailboard");
   await assertAccessible(page);
 
-  await submit(` ${new URL(next.url).searchParams.get("token")} `);
+  await page.keyboard.insertText(`tailboard: serving ${next.url} `);
+  await page.keyboard.press("Enter");
   await findChart(page, "loss");
   assert.equal(new URL(page.url()).search, "");
 });

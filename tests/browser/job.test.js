@@ -57,7 +57,7 @@ pageTest("every job's console is within reach, and a crash's is open", async (t,
   }
   const { page } = await open(root);
 
-  await showsText(verdict(page), /^2 of 4 runs crashed.*I am a.*I am b/);
+  await showsText(verdict(page), /^2 of 4 runs crashed(?=.*I am a).*I am b/);
   await showsText(page.locator(".run-panel-head"), /4 of 4/);
   assert.equal(await page.locator(".run .state-badge").count(), 4);
   for (const name of ["done", "halted"]) {

@@ -3,11 +3,14 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { writeLogs } from "../support/logs.js";
 import { startServer, tempFolder, until } from "../support/server.js";
+import { curve } from "../support/values.js";
 import {
   assertAccessible,
   findChart,
   pageTest,
+  reloadAt,
   scalarLog,
   settlesTo,
   showsText,
@@ -140,4 +143,90 @@ pageTest("a hidden tab drops its stream, and its title and icon still warn", asy
 
   await setHidden(false);
   await until(() => count("events") === 2);
+});
+
+/** Loads the page again on a clock that a test can put forward, and waits for its stream. */
+async function reloadOnClock(page) {
+  await page.clock.install();
+  await Promise.all([page.waitForRequest("**/api/events"), page.reload()]);
+}
+
+pageTest("a suspended server shows as lost within 20 seconds", async (t, open) => {
+  const logs = tempFolder(t);
+  const log = scalarLog(logs);
+  log({ loss: [1, 2] });
+  const { page, server } = await open(logs);
+  await reloadOnClock(page);
+  const chart = await findChart(page, "loss");
+
+  process.kill(server.pid, "SIGSTOP");
+  try {
+    await Promise.all([page.waitForRequest("**/api/status"), page.clock.fastForward(8000)]);
+    await page.clock.fastForward(10_000);
+    await until(async () => /^Connection lost/.test(await textOf(page.getByRole("status"))), 5000);
+    log({ loss: [5] });
+  } finally {
+    process.kill(server.pid, "SIGCONT");
+  }
+
+  await page.clock.fastForward(2000);
+  await showsText(page.getByRole("status"), /^Live$/);
+  await until(() => chart.drawnAt(2, 5));
+});
+
+pageTest("charts go on when the event stream is silent", async (t, open) => {
+  const logs = tempFolder(t);
+  const log = scalarLog(logs);
+  log({ loss: [1, 2] });
+  const { page, server } = await open(logs);
+  await page.route("**/api/events", () => {});
+  await reloadOnClock(page);
+  const chart = await findChart(page, "loss");
+
+  log({ loss: [5] });
+  await until(async () => (await server.json("api/status")).points === 3);
+  await page.clock.fastForward(8000);
+  await until(() => chart.drawnAt(2, 5), 5000);
+  assert.equal(await textOf(page.getByRole("status")), "Live");
+});
+
+pageTest("seven windows on one server all follow, whichever closes", async (t, open) => {
+  const logs = tempFolder(t);
+  const log = scalarLog(logs);
+  log({ loss: [1, 2] });
+  const { page, url } = await open(logs, { fragment: "#run=" });
+  const points = (window) => window.getByRole("banner");
+
+  const windows = [page];
+  while (windows.length < 7) {
+    const popup = page.waitForEvent("popup");
+    await page.evaluate((address) => void window.open(address), `${url}#run=`);
+    windows.push(await popup);
+    await showsText(points(windows.at(-1)), /2 points Live/);
+  }
+
+  log({ loss: [3] });
+  await Promise.all(windows.map((one) => showsText(points(one), /3 points Live/)));
+
+  await windows.pop().close();
+  log({ loss: [4] });
+  await Promise.all(windows.map((one) => showsText(points(one), /4 points Live/)));
+});
+
+pageTest("Back keeps an enlarged chart's zoom, and a reload the scroll", async (t, open) => {
+  const tags = Array.from({ length: 40 }, (_, i) => curve(`t${i}`, [...Array(50).keys()]));
+  const { page } = await open(writeLogs(tempFolder(t), { run: tags }));
+  const scrolled = () => page.evaluate(() => scrollY);
+
+  await (await (await findChart(page, "t30")).button("Enlarge")).click();
+  await (await findChart(page, "t30, enlarged")).drag(10, 20);
+  await page.waitForURL(/zoom=/);
+  await page.goBack();
+  await page.waitForURL(/#zoom=[^&]*t30$/);
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+
+  const top = await scrolled();
+  assert.ok(top > 1000);
+  await reloadAt(page, /zoom=/);
+  await settlesTo(scrolled, top);
 });

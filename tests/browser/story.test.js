@@ -59,7 +59,7 @@ pageTest("a trial of two runs has one story, and its note is no green tick", asy
   });
 
   await showsText(verdict(page), /^The run is worth a look fit .* overfit At step \d+ epoch_loss/);
-  await showsText(page.getByRole("complementary"), /^Runs 2 of 2 .* fit\/validation overfit/);
+  await showsText(page.getByRole("complementary"), / fit overfit/);
   await verdict(page).locator(".sketch-line").first().waitFor();
 
   assert.equal(await page.getByRole("article").count(), 1);

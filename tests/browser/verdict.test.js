@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { eventFile, scalar, summaryRecord } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { fixture, tempFolder } from "../support/server.js";
-import { curve, T0 } from "../support/values.js";
+import { atStep, curve, T0 } from "../support/values.js";
 import { findChart, pageTest, scalarLog, settlesTo, showsText, times } from "./harness.js";
 
 const verdict = (page) => page.getByRole("region", { name: "Verdict" });
@@ -152,3 +152,99 @@ pageTest("on a phone, the marks of neighbouring steps do not overlap", async (t,
   const [top, middle, bottom] = await Promise.all(glyphs.map((glyph) => glyph.boundingBox()));
   assert.ok(top.y + top.height <= middle.y && middle.y + middle.height <= bottom.y);
 });
+
+pageTest("marks lead to their very step, and Esc back to the view as it was", async (t, open) => {
+  const valueAt = (step) => (step < 100_003 ? 1 : step < 123_457 ? Infinity : NaN);
+  const dense = Array.from({ length: 200_000 }, (_, step) => valueAt(step));
+  const logs = writeLogs(tempFolder(t), { run: curve("loss", dense) });
+  const fragment = "#x=relative&zoom=5..9:scalar:other";
+  const { page, url } = await open(logs, { fragment });
+  const tooltip = page.getByRole("dialog").getByRole("tooltip");
+
+  async function visit(target, pattern, options) {
+    await target.click(options);
+    await showsText(tooltip, pattern);
+    await page.keyboard.press("Escape");
+    await page.waitForURL(url + fragment);
+  }
+
+  await visit(strips(page).locator(".nan .glyph"), /^step 123,457 run NaN/, {
+    position: { x: 11, y: 6 },
+  });
+  await visit(strips(page).locator(".strip"), /^step 100,003 run \+Inf/);
+  await visit(page.getByText("First at step"), /^step 100,003 run \+Inf/);
+
+  await page.goBack();
+  assert.equal(page.url(), "about:blank");
+});
+
+for (const [where, exported] of Object.entries({ "a served": false, "an exported": true })) {
+  pageTest(`${where} run that logs seldom opens on the curve into its NaN`, async (t, open) => {
+    const run = Array.from({ length: 2000 }, (_, i) =>
+      atStep(500 * i, scalar("loss", i < 1500 ? 1 : NaN)),
+    );
+    const { page } = await open(writeLogs(tempFolder(t), { run }), { exported });
+
+    await strips(page).getByText("loss").click();
+    await showsText(page.getByRole("tooltip"), /^step 750,000 run NaN/);
+    const [, from] = /zoom=(\d+)/.exec(page.url());
+    assert.ok(from > 700_000 && from <= 750_000 - 15 * 500, from);
+  });
+
+  pageTest(`${where} run that resumed past a NaN says so`, async (t, open) => {
+    const logs = writeLogs(tempFolder(t), {
+      "run/tfevents.1": curve("loss", [...times(30, 1), NaN, NaN]),
+      "run/tfevents.2": curve("loss", times(20, 1), { step: 20, time: T0 + 100 }),
+    });
+    const { page } = await open(logs, { exported });
+
+    await showsText(
+      verdict(page),
+      /^The run is worth a look .* resumed At step 30 loss .* step 20$/,
+    );
+  });
+}
+
+pageTest("an empty file is said to be so, and damage shows beside a warning", async (t, open) => {
+  const logs = tempFolder(t);
+  eventFile(join(logs, "empty"));
+  const { page } = await open(logs);
+
+  await showsText(verdict(page), /^Nothing has been logged yet/);
+  assert.equal(await page.locator(".verdict-head.unsure").count(), 1);
+
+  const file = eventFile(join(logs, "run"));
+  file.append(
+    curve("loss", [1, NaN, 1, 1]),
+    Buffer.alloc(40, 7),
+    curve("loss", [1, 1], { step: 4 }),
+  );
+  await showsText(
+    verdict(page),
+    /nonfinite At step 1 .* damaged .*Nothing has been logged yet in empty/,
+  );
+});
+
+pageTest(
+  "the run that diverges last leads, and a closed timeline stays closed",
+  async (t, open) => {
+    const logs = writeLogs(tempFolder(t), {
+      a: curve("loss", [1, NaN], { time: T0 }),
+      b: curve("loss", [1, NaN], { time: T0 + 5 }),
+      c: curve("loss", [1]),
+    });
+    const { page } = await open(logs);
+    const reports = () =>
+      page
+        .getByRole("article")
+        .evaluateAll((all) => all.map((one) => [one.ariaLabel, one.querySelector("ol") !== null]));
+
+    await page.getByRole("article", { name: "b" }).getByRole("button", { expanded: true }).click();
+    writeLogs(logs, { c: curve("loss", [NaN], { step: 1 }) });
+    await settlesTo(reports, [
+      ["c", true],
+      ["b", false],
+      ["a", false],
+    ]);
+  },
+);

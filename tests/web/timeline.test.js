@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  nearestOnset,
   rangeAround,
   scalarMarks,
   spanMarks,
@@ -42,7 +43,19 @@ test("bad spans too close to tell apart are joined", () => {
 });
 
 test("a click zooms a long run, and leaves a short one whole", () => {
-  assert.equal(rangeAround(64, 75, true), undefined);
-  assert.deepEqual(rangeAround(5000, 1e6, true), [4900, 5100]);
-  assert.deepEqual(rangeAround(5000, 1e6, false), [0, 105_000]);
+  assert.equal(rangeAround(64, 75, 100), undefined);
+  assert.deepEqual(rangeAround(5000, 1e6, 100), [4900, 5100]);
+  assert.deepEqual(rangeAround(5000, 1e6, 1e5), [0, 105_000]);
+});
+
+test("a click in or near bad steps leads to where they began", () => {
+  const troubles = [
+    [100, 900],
+    [1000, 1000],
+  ];
+
+  assert.deepEqual(
+    [0, 890, 960].map((step) => nearestOnset(troubles, step)),
+    [100, 100, 1000],
+  );
 });

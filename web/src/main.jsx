@@ -4,21 +4,24 @@ import { render } from "preact";
 import { httpApi } from "./api/client.js";
 import { ServicesContext } from "./hooks/services.js";
 import { startFeed } from "./state/feed.js";
-import { startView } from "./state/location.js";
+import { startView, takeToken } from "./state/location.js";
+import { keepScroll } from "./state/scroll.js";
 import { App } from "./ui/shell/App.jsx";
 
 /** @import { Api } from "./api/client.js" */
 
 /** @param {Api} api */
 function start(api) {
+  const token = takeToken();
   const services = { api, feed: startFeed(api), view: startView() };
 
   render(
     <ServicesContext.Provider value={services}>
-      <App />
+      <App token={token} />
     </ServicesContext.Provider>,
     document.body,
   );
+  keepScroll();
 }
 
 const { snapshotApi } = /** @type {{snapshotApi?: Promise<Api>}} */ (window);

@@ -1,44 +1,65 @@
 // Hears of the server's changes, and of losing it.
 
-import { list, LockedError, status as askStatus } from "./request.js";
+import { listen } from "./events.js";
+import { expectSoon } from "./patience.js";
+import { LockedError, status } from "./request.js";
 
-/** @import { RunInfo } from "./types.js" */
-
-/** @typedef {{onUpdate: (runs: string[]) => void, onLost: (locked: boolean) => void}} ChangeHandlers */
+/**
+ * @typedef {object} ChangeHandlers
+ * @property {(runs?: string[]) => void} onUpdate With no names, any run may have changed.
+ * @property {(locked: boolean) => void} onLost
+ */
 
 const RECONNECT_MS = 2000;
 const POLL_MS = 5000;
 const HIDDEN_POLL_MS = 15_000;
 
+/** With the silence that ends a stream, this stays below twenty seconds. */
+const STATUS_MS = 10_000;
+
 /**
  * Streams the changes if the server can. Under CGI it cannot, so this polls: the browser asks with
  * the last reply's ETag, and while nothing has changed the server reads no log. A hidden tab polls
- * too, since a browser allows six connections to a host and each stream holds one.
+ * too. The status is asked for between two streams, so changes show even if no stream gets through.
  *
  * @param {ChangeHandlers} handlers
- * @param {number} [revision] The last that a poll reported.
  */
-export async function follow(handlers, revision) {
-  const lose = (locked = false) => {
-    handlers.onLost(locked);
-    setTimeout(follow, RECONNECT_MS, handlers);
-  };
+export async function follow({ onUpdate, onLost }) {
+  /** @type {number | undefined} */
+  let reported;
+  let live = false;
 
-  try {
-    const status = await askStatus();
-    if (status.live && !document.hidden) {
-      stream(handlers, lose);
-      return;
+  /** @param {{revision: number, runs?: string[]}} update */
+  function report({ revision, runs }) {
+    if (revision !== reported) {
+      reported = revision;
+      onUpdate(runs);
     }
+  }
 
-    if (status.revision !== revision) {
-      /** @type {RunInfo[]} */
-      const runs = await list("runs", "runs", {});
-      handlers.onUpdate(runs.map((run) => run.name));
+  async function check() {
+    const reply = await (live ? expectSoon(status(), STATUS_MS) : status());
+    live = reply.live;
+    report({ revision: reply.revision });
+  }
+
+  for (;;) {
+    try {
+      await check();
+      if (!live || document.hidden) {
+        await pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS);
+      } else if (await listen(report)) {
+        await check();
+        await pause(RECONNECT_MS);
+
+        // A server that has started anew counts its revisions from the beginning.
+        reported = undefined;
+      }
+    } catch (error) {
+      reported = undefined;
+      onLost(error instanceof LockedError);
+      await pause(RECONNECT_MS);
     }
-    pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS, () => follow(handlers, status.revision));
-  } catch (error) {
-    lose(error instanceof LockedError);
   }
 }
 
@@ -46,39 +67,16 @@ export async function follow(handlers, revision) {
  * Waits, but not past the moment when the tab is shown or hidden.
  *
  * @param {number} ms
- * @param {() => void} then
  */
-function pause(ms, then) {
-  const timer = setTimeout(wake, ms);
-  document.addEventListener("visibilitychange", wake);
+function pause(ms) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(wake, ms);
+    document.addEventListener("visibilitychange", wake);
 
-  function wake() {
-    clearTimeout(timer);
-    document.removeEventListener("visibilitychange", wake);
-    then();
-  }
-}
-
-/**
- * @param {ChangeHandlers} handlers
- * @param {() => void} onError
- */
-function stream(handlers, onError) {
-  const events = new EventSource("api/events");
-  events.addEventListener("update", (event) => handlers.onUpdate(JSON.parse(event.data).runs));
-
-  /** @param {Event} event */
-  function end({ type }) {
-    events.close();
-    document.removeEventListener("visibilitychange", end);
-    if (type === "error") {
-      onError();
-    } else {
-      follow(handlers);
+    function wake() {
+      clearTimeout(timer);
+      document.removeEventListener("visibilitychange", wake);
+      resolve(null);
     }
-  }
-
-  // EventSource gives up for good on an error status, as from a proxy whose server is down.
-  events.addEventListener("error", end);
-  document.addEventListener("visibilitychange", end);
+  });
 }

@@ -1,6 +1,9 @@
 // Asks the server, in batches where a question names many runs.
 
 import { inBatches } from "./batches.js";
+import { request } from "./patience.js";
+
+export { request };
 
 /** @import { Range, Status, XAxis } from "./types.js" */
 
@@ -12,6 +15,7 @@ import { inBatches } from "./batches.js";
  * @property {string} [tag] Every tag if left out.
  * @property {XAxis} [x]
  * @property {Range} [range] On `x`.
+ * @property {true} [superseded] Only the points that a restart left behind.
  */
 
 /** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
@@ -60,7 +64,7 @@ export function checked(response) {
  * @returns {Promise<T[]>} Each entry has the reply's other fields too, such as `width`.
  */
 export async function list(route, key, query, signal) {
-  const response = await fetch(urlOf(route, { ...query, partial: true }), { signal });
+  const response = await request(urlOf(route, { ...query, partial: true }), signal);
   if (response.status === 404) {
     return [];
   }
@@ -76,13 +80,13 @@ export async function list(route, key, query, signal) {
  * @param {Query} more
  * @returns {Query[]}
  */
-export function queriesFor({ runs, tag, x, range }, more) {
+export function queriesFor({ runs, tag, x, range, superseded }, more) {
   const from = range?.[0] ?? EARLIEST[x ?? "step"];
   const batches = inBatches(runs);
 
   // One batch of many may lack the tag, which is an error for a name but not for a pattern.
   const which = batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "\\$&") } : { tag };
-  return batches.map((run) => ({ run, ...which, x, from, to: range?.[1], ...more }));
+  return batches.map((run) => ({ run, ...which, x, from, to: range?.[1], superseded, ...more }));
 }
 
 /**
@@ -105,5 +109,5 @@ export async function listAll(route, queries, signal) {
 
 /** @returns {Promise<Status>} */
 export async function status() {
-  return checked(await fetch("api/status")).json();
+  return checked(await request("api/status")).json();
 }

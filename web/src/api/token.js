@@ -1,6 +1,14 @@
 // Gets past a server that wants a token.
 
-import { LockedError, status } from "./request.js";
+import { LockedError, request, status } from "./request.js";
+
+/**
+ * @param {string} pasted A token, or any text that holds a URL with one.
+ */
+export function tokenIn(pasted) {
+  const [query = ""] = /[?&]token=[^&#\s]+/.exec(pasted) ?? [];
+  return new URLSearchParams(query).get("token") ?? pasted.trim();
+}
 
 /**
  * Trades a token for the server's cookie.
@@ -10,9 +18,9 @@ import { LockedError, status } from "./request.js";
  */
 export async function presentToken(token) {
   try {
-    const visit = await fetch(`./?${new URLSearchParams({ token })}`, { method: "HEAD" });
+    const visit = await request(`./?${new URLSearchParams({ token })}`, undefined, "HEAD");
     if (visit.status === 401) {
-      return "That is not the token.";
+      return "That token was refused.";
     }
     await status();
     return "";

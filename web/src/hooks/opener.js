@@ -15,15 +15,25 @@ import { useServices } from "./services.js";
  * @property {Range} [zoom] The whole run if left out.
  */
 
-/** Gives a function that enlarges one run's chart, over steps. */
+/** Gives a function that enlarges one run's chart, over steps. Closing it restores the axes. */
 export function useChartOpener() {
   const { view } = useServices();
 
   return (/** @type {Target} */ { run, kind, tag, at, zoom }) => {
     const open = chartId({ kind, tag });
+    const { x, xtag, zoom: zooms, range } = view.get();
 
-    // Zooms on a time axis mean nothing on steps.
-    const kept = view.get().x === "step" ? view.get().zoom : new Map();
-    view.update({ open, of: run.name, at, x: "step", zoom: withEntry(kept, open, zoom) });
+    // Zooms on another axis mean nothing on steps.
+    const kept = x === "step" && !xtag ? zooms : new Map();
+    view.update({
+      open,
+      of: run.name,
+      at,
+      x: "step",
+      xtag: "",
+      xscale: "linear",
+      zoom: withEntry(kept, open, zoom),
+      range: withEntry(range, open, undefined),
+    });
   };
 }

@@ -1,7 +1,7 @@
 // Lays out a trial's timeline: which steps it shows, and the marks on each tag's strip.
 
 import { groupBy } from "./lists.js";
-import { extentOf } from "./numbers.js";
+import { clamp, extentOf, nearest } from "./numbers.js";
 import { NONFINITE_LANES, streaks, toBuckets } from "./traces.js";
 
 /** @import { Finding, Range, Run, ScalarSeries, Span } from "../api/types.js" */
@@ -16,10 +16,6 @@ const MIN_LEAD_IN_STEPS = 5;
 
 /** Closer marks than this share of the strip are joined. */
 const RESOLUTION = 1 / 200;
-
-/** The steps shown on each side of one that was clicked. */
-const CONTEXT_STEPS = 100;
-const CONTEXT_SHARE = 0.1;
 
 /**
  * From a little before the first finding or restart to the run's end, so that the order in which
@@ -106,17 +102,27 @@ export function scalarMarks(scalars, findings) {
 }
 
 /**
+ * Where the trouble that is nearest to a step began.
+ *
+ * @param {Range[]} troubles At least one.
+ * @param {number} step
+ */
+export function nearestOnset(troubles, step) {
+  const places = troubles.map((steps) => ({ x: clamp(step, steps), onset: steps[0] }));
+  return nearest(places, step).onset;
+}
+
+/**
  * The zoom that shows a step in its context, or undefined if the whole run does.
  *
  * @param {number} step
  * @param {number | null} lastStep
- * @param {boolean} dense Histograms are not: they are logged too seldom to fill so few steps.
+ * @param {number} reach How many steps to show on each side.
  * @returns {Range | undefined}
  */
-export function rangeAround(step, lastStep, dense) {
-  const last = Math.max(lastStep ?? step, step);
-  const reach = Math.max(CONTEXT_STEPS, dense ? 0 : Math.round(last * CONTEXT_SHARE));
-  return last > 2 * reach
-    ? [Math.max(step - reach, Math.min(step, 0)), Math.min(step + reach, last + 1)]
+export function rangeAround(step, lastStep, reach) {
+  const [first, last] = [Math.min(step, 0), Math.max(lastStep ?? step, step)];
+  return last - first > 2 * reach
+    ? [Math.max(step - reach, first), Math.min(step + reach, last + 1)]
     : undefined;
 }

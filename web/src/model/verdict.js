@@ -19,6 +19,8 @@ import { extentOf } from "./numbers.js";
 
 const JUST_NOW_S = 3;
 
+const NOTHING_LOGGED = "Nothing has been logged yet";
+
 /** From so many seconds left, they are told in hours, or in minutes. */
 const LEFT_RESOLUTIONS = [
   [86400, 3600],
@@ -99,6 +101,61 @@ export function toneOf({ state, findings, notes }) {
   return state === "ok" && notes.length > 0 ? "noted" : state;
 }
 
+/** @param {Pick<Run, "last_step" | "machine_only">} run */
+export function isEmpty({ last_step, machine_only }) {
+  return last_step === null && !machine_only;
+}
+
+/**
+ * Why it says little that no rule found anything in a run, if it does.
+ *
+ * @param {Pick<Run, "last_step" | "machine_only" | "lacks_loss">} run
+ */
+export function doubtOf(run) {
+  if (isEmpty(run)) {
+    return NOTHING_LOGGED;
+  }
+  return run.lacks_loss ? "No training loss was recognised" : "";
+}
+
+/**
+ * Damage puts the rest of a story in doubt, so it is told whatever else is.
+ *
+ * @template {Finding} T
+ * @param {T[]} told
+ * @param {T[]} findings
+ */
+export function withDamage(told, findings) {
+  const isDamage = (/** @type {T} */ { kind }) => kind === "damaged";
+  return told.some(isDamage) ? told : told.concat(findings.find(isDamage) ?? []);
+}
+
+/**
+ * Among the broken trials of one tone, puts the latest news first: those that were seen to break
+ * last, then the active ones, then those that broke last by their logs.
+ *
+ * @param {Trial[]} troubled The worst tone first.
+ * @param {(trial: Trial) => number} seenAt
+ */
+export function latestFirst(troubled, seenAt) {
+  const brokeAt = (/** @type {Trial} */ { findings }) =>
+    Number(findings.find((one) => one.severity === "error" || isCrash(one))?.time) || 0;
+
+  return [...groupBy(troubled, toneOf)].flatMap(([tone, trials]) =>
+    isBroken(tone)
+      ? trials.sort(
+          (a, b) =>
+            seenAt(b) - seenAt(a) || Number(b.active) - Number(a.active) || brokeAt(b) - brokeAt(a),
+        )
+      : trials,
+  );
+}
+
+/** @param {Tone} tone */
+export function isBroken(tone) {
+  return tone === "diverged" || tone === "crashed";
+}
+
 /**
  * The verdict on all trials together. They are called runs unless one of them has several.
  *
@@ -150,7 +207,11 @@ export function summarize(trials) {
     const verb = noted === 1 ? "is" : "are";
     return { tone: "noted", headline: `${share(noted)} ${verb} worth a look`, detail };
   }
-  return { tone: "ok", headline: TONE_MEANINGS.ok, detail };
+  return {
+    tone: "ok",
+    headline: trials.every(isEmpty) ? NOTHING_LOGGED : TONE_MEANINGS.ok,
+    detail,
+  };
 }
 
 /**

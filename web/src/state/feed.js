@@ -2,6 +2,7 @@
 
 import { sortRuns } from "../model/names.js";
 import { createPacer } from "./pacer.js";
+import { withResumeNotes } from "./resumes.js";
 import { createStore } from "./store.js";
 
 /** @import { Api } from "../api/client.js" */
@@ -14,13 +15,14 @@ import { createStore } from "./store.js";
  * @property {boolean} locked Whether that is for want of a token.
  * @property {Status | null} status Null until the first reply.
  * @property {Map<string, LiveRun>} runs In name order.
+ * @property {boolean} brief Whether their findings and notes are still to come.
  */
 
 /** Runs go quiet with no event to say so. */
 const REFRESH_ALL_MS = 30_000;
 
-/** A proxy that buffers the event stream must not leave the page blank. */
-const FIRST_EVENT_MS = 1500;
+/** The findings of more runs than this take long enough to hold up the first chart. */
+const MAX_RUNS_AT_ONCE = 1000;
 
 /** More names than this would make too long a URL. */
 const MAX_NAMED_RUNS = 32;
@@ -39,57 +41,68 @@ function withTrials(names, runs) {
 /** @param {Api} api */
 export function startFeed(api) {
   const feed = createStore(
-    /** @type {Feed} */ ({ lost: false, locked: false, status: null, runs: new Map() }),
+    /** @type {Feed} */ ({
+      lost: false,
+      locked: false,
+      status: null,
+      runs: new Map(),
+      brief: false,
+    }),
   );
 
   /** @type {Set<string>} */
   let pending = new Set();
   let wantAll = true;
+  let anyChanged = false;
   let streaming = true;
   let lastStamp = 0;
 
   /**
    * @param {Set<string>} changed
-   * @param {boolean} all
+   * @param {boolean} all Whether to ask for every run.
+   * @param {boolean} unnamed Whether runs that are not named may have changed too.
    */
-  async function refresh(changed, all) {
+  async function refresh(changed, all, unnamed) {
     const before = feed.get();
     const status = await api.status();
-    const loading = status.loading || before.status?.loading;
+    const anew = unnamed || status.loading || before.status?.loading || before.brief;
+    const brief = !before.status && status.live && status.runs > MAX_RUNS_AT_ONCE;
     const stamp = ++lastStamp;
 
     const sameRuns =
       status.runs === before.runs.size && [...changed].every((name) => before.runs.has(name));
     const names = withTrials(changed, before.runs);
-    const few = !all && !loading && sameRuns && names.length > 0 && names.length <= MAX_NAMED_RUNS;
+    const few = !all && !anew && sameRuns && names.length > 0 && names.length <= MAX_NAMED_RUNS;
     const some = few ? await api.runs(names) : [];
 
     // A run that joins a trial changes the verdicts of runs that were not asked for.
     const enough = few && some.every(({ name, trial }) => before.runs.get(name)?.trial === trial);
     const fetched = enough ? some : await api.runs();
+    const noted = brief ? fetched : await withResumeNotes(api, fetched);
 
     const runs = new Map(enough ? before.runs : []);
-    for (const run of sortRuns(fetched)) {
-      const unchanged = loading || changed.has(run.name) ? undefined : before.runs.get(run.name);
+    for (const run of sortRuns(noted)) {
+      const unchanged = anew || changed.has(run.name) ? undefined : before.runs.get(run.name);
       runs.set(run.name, { ...run, stamp: unchanged?.stamp ?? stamp });
     }
 
-    feed.update({ lost: !streaming, locked: false, status, runs });
-    if (status.loading) {
+    feed.update({ lost: !streaming, locked: false, status, runs, brief });
+    if (status.loading || brief) {
       pacer.request();
     }
   }
 
   async function refreshPending() {
-    const [changed, all] = [pending, wantAll];
+    const [changed, all, unnamed] = [pending, wantAll, anyChanged];
     pending = new Set();
-    wantAll = false;
+    wantAll = anyChanged = false;
 
     try {
-      await refresh(changed, all);
+      await refresh(changed, all, unnamed);
     } catch (error) {
       changed.forEach((name) => pending.add(name));
       wantAll = true;
+      anyChanged ||= unnamed;
       throw error;
     }
   }
@@ -99,7 +112,8 @@ export function startFeed(api) {
   api.subscribe({
     onUpdate(names) {
       streaming = true;
-      names.forEach((name) => pending.add(name));
+      anyChanged ||= !names;
+      names?.forEach((name) => pending.add(name));
       pacer.request();
     },
     onLost(locked) {
@@ -108,7 +122,6 @@ export function startFeed(api) {
     },
   });
 
-  setTimeout(() => feed.get().status ?? pacer.request(), FIRST_EVENT_MS);
   setInterval(() => {
     wantAll = true;
     pacer.request();

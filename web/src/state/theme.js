@@ -1,26 +1,14 @@
 // Light or dark. It follows the system until the user chooses, and is kept out of the URL: whoever
 // is sent a link has their own.
 
+import { withStorage } from "./storage.js";
 import { createStore } from "./store.js";
 
 const STORAGE_KEY = "tailboard-theme";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 
-/**
- * Storage throws where a browser forbids it. The choice then lasts as long as the page.
- *
- * @param {(storage: Storage) => string | null | void} use
- */
-function withStorage(use) {
-  try {
-    return use(localStorage) ?? null;
-  } catch {
-    return null;
-  }
-}
-
-let chosen = withStorage((storage) => storage.getItem(STORAGE_KEY));
+let chosen = withStorage(() => localStorage.getItem(STORAGE_KEY));
 
 function apply() {
   const dark = chosen ? chosen === "dark" : systemDark.matches;
@@ -36,8 +24,8 @@ systemDark.addEventListener("change", () => theme.update(apply()));
 export function switchTheme() {
   const dark = !theme.get().dark;
   chosen = dark === systemDark.matches ? null : dark ? "dark" : "light";
-  withStorage((storage) =>
-    chosen ? storage.setItem(STORAGE_KEY, chosen) : storage.removeItem(STORAGE_KEY),
+  withStorage(() =>
+    chosen ? localStorage.setItem(STORAGE_KEY, chosen) : localStorage.removeItem(STORAGE_KEY),
   );
   theme.update(apply());
 }

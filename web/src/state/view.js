@@ -37,7 +37,7 @@ import { MAX_SHOWN } from "../model/slots.js";
  * @property {string[]} opened The ids of the groups of charts that start folded, and are not.
  * @property {string[]} pin Chart ids.
  * @property {string[]} closed The ids of folded groups of charts.
- * @property {string[]} report The trials whose reports the user has opened or closed.
+ * @property {string[]} report The trials whose reports are not as they start: open, or closed.
  * @property {Map<string, Range>} zoom By chart id.
  * @property {Map<string, number>} step Where sliders stand, by chart id.
  * @property {string} open The id of the enlarged chart.
@@ -182,4 +182,20 @@ export function formatView(view) {
 
   const params = new URLSearchParams(NAMES.flatMap(pairs));
   return params.toString().replaceAll("%2F", "/").replaceAll("%3A", ":");
+}
+
+/**
+ * What changes when the enlarged chart closes.
+ *
+ * @param {string} [before] The fragment of a view whose axes and zooms made way for that chart.
+ * @returns {Partial<View>}
+ */
+export function closeChart(before) {
+  const { x, xtag, xscale, zoom, range } = parseView(before ?? "");
+  return {
+    open: "",
+    of: "",
+    at: null,
+    ...(before !== undefined && { x, xtag, xscale, zoom, range }),
+  };
 }

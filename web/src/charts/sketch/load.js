@@ -5,7 +5,7 @@ import { describeSketch, histogramSketch, paceSketch, scalarSketch } from "../..
 import { isDrawn, isNumeric } from "../kinds.js";
 
 /** @import { Api } from "../../api/client.js" */
-/** @import { Kind, LayerSeries } from "../../api/types.js" */
+/** @import { Kind, LayerSeries, Range } from "../../api/types.js" */
 /** @import { Sketch } from "../../model/sketch.js" */
 
 /**
@@ -22,7 +22,7 @@ const HISTOGRAM_STEPS = 20;
 
 /**
  * @param {Api} api
- * @param {{runs: string[], tag: string, kind: Kind}} series
+ * @param {{runs: string[], tag: string, kind: Kind, range?: Range}} series
  * @param {AbortSignal} signal
  * @returns {Promise<Sketch | undefined>}
  */

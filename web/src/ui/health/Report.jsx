@@ -6,7 +6,7 @@ import { formatCount } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { stripFindings } from "../../model/timeline.js";
 import { storyOf } from "../../model/trials.js";
-import { isCrash, pickFindings, toneOf } from "../../model/verdict.js";
+import { isCrash, pickFindings, toneOf, withDamage } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
 import { Console } from "./Console.jsx";
 import { Story } from "./Story.jsx";
@@ -33,17 +33,22 @@ function Strips({ trial, placed }) {
 }
 
 /**
- * Whether a report is open, and a function that changes that. The URL may name any run of the trial.
+ * Whether a report is open, and a function that changes that. The user's choice is kept as it is,
+ * since `byDefault` changes when another trial takes the lead.
  *
  * @param {Trial} trial
  * @param {boolean} byDefault
  * @returns {[boolean, () => void]}
  */
 function useDisclosure(trial, byDefault) {
-  const [{ report }, updateView] = useView();
-  const rest = report.filter((name) => name !== trial.name && !trial.folders.includes(name));
-  const named = rest.length < report.length;
-  return [byDefault !== named, () => updateView({ report: named ? rest : [...rest, trial.name] })];
+  const [{ report, opened, closed }, updateView] = useView();
+  const id = `report:${trial.name}`;
+  const named = report.some((name) => name === trial.name || trial.folders.includes(name));
+  const open = opened.includes(id) || (!closed.includes(id) && byDefault !== named);
+
+  /** @type {(ids: string[], listed: boolean) => string[]} */
+  const put = (ids, listed) => ids.filter((other) => other !== id).concat(listed ? id : []);
+  return [open, () => updateView({ opened: put(opened, !open), closed: put(closed, open) })];
 }
 
 /**
@@ -51,7 +56,8 @@ function useDisclosure(trial, byDefault) {
  *   its whole story. The others have only its first line until they are opened.
  */
 export function Report({ trial, slots, foremost }) {
-  const { told, others, findings } = useMemo(() => storyOf(trial), [trial]);
+  const { told: story, others, findings } = useMemo(() => storyOf(trial), [trial]);
+  const told = withDamage(story, findings);
   const [lead] = told;
   const [open, toggle] = useDisclosure(
     trial,

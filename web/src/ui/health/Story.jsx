@@ -1,15 +1,14 @@
 // A trial's findings and notes, their evidence, and advice. Each line has a picture, and opens its chart.
 
-import { isNumeric } from "../../charts/kinds.js";
 import { loadPicture } from "../../charts/sketch/load.js";
 import { BarSketch, LineSketch } from "../../charts/sketch/Sketch.jsx";
 import { useChartOpener } from "../../hooks/opener.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
-import { rangeAround } from "../../model/timeline.js";
 import { nameWithin } from "../../model/trials.js";
 import { bareMessage, isCrash } from "../../model/verdict.js";
+import { useStepOpener } from "./opener.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Evidence } from "../../api/types.js" */
@@ -17,7 +16,7 @@ import { bareMessage, isCrash } from "../../model/verdict.js";
 /** @import { Placed, Trial } from "../../model/trials.js" */
 
 /** These happen in a moment, so their charts open zoomed in. The others show only in a whole run. */
-const SUDDEN = ["nonfinite", "exploding", "spike", "zero_loss"];
+const SUDDEN = ["nonfinite", "exploding", "spike", "zero_loss", "resumed"];
 
 const NAMED_OTHERS = 2;
 
@@ -42,14 +41,15 @@ function describeOthers(tags) {
 function PictureLine({ run, tag, step, about, sudden, children }) {
   const { api } = useServices();
   const openChart = useChartOpener();
+  const openAt = useStepOpener();
   const subject = { runs: run.folders, tag, about };
   const { data } = useQuery((signal) => loadPicture(api, subject, signal), subject, run.stamp);
 
   function open() {
-    if (data) {
-      const near = sudden && step !== null;
-      const zoom = near ? rangeAround(step, run.last_step, isNumeric(data)) : undefined;
-      openChart({ run, kind: data.kind, tag, at: step, zoom });
+    if (data && sudden && step !== null) {
+      openAt({ run, kind: data.kind, tag, at: step });
+    } else if (data) {
+      openChart({ run, kind: data.kind, tag, at: step });
     }
   }
 

@@ -2,16 +2,16 @@
 
 import { DEFAULT_KIND, isNumeric } from "../../charts/kinds.js";
 import { SHAPES } from "../../charts/plot/shapes.js";
-import { useChartOpener } from "../../hooks/opener.js";
+import { firstStepOf } from "../../charts/sketch/locate.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
 import { xAxis } from "../../model/axis.js";
 import { formatInteger } from "../../model/format.js";
-import { clamp, nearest } from "../../model/numbers.js";
-import { rangeAround, scalarMarks, spanMarks, timelineRange } from "../../model/timeline.js";
+import { nearestOnset, scalarMarks, spanMarks, timelineRange } from "../../model/timeline.js";
 import { nameWithin } from "../../model/trials.js";
 import { bareMessage } from "../../model/verdict.js";
 import { PathName } from "../../widgets/RunLabels.jsx";
+import { useStepOpener } from "./opener.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Api } from "../../api/client.js" */
@@ -20,7 +20,7 @@ import { PathName } from "../../widgets/RunLabels.jsx";
 /** @import { FoldedRun } from "../../model/runs.js" */
 /** @import { Placed, Trial } from "../../model/trials.js" */
 
-/** @typedef {{kind: Kind, marks: Mark[]}} Strip */
+/** @typedef {{kind: Kind, marks: Mark[], spans: Range[]}} Strip Its spans are exact. */
 
 const BUCKETS = 200;
 
@@ -46,13 +46,16 @@ const MARKS = {
 async function loadStrip(api, { run, tag, range }, signal) {
   const query = { runs: run.folders, tag, range };
   const [bad] = await api.nonfinite(query, signal);
+  const spans = (bad?.spans ?? []).map(
+    (span) => /** @type {Range} */ ([span.first_step, span.last_step]),
+  );
   if (bad && !isNumeric(bad)) {
-    return { kind: bad.kind, marks: spanMarks(bad.spans, range) };
+    return { kind: bad.kind, spans, marks: spanMarks(bad.spans, range) };
   }
 
   const scalars = bad ? await api.scalars({ ...query, buckets: BUCKETS }, signal) : [];
   const findings = run.findings.filter((finding) => finding.tag === tag);
-  return { kind: bad?.kind ?? DEFAULT_KIND, marks: scalarMarks(scalars, findings) };
+  return { kind: bad?.kind ?? DEFAULT_KIND, spans, marks: scalarMarks(scalars, findings) };
 }
 
 /** @param {{kind: MarkKind}} props */
@@ -70,29 +73,38 @@ function Glyph({ kind }) {
  */
 function Row({ finding, label, range: [from, to], strip, mixed }) {
   const { run } = finding;
-  const openChart = useChartOpener();
+  const tag = finding.tag ?? "";
+  const { api } = useServices();
+  const openAt = useStepOpener();
   const step = finding.step ?? from;
   const percent = (/** @type {number} */ x) => (100 * (x - from)) / (to - from);
 
-  /** @param {MouseEvent} event */
-  function markedStep({ target, clientX }) {
-    const box = target instanceof Element && target.closest(".strip")?.getBoundingClientRect();
-    if (!box || !strip?.marks.length) {
-      return step;
-    }
-    const x = Math.round(from + ((clientX - box.left) / box.width) * (to - from));
-    return nearest(
-      strip.marks.map((mark) => ({ x: clamp(x, [mark.x, mark.last]) })),
-      x,
-    ).x;
+  /** @param {Mark} mark A scalar's has only the steps of its buckets. */
+  function onsetOf({ kind, x, last }) {
+    return kind === "nan" || kind === "pos_inf" || kind === "neg_inf"
+      ? firstStepOf(api, { runs: run.folders, tag, range: [x, last] }, kind).catch(() => step)
+      : x;
   }
 
   /** @param {MouseEvent} event */
-  function open(event) {
-    const at = markedStep(event);
-    const kind = strip?.kind ?? DEFAULT_KIND;
-    const zoom = rangeAround(at, run.last_step, isNumeric({ kind }));
-    openChart({ run, kind, tag: finding.tag ?? "", at, zoom });
+  function markedStep({ target, clientX }) {
+    const clicked = /** @type {Element} */ (target);
+    const box = clicked.closest(".strip")?.getBoundingClientRect();
+    if (!box || !strip) {
+      return step;
+    }
+
+    const glyphOf = clicked.closest(".glyph")?.parentElement;
+    if (glyphOf) {
+      return onsetOf(strip.marks[Number(glyphOf.dataset.mark)]);
+    }
+    const x = from + ((clientX - box.left) / box.width) * (to - from);
+    return nearestOnset([...strip.spans, [step, step]], x);
+  }
+
+  /** @param {MouseEvent} event */
+  async function open(event) {
+    openAt({ run, kind: strip?.kind ?? DEFAULT_KIND, tag, at: await markedStep(event) });
   }
 
   /** @param {Mark} mark */
@@ -110,8 +122,13 @@ function Row({ finding, label, range: [from, to], strip, mixed }) {
           {run.restarts.map((restart, i) => (
             <span key={i} class="strip-restart" style={{ left: `${percent(restart.step)}%` }} />
           ))}
-          {strip?.marks.map((mark) => (
-            <span key={mark.kind + mark.x} class={`strip-mark ${mark.kind}`} style={place(mark)}>
+          {strip?.marks.map((mark, i) => (
+            <span
+              key={mark.kind + mark.x}
+              class={`strip-mark ${mark.kind}`}
+              style={place(mark)}
+              data-mark={i}
+            >
               <Glyph kind={mark.kind} />
             </span>
           ))}

@@ -1,10 +1,11 @@
 // The first thing on the page: is the training all right, and if not, why?
 
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { formatCount } from "../../model/format.js";
+import { groupBy } from "../../model/lists.js";
 import { clamp } from "../../model/numbers.js";
 import { troubledTrials } from "../../model/trials.js";
-import { summarize } from "../../model/verdict.js";
+import { doubtOf, isBroken, isEmpty, latestFirst, summarize, toneOf } from "../../model/verdict.js";
 import { Progress, RunName, StateBadge, StateIcon } from "../../widgets/RunLabels.jsx";
 import { Console, ConsoleChooser, jobRunOf } from "./Console.jsx";
 import { Report } from "./Report.jsx";
@@ -18,51 +19,76 @@ const MAX_NAMED = 12;
 const MORE_REPORTS = 20;
 const MAX_SWATCHES = 3;
 
-/** @param {{trials: Trial[], named: boolean}} props Those with no known loss. */
-function LackOfLoss({ trials, named }) {
+/**
+ * @param {{trials: Trial[], named: boolean, doubt: string}} props Trials with one doubt about them.
+ */
+function Doubt({ trials, named, doubt }) {
+  const [first] = trials;
+  const which =
+    trials.length > 1 ? formatCount(trials.length, "run") : <RunName name={first.name} />;
+
   return (
     <p class="verdict-unsure muted">
-      No training loss was recognised
-      {named && (
+      {doubt}
+      {named && <> in {which}</>}.{" "}
+      {!isEmpty(first) && (
         <>
-          {" "}
-          in{" "}
-          {trials.length > 1 ? (
-            formatCount(trials.length, "run")
-          ) : (
-            <RunName name={trials[0].name} />
-          )}
+          <code>--role TAG=loss</code> names one.
         </>
       )}
-      . <code>--role TAG=loss</code> names one.
     </p>
   );
 }
 
-/** @param {{selection: Selection, loading: boolean, exported: boolean}} props */
-export function Verdict({ selection: { trials, slotOf }, loading, exported }) {
+/**
+ * The trials with a report. One that breaks while the page is open goes to the top.
+ *
+ * @param {Trial[]} trials
+ * @param {boolean} loading
+ */
+function useReported(trials, loading) {
+  const seen = useRef(/** @type {Map<string, number>} */ (new Map()));
+
+  return useMemo(() => {
+    const troubled = loading ? [] : troubledTrials(trials);
+    const [before, now] = [seen.current, performance.now()];
+    const broken = troubled.filter((trial) => isBroken(toneOf(trial)));
+    seen.current = new Map(broken.map(({ name }) => [name, before.get(name) ?? now]));
+    return latestFirst(troubled, ({ name }) => seen.current.get(name) ?? 0);
+  }, [trials, loading]);
+}
+
+/**
+ * @param {{selection: Selection, loading: boolean, brief: boolean, exported: boolean}} props If
+ *   brief, the runs have come without their findings.
+ */
+export function Verdict({ selection: { trials, slotOf }, loading, brief, exported }) {
   const [extra, setExtra] = useState(0);
   const { tone, headline, detail } = useMemo(() => summarize(trials), [trials]);
-  const reported = useMemo(() => troubledTrials(trials), [trials]);
-  const diverged = reported.filter(({ state }) => state === "diverged").length;
-  const limit = clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]) + extra;
-  const hidden = reported.slice(limit);
-  const unsure = trials.filter(({ lacks_loss, state }) => lacks_loss && state !== "diverged");
-
-  // A report has its own console. An export has none at all.
-  const jobs = exported ? [] : trials.filter((one) => jobRunOf(one) && !reported.includes(one));
+  const reported = useReported(trials, loading || brief);
 
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
-  if (loading) {
+  if (loading || brief) {
     return (
       <section class="verdict" aria-label="Verdict">
         <div class="verdict-head">
-          <h2>Reading the logs</h2>
-          <span class="muted">Verdicts and charts are incomplete until that ends.</span>
+          <h2>{loading ? "Reading the logs" : "Fetching the verdicts"}</h2>
+          {loading && (
+            <span class="muted">Verdicts and charts are incomplete until that ends.</span>
+          )}
         </div>
       </section>
     );
   }
+
+  const diverged = reported.filter(({ state }) => state === "diverged").length;
+  const limit = clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]) + extra;
+  const hidden = reported.slice(limit);
+  const unsure = trials.filter((trial) => doubtOf(trial) && trial.state !== "diverged");
+  const doubts = [...groupBy(unsure, doubtOf)].filter(([doubt]) => doubt !== headline);
+
+  // A report has its own console. An export has none at all.
+  const jobs = exported ? [] : trials.filter((one) => jobRunOf(one) && !reported.includes(one));
 
   return (
     <section class="verdict" aria-label="Verdict">
@@ -107,7 +133,9 @@ export function Verdict({ selection: { trials, slotOf }, loading, exported }) {
       )}
       {jobs.length > 0 &&
         (trials.length > 1 ? <ConsoleChooser trials={jobs} /> : <Console trial={jobs[0]} />)}
-      {unsure.length > 0 && <LackOfLoss trials={unsure} named={trials.length > 1} />}
+      {doubts.map(([doubt, some]) => (
+        <Doubt key={doubt} trials={some} named={trials.length > 1} doubt={doubt} />
+      ))}
     </section>
   );
 }

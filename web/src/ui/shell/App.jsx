@@ -18,8 +18,8 @@ import { TopBar } from "./TopBar.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 
-/** @param {{selection: Selection, loading: boolean, exported: boolean}} props */
-function Dashboard({ selection, loading, exported }) {
+/** @param {{selection: Selection, loading: boolean, brief: boolean, exported: boolean}} props */
+function Dashboard({ selection, loading, brief, exported }) {
   const [view] = useView();
   const query = useTaggedRuns(selection.shown);
   const tagged = query.data ?? [];
@@ -31,7 +31,7 @@ function Dashboard({ selection, loading, exported }) {
 
   return (
     <main class="layout">
-      <Verdict selection={selection} loading={loading} exported={exported} />
+      <Verdict {...{ selection, loading, brief, exported }} />
       <RunPanel selection={selection} />
       <div class="workspace">
         <Toolbar tab={tab} hasLayers={hasLayers} />
@@ -44,7 +44,8 @@ function Dashboard({ selection, loading, exported }) {
   );
 }
 
-export function App() {
+/** @param {{token: string | null}} props The token that the URL came with. */
+export function App({ token }) {
   const feed = useStore(useServices().feed);
   const { lost, locked } = feed;
   const status = locked ? null : feed.status;
@@ -55,19 +56,20 @@ export function App() {
     status?.loading ? [] : trials.filter((trial) => toneOf(trial) === tone),
   );
   useTab(
-    describeTab(diverged, lost, status?.logdirs ?? [], crashed),
+    locked ? "Token needed" : describeTab(diverged, lost, status?.logdirs ?? [], crashed),
     diverged.length + crashed.length > 0,
   );
 
   return (
     <>
       <TopBar status={status} lost={lost} locked={locked} />
-      {locked && <Locked />}
+      {locked && <Locked tried={feed.status ? null : token} />}
       {status && runs.length === 0 && <NoRuns status={status} />}
       {status && runs.length > 0 && (
         <Dashboard
           selection={selection}
           loading={status.loading}
+          brief={feed.brief}
           exported={Boolean(status.exported)}
         />
       )}

@@ -1,18 +1,18 @@
 // What the page says when the server wants a token, with a place to give it.
 
-import { useState } from "preact/hooks";
-import { presentToken } from "../../api/token.js";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { presentToken, tokenIn } from "../../api/token.js";
 
-export function Locked() {
-  const [token, setToken] = useState("");
+/** @param {{tried: string | null}} props The token that the page's URL had, if that never worked. */
+export function Locked({ tried }) {
+  const field = useRef(/** @type {HTMLInputElement | null} */ (null));
   const [problem, setProblem] = useState("");
 
-  /** @param {Event} event */
-  async function submit(event) {
-    event.preventDefault();
+  /** @param {string} token */
+  async function present(token) {
     setProblem("");
 
-    const refusal = await presentToken(token.trim());
+    const refusal = await presentToken(token);
     if (refusal) {
       setProblem(refusal);
     } else {
@@ -20,21 +20,37 @@ export function Locked() {
     }
   }
 
+  /** @param {Event} event */
+  function submit(event) {
+    event.preventDefault();
+    field.current?.select();
+    present(tokenIn(field.current?.value ?? ""));
+  }
+
+  useLayoutEffect(() => {
+    field.current?.focus();
+
+    // Only a second try tells a wrong token from a cookie that the browser did not keep.
+    if (tried) {
+      present(tried);
+    }
+  }, []);
+
   return (
     <main class="message">
       <h2>This server needs a token</h2>
       <p>
-        If tailboard was started with <code>--token-file</code>, paste what that file holds.
-        Otherwise open the URL that it printed, which has a new token at each start.
+        Paste the URL that tailboard printed, which has a new token at each start. If it was started
+        with <code>--token-file</code>, paste what that file holds.
       </p>
       <form onSubmit={submit}>
         <input
+          ref={field}
           type="password"
-          aria-label="Token"
-          placeholder="Token"
+          aria-label="Token or URL"
+          placeholder="Token or URL"
           autocomplete="off"
           required
-          onInput={(event) => setToken(event.currentTarget.value)}
         />
         <button>Open</button>
       </form>
