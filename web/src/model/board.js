@@ -1,13 +1,18 @@
-// Decides which charts there are, and groups them by tag prefix with the losses first.
+// What a chart is, and how one is made from the tags that the runs have logged.
 
 import { groupBy } from "./lists.js";
-import { compareTags, nameMatcher } from "./names.js";
+import { stemOf } from "./metrics.js";
+import { compareTags } from "./names.js";
+import { runsOf } from "./runs.js";
 
 /** @import { Kind, Tag } from "../api/types.js" */
-/** @import { Entry } from "./runs.js" */
+/** @import { Entry, Part } from "./runs.js" */
 
 /** @typedef {Entry & {slot: number}} ShownRun */
-/** @typedef {ShownRun & {tags: Tag[]}} TaggedRun */
+/** @typedef {ShownRun & {tags: Tag[], parts: (Part & {tags: Tag[]})[]}} TaggedRun */
+
+/** @typedef {{run: ShownRun, part: Part, lastStep?: number}} Holder A part that has a tag. */
+/** @typedef {Tag & {holders: Holder[]}} LoggedTag Its `points` are the most that a holder has. */
 
 /**
  * One curve of a chart. Its colour is its run's.
@@ -19,6 +24,7 @@ import { compareTags, nameMatcher } from "./names.js";
  * @property {string[]} folders Those of that part.
  * @property {number} dash The number of its pattern of dashes. 0 is a solid line.
  * @property {string} label What tells it from its run's other lines, or "" if there is none.
+ * @property {boolean} [bound] Whether it is one of the two that follow a line, as its margins.
  */
 
 /**
@@ -27,23 +33,33 @@ import { compareTags, nameMatcher } from "./names.js";
  * @property {string} key Unique.
  * @property {string} title
  * @property {string} tag The first, if it has several.
+ * @property {string[]} tags
  * @property {Kind} kind
  * @property {string} of The name of its one run, or "" if it overlays them all.
  * @property {ShownRun[]} runs
  * @property {Line[]} lines
+ * @property {boolean} [uneven] Whether a run's lines end so far apart that their steps may differ.
+ * @property {boolean} [single] Whether it is shown as a number for each run.
  */
-
-/** @typedef {{id: string, prefix: string, charts: Chart[]}} ChartGroup */
-/** @typedef {{title: string, groups: ChartGroup[]}} Section */
 
 /**
  * @typedef {object} KindLayout
  * @property {string} section The title of the section that holds its charts.
  * @property {boolean} [numeric] Whether a point is one number. Then runs share a chart, groups are
  *   averaged, and the table compares them. Otherwise each run has a chart of its own.
+ * @property {boolean} [overlaid] Whether runs share a chart, though it is not numeric.
  */
 
 /** @typedef {Record<Kind, KindLayout>} Layouts The kinds that are drawn, in order. */
+
+/** As many as there are patterns of dashes. */
+export const MAX_TAGS_ON_CHART = 6;
+
+/** Between the tags in the id of a chart that has several. */
+const TAG_SEPARATOR = "\n";
+
+/** A curve that is logged at even intervals has come at least half as far as any other. */
+const MAX_STEP_RATIO = 2.5;
 
 /** What `watch` and the Keras callback log for each layer. */
 const LAYER_FIGURE = /^(grad_norm|update_ratio|dead_units)\//;
@@ -88,41 +104,186 @@ export function byImportance(a, b) {
   return rank(a) - rank(b) || compareTags(a.tag, b.tag);
 }
 
+/** @param {KindLayout} layout Whether all runs are on one chart of that kind. */
+export function isShared({ numeric, overlaid }) {
+  return Boolean(numeric || overlaid);
+}
+
 /** @param {Tag} series */
 export function chartId({ kind, tag }) {
   return `${kind}:${tag}`;
 }
 
 /**
- * The tag and kind in a chart's id, or null if it is no such id.
- *
- * @param {Layouts} layouts
- * @param {string} id
- * @returns {Tag | null}
+ * @param {Kind} kind
+ * @param {string[]} tags
  */
-export function parseChartId(layouts, id) {
-  const kind = Object.keys(layouts).find((name) => id.startsWith(`${name}:`));
-  return kind ? { kind, tag: id.slice(kind.length + 1) } : null;
+export function combinedId(kind, tags) {
+  return chartId({ kind, tag: tags.join(TAG_SEPARATOR) });
 }
 
 /**
+ * The tags in a chart's id. There are none if it is no such id.
+ *
  * @param {Layouts} layouts
- * @param {Tag} series Of a kind that is drawn.
- * @param {ShownRun[]} runs
+ * @param {string} id
+ * @param {Map<string, Tag>} known By id, since a tag's own name may hold the separator.
+ * @returns {Tag[]}
+ */
+export function parseChartId(layouts, id, known) {
+  const kind = Object.keys(layouts).find((name) => id.startsWith(`${name}:`));
+  if (!kind) {
+    return [];
+  }
+
+  const text = id.slice(kind.length + 1);
+  const tags = layouts[kind].numeric && !known.has(id) ? text.split(TAG_SEPARATOR) : [text];
+  return [...new Set(tags)].slice(0, MAX_TAGS_ON_CHART).map((tag) => ({ kind, tag }));
+}
+
+/**
+ * The tags that pass a test, by their charts' ids.
+ *
+ * @param {TaggedRun[]} runs
+ * @param {(series: Tag) => boolean} test
+ */
+export function indexTags(runs, test) {
+  /** @type {Map<string, LoggedTag>} */
+  const index = new Map();
+
+  for (const run of runs) {
+    for (const part of run.parts) {
+      for (const series of part.tags.filter(test)) {
+        const id = chartId(series);
+        const logged = index.get(id) ?? { ...series, holders: [] };
+        index.set(id, logged);
+
+        if (Number(series.points) > Number(logged.points)) {
+          logged.points = series.points;
+        }
+        if (logged.holders.at(-1)?.part !== part) {
+          logged.holders.push({ run, part, lastStep: series.last_step });
+        }
+      }
+    }
+  }
+  return index;
+}
+
+/** @param {Holder[]} holders Of one run. */
+function endTogether(holders) {
+  const ends = holders.map(({ lastStep = 0 }) => Math.abs(lastStep) + 1);
+  return Math.max(...ends) <= MAX_STEP_RATIO * Math.min(...ends);
+}
+
+/**
+ * Whether two tags count their steps alike, as far as the runs that have both can tell. A run that
+ * has only been evaluated before its first step tells nothing.
+ *
+ * @param {LoggedTag} a
+ * @param {LoggedTag} b
+ */
+export function stepsAgree(a, b) {
+  const pairs = a.holders.flatMap((one) =>
+    b.holders
+      .filter(({ run, lastStep }) => run === one.run && lastStep !== 0)
+      .map((other) => [one, other]),
+  );
+  return pairs.length > 0 && pairs.every(endTogether);
+}
+
+/**
+ * Each tag has its own dashes, and so has each part, where a run has a tag in several.
+ *
+ * @param {LoggedTag[]} tags
+ * @returns {Line[]}
+ */
+function linesOf(tags) {
+  const lines = tags.flatMap(({ tag, holders }) => {
+    const hasParts = holders.some(({ run }, i) => run === holders[i - 1]?.run);
+    const labelOf = (/** @type {Part} */ { name }) =>
+      [(tags.length > 1 || (hasParts && !name)) && tag, hasParts && name].filter(Boolean).join(" ");
+
+    return holders
+      .map(({ run, part }) => ({
+        run,
+        tag,
+        part: part.name,
+        folders: part.folders,
+        label: labelOf(part),
+      }))
+      .sort((a, b) => partOrder(a.part) - partOrder(b.part));
+  });
+
+  const labels = [...new Set(lines.map(({ label }) => label))];
+  return lines
+    .map((line) => ({ ...line, dash: labels.indexOf(line.label) }))
+    .sort((a, b) => a.run.slot - b.run.slot);
+}
+
+/** @param {string} part Training has the solid line, whichever run comes first. */
+function partOrder(part) {
+  return Number(part !== "" && !/train/i.test(part));
+}
+
+/**
+ * One chart of some tags of one kind, with all their holders overlaid.
+ *
+ * @param {LoggedTag[]} logged
  * @returns {Chart}
  */
-export function chartOf(layouts, { tag, kind }, runs) {
-  const id = chartId({ tag, kind });
-  const of = layouts[kind].numeric ? "" : runs[0].name;
-  const lines = runs.map((run) => ({
-    run,
+export function chartOf(logged) {
+  const [{ kind, tag }] = logged;
+  const tags = logged.map((series) => series.tag);
+  const id = combinedId(kind, tags);
+  const stems = new Set(tags.map(stemOf));
+  const byRun = groupBy(
+    logged.flatMap(({ holders }) => holders),
+    ({ run }) => run,
+  );
+
+  return {
+    id,
+    key: id,
+    title: tags.length > 1 && stems.size === 1 ? stemOf(tag) : tags.join(", "),
     tag,
-    part: "",
-    folders: run.folders,
-    dash: 0,
-    label: "",
-  }));
-  return { id, key: `${id}\n${of}`, title: tag, tag, kind, of, runs, lines };
+    tags,
+    kind,
+    of: "",
+    runs: [...byRun.keys()],
+    lines: linesOf(logged),
+    uneven: ![...byRun.values()].every((all) => endTogether(all.filter((one) => one.lastStep))),
+  };
+}
+
+/**
+ * A chart of one folder alone.
+ *
+ * @param {Tag[]} tags
+ * @param {ShownRun} run
+ * @returns {Chart}
+ */
+export function chartOfFolder(tags, run) {
+  const holders = [{ run, part: { name: run.part, folders: run.folders } }];
+  const chart = chartOf(tags.map((series) => ({ ...series, holders })));
+  return { ...chart, key: `${chart.id}\n${run.name}`, of: run.name };
+}
+
+/**
+ * A tag's one chart if runs share it, and else one for each folder.
+ *
+ * @param {Layouts} layouts
+ * @param {LoggedTag} series Of a kind that is drawn.
+ */
+export function chartsOfTag(layouts, series) {
+  if (isShared(layouts[series.kind])) {
+    return [chartOf([series])];
+  }
+  return series.holders.flatMap(({ run, part }) =>
+    runsOf(run)
+      .filter((folder) => folder.part === part.name)
+      .map((folder) => chartOfFolder([series], { ...folder, slot: run.slot })),
+  );
 }
 
 /**
@@ -133,68 +294,23 @@ export function chartOf(layouts, { tag, kind }, runs) {
  * @param {(series: Tag) => boolean} test
  */
 export function collectCharts(layouts, runs, test) {
-  const all = runs.flatMap((run) =>
-    run.tags.filter(test).map((series) => ({ series, chart: chartOf(layouts, series, [run]) })),
-  );
-
-  return [...groupBy(all, ({ chart }) => chart.key).values()]
-    .sort(([a], [b]) => byImportance(a.series, b.series))
-    .map((same) =>
-      chartOf(layouts, same[0].series, [...new Set(same.map(({ chart }) => chart.runs[0]))]),
-    );
+  return [...indexTags(runs, test).values()]
+    .sort(byImportance)
+    .flatMap((series) => chartsOfTag(layouts, series));
 }
 
 /**
- * Groups take the order of their first charts. Tags with no prefix share a group.
+ * What each pattern of dashes on a chart stands for. Empty if its lines are all alike.
  *
- * @param {string} title
- * @param {Chart[]} charts
- * @returns {ChartGroup[]}
+ * @param {Chart} chart
  */
-function groupByPrefix(title, charts) {
-  const groups = groupBy(charts, ({ tag }) => tag.slice(0, Math.max(tag.indexOf("/"), 0)));
-  return [...groups].map(([prefix, members]) => ({
-    id: `${title.toLowerCase()}:${prefix}`,
-    prefix,
-    charts: members,
-  }));
-}
-
-/**
- * The sections that have charts. Pinned charts come first whatever the search, and keep their
- * usual places too.
- *
- * @param {Layouts} layouts
- * @param {{overlaid: TaggedRun[], single: TaggedRun[]}} runs For numeric kinds, and for the others.
- * @param {string} search
- * @param {string[]} pins
- * @returns {Section[]}
- */
-export function arrange(layouts, { overlaid, single }, search, pins) {
-  const matches = nameMatcher(search);
-  const bySection = [...groupBy(Object.values(layouts), ({ section }) => section)];
-  const lists = bySection.map(([title, [{ numeric }]]) =>
-    collectCharts(
-      layouts,
-      numeric ? overlaid : single,
-      ({ kind }) => layouts[kind]?.section === title,
-    ),
-  );
-
-  const pinned = pins.flatMap((id) => lists.flat().filter((chart) => chart.id === id));
-  const found = lists.map((charts) => charts.filter((chart) => matches(chart.tag)));
-  const ofMachine = (/** @type {Chart} */ { tag, kind }) =>
-    layouts[kind].numeric && isOfMachine(tag);
-  /** @type {(title: string, charts: Chart[]) => Section} */
-  const section = (title, charts) => ({ title, groups: groupByPrefix(title, charts) });
-  const sections = bySection.map(([title], i) =>
-    section(
-      title,
-      found[i].filter((chart) => !ofMachine(chart)),
-    ),
-  );
-
-  return [{ title: "Pinned", groups: [{ id: "pinned", prefix: "", charts: pinned }] }]
-    .concat(sections, section("Machine", found.flat().filter(ofMachine)))
-    .filter(({ groups }) => groups[0]?.charts.length > 0);
+export function keyOf({ lines }) {
+  return [...groupBy(lines, ({ dash }) => dash)]
+    .map(([dash, alike]) => ({
+      dash,
+      label: [...new Set(alike.map(({ label }) => label))].join(", "),
+      tags: [...new Set(alike.map(({ tag }) => tag))],
+    }))
+    .filter(({ label }) => label)
+    .sort((a, b) => a.dash - b.dash);
 }

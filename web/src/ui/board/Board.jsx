@@ -1,18 +1,23 @@
 // The charts of the runs that are drawn, in a section for each kind.
 
 import { useMemo, useRef } from "preact/hooks";
-import { KINDS } from "../../charts/kinds.js";
+import { isDrawn, KINDS } from "../../charts/kinds.js";
+import { useCategories } from "../../hooks/board.js";
 import { useSize } from "../../hooks/element.js";
 import { useTaggedRuns } from "../../hooks/selection.js";
 import { useView } from "../../hooks/services.js";
-import { arrange } from "../../model/board.js";
+import { indexTags, isShared } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
+import { arrange, OVERVIEW } from "../../model/sections.js";
 import { MAX_SHOWN } from "../../model/slots.js";
 import { Footnotes } from "./Footnotes.jsx";
 import { Section } from "./Section.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
-/** @import { ShownRun, TaggedRun } from "../../model/board.js" */
+/** @import { KindLayout, LoggedTag, ShownRun, TaggedRun } from "../../model/board.js" */
+
+/** @type {TaggedRun[]} */
+const NONE = [];
 
 /**
  * Only numbers can be averaged, so the other kinds show some members of each group, in its colour.
@@ -28,18 +33,27 @@ function someMembers(groups) {
 }
 
 /** @param {{selection: Selection, query: {data?: TaggedRun[], error?: Error}}} props */
-export function Board({ selection: { shown, grouped, slotOf }, query: { data: tagged, error } }) {
+export function Board({ selection: { shown, grouped }, query: { data: tagged, error } }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
   const [view] = useView();
-  const { search, pin } = view;
+  const { search, pin, chart } = view;
 
-  const { data: members = [] } = useTaggedRuns(someMembers(shown));
-  const single = grouped ? members : (tagged ?? []);
+  const { data: members } = useTaggedRuns(someMembers(shown));
+  const single = (grouped ? members : tagged) ?? NONE;
+  const index = useMemo(() => {
+    /** @type {(runs: TaggedRun[], shared: boolean) => Map<string, LoggedTag>} */
+    const indexOf = (runs, shared) =>
+      indexTags(runs, (series) => isDrawn(series) && isShared(KINDS[series.kind]) === shared);
+    return new Map([...indexOf(tagged ?? NONE, true), ...indexOf(single, false)]);
+  }, [tagged, single]);
+
+  const categories = useCategories(tagged ?? NONE);
   const sections = useMemo(
-    () => arrange(KINDS, { overlaid: tagged ?? [], single }, search, pin),
-    [tagged, single, search, pin],
+    () => arrange(KINDS, index, categories, view),
+    [index, categories, search, String(pin), String(chart)],
   );
+  const memberCount = shown.reduce((sum, { members: all = [] }) => sum + all.length, 0);
 
   function explainBlank() {
     if (shown.length === 0) {
@@ -53,10 +67,14 @@ export function Board({ selection: { shown, grouped, slotOf }, query: { data: ta
 
   /** @param {string} title */
   function aside(title) {
-    const kind = Object.values(KINDS).find(({ section }) => section === title);
-    const partial = kind && !kind.numeric && grouped && single.length < slotOf.size;
+    // The overview holds the first of the scalars, and has their hint.
+    const hasOverview = sections.some((section) => section.title === OVERVIEW);
+    const titleOf = (/** @type {KindLayout} */ { section, numeric }) =>
+      numeric && hasOverview ? OVERVIEW : section;
+    const kind = Object.values(KINDS).find((one) => titleOf(one) === title);
+    const partial = kind && !isShared(kind) && grouped && single.length < memberCount;
     const hints = [
-      partial && `Of ${single.length} of the ${formatInteger(slotOf.size)} runs`,
+      partial && `Of ${single.length} of the ${formatInteger(memberCount)} runs`,
       kind?.hint?.(view, grouped),
     ];
 

@@ -5,35 +5,67 @@ import { useRef } from "preact/hooks";
 import { useNearScreen } from "../../hooks/element.js";
 import { useServices } from "../../hooks/services.js";
 import { IconButton } from "../../widgets/Controls.jsx";
-import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
+import { ChartPanel, ChartTitle, PinButton } from "./ChartPanel.jsx";
+import { Key } from "./Key.jsx";
+import { Values } from "./Values.jsx";
 
 /** @import { Chart } from "../../model/board.js" */
+
+/** @param {{chart: Chart}} props */
+function CardBody({ chart }) {
+  const { view } = useServices();
+  const { id, of } = chart;
+  const made = view.get().chart;
+
+  if (chart.single) {
+    return (
+      <>
+        <div class="card-actions">
+          <PinButton chart={chart} />
+        </div>
+        <Values chart={chart} />
+      </>
+    );
+  }
+  return (
+    <ChartPanel chart={chart}>
+      {made.includes(id) && (
+        <IconButton
+          icon="close"
+          label="Remove this chart"
+          onClick={() => {
+            const others = (/** @type {string[]} */ ids) => ids.filter((other) => other !== id);
+            view.update({ chart: others(view.get().chart), pin: others(view.get().pin) });
+          }}
+        />
+      )}
+      <IconButton
+        icon="enlarge"
+        label="Enlarge"
+        onClick={() => view.update({ open: id, of, at: null })}
+      />
+    </ChartPanel>
+  );
+}
 
 /** @param {{chart: Chart}} props */
 export function Card({ chart }) {
   const ref = useRef(/** @type {HTMLElement | null} */ (null));
   const near = useNearScreen(ref);
-  const { view } = useServices();
-  const { of } = chart;
+  const { title, of, single, lines } = chart;
 
   // A card with no body yet takes the focus itself, or Tab would pass it by.
   return (
     <figure
-      class="card"
+      class={single ? "card single" : "card"}
+      style={single ? { "--rows": String(lines.length) } : undefined}
       ref={ref}
       tabIndex={near ? -1 : 0}
-      aria-label={of ? `${chart.tag} in ${of}` : chart.tag}
+      aria-label={of ? `${title} in ${of}` : title}
     >
       <ChartTitle chart={chart} />
-      {near && (
-        <ChartPanel chart={chart}>
-          <IconButton
-            icon="enlarge"
-            label="Enlarge"
-            onClick={() => view.update({ open: chart.id, of, at: null })}
-          />
-        </ChartPanel>
-      )}
+      {!single && <Key chart={chart} />}
+      {near && <CardBody chart={chart} />}
     </figure>
   );
 }

@@ -15,12 +15,12 @@ import { SaveButtons } from "./SaveButtons.jsx";
 /** @import { Chart } from "../../model/board.js" */
 
 /** @param {{chart: Chart}} props */
-export function ChartTitle({ chart: { tag, kind, of, runs } }) {
+export function ChartTitle({ chart: { title, kind, of, runs } }) {
   const { badge } = KINDS[kind];
   return (
     <figcaption>
       <strong>
-        <PathName path={tag} />
+        <PathName path={title} />
       </strong>
       {badge && <span class="chip">{badge}</span>}
       {of && (
@@ -33,39 +33,54 @@ export function ChartTitle({ chart: { tag, kind, of, runs } }) {
   );
 }
 
+/** @param {{chart: Chart}} props */
+export function PinButton({ chart: { id } }) {
+  const [{ pin }, updateView] = useView();
+  return (
+    <IconButton
+      icon="pin"
+      label="Pin"
+      aria-pressed={pin.includes(id)}
+      onClick={() => updateView({ pin: toggled(pin, id) })}
+    />
+  );
+}
+
 /** @param {{chart: Chart, at?: number | null, children: ComponentChildren}} props */
 export function ChartPanel({ chart, at = null, children: lastButton }) {
   const body = useRef(/** @type {HTMLDivElement | null} */ (null));
   const room = useSize(body);
   const { api } = useServices();
-  const reduced = useMemo(
-    () => api.reduction({ ...chart, runs: chart.runs.flatMap((run) => run.folders) }),
-    [chart],
-  );
+  const reduced = useMemo(() => {
+    const runs = chart.lines.flatMap((line) => line.folders);
+    return (
+      chart.tags.map((tag) => api.reduction({ kind: chart.kind, tag, runs })).find(Boolean) ?? ""
+    );
+  }, [chart]);
   const size = useMemo(() => room && aboveNotes(room, [reduced]), [room, reduced]);
   const [view, updateView] = useView();
 
   const zoom = view.zoom.get(chart.id);
   const onZoom = (/** @type {Range | undefined} */ range) =>
     updateView({ zoom: withEntry(view.zoom, chart.id, range) });
+  const reset = () =>
+    updateView({
+      zoom: withEntry(view.zoom, chart.id, undefined),
+      range: withEntry(view.range, chart.id, undefined),
+    });
 
   const { Body, csv } = KINDS[chart.kind];
 
   return (
     <>
       <div class="card-actions">
-        {zoom && (
-          <button class="chip" onClick={() => onZoom(undefined)}>
+        {(zoom || view.range.has(chart.id)) && (
+          <button class="chip" onClick={reset}>
             Reset zoom
           </button>
         )}
         {csv && <SaveButtons chart={chart} toCsv={csv} body={body} />}
-        <IconButton
-          icon="pin"
-          label="Pin"
-          aria-pressed={view.pin.includes(chart.id)}
-          onClick={() => updateView({ pin: toggled(view.pin, chart.id) })}
-        />
+        <PinButton chart={chart} />
         {lastButton}
       </div>
       <div class="card-body" ref={body}>

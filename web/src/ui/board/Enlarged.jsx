@@ -1,21 +1,26 @@
 // One chart, as large as the screen allows.
 
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { KINDS } from "../../charts/kinds.js";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { isDrawn, KINDS } from "../../charts/kinds.js";
+import { useCategories } from "../../hooks/board.js";
 import { useView } from "../../hooks/services.js";
-import { chartOf, parseChartId } from "../../model/board.js";
+import { chartOfFolder, indexTags, parseChartId } from "../../model/board.js";
+import { chartsById } from "../../model/sections.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
 import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
+import { Key } from "./Key.jsx";
+import { TagPicker } from "./TagPicker.jsx";
 
+/** @import { Tag } from "../../api/types.js" */
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Chart, TaggedRun } from "../../model/board.js" */
 
-/** @param {{chart: Chart}} props */
-function Dialog({ chart }) {
+/** @param {{chart: Chart, tags: Tag[]}} props `tags` are those that can be added. */
+function Dialog({ chart, tags }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [view, updateView] = useView();
-  const { Controls } = KINDS[chart.kind];
+  const { Controls, numeric } = KINDS[chart.kind];
   const close = () => ref.current?.close();
 
   useLayoutEffect(() => ref.current?.showModal(), []);
@@ -24,19 +29,20 @@ function Dialog({ chart }) {
     <dialog
       class="enlarged"
       ref={ref}
-      aria-label={chart.tag}
+      aria-label={chart.title}
       onClose={() => updateView({ open: "", of: "", at: null })}
       onPointerDown={(event) => event.target === ref.current && close()}
     >
-      <figure class="card" aria-label={`${chart.tag}, enlarged`}>
+      <figure class="card" aria-label={`${chart.title}, enlarged`}>
         <ChartTitle chart={chart} />
+        {numeric ? <TagPicker chart={chart} tags={tags} /> : <Key chart={chart} />}
         <ChartPanel key={chart.key} chart={chart} at={view.at}>
           <IconButton icon="close" label="Close" autofocus onClick={close} />
         </ChartPanel>
       </figure>
       <div class="enlarged-foot">
         {!chart.of && (
-          <ul class="legend">
+          <ul class="legend" aria-label="Legend" tabIndex={0}>
             {chart.runs.map(({ name, slot }) => (
               <li key={name}>
                 <Swatch slot={slot} />
@@ -45,26 +51,42 @@ function Dialog({ chart }) {
             ))}
           </ul>
         )}
-        {Controls && <Controls />}
+        {Controls && <Controls chart={chart} />}
       </div>
     </dialog>
   );
 }
 
 /**
- * A run that the URL names is shown whether or not it is among those drawn.
+ * A folder that the URL names is shown whether or not it is among those drawn.
  *
- * @param {{selection: Selection, tagged: TaggedRun[]}} props
+ * @param {{selection: Selection, tagged: TaggedRun[], open: string, of: string}} props
  */
-export function Enlarged({ selection: { runs, slotOf }, tagged }) {
-  const [{ open, of }] = useView();
-  const series = parseChartId(KINDS, open);
-  if (!series) {
-    return null;
-  }
+function Opened({ selection: { runs, slotOf }, tagged, open, of }) {
+  const categories = useCategories(tagged);
 
-  const drawn = of
-    ? runs.filter(({ name }) => name === of).map((run) => ({ ...run, slot: slotOf.get(of) ?? 0 }))
-    : tagged.filter(({ tags }) => tags.some(({ tag }) => tag === series.tag));
-  return drawn.length > 0 ? <Dialog chart={chartOf(KINDS, series, drawn)} /> : null;
+  const { chart, tags } = useMemo(() => {
+    const folder = runs.find(({ name }) => name === of);
+    const drawn = tagged.filter(({ name, folders }) => !of || name === of || folders.includes(of));
+    const index = indexTags(drawn, isDrawn);
+    const named = parseChartId(KINDS, open, index);
+
+    return {
+      chart:
+        folder && named.length > 0
+          ? chartOfFolder(named, { ...folder, slot: slotOf.get(of) ?? 0 })
+          : chartsById(KINDS, index, categories, open).at(0),
+      tags: [...index.values()],
+    };
+  }, [runs, slotOf, tagged, categories, open, of]);
+
+  return chart ? (
+    <Dialog chart={chart} tags={tags.filter(({ kind }) => kind === chart.kind)} />
+  ) : null;
+}
+
+/** @param {{selection: Selection, tagged: TaggedRun[]}} props */
+export function Enlarged(props) {
+  const [{ open, of }] = useView();
+  return open ? <Opened {...props} open={open} of={of} /> : null;
 }

@@ -8,6 +8,11 @@ import { RunName } from "../../widgets/RunLabels.jsx";
 
 /** @import { TaggedRun } from "../../model/board.js" */
 
+/** @param {{kind: string}} series A layout is not drawn, but followed. */
+function isLeftOut(series) {
+  return !isDrawn(series) && series.kind !== "layout";
+}
+
 /** @param {{summary: string, lines: {run: string, text: string}[]}} props */
 function Footnote({ summary, lines }) {
   if (lines.length === 0) {
@@ -34,7 +39,7 @@ function Footnote({ summary, lines }) {
 /** @param {{runs: TaggedRun[]}} props */
 export function Footnotes({ runs }) {
   const { api } = useServices();
-  const undrawn = runs.flatMap((run) => run.tags.filter((tag) => !isDrawn(tag)).map(() => run));
+  const undrawn = runs.flatMap((run) => run.tags.filter(isLeftOut).map(() => run));
   const folders = [...new Set(undrawn.flatMap((run) => run.folders))];
 
   const { data = [] } = useQuery(
@@ -42,7 +47,7 @@ export function Footnotes({ runs }) {
     folders,
     undrawn.length,
   );
-  const others = data.filter((summary) => !isDrawn(summary));
+  const others = data.filter(isLeftOut);
   const notices = runs.flatMap(({ name, notices: all }) =>
     all.map(({ message }) => ({ run: name, text: message })),
   );

@@ -1,20 +1,84 @@
 // One kind of chart, in groups that fold. Small groups share a row, and stretch to fill it.
 
+import { useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
-import { toggled } from "../../model/lists.js";
 import { Card } from "./Card.jsx";
 
 /** @import { ComponentChildren } from "preact" */
-/** @import { ChartGroup } from "../../model/board.js" */
+/** @import { ChartGroup } from "../../model/sections.js" */
 
 const MIN_CARD_PX = 340;
+
+/** Even empty cards slow the page down if there are many thousands. */
+const PAGE = 600;
+
+/**
+ * The first page of a list, and a button for the next while there is one.
+ *
+ * @template T
+ * @param {T[]} items
+ * @returns {[T[], ComponentChildren]}
+ */
+function usePages(items) {
+  const [count, setCount] = useState(PAGE);
+  const more = items.length > count && (
+    <button class="link more" onClick={() => setCount(count + PAGE)}>
+      Show more ({formatInteger(items.length - count)} left)
+    </button>
+  );
+  return [items.slice(0, count), more];
+}
+
+/** @param {{group: ChartGroup, headed: boolean, columns: number}} props */
+function Group({ group: { id, prefix, charts, folded }, headed, columns }) {
+  const [{ closed, opened, zoom }, updateView] = useView();
+  const [shown, more] = usePages(charts);
+
+  // A link that zooms a chart must show it.
+  const wanted = !folded || opened.includes(id) || shown.some((chart) => zoom.has(chart.id));
+  const open = !headed || (wanted && !closed.includes(id));
+  const span = open ? Math.min(charts.length, columns) : columns;
+
+  function toggle() {
+    const others = (/** @type {string[]} */ ids) => ids.filter((other) => other !== id);
+    const unusual = !folded || shown.some((chart) => zoom.has(chart.id));
+    updateView({
+      closed: open && unusual ? [...closed, id] : others(closed),
+      opened: !open && folded ? [...others(opened), id] : others(opened),
+    });
+  }
+
+  // Four charts are better as two rows of two than as three and one.
+  const across = charts.length === 4 && span === 3 ? 2 : span;
+
+  return (
+    <div class="group" style={{ "--span": String(span), "--across": String(across) }}>
+      {headed && (
+        <h3>
+          <button aria-expanded={open} onClick={toggle}>
+            <span class="clip">{prefix || "general"}</span>
+            <span class="muted">{formatInteger(charts.length)}</span>
+          </button>
+        </h3>
+      )}
+      {open && (
+        <div class={charts.every((chart) => chart.single) ? "cards singles" : "cards"}>
+          {shown.map((chart) => (
+            <Card key={chart.key} chart={chart} />
+          ))}
+        </div>
+      )}
+      {open && more}
+    </div>
+  );
+}
 
 /**
  * @param {{title: string, groups: ChartGroup[], width: number, children: ComponentChildren}} props
  */
 export function Section({ title, groups, width, children: aside }) {
-  const [{ closed }, updateView] = useView();
+  const [shown, more] = usePages(groups);
   const columns = Math.max(Math.floor(width / MIN_CARD_PX), 1);
 
   // With no prefix anywhere, the section's own title says it all.
@@ -27,34 +91,11 @@ export function Section({ title, groups, width, children: aside }) {
         {aside}
       </header>
       <div class="groups" style={{ "--columns": String(columns) }}>
-        {groups.map(({ id, prefix, charts }) => {
-          const open = !headed || !closed.includes(id);
-          const span = open ? Math.min(charts.length, columns) : columns;
-
-          return (
-            <div key={id} class="group" style={{ "--span": String(span) }}>
-              {headed && (
-                <h3>
-                  <button
-                    aria-expanded={open}
-                    onClick={() => updateView({ closed: toggled(closed, id) })}
-                  >
-                    <span class="clip">{prefix || "general"}</span>
-                    <span class="muted">{formatInteger(charts.length)}</span>
-                  </button>
-                </h3>
-              )}
-              {open && (
-                <div class="cards">
-                  {charts.map((chart) => (
-                    <Card key={chart.key} chart={chart} />
-                  ))}
-                </div>
-              )}
-            </div>
-          );
-        })}
+        {shown.map((group) => (
+          <Group key={group.id} {...{ group, headed, columns }} />
+        ))}
       </div>
+      {more}
     </section>
   );
 }
