@@ -22,6 +22,7 @@ typedef enum {
     P_BUCKETS,
     P_SMOOTH,
     P_FORMAT,
+    P_NEIGHBOURS,
     P_STEPS,
     P_BINS,
     P_LOW,
@@ -53,6 +54,7 @@ static const struct {
     [P_BUCKETS] = {"buckets", TAKES_CURVES, "a whole number from 1 to 1000000"},
     [P_SMOOTH] = {"smooth", TAKES_CURVES, "a number from 0 to below 1"},
     [P_FORMAT] = {"format", TAKES_CURVES, "json or csv"},
+    [P_NEIGHBOURS] = {"neighbours", TAKES_CURVES, "true or false"},
     [P_STEPS] = {"steps", TAKES_STEPS, "a whole number from 1 up"},
     [P_BINS] = {"bins", TAKES_BINS, "a whole number from 1 to 10000"},
     [P_LOW] = {"low", TAKES_BINS, "a finite number"},
@@ -135,6 +137,8 @@ static bool apply_to_points(point_options *points, parameter_id id, const char *
     case P_FORMAT:
         points->as_csv = strcmp(value, "csv") == 0;
         return points->as_csv || strcmp(value, "json") == 0;
+    case P_NEIGHBOURS:
+        return parse_flag(value, &points->neighbours);
     case P_STEPS:
         return parse_count(value, 1, INT64_MAX, &points->steps);
     case P_BINS:
@@ -218,6 +222,8 @@ static bool apply_all(query *parsed, const request *asked, parameter_id id, buff
 static const char *find_conflict(const point_options *points) {
     if (points->as_csv && points->buckets)
         return "parameter \"buckets\" does not go with format=csv, which gives every point";
+    if (points->as_csv && points->neighbours)
+        return "parameter \"neighbours\" does not go with format=csv";
     if (!points->bins && (!isnan(points->low) || !isnan(points->high)))
         return "parameters \"low\" and \"high\" need \"bins\"";
     if (points->low > points->high)

@@ -11,7 +11,7 @@ enum {
     TAKES_NAMES = 1 << 1,  /* run, tag */
     TAKES_LIST = 1 << 2,   /* run_glob, tag_glob, limit, offset */
     TAKES_POINTS = 1 << 3, /* x, from, to, last, split, superseded */
-    TAKES_CURVES = 1 << 4, /* buckets, smooth, format */
+    TAKES_CURVES = 1 << 4, /* buckets, smooth, format, neighbours */
     TAKES_STEPS = 1 << 5,
     TAKES_BINS = 1 << 6, /* bins, low, high */
     TAKES_FAIL = 1 << 7,
@@ -28,7 +28,7 @@ enum {
 typedef struct {
     point_filter filter;
     size_t last, buckets, steps, bins;
-    bool has_last, split, as_csv;
+    bool has_last, split, as_csv, neighbours;
     double smoothing;
     double low, high; /* NaN if not given */
 } point_options;

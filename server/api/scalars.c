@@ -4,6 +4,7 @@
 #include "api/routes.h"
 #include "base/memory.h"
 #include "query/buckets.h"
+#include "query/neighbours.h"
 
 /* Both JSON forms are columns, so each column is one pass. */
 typedef struct {
@@ -32,7 +33,30 @@ static bool next_column(scalar_listing *self, json *to, const char *const *names
     return true;
 }
 
+static void add_neighbour(listing *list, json *to, const char *key, range_side side) {
+    const point_options *options = &list->options;
+    neighbour found;
+
+    if (!neighbour_find(list->walk, list->view, &options->filter, side, options->smoothing,
+                        &found)) {
+        json_add_null(to, key);
+        return;
+    }
+
+    json_open_object(to, key);
+    json_add_number(to, "x", found.place);
+    json_add_step(to, "step", found.at.step);
+    json_add_number(to, "value", point_value(&found.at));
+    if (is_smoothed(list))
+        json_add_figure(to, "smoothed", found.smoothed);
+    json_close_object(to);
+}
+
 static void first_column(scalar_listing *self, json *to, const char *object, const char *name) {
+    if (self->list.options.neighbours) {
+        add_neighbour(&self->list, to, "before", SIDE_BEFORE);
+        add_neighbour(&self->list, to, "after", SIDE_AFTER);
+    }
     json_open_object(to, object);
     json_open_array(to, name);
     self->column = 0;

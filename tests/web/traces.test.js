@@ -2,13 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  describeBucket,
-  fitTraces,
-  nonfiniteLanes,
-  readTraces,
-  toTraces,
-} from "../../web/src/model/traces.js";
+import { describeBucket, readTraces } from "../../web/src/model/readings.js";
+import { fitTraces, nonfiniteLanes, toBuckets, toTraces } from "../../web/src/model/traces.js";
 
 /** A series as the API gives it, with a ten-step bucket for each list of values. */
 function series(run, buckets) {
@@ -34,22 +29,36 @@ function series(run, buckets) {
   };
 }
 
-const folded = (name) => ({ name, folders: [name], findings: [] });
-
-function traces(list, range, xMode = "step") {
-  return toTraces(
-    list,
-    list.map(({ run }) => folded(run)),
-    xMode,
-    range,
+/** A series with one point at each step. */
+function sparse(run, steps, valueAt) {
+  const one = series(
+    run,
+    steps.map((step) => [valueAt(step)]),
   );
+  Object.assign(one.buckets, { first_step: steps, last_step: steps });
+  return one;
+}
+
+const folded = (name) => ({ name, folders: [name], part: "", findings: [] });
+const lineOf = (run) => ({ run, tag: "x", part: "", label: "" });
+
+function loaded(list, xMode = "step") {
+  return {
+    curves: list.map((one) => ({ folder: one.run, tag: "x", buckets: toBuckets(one, xMode) })),
+    grid: { count: 100, width: Math.max(...list.map(({ width }) => width)), log: false },
+  };
+}
+
+function traces(list, range, xMode) {
+  const lines = list.map(({ run }) => lineOf(folded(run)));
+  return toTraces(loaded(list, xMode), lines, { range });
 }
 
 const valuesOf = (found) => fitTraces({ traces: found, superseded: [] }, "off", false).values;
 
-function groupOf(list) {
+function groupOf(list, options) {
   const group = { name: "group", members: list.map(({ run }) => folded(run)) };
-  return toTraces(list, [group], "step")[0].buckets;
+  return toTraces(loaded(list), [lineOf(group)], { band: "deviation", ...options })[0].buckets;
 }
 
 test("the axis holds every spike, and there is a lane only for the kinds present", () => {
@@ -72,8 +81,15 @@ test("a few runs get a row each in a lane, and more are counted in one", () => {
 test("a zoom leaves out the buckets beyond it", () => {
   const list = [series("a", [[1000], [1], [2], [NaN]])];
 
-  assert.deepEqual(valuesOf(traces(list, [5, 25])), [1, 2]);
+  assert.deepEqual(valuesOf(traces(list, [10, 25])), [1, 2]);
   assert.deepEqual(traces(list, [100, 200]), []);
+});
+
+test("a zoom between two points has the line between them, and reads only what was logged", () => {
+  const found = traces([sparse("a", [0, 1000], (step) => step)], [250, 500]);
+
+  assert.deepEqual(valuesOf(found), [250, 500]);
+  assert.deepEqual(readTraces(found, 300).rows[0].bucket.steps, [0, 0]);
 });
 
 test("on a time axis a bucket lies in the middle of its interval", () => {
@@ -93,17 +109,41 @@ test("each run of a group weighs the same, and a NaN spoils no mean", () => {
 
   assert.deepEqual(describeBucket(first), { value: "2", detail: "± 1 · 3 runs", bad: "" });
   assert.deepEqual(describeBucket(second), { value: "5", detail: "± 1.4 · 2 runs", bad: "1 NaN" });
-  assert.deepEqual([second.finite.min, second.finite.max], [4, 6]);
 });
 
-test("a run that logs seldom counts between its points, but not after its end", () => {
+test("a band is the whole deviation, the standard error or the range", () => {
+  const list = [0, 0, 0, 8].map((value, i) => series(`seed${i}`, [[value]]));
+  const band = (name) => {
+    const [bucket] = groupOf(list, { band: name });
+    const { min, max } = bucket.finite;
+    return [Math.round(min), Math.round(max), describeBucket(bucket).detail];
+  };
+
+  assert.deepEqual(band("deviation"), [-2, 6, "± 4 · 4 runs"]);
+  assert.deepEqual(band("error").slice(1), [4, "± 2 · 4 runs"]);
+  assert.deepEqual(band("range"), [0, 8, "0 to 8 · 4 runs"]);
+  assert.equal(describeBucket(groupOf([list[0]])[0]).detail, "1 run");
+});
+
+test("seeds that log at different steps all count, from end to end and in any zoom", () => {
+  const seed = (start, value) =>
+    sparse(`${start}`, [start, start + 1000, start + 2000], () => value);
+  const list = [seed(0, 10), seed(300, 20), seed(700, 60)];
+
+  for (const range of [undefined, [0, 200], [1400, 1600], [900, 2500]]) {
+    const means = groupOf(list, { range }).map(({ finite }) => finite.mean.toFixed(6));
+    assert.deepEqual([...new Set(means)], ["30.000000"], String(range));
+  }
+});
+
+test("a run that logs seldom counts between its points, but not once its next is due", () => {
   const seldom = series("b", [[10], [30]]);
   Object.assign(seldom.buckets, { first_step: [0, 20], last_step: [0, 20] });
-  const buckets = groupOf([series("a", [[0], [0], [0], [0]]), seldom]);
+  const buckets = groupOf([series("a", [[0], [0], [0], [0], [0]]), seldom]);
 
   assert.deepEqual(
     buckets.map(({ finite }) => finite.mean),
-    [5, 10, 15, 0],
+    [5, 10, 15, 15, 0],
   );
 });
 

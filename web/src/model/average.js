@@ -1,4 +1,4 @@
-// Averages the runs of a group into one line with a spread. Each run weighs the same, however often
+// Averages the runs of a group into one line with a band. Each run weighs the same, however often
 // it logs, and between its own points it counts with the value that its line has there.
 
 import { groupBy } from "./lists.js";
@@ -6,87 +6,133 @@ import { extentOf, meanAndDeviation } from "./numbers.js";
 
 /** @import { Bucket, Nonfinite } from "./traces.js" */
 
-/**
- * @param {Bucket[]} buckets Not empty.
- * @returns {Bucket} With no finite values yet.
- */
-function pool(buckets) {
-  const span = extentOf(buckets.flatMap((bucket) => bucket.span)) ?? [0, 0];
-  const total = (/** @type {Nonfinite} */ kind) =>
-    buckets.reduce((sum, bucket) => sum + bucket.nonfinite[kind], 0);
+/** What a group's band can show: its name, and how a tooltip heads the figures. */
+export const BANDS = {
+  deviation: { name: "standard deviation", reading: "mean ± deviation" },
+  error: { name: "standard error", reading: "mean ± standard error" },
+  range: { name: "range", reading: "mean, range" },
+};
 
+/** @typedef {keyof typeof BANDS} Band */
+
+/** @param {Bucket} bucket */
+function finiteCount({ count, nonfinite: { nan, pos_inf, neg_inf } }) {
+  return count - nan - pos_inf - neg_inf;
+}
+
+/**
+ * One bucket with the points of several.
+ *
+ * @param {Bucket[]} buckets Not empty.
+ * @returns {Bucket}
+ */
+export function pool(buckets) {
+  /** @type {(figure: (bucket: Bucket) => number) => number} */
+  const total = (figure) => buckets.reduce((sum, bucket) => sum + figure(bucket), 0);
+  const bad = (/** @type {Nonfinite} */ kind) => total(({ nonfinite }) => nonfinite[kind]);
+
+  const weight = total(finiteCount);
+  const mean = (/** @type {"mean" | "line"} */ figure) =>
+    total((bucket) => (bucket.finite?.[figure] ?? 0) * (finiteCount(bucket) / weight));
+
+  const span = extentOf(buckets.flatMap((bucket) => bucket.span)) ?? [0, 0];
+  const reach = extentOf(buckets.flatMap(({ finite }) => (finite ? [finite.min, finite.max] : [])));
   return {
-    x: (span[0] + span[1]) / 2,
+    x: span[0] / 2 + span[1] / 2,
     span,
     steps: extentOf(buckets.flatMap((bucket) => bucket.steps)) ?? [0, 0],
-    count: buckets.reduce((sum, bucket) => sum + bucket.count, 0),
-    finite: null,
-    nonfinite: { nan: total("nan"), pos_inf: total("pos_inf"), neg_inf: total("neg_inf") },
+    count: total(({ count }) => count),
+    finite: reach && { min: reach[0], max: reach[1], mean: mean("mean"), line: mean("line") },
+    nonfinite: { nan: bad("nan"), pos_inf: bad("pos_inf"), neg_inf: bad("neg_inf") },
+    estimated: buckets.some((bucket) => bucket.estimated),
   };
 }
 
 /**
- * The mean of the finite points in some buckets of one run, or NaN if there are none.
- *
- * @param {Bucket[]} buckets
- */
-function lineValue(buckets) {
-  const weighted = buckets.flatMap(({ finite, count, nonfinite: { nan, pos_inf, neg_inf } }) =>
-    finite ? { value: finite.line, weight: count - nan - pos_inf - neg_inf } : [],
-  );
-  const total = weighted.reduce((sum, { weight }) => sum + weight, 0);
-  return total > 0 ? weighted.reduce((sum, w) => sum + w.value * (w.weight / total), 0) : NaN;
-}
-
-/**
- * The band is one standard deviation each way, but goes no further than any run does.
- *
  * @param {Bucket} bucket
  * @param {number[]} values One for each run.
+ * @param {Band} band
  * @returns {Bucket}
  */
-function withSpread(bucket, values) {
+function withBand(bucket, values, band) {
   const finite = values.filter(Number.isFinite);
   const extent = extentOf(finite);
   if (!extent) {
-    return bucket;
+    return { ...bucket, finite: null };
   }
 
   const { mean, deviation } = meanAndDeviation(finite);
-  const [min, max] = [Math.max(mean - deviation, extent[0]), Math.min(mean + deviation, extent[1])];
+  const spread = band === "error" ? deviation / Math.sqrt(finite.length) : deviation;
+  const limit = Number.MAX_VALUE;
+  const [min, max] =
+    band === "range" ? extent : [Math.max(mean - spread, -limit), Math.min(mean + spread, limit)];
+
   return {
     ...bucket,
     finite: { min, max, mean, line: mean },
-    across: { runs: finite.length, deviation },
+    across: { runs: finite.length, spread: band === "range" ? null : spread },
   };
 }
 
 /**
- * @param {Bucket[][]} runs Each in order along the x axis.
- * @param {number} width That of the widest grid among them.
+ * Seeds seldom log at just the same places, and a group's line would end on whichever logged last.
+ * So a run keeps its first and last values for less than the distance between two of its points.
+ *
+ * @param {{index: number, value: number}[][]} runs The cells in which each has points.
+ * @param {number[]} places Of the cells.
+ * @param {number[][]} values Of the cells, to add to.
  */
-export function averageBuckets(runs, width) {
-  const cellOf = (/** @type {Bucket} */ bucket) => Math.floor(bucket.x / width);
+function holdEnds(runs, places, values) {
+  for (const direction of [-1, 1]) {
+    const ends = runs.map((own) => {
+      const [end, inner] = direction < 0 ? own : own.slice(-2).reverse();
+      return { ...end, interval: inner ? Math.abs(places[end.index] - places[inner.index]) : 0 };
+    });
+    const longest = ends.reduce((most, { interval }) => Math.max(most, interval), 0);
+
+    for (const { index, value, interval } of ends) {
+      const near = (/** @type {number} */ i) =>
+        Math.abs(places[i] - places[index]) < (interval || longest);
+      for (let i = index + direction; near(i); i += direction) {
+        values[i].push(value);
+      }
+    }
+  }
+}
+
+/**
+ * @param {Bucket[][]} runs Each in order along the x axis, and not empty.
+ * @param {(bucket: Bucket) => number} cellOf Rises along the axis. A cell's buckets become one.
+ * @param {Band} band
+ */
+export function averageBuckets(runs, cellOf, band) {
   const cells = [...groupBy(runs.flat(), cellOf)].sort(([a], [b]) => a - b);
   const indexOf = new Map(cells.map(([cell], i) => [cell, i]));
   const pooled = cells.map(([, buckets]) => pool(buckets));
+  const places = pooled.map(({ x }) => x);
+
+  const logged = runs.map((buckets) =>
+    [...groupBy(buckets, cellOf)].map(([cell, own]) => ({
+      index: indexOf.get(cell) ?? 0,
+      value: (own.length > 1 ? pool(own) : own[0]).finite?.line ?? NaN,
+    })),
+  );
 
   /** @type {number[][]} */
   const values = cells.map(() => []);
 
-  for (const buckets of runs) {
-    let before = null;
-    for (const [cell, own] of groupBy(buckets, cellOf)) {
-      const here = { index: indexOf.get(cell) ?? 0, value: lineValue(own) };
-
-      for (let i = (before?.index ?? here.index) + 1; before && i < here.index; i++) {
-        const start = pooled[before.index].x;
-        const share = (pooled[i].x - start) / (pooled[here.index].x - start);
+  for (const own of logged) {
+    own.forEach((here, position) => {
+      const before = own[position - 1] ?? here;
+      for (let i = before.index + 1; i < here.index; i++) {
+        const start = places[before.index];
+        const share = (places[i] - start) / (places[here.index] - start);
         values[i].push(before.value * (1 - share) + here.value * share);
       }
       values[here.index].push(here.value);
-      before = here;
-    }
+    });
   }
-  return pooled.map((bucket, i) => withSpread(bucket, values[i]));
+  holdEnds(logged, places, values);
+
+  return pooled.map((bucket, i) => withBand(bucket, values[i], band));
 }

@@ -1,14 +1,16 @@
-// Turns bucketed scalars into what a chart draws and what its tooltip says.
+// Turns bucketed scalars into the lines that a chart draws.
 
 import { averageBuckets } from "./average.js";
 import { fitValues } from "./clip.js";
-import { formatCount, formatInteger, formatValue } from "./format.js";
-import { nearest } from "./numbers.js";
-import { seriesOf } from "./runs.js";
+import { groupBy } from "./lists.js";
+import { extentOf } from "./numbers.js";
+import { seriesOfPart } from "./runs.js";
 import { isTroubled } from "./verdict.js";
 
-/** @import { Range, ScalarSeries, XAxis } from "../api/types.js" */
-/** @import { Line, ShownRun } from "./board.js" */
+/** @import { BucketedSeries, Neighbour } from "../api/scalars.js" */
+/** @import { Range, XAxis } from "../api/types.js" */
+/** @import { Band } from "./average.js" */
+/** @import { Line } from "./board.js" */
 /** @import { ClipMode } from "./clip.js" */
 /** @import { Lane } from "./frame.js" */
 
@@ -23,12 +25,34 @@ import { isTroubled } from "./verdict.js";
  * @property {{min: number, mean: number, max: number, line: number} | null} finite `line` is the
  *   smoothed value, or else the mean.
  * @property {Record<Nonfinite, number>} nonfinite
- * @property {{runs: number, deviation: number}} [across] In a group's bucket.
+ * @property {{runs: number, spread: number | null}} [across] In a group's bucket. `spread` is
+ *   how far the band goes each way, unless the band is the range.
+ * @property {boolean} [estimated] On a tag's axis: its place lies between two of that tag's points.
+ * @property {Bucket} [beyond] If set, this is no point, but where a line crosses the edge of a zoom
+ *   on its way to that one.
  */
 
-/** @typedef {Pick<Line, "run"> & Partial<Line> & {buckets: Bucket[]}} Trace A line, with its points. */
+/**
+ * What one folder has logged of a tag, or one segment of that, on the chart's x axis.
+ *
+ * @typedef {object} Curve
+ * @property {string} folder
+ * @property {string} tag
+ * @property {Bucket[]} buckets
+ * @property {number[]} [restarts] On a tag's axis: their places.
+ */
+
+/** @typedef {Line & Partial<Curve> & {buckets: Bucket[]}} Trace A line, with its points. */
+
+/**
+ * @typedef {object} Grid How finely a chart's points were asked for.
+ * @property {number} count Of the buckets across it.
+ * @property {number | null} width That of the widest, if they all lie on one even grid.
+ * @property {boolean} log Whether they were meant for a log axis.
+ */
 
 const MAX_LANE_ROWS = 3;
+const NEGLIGIBLE_SHARE = 0.01;
 
 /** @type {(Omit<Lane, "rows"> & {kind: Nonfinite})[]} */
 export const NONFINITE_LANES = [
@@ -38,12 +62,37 @@ export const NONFINITE_LANES = [
 ];
 
 /**
- * @param {ScalarSeries} series
+ * @param {Neighbour | null | undefined} point
+ * @returns {Bucket[]}
+ */
+function fromNeighbour(point) {
+  if (!point) {
+    return [];
+  }
+
+  const { x, step, value, smoothed } = point;
+  const mean = Number(value);
+  const line = typeof smoothed === "number" ? smoothed : mean;
+  const is = (/** @type {number} */ bad) => Number(Object.is(mean, bad));
+  return [
+    {
+      x,
+      span: [x, x],
+      steps: [step, step],
+      count: 1,
+      finite: Number.isFinite(mean) ? { min: mean, max: mean, mean, line } : null,
+      nonfinite: { nan: is(NaN), pos_inf: is(Infinity), neg_inf: is(-Infinity) },
+    },
+  ];
+}
+
+/**
+ * @param {BucketedSeries} series
  * @param {XAxis} xMode
  * @returns {Bucket[]}
  */
-export function toBuckets({ buckets: columns, width }, xMode) {
-  return columns.count.map((count, i) => {
+export function toBuckets({ buckets: columns, width, before, after }, xMode) {
+  const inside = columns.count.map((count, i) => {
     const ends = [columns.first_step[i], columns.last_step[i]];
     const steps = /** @type {Range} */ (ends.sort((a, b) => a - b));
 
@@ -52,7 +101,7 @@ export function toBuckets({ buckets: columns, width }, xMode) {
     const [min, max] = [columns.min[i], columns.max[i]];
     let finite = null;
 
-    // A sum of huge values can overflow, and one infinity would blank a whole uPlot chart.
+    // A sum of huge values can overflow, and one infinity would leave a chart no axis.
     if (min !== null && max !== null) {
       const [given, smoothed] = [columns.mean[i], columns.smoothed?.[i]];
       const mean = typeof given === "number" ? given : min / 2 + max / 2;
@@ -69,54 +118,141 @@ export function toBuckets({ buckets: columns, width }, xMode) {
     };
     return { x: (span[0] + span[1]) / 2, span, steps, count, finite, nonfinite };
   });
+  return [...fromNeighbour(before), ...inside, ...fromNeighbour(after)];
 }
 
 /**
- * @param {ShownRun} run
- * @param {Bucket[]} buckets
- * @param {Range} [range]
- * @returns {Trace[]} One, or none if nothing is in the range.
+ * @param {Bucket | undefined} beyond Outside a zoom.
+ * @param {Bucket} inner The next one toward the zoom.
+ * @param {number} x The zoom's edge.
+ * @returns {Bucket[]} Where the line between them crosses that, if there is such a line.
  */
-function traceIn(run, buckets, [from, to] = [-Infinity, Infinity]) {
-  const inRange = buckets.filter(({ span }) => span[1] >= from && span[0] <= to);
-  return inRange.length > 0 ? [{ run, buckets: inRange }] : [];
+function crossing(beyond, inner, x) {
+  const [far, near] = [beyond?.finite, inner.finite];
+  if (!beyond || !far || !near || (inner.span[0] <= x && x <= inner.span[1])) {
+    return [];
+  }
+
+  const share = (x - inner.x) / (beyond.x - inner.x);
+  const at = (/** @type {keyof typeof far} */ figure) =>
+    near[figure] * (1 - share) + far[figure] * share;
+  const finite = { min: at("min"), max: at("max"), mean: at("mean"), line: at("line") };
+  const nonfinite = { nan: 0, pos_inf: 0, neg_inf: 0 };
+  return [{ x, span: [x, x], steps: beyond.steps, count: 0, finite, nonfinite, beyond }];
 }
 
 /**
- * The reply may be older than the choice of runs and range, so both are applied again.
+ * @param {Line & Partial<Curve>} line
+ * @param {Bucket[]} all
+ * @param {{range?: Range, xLog?: boolean}} axis
+ * @returns {Trace[]} One, or none if the line does not pass through the range.
+ */
+function traceIn(line, all, { range: [from, to] = [-Infinity, Infinity], xLog }) {
+  const placed = xLog ? all.filter(({ span }) => span[0] > 0) : all;
+  const first = placed.findIndex(({ span }) => span[1] >= from);
+  const last = placed.findLastIndex(({ span }) => span[0] <= to);
+  if (first < 0 || last < 0) {
+    return [];
+  }
+
+  const buckets = [
+    ...crossing(placed[first - 1], placed[first], from),
+    ...placed.slice(first, last + 1),
+    ...crossing(placed[last + 1], placed[last], to),
+  ];
+  return buckets.length > 0 ? [{ ...line, buckets }] : [];
+}
+
+/**
+ * The cells in which a group's runs are averaged. A point outside the range shares its cell only
+ * with others in just the same place.
  *
- * @param {ScalarSeries[]} series
- * @param {ShownRun[]} runs
- * @param {XAxis} xMode
+ * @param {Bucket[]} buckets
+ * @param {Grid} grid
  * @param {Range} [range]
+ * @returns {(bucket: Bucket) => number}
  */
-export function toTraces(series, runs, xMode, range) {
-  const byRun = new Map(series.map((entry) => [entry.run, entry]));
+function cellsOver(buckets, { count, width, log }, range) {
+  const places = buckets.map(({ x }) => x).filter((x) => x > 0 || !log);
+  const [from, to] = range && (range[0] > 0 || !log) ? range : (extentOf(places) ?? [0, 0]);
+  const [warp, unwarp] = log ? [Math.log, Math.exp] : [Number, Number];
+  const size = width ?? ((warp(to) - warp(from)) / count || 1);
 
-  // Each batch of runs has its own grid, but any grid nests in a wider one.
-  const width = series.reduce((widest, entry) => Math.max(widest, entry.width), 0);
+  return ({ x, span }) =>
+    span[1] < from || span[0] > to
+      ? x
+      : Math.max(unwarp(Math.floor(warp(x) / size) * size) || 0, from);
+}
 
-  return runs.flatMap((run) => {
-    const found = (run.members ?? [run]).flatMap((member) => seriesOf(byRun, member) ?? []);
-    const lists = found.map((entry) => toBuckets(entry, xMode));
-    return traceIn(run, run.members ? averageBuckets(lists, width) : (lists[0] ?? []), range);
+/**
+ * Where a trial was resumed in a new folder, the later folder takes over.
+ *
+ * @param {Curve[]} curves Oldest first.
+ */
+function splice(curves) {
+  return curves.reduce(
+    (kept, { buckets }) => [...kept.filter(({ x }) => !(x >= buckets[0]?.x)), ...buckets],
+    /** @type {Bucket[]} */ ([]),
+  );
+}
+
+/**
+ * The curves may be older than the choice of lines and range, so both are applied again.
+ *
+ * @param {{curves: Curve[], grid: Grid}} loaded
+ * @param {Line[]} lines
+ * @param {{range?: Range, xLog?: boolean, band: Band}} options
+ */
+export function toTraces({ curves, grid }, lines, options) {
+  const byTag = groupBy(curves, ({ tag }) => tag);
+
+  return lines.flatMap((line) => {
+    const { run, tag, part } = line;
+    const byFolder = new Map(byTag.get(tag)?.map((curve) => [curve.folder, curve]));
+    if (!run.members) {
+      return seriesOfPart(byFolder, run, part).flatMap((curve) =>
+        traceIn({ ...line, ...curve }, curve.buckets, options),
+      );
+    }
+
+    const members = run.members
+      .map((member) => splice(seriesOfPart(byFolder, member, part)))
+      .filter((buckets) => buckets.length > 0);
+    const cellOf = cellsOver(members.flat(), grid, options.range);
+    return traceIn(line, averageBuckets(members, cellOf, options.band), options);
   });
 }
 
 /**
  * A trace for each segment that a restart left behind.
  *
- * @param {ScalarSeries[]} segments
- * @param {ShownRun[]} runs
- * @param {XAxis} xMode
- * @param {Range} [range]
+ * @param {Curve[]} segments
+ * @param {Line[]} lines
+ * @param {{range?: Range, xLog?: boolean}} axis
  */
-export function toSupersededTraces(segments, runs, xMode, range) {
-  return runs.flatMap((run) =>
+export function toSupersededTraces(segments, lines, axis) {
+  return lines.flatMap((line) =>
     segments
-      .filter((segment) => segment.run === run.name)
-      .flatMap((segment) => traceIn(run, toBuckets(segment, xMode), range)),
+      .filter(({ folder, tag }) => tag === line.tag && line.folders.includes(folder))
+      .flatMap((segment) => traceIn({ ...line, ...segment }, segment.buckets, axis)),
   );
+}
+
+/**
+ * How many of a curve's points an axis has no place for, if they are worth a note: more than one in
+ * a hundred, or any that is not finite.
+ *
+ * @param {Bucket[]} all
+ * @param {Bucket[]} kept
+ */
+export function countLeftOut(all, kept) {
+  /** @type {(buckets: Bucket[], figures: (bucket: Bucket) => number[]) => number} */
+  const total = (buckets, figures) => buckets.flatMap(figures).reduce((a, b) => a + b, 0);
+  const points = (/** @type {Bucket[]} */ list) => total(list, ({ count }) => [count]);
+  const bad = (/** @type {Bucket[]} */ list) => total(list, (b) => Object.values(b.nonfinite));
+
+  const lost = points(all) - points(kept);
+  return lost > points(all) * NEGLIGIBLE_SHARE || bad(all) > bad(kept) ? lost : 0;
 }
 
 /**
@@ -156,53 +292,6 @@ export function streaks(items, test) {
 }
 
 /**
- * Each trace's bucket nearest to the logged point nearest to `x`, highest value first. A trace that
- * ended before that point, or began after it, has none.
- *
- * @template {Trace} T
- * @param {T[]} traces Not empty.
- * @param {number} x
- */
-export function readTraces(traces, x) {
-  const focus = nearest(
-    traces.map((trace) => nearest(trace.buckets, x)),
-    x,
-  );
-
-  const rank = (/** @type {Bucket} */ bucket) => bucket.finite?.line ?? Number.MAX_VALUE;
-  const rows = traces
-    .filter(({ buckets }) => buckets[0].span[0] <= focus.span[1])
-    .filter(({ buckets }) => buckets[buckets.length - 1].span[1] >= focus.span[0])
-    .map((trace) => ({ trace, bucket: nearest(trace.buckets, focus.x) }))
-    .sort((a, b) => rank(b.bucket) - rank(a.bucket));
-
-  return { focus, rows };
-}
-
-/**
- * A bucket in words: the value of its line, what that hides, and its non-finite points.
- *
- * @param {Bucket} bucket
- * @param {typeof formatValue} [format]
- */
-export function describeBucket({ count, finite, nonfinite, across }, format = formatValue) {
-  const bad = NONFINITE_LANES.filter(({ kind }) => nonfinite[kind] > 0).map(({ kind, label }) =>
-    count === 1 ? label : `${formatInteger(nonfinite[kind])} ${label}`,
-  );
-
-  let detail = "";
-  if (finite && across) {
-    detail = `± ${format(across.deviation, 2)} · ${formatCount(across.runs, "run")}`;
-  } else if (finite && finite.min < finite.max) {
-    detail = `${format(finite.min)} to ${format(finite.max)}`;
-  } else if (finite && format(finite.line) !== format(finite.mean)) {
-    detail = `raw ${format(finite.mean)}`;
-  }
-
-  return { value: finite ? format(finite.line) : "", detail, bad: bad.join(", ") };
-}
-
-/**
  * The value axis for some traces. Superseded points have no say in what is usual, so that an
  * explosion that a restart undid does not go on flattening the chart.
  *
@@ -216,7 +305,11 @@ export function fitTraces({ traces, superseded }, mode, log) {
     const counts = traces.length === 0 || traces.includes(trace);
     return {
       path: counts ? finite.map(({ mean }) => mean) : [],
-      reach: finite.flatMap(({ min, max, line }) => [min, max, line]),
+
+      // A group's band may reach below zero, where none of its runs does.
+      reach: finite.flatMap(({ min, max, line }) =>
+        log && trace.run.members && min <= 0 ? [max, line] : [min, max, line],
+      ),
       troubled: isTroubled(trace.run),
     };
   });

@@ -25,14 +25,19 @@ const STRETCH_COLUMNS = /** @type {const} */ ([
 /**
  * If any series was reduced, all get the columns of stretches: a mean must not pass for a point.
  *
- * @param {(Chosen & {run: string, tag: string, curve: Curve})[]} curves
+ * @param {(Chosen & {run: string, tag: string, curve: Curve, superseded?: true})[]} curves
  * @param {number} weight Of the smoothing, or 0.
  */
 export function scalarsCsv(curves, weight) {
   const exact = curves.every(({ curve }) => "points" in curve);
-  const header = ["run", "tag", ...(exact ? POINT_COLUMNS : STRETCH_COLUMNS)];
+  const marked = curves.some(({ superseded, indexes }) => superseded && indexes.length > 0);
+  const header = [
+    ...["run", "tag", ...(exact ? POINT_COLUMNS : STRETCH_COLUMNS)],
+    ...(weight ? ["smoothed"] : []),
+    ...(marked ? ["superseded"] : []),
+  ];
 
-  const lines = curves.flatMap(({ run, tag, curve, stretches, indexes }) => {
+  const lines = curves.flatMap(({ run, tag, curve, stretches, indexes, superseded = false }) => {
     const names = `${csvCell(run)},${csvCell(tag)}`;
     const columns = [
       ...(exact && "points" in curve
@@ -40,7 +45,8 @@ export function scalarsCsv(curves, weight) {
         : STRETCH_COLUMNS.map((name) => stretches[name])),
       ...(weight ? [smoothed(stretches, weight)] : []),
     ];
-    return indexes.map((i) => [names, ...columns.map((column) => column[i])].join());
+    const mark = marked ? [superseded] : [];
+    return indexes.map((i) => [names, ...columns.map((column) => column[i]), ...mark].join());
   });
-  return [[...header, ...(weight ? ["smoothed"] : [])].join(), ...lines, ""].join("\n");
+  return [header.join(), ...lines, ""].join("\n");
 }

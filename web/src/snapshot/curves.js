@@ -1,7 +1,8 @@
 // A scalar series as columns of stretches. An exact point is a stretch of one, so that the same
 // code serves series that were reduced and series that were not.
 
-/** @import { Range, Span, XAxis } from "../api/types.js" */
+/** @import { Neighbour } from "../api/scalars.js" */
+/** @import { Range, Span, WireNumber, XAxis } from "../api/types.js" */
 /** @import { Curve, ExactPoints, Stretches } from "./types.js" */
 
 /** @type {WeakMap<Curve, Stretches>} */
@@ -55,6 +56,17 @@ export function finiteCount({ count, nan, pos_inf, neg_inf }, i) {
 }
 
 /**
+ * A point's value, or the mean of a longer stretch.
+ *
+ * @param {Stretches} stretches
+ * @param {number} i
+ * @returns {WireNumber}
+ */
+export function valueOf({ mean, nan, pos_inf }, i) {
+  return mean[i] ?? (nan[i] ? "NaN" : pos_inf[i] ? "Infinity" : "-Infinity");
+}
+
+/**
  * The stretches that reach into a range, and where each is on the axis: at its first point, unless
  * that is before the range.
  *
@@ -77,6 +89,38 @@ export function inRange(stretches, { x, range: [from, to], runStart }) {
     }
   }
   return { indexes, places };
+}
+
+/**
+ * The nearest stretch on each side of a range.
+ *
+ * @param {Stretches} stretches
+ * @param {{x: XAxis, range: Range, runStart: number}} axis
+ * @param {(number | null)[]} [smooth]
+ */
+export function neighbours(stretches, axis, smooth) {
+  const [from, to] = axis.range;
+  const inside = new Set(inRange(stretches, axis).indexes);
+  const { indexes, places } = inRange(stretches, { ...axis, range: [-Infinity, Infinity] });
+
+  /**
+   * @param {(place: number) => number} distance Positive on the side that is wanted.
+   * @returns {Neighbour | null}
+   */
+  function nearest(distance) {
+    let [i, x] = [-1, NaN];
+    places.forEach((place, position) => {
+      const outside = distance(place) > 0 && !inside.has(indexes[position]);
+      if (outside && !(distance(place) >= distance(x))) {
+        [i, x] = [indexes[position], place];
+      }
+    });
+
+    const step = stretches.first_step[i];
+    return i < 0 ? null : { x, step, value: valueOf(stretches, i), smoothed: smooth?.[i] };
+  }
+
+  return { before: nearest((place) => from - place), after: nearest((place) => place - to) };
 }
 
 /**

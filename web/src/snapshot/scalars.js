@@ -2,7 +2,7 @@
 
 import { fillBuckets, fitWidth } from "./buckets.js";
 import { scalarsCsv } from "./csv.js";
-import { inRange, smoothed, toStretches } from "./curves.js";
+import { inRange, neighbours, smoothed, toStretches, valueOf } from "./curves.js";
 
 /** @import { PointQuery } from "../api/request.js" */
 /** @import { scalarQuestions } from "../api/scalars.js" */
@@ -14,7 +14,7 @@ const EARLIEST = { step: -Infinity, relative: 0, time: 1 };
 
 /**
  * @param {Pieces} pieces
- * @param {PointQuery & {superseded?: true}} query
+ * @param {PointQuery} query
  */
 export async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) {
   /** @type {Loaded<StoredScalars>} */
@@ -26,7 +26,7 @@ export async function loadCurves(pieces, { runs, tag, x = "step", range, superse
 
     return curves.map((curve) => {
       const stretches = toStretches(curve);
-      return { ...listing, curve, stretches, ...inRange(stretches, axis) };
+      return { ...listing, curve, stretches, axis, superseded, ...inRange(stretches, axis) };
     });
   });
 }
@@ -40,9 +40,26 @@ export function scalarAnswers(pieces) {
     async summaries(query) {
       /** @type {Loaded<StoredSeries>} */
       const found = await pieces.load(query);
-      return found.flatMap(({ kind, stored }) =>
+      const whole = found.flatMap(({ kind, stored }) =>
         stored.summary.series.filter((summary) => summary.kind === kind),
       );
+      if (!query.range) {
+        return whole;
+      }
+
+      // Of a range, the page reads only the last point.
+      const curves = await loadCurves(pieces, query);
+      return whole.map((summary) => {
+        const curve = curves.find(({ run, tag }) => run === summary.run && tag === summary.tag);
+        const i = curve?.indexes.at(-1);
+        return curve && i !== undefined
+          ? {
+              ...summary,
+              last: valueOf(curve.stretches, i),
+              last_step: curve.stretches.last_step[i],
+            }
+          : { ...summary, last: null, last_step: null };
+      });
     },
 
     async scalars(query) {
@@ -52,12 +69,21 @@ export function scalarAnswers(pieces) {
       return curves.map((curve) => {
         const smooth = query.smooth ? smoothed(curve.stretches, query.smooth) : undefined;
         const buckets = fillBuckets(curve, width, smooth);
-        return { run: curve.run, tag: curve.tag, width, buckets };
+        const outside = query.neighbours && neighbours(curve.stretches, curve.axis, smooth);
+        return { run: curve.run, tag: curve.tag, width, buckets, ...outside };
       });
     },
 
-    async scalarsCsv(query) {
-      const text = scalarsCsv(await loadCurves(pieces, query), query.smooth);
+    async lastValues(query) {
+      const values = (await loadCurves(pieces, query)).flatMap(({ curve, indexes }) =>
+        "points" in curve ? indexes.map((i) => curve.points.value[i]) : [],
+      );
+      return values.slice(-query.last);
+    },
+
+    async scalarsCsv(...queries) {
+      const curves = await Promise.all(queries.map((query) => loadCurves(pieces, query)));
+      const text = scalarsCsv(curves.flat(), queries[0]?.smooth ?? 0);
       return new Blob([text], { type: "text/csv" });
     },
   };

@@ -1,12 +1,15 @@
 // The page's buttons and switches.
 
-/** @import { JSX } from "preact" */
+import { useEffect, useRef, useState } from "preact/hooks";
+
+/** @import { ComponentChildren, JSX } from "preact" */
 
 /** Strokes on a 16-pixel square. */
 const ICONS = {
   pin: "M6 2.5h4l-.5 4 2.5 2.5v1H4V9l2.5-2.5zM8 10v4",
   enlarge: "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4",
   close: "M3.5 3.5l9 9M12.5 3.5l-9 9",
+  settings: "M2 5h6m3 0h3M2 11h3m3 0h6M9.5 3v4M6.5 9v4",
   dark: "M13.5 9.5a5.8 5.8 0 01-7-7 5.8 5.8 0 107 7z",
   light:
     "M8 5.2a2.8 2.8 0 100 5.6 2.8 2.8 0 000-5.6M8 1v1.5M8 13.5V15M1 8h1.5M13.5 8H15" +
@@ -55,15 +58,17 @@ export function Segments({ label, value, options, onChange, look = "segments" })
 
 /**
  * @template {string} T
- * @param {ChoiceProps<T>} props
+ * @param {ChoiceProps<T> & {onApproach?: () => void}} props `onApproach` is called when the user
+ *   may be about to open it.
  */
-export function Select({ label, value, options, onChange }) {
+export function Select({ label, value, options, onChange, onApproach }) {
   return (
-    <label class="control">
+    <label class="control" onPointerEnter={onApproach}>
       <span>{label}</span>
       <select
         aria-label={label}
         value={value}
+        onFocus={onApproach}
         onChange={(event) => onChange(/** @type {T} */ (event.currentTarget.value))}
       >
         {Object.entries(options).map(([option, text]) => (
@@ -73,6 +78,58 @@ export function Select({ label, value, options, onChange }) {
         ))}
       </select>
     </label>
+  );
+}
+
+/** @param {{label: string, title: string, on: boolean, onChange: (on: boolean) => void}} props */
+export function Toggle({ label, title, on, onChange }) {
+  return (
+    <button class="toggle" title={title} aria-pressed={on} onClick={() => onChange(!on)}>
+      {label}
+    </button>
+  );
+}
+
+/**
+ * A button that unfolds some settings, until Esc or a click or the focus goes elsewhere.
+ *
+ * @param {{label: string, marked: boolean, children: ComponentChildren}} props It is `marked` while
+ *   it hides a setting that is not the default.
+ */
+export function Menu({ label, marked, children }) {
+  const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
+  const [open, setOpen] = useState(false);
+
+  useEffect(() => {
+    const listening = new AbortController();
+    const leave = (/** @type {Event} */ { target }) =>
+      ref.current?.contains(/** @type {Node} */ (target)) || setOpen(false);
+
+    for (const type of open ? ["pointerdown", "focusin"] : []) {
+      addEventListener(type, leave, { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, [open]);
+
+  /** @param {KeyboardEvent} event */
+  function closeOnEscape(event) {
+    if (open && event.key === "Escape") {
+      event.preventDefault();
+      ref.current?.querySelector("button")?.focus();
+      setOpen(false);
+    }
+  }
+
+  return (
+    <div class={marked ? "menu marked" : "menu"} ref={ref} onKeyDown={closeOnEscape}>
+      <IconButton
+        icon="settings"
+        label={label}
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      />
+      {open && <div class="menu-panel">{children}</div>}
+    </div>
   );
 }
 

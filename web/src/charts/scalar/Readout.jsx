@@ -1,74 +1,154 @@
 // What a scalar chart says at the pointer: a dot on each line, and the values in order.
 
-import { formatDateTime, formatElapsed, formatInteger, formatSteps } from "../../model/format.js";
-import { describeBucket, readTraces } from "../../model/traces.js";
-import { RunName, slotColour, Swatch } from "../../widgets/RunLabels.jsx";
+import { useQuery } from "../../hooks/query.js";
+import { useServices } from "../../hooks/services.js";
+import { BANDS } from "../../model/average.js";
+import { formatDateTime, formatElapsed, formatExact } from "../../model/format.js";
+import { formatInteger, formatSteps, formatValue } from "../../model/format.js";
+import { describeBucket, readTraces } from "../../model/readings.js";
+import { PathName, RunName, slotColour, Swatch } from "../../widgets/RunLabels.jsx";
 import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 
-/** @import { XAxis } from "../../api/types.js" */
+/** @import { Range } from "../../api/types.js" */
+/** @import { Band } from "../../model/average.js" */
 /** @import { ValueFormat } from "../../model/format.js" */
 /** @import { Frame } from "../../model/frame.js" */
 /** @import { Bucket, Trace } from "../../model/traces.js" */
 /** @import { Pointer } from "../plot/Plot.jsx" */
 
-/**
- * @param {Bucket} focus
- * @param {XAxis} xMode
- */
-function describePlace({ x, span, steps }, xMode) {
-  if (xMode === "step") {
-    return formatSteps(...steps);
-  }
-  return xMode === "time" ? formatDateTime(x) : formatElapsed(x, span[1] - span[0]);
+/** More would not fit on the screen. */
+const MAX_ROWS = 24;
+const MAX_REPEATS = 10;
+
+/** A point further than this from the crosshair is set back, as it was not logged there. */
+const ASIDE_PX = 8;
+
+/** @param {number} value */
+function formatPlace(value) {
+  return Math.abs(value) >= 1e4 ? formatInteger(value) : formatValue(value);
 }
 
 /**
- * @param {{traces: Trace[], superseded: Trace[], frame: Frame, pointer: Pointer,
- *   format: ValueFormat}} props
+ * @param {{focus: Bucket, here: Bucket[], span: Range}} reading
+ * @param {Frame["xMode"]} xMode
+ * @param {string} xTitle
  */
-export function Readout({ traces, superseded, frame, pointer, format }) {
-  const { focus, rows } = readTraces([...traces, ...superseded], pointer.x);
+function describePlace({ focus, here, span }, xMode, xTitle) {
+  if (xMode === "step") {
+    return formatSteps(...span);
+  }
+  if (xMode === "tag") {
+    const about = here.some((bucket) => bucket.estimated) ? "≈ " : "";
+    return `${xTitle} ${about}${[...new Set(span.map(formatPlace))].join(" to ")}`;
+  }
+  return xMode === "time"
+    ? formatDateTime(focus.x)
+    : formatElapsed(focus.x, focus.span[1] - focus.span[0]);
+}
+
+/**
+ * The points that were logged at one step, which no zoom can set apart.
+ *
+ * @param {{trace: Trace, bucket: Bucket, superseded?: true, exact: ValueFormat}} props
+ */
+function Repeats({ trace: { folder = "", tag }, bucket: { steps, count }, superseded, exact }) {
+  const { api } = useServices();
+  const question = { runs: [folder], tag, range: steps, last: MAX_REPEATS, superseded };
+  const { data = [], stale } = useQuery(
+    (signal) => api.lastValues(question, signal),
+    question,
+    count,
+  );
+  const values = stale ? [] : data.map((value) => exact(Number(value)));
+
+  return (
+    <span class="tooltip-repeats muted">
+      {formatInteger(count)} points{values.length > 0 && (count > values.length ? ": …, " : ": ")}
+      {values.join(", ")}
+    </span>
+  );
+}
+
+/**
+ * @param {{traces: Trace[], superseded: Trace[], frame: Frame, pointer: Pointer, xTitle: string,
+ *   band: Band, format: ValueFormat}} props
+ */
+export function Readout({ traces, superseded, frame, pointer, xTitle, band, format }) {
+  const reading = readTraces([...traces, ...superseded], pointer.x);
+  const { focus, here, span } = reading;
   const [top, bottom] = frame.between;
-  const pooled = focus.across ? " · mean ± deviation" : focus.count > 1 ? " · mean, range" : "";
+  const exact = format === formatValue ? formatExact : format;
+  const inView = (/** @type {Bucket} */ bucket) =>
+    bucket.span[1] >= frame.span[0] && bucket.span[0] <= frame.span[1];
+
+  const yOf = (/** @type {Bucket} */ { finite }) => (finite ? frame.y.place(finite.line) : NaN);
+  const distance = (/** @type {Bucket} */ bucket) => Math.abs(yOf(bucket) - pointer.top) || 0;
+  const nearest = [...reading.rows]
+    .sort((a, b) => distance(a.bucket) - distance(b.bucket))
+    .slice(0, MAX_ROWS);
+  const rows = reading.rows.filter((row) => nearest.includes(row));
+  const hidden = reading.rows.length - rows.length;
+
+  const merged = here.some(({ count }) => count > 1) ? " · mean, range" : "";
+  const pooled = focus.across ? ` · ${BANDS[band].reading}` : merged;
 
   /** @param {Bucket} bucket */
-  function describeStep({ span, steps }) {
-    if (frame.xMode !== "step") {
-      return `step ${formatInteger(steps[1])}`;
+  function describeSteps(bucket) {
+    const [first, last] = bucket.steps;
+    if (frame.xMode === "step") {
+      const elsewhere = !here.includes(bucket) || (first === last && span[0] < span[1]);
+      return elsewhere ? `at ${[...new Set(bucket.steps)].map(formatInteger).join(" to ")}` : "";
     }
-    return span[1] < focus.span[0] || span[0] > focus.span[1]
-      ? `at ${formatInteger(steps[0])}`
-      : "";
+    if (frame.xMode === "tag") {
+      const place = here.includes(bucket) ? "" : `at ${formatPlace(bucket.x)} · `;
+      return place + formatSteps(first, last);
+    }
+    return formatSteps(last, last);
+  }
+
+  /** @param {(typeof rows)[number]} row */
+  function toRow({ trace, bucket }) {
+    const { value, detail, bad } = describeBucket(bucket, format, exact);
+    const replaced = superseded.includes(trace) || undefined;
+    const aside =
+      !here.includes(bucket) &&
+      Math.abs(frame.x.place(bucket.x) - frame.x.place(focus.x)) > ASIDE_PX;
+    const repeats = bucket.count > 1 && bucket.steps[0] === bucket.steps[1] && !bucket.across;
+
+    return (
+      <div class={`tooltip-row ${replaced ? "superseded" : aside ? "aside" : ""}`}>
+        <Swatch slot={trace.run.slot} dash={trace.dash} />
+        <span class="tooltip-line">
+          <RunName name={trace.run.name} /> {trace.label && <PathName path={trace.label} />}
+        </span>
+        <strong>
+          {value} <span class="bad">{bad}</span>
+        </strong>
+        <span class="muted">
+          {[detail, describeSteps(bucket), replaced && "superseded"].filter(Boolean).join(" · ")}
+        </span>
+        {repeats && frame.xMode === "step" && (
+          <Repeats trace={trace} bucket={bucket} superseded={replaced} exact={exact} />
+        )}
+      </div>
+    );
   }
 
   return (
     <>
-      <Crosshair frame={frame} at={focus.x} />
-      {rows.map(({ trace, bucket: { x, finite } }, i) => {
-        const y = finite ? frame.y.place(finite.line) : NaN;
-        const style = { left: frame.x.place(x), top: y, background: slotColour(trace.run.slot) };
-        return y >= top && y <= bottom && <div key={i} class="plot-dot" style={style} />;
+      {inView(focus) && <Crosshair frame={frame} at={focus.x} />}
+      {rows.map(({ trace, bucket }, i) => {
+        const [left, y] = [frame.x.place(bucket.x), yOf(bucket)];
+        const style = { left, top: y, background: slotColour(trace.run.slot) };
+        return (
+          inView(bucket) &&
+          y >= top &&
+          y <= bottom && <div key={i} class="plot-dot" style={style} />
+        );
       })}
-      <Tooltip pointer={pointer} title={describePlace(focus, frame.xMode) + pooled}>
-        <div class="tooltip-rows">
-          {rows.map(({ trace, bucket }, i) => {
-            const { value, detail, bad } = describeBucket(bucket, format);
-            const stale = superseded.includes(trace) && "superseded";
-
-            return (
-              <div key={i} class={`tooltip-row ${stale || ""}`}>
-                <Swatch slot={trace.run.slot} />
-                <RunName name={trace.run.name} />
-                <strong>
-                  {value} <span class="bad">{bad}</span>
-                </strong>
-                <span class="muted">
-                  {[detail, describeStep(bucket), stale].filter(Boolean).join(" · ")}
-                </span>
-              </div>
-            );
-          })}
-        </div>
+      <Tooltip pointer={pointer} title={describePlace(reading, frame.xMode, xTitle) + pooled}>
+        <div class="tooltip-rows">{rows.map(toRow)}</div>
+        {hidden > 0 && <div class="muted">and {hidden} further from the pointer</div>}
       </Tooltip>
     </>
   );

@@ -1,18 +1,21 @@
-// One tag's scalars, runs overlaid. It asks for about a bucket per pixel, and again on zoom.
+// The lines of some tags and runs, overlaid. It asks for their points again on each zoom.
 
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
+import { BANDS } from "../../model/average.js";
 import { countsBytes } from "../../model/board.js";
 import { describeClip } from "../../model/clip.js";
 import { formatBytes, formatValue } from "../../model/format.js";
 import { clamp } from "../../model/numbers.js";
-import { onAxis } from "../../model/runs.js";
 import { fitTraces, toSupersededTraces, toTraces } from "../../model/traces.js";
 import { aboveNotes, Blank, Notes, ReducedNote } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
+import { AXIS_TITLES, chooseAxis, describeLeftOut } from "./axis.js";
+import { loadLines } from "./load.js";
 import { Readout } from "./Readout.jsx";
 import { scalarScene } from "./scene.js";
+import { useOwnScale } from "./scale.js";
 
 /** @import { ChartProps } from "../types.js" */
 
@@ -27,63 +30,91 @@ const MIN_BUCKETS = 16;
 export function ScalarChart(props) {
   const { chart, size, zoom } = props;
   const { api } = useServices();
-  const [{ x: chosen, y, clip, smooth }] = useView();
-  const { x, drawn, note } = onAxis(chart.runs, chosen);
-  const bytes = countsBytes(chart.tag);
+  const [view] = useView();
+  const { clip, smooth, band } = view;
+  const { log, setLog, yRange, setRange } = useOwnScale(chart);
+  const { lines, note: axisNote, ...axis } = chooseAxis(chart, view);
+  const bytes = lines.every(({ tag }) => countsBytes(tag));
   const format = bytes ? formatBytes : formatValue;
 
-  const folders = drawn.flatMap((run) => run.folders);
-  const resumed = drawn.filter((run) => run.restarts.length > 0).flatMap((run) => run.folders);
-  const buckets = clamp(Math.floor(MAX_BUCKETS_IN_ALL / folders.length), [
+  const series = lines.reduce((sum, { folders }) => sum + folders.length, 0);
+  const buckets = clamp(Math.floor(MAX_BUCKETS_IN_ALL / series), [
     MIN_BUCKETS,
     Math.ceil(size.width / BUCKET_MULTIPLE) * BUCKET_MULTIPLE,
   ]);
-  const question = { tag: chart.tag, x, range: zoom, buckets };
+  const question = { ...axis, range: zoom, buckets, smooth };
 
   const query = useQuery(
-    async (signal) => {
-      const [series, segments] = await Promise.all([
-        api.scalars({ ...question, runs: folders, smooth }, signal),
-        api.scalars({ ...question, runs: resumed, superseded: true }, signal),
-      ]);
-      return { series, segments, xMode: x };
-    },
-    [question, folders, smooth],
+    (signal) => loadLines({ api, signal }, lines, question),
+    [question, lines.map(({ tag, folders }) => [tag, folders])],
     chart.runs.map((run) => run.stamp),
   );
+  const { data: loaded, stale, error } = query;
 
-  // `chart.runs` is new whenever any run changes, and new points come with a new answer anyway.
-  const runStyles = JSON.stringify(chart.runs.map(({ name, slot, state }) => [name, slot, state]));
+  // The lines are new whenever any run changes, and new points come with a new answer anyway.
+  const styles = JSON.stringify(
+    lines.map(({ run, tag, dash, label }) => [run.name, run.slot, run.state, tag, dash, label]),
+  );
 
   const drawing = useMemo(() => {
-    const { series = [], segments = [], xMode = x } = query.data ?? {};
-    const log = y === "log";
+    if (!loaded) {
+      return null;
+    }
+
+    const { xMode, misfits, grid } = loaded;
+    const cut = { range: zoom, xLog: grid.log };
     const data = {
-      traces: toTraces(series, chart.runs, xMode, zoom),
-      superseded: toSupersededTraces(segments, chart.runs, xMode, zoom),
+      traces: toTraces(loaded, lines, { ...cut, band }),
+      superseded: toSupersededTraces(loaded.segments, lines, cut),
     };
 
     const fit = fitTraces(data, clip, log);
     const clipped = describeClip(fit, format);
-    const options = { zoom, xMode, log, smoothed: smooth > 0, bytes };
+    const notes = [axisNote, describeLeftOut(loaded)].filter(Boolean);
+    const xTitle = xMode === "tag" ? (misfits?.xtag ?? "") : AXIS_TITLES[xMode];
+    const options = { zoom, xMode, xLog: grid.log, xTitle, log, yRange, smooth, bytes };
+    const room = aboveNotes(size, [clipped, ...notes, error?.message ?? ""]);
     return {
-      data,
-      notes: { clipped, log: log && fit.below !== null && fit.below <= 0 },
-      scene: scalarScene({ ...data, fit }, aboveNotes(size, [clipped, note]), options),
+      readout: { ...data, xTitle },
+      clipped,
+      notes,
+      belowZero: log && fit.below !== null && fit.below <= 0,
+      scene: scalarScene({ ...data, fit }, room, {
+        ...options,
+        band: lines[0]?.run.members && BANDS[band].name,
+      }),
     };
-  }, [query.data, runStyles, zoom, size, y, clip, note]);
+  }, [loaded, styles, zoom, size, log, yRange, clip, band, axisNote, Boolean(error)]);
 
-  const { data, notes, scene } = drawing;
-  if (!scene) {
+  // Old lines would pass for the answer to new settings.
+  if (!drawing?.scene || (stale && error)) {
     return <Blank query={query} zoomed={zoom !== undefined} />;
   }
+
+  const { readout, clipped, notes, belowZero, scene } = drawing;
+  const { frame } = scene;
+  const showAll = yRange ? () => setRange(undefined) : belowZero ? () => setLog(false) : undefined;
+
   return (
     <>
-      <Plot {...props} scene={scene} at={scene.frame.xMode === "step" ? props.at : null}>
-        {(pointer) => <Readout {...data} frame={scene.frame} pointer={pointer} format={format} />}
+      <Plot
+        {...props}
+        scene={scene}
+        at={frame.xMode === "step" ? props.at : null}
+        yRange={yRange}
+        onRange={setRange}
+      >
+        {(pointer) => <Readout {...readout} {...{ frame, pointer, band, format }} />}
       </Plot>
-      <Notes {...notes} />
-      {note && <ReducedNote text={note} />}
+      <Notes
+        bad={error && `Not up to date. ${error.message}`}
+        clipped={clipped}
+        log={belowZero && !yRange}
+        onShowAll={showAll}
+      />
+      {notes.map((note) => (
+        <ReducedNote key={note} text={note} />
+      ))}
     </>
   );
 }

@@ -1,25 +1,26 @@
 // The switch between the tabs, the search, and the settings that all charts share.
 
 import { useEffect } from "preact/hooks";
-import { ScalarControls } from "../../charts/scalar/ScalarControls.jsx";
+import { SharedControls } from "../../charts/scalar/ScalarControls.jsx";
 import { useView } from "../../hooks/services.js";
 import { SearchBox, Segments } from "../../widgets/Controls.jsx";
 
+/** @import { TaggedRun } from "../../model/board.js" */
 /** @import { View } from "../../state/view.js" */
 
 const SEARCH_ID = "tag-search";
 
 /** @param {KeyboardEvent} event */
 function focusSearchOnSlash(event) {
-  const typing = event.target instanceof HTMLInputElement && event.target.type === "search";
+  const typing = event.target instanceof HTMLInputElement && /search|text/.test(event.target.type);
   if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     document.getElementById(SEARCH_ID)?.focus();
   }
 }
 
-/** @param {{tab: View["tab"], hasLayers: boolean}} props */
-export function Toolbar({ tab, hasLayers }) {
+/** @param {{tab: View["tab"], hasLayers: boolean, runs?: TaggedRun[]}} props */
+export function Toolbar({ tab, hasLayers, runs = [] }) {
   const [view, updateView] = useView();
 
   useEffect(() => {
@@ -43,7 +44,7 @@ export function Toolbar({ tab, hasLayers }) {
         value={view.search}
         onText={(search) => updateView({ search })}
       />
-      {tab !== "layers" && <ScalarControls />}
+      {tab !== "layers" && <SharedControls runs={runs} />}
     </div>
   );
 }
