@@ -15,7 +15,7 @@
 # make bench-record    the recorder against NumPy, and what watching a model costs
 
 WORKLOADS ?= torch tf2 long sweep histograms images wide
-PAGE_WORKLOADS ?= sweep long histograms
+PAGE_WORKLOADS ?= sweep tags long histograms
 LOGS := $(BUILD)/workloads
 RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
 PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
