@@ -150,7 +150,7 @@ test("the other tags are grouped by prefix, with book-keeping folded and single 
   ]);
   assert.deepEqual(outline(runs, { search: "^(l|ep)", pin: ["scalar:fps", "scalar:gone"] }), [
     "Pinned fps",
-    "Scalars loss epoch loss_scale lr",
+    "Scalars loss loss_scale lr epoch",
   ]);
   assert.deepEqual(outline([run("a", ["epoch"])]), ["Scalars epoch"]);
 });

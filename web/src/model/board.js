@@ -61,6 +61,8 @@ const TAG_SEPARATOR = "\n";
 /** A curve that is logged at even intervals has come at least half as far as any other. */
 const MAX_STEP_RATIO = 2.5;
 
+const BOOK_KEEPING_ROLES = ["counter", "speed", "system"];
+
 /** What `watch` and the Keras callback log for each layer. */
 const LAYER_FIGURE = /^(grad_norm|update_ratio|dead_units)\//;
 
@@ -77,14 +79,23 @@ export function countsBytes(tag) {
   return isOfMachine(tag) && tag.endsWith("_bytes");
 }
 
+/** @param {Tag} series Whether it counts or times the training, or is Lightning's placeholder. */
+export function isBookKeeping({ role, tag, points }) {
+  return BOOK_KEEPING_ROLES.includes(role ?? "") || (tag === "hp_metric" && points === 1);
+}
+
 /**
  * Losses come first, and then scores. The figures of each layer come after all else, but for the
- * single points that add_hparams logs, and the machine's figures.
+ * single points that add_hparams logs, book-keeping, and the machine's figures.
  *
  * @param {Tag} series
  */
-function rank({ tag, role }) {
+function rank(series) {
+  const { tag, role } = series;
   if (isOfMachine(tag)) {
+    return 4;
+  }
+  if (isBookKeeping(series)) {
     return 3;
   }
   if (tag.startsWith("hparam/")) {
@@ -102,6 +113,18 @@ function rank({ tag, role }) {
  */
 export function byImportance(a, b) {
   return rank(a) - rank(b) || compareTags(a.tag, b.tag);
+}
+
+/**
+ * In the order of `byImportance`, which is too slow to judge each of many thousands many times.
+ *
+ * @template {Tag} T
+ * @param {T[]} tags
+ */
+export function sortTags(tags) {
+  return [...groupBy(tags, rank)]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([, alike]) => alike.sort((a, b) => compareTags(a.tag, b.tag)));
 }
 
 /** @param {KindLayout} layout Whether all runs are on one chart of that kind. */
@@ -236,7 +259,7 @@ export function chartOf(logged) {
   const [{ kind, tag }] = logged;
   const tags = logged.map((series) => series.tag);
   const id = combinedId(kind, tags);
-  const stems = new Set(tags.map(stemOf));
+  const isOneThing = tags.length > 1 && new Set(tags.map(stemOf)).size === 1;
   const byRun = groupBy(
     logged.flatMap(({ holders }) => holders),
     ({ run }) => run,
@@ -245,7 +268,7 @@ export function chartOf(logged) {
   return {
     id,
     key: id,
-    title: tags.length > 1 && stems.size === 1 ? stemOf(tag) : tags.join(", "),
+    title: isOneThing ? stemOf(tag) : tags.join(", "),
     tag,
     tags,
     kind,
@@ -294,9 +317,9 @@ export function chartsOfTag(layouts, series) {
  * @param {(series: Tag) => boolean} test
  */
 export function collectCharts(layouts, runs, test) {
-  return [...indexTags(runs, test).values()]
-    .sort(byImportance)
-    .flatMap((series) => chartsOfTag(layouts, series));
+  return sortTags([...indexTags(runs, test).values()]).flatMap((series) =>
+    chartsOfTag(layouts, series),
+  );
 }
 
 /**

@@ -1,7 +1,7 @@
 // Lays the charts out in sections and groups, and folds away those that few people need.
 
-import { byImportance, chartOf, chartsOfTag, isOfMachine } from "./board.js";
-import { chartId, parseChartId } from "./board.js";
+import { chartOf, chartsOfTag, isOfMachine } from "./board.js";
+import { chartId, isBookKeeping, parseChartId, sortTags } from "./board.js";
 import { customCharts } from "./custom.js";
 import { groupBy } from "./lists.js";
 import { nameMatcher } from "./names.js";
@@ -21,11 +21,6 @@ import { chooseOverview } from "./overview.js";
 /** @typedef {{title: string, groups: ChartGroup[]}} Section */
 
 export const OVERVIEW = "Overview";
-
-const BOOK_KEEPING_ROLES = ["counter", "speed", "system"];
-
-/** Lightning logs it, as -1, whether or not it was given a metric. */
-const PLACEHOLDER = "hp_metric";
 
 /** @type {(title: string, charts: Chart[]) => Section} */
 const plain = (title, charts) => ({ title, groups: [{ id: title, prefix: "", charts }] });
@@ -96,7 +91,7 @@ function sectionsByKind(layouts, tags, foldedIn) {
   const { section: first } = Object.values(layouts)[0];
   const titles = [first, "Single values", ...Object.values(layouts).map(({ section }) => section)];
 
-  const byTitle = groupBy(tags.sort(byImportance), (series) => {
+  const byTitle = groupBy(sortTags(tags), (series) => {
     const { section, numeric } = layouts[series.kind];
     if (numeric && isOfMachine(series.tag)) {
       return "Machine";
@@ -112,14 +107,12 @@ function sectionsByKind(layouts, tags, foldedIn) {
         .sort((a, b) => Number(a.single ?? 0) - Number(b.single ?? 0));
 
     const { groups } = (title === "Single values" ? plain : byPrefix)(title, cards(""));
-    const folded = [...byFold.keys()]
-      .filter(Boolean)
-      .map((name) => ({
-        id: name.replace(/\W+/g, "-"),
-        prefix: name,
-        charts: cards(name),
-        folded: true,
-      }));
+    const folded = [...byFold.keys()].filter(Boolean).map((name) => ({
+      id: name.replace(/\W+/g, "-"),
+      prefix: name,
+      charts: cards(name),
+      folded: true,
+    }));
     return { title, groups: [...groups, ...folded] };
   });
 }
@@ -138,8 +131,6 @@ function sectionsOfAll(layouts, index, categories, above) {
   const alone = new Set(overview.filter((tags) => tags.length === 1).flat());
   const paired = new Set(overview.flat());
 
-  const isBookKeeping = (/** @type {LoggedTag} */ { role, tag, points }) =>
-    BOOK_KEEPING_ROLES.includes(role ?? "") || (tag === PLACEHOLDER && points === 1);
   const hasMore = all.some((series) => layouts[series.kind].numeric && !isBookKeeping(series));
 
   /** @param {LoggedTag} series */

@@ -8,6 +8,7 @@ import { useTaggedRuns } from "../../hooks/selection.js";
 import { useView } from "../../hooks/services.js";
 import { indexTags, isShared } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
+import { ALL_TAGS, countUnlisted, tagLimit } from "../../model/listing.js";
 import { arrange, OVERVIEW } from "../../model/sections.js";
 import { MAX_SHOWN } from "../../model/slots.js";
 import { Footnotes } from "./Footnotes.jsx";
@@ -36,7 +37,7 @@ function someMembers(groups) {
 export function Board({ selection: { shown, grouped }, query: { data: tagged, error } }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
-  const [view] = useView();
+  const [view, updateView] = useView();
   const { search, pin, chart } = view;
 
   const { data: members } = useTaggedRuns(someMembers(shown));
@@ -54,6 +55,9 @@ export function Board({ selection: { shown, grouped }, query: { data: tagged, er
     [index, categories, search, String(pin), String(chart)],
   );
   const memberCount = shown.reduce((sum, { members: all = [] }) => sum + all.length, 0);
+
+  const unlisted = countUnlisted(tagged ?? NONE);
+  const listing = unlisted > 0 && tagLimit(view) === undefined;
 
   function explainBlank() {
     if (shown.length === 0) {
@@ -88,7 +92,18 @@ export function Board({ selection: { shown, grouped }, query: { data: tagged, er
 
   return (
     <div class="board" ref={ref}>
-      {sections.length === 0 && <p class="board-blank">{explainBlank()}</p>}
+      {unlisted > 0 && (
+        <p class="unlisted" role="status">
+          {formatInteger(unlisted)} more series{" "}
+          {listing ? "are being listed…" : "are not listed yet. Search finds them."}
+          {!listing && (
+            <button class="link" onClick={() => updateView({ opened: [...view.opened, ALL_TAGS] })}>
+              List all
+            </button>
+          )}
+        </p>
+      )}
+      {sections.length === 0 && !listing && <p class="board-blank">{explainBlank()}</p>}
       {size &&
         sections.map((section) => (
           <Section key={section.title} {...section} width={size.width}>

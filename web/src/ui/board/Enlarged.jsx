@@ -4,7 +4,8 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isDrawn, KINDS } from "../../charts/kinds.js";
 import { useCategories } from "../../hooks/board.js";
 import { useView } from "../../hooks/services.js";
-import { chartOfFolder, indexTags, parseChartId } from "../../model/board.js";
+import { chartId, chartOfFolder, indexTags, parseChartId } from "../../model/board.js";
+import { countUnlisted } from "../../model/listing.js";
 import { chartsById } from "../../model/sections.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
@@ -70,6 +71,14 @@ function Opened({ selection: { runs, slotOf }, tagged, open, of }) {
     const drawn = tagged.filter(({ name, folders }) => !of || name === of || folders.includes(of));
     const index = indexTags(drawn, isDrawn);
     const named = parseChartId(KINDS, open, index);
+
+    // A link may name a tag that is beyond those listed.
+    if (countUnlisted(drawn) > 0) {
+      const holders = drawn.flatMap((run) => run.parts.map((part) => ({ run, part })));
+      named
+        .filter((series) => !index.has(chartId(series)))
+        .forEach((series) => index.set(chartId(series), { ...series, holders }));
+    }
 
     return {
       chart:

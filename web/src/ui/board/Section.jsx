@@ -1,8 +1,9 @@
 // One kind of chart, in groups that fold. Small groups share a row, and stretch to fill it.
 
-import { useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
+import { OVERVIEW } from "../../model/sections.js";
+import { usePages } from "../../widgets/pages.jsx";
 import { Card } from "./Card.jsx";
 
 /** @import { ComponentChildren } from "preact" */
@@ -10,41 +11,20 @@ import { Card } from "./Card.jsx";
 
 const MIN_CARD_PX = 340;
 
-/** Even empty cards slow the page down if there are many thousands. */
-const PAGE = 600;
-
-/**
- * The first page of a list, and a button for the next while there is one.
- *
- * @template T
- * @param {T[]} items
- * @returns {[T[], ComponentChildren]}
- */
-function usePages(items) {
-  const [count, setCount] = useState(PAGE);
-  const more = items.length > count && (
-    <button class="link more" onClick={() => setCount(count + PAGE)}>
-      Show more ({formatInteger(items.length - count)} left)
-    </button>
-  );
-  return [items.slice(0, count), more];
-}
-
 /** @param {{group: ChartGroup, headed: boolean, columns: number}} props */
 function Group({ group: { id, prefix, charts, folded }, headed, columns }) {
   const [{ closed, opened, zoom }, updateView] = useView();
   const [shown, more] = usePages(charts);
 
   // A link that zooms a chart must show it.
-  const wanted = !folded || opened.includes(id) || shown.some((chart) => zoom.has(chart.id));
-  const open = !headed || (wanted && !closed.includes(id));
+  const startsOpen = !folded || shown.some((chart) => zoom.has(chart.id));
+  const open = !headed || ((startsOpen || opened.includes(id)) && !closed.includes(id));
   const span = open ? Math.min(charts.length, columns) : columns;
 
   function toggle() {
     const others = (/** @type {string[]} */ ids) => ids.filter((other) => other !== id);
-    const unusual = !folded || shown.some((chart) => zoom.has(chart.id));
     updateView({
-      closed: open && unusual ? [...closed, id] : others(closed),
+      closed: open && startsOpen ? [...closed, id] : others(closed),
       opened: !open && folded ? [...others(opened), id] : others(opened),
     });
   }
@@ -85,7 +65,7 @@ export function Section({ title, groups, width, children: aside }) {
   const headed = groups.length > 1 || groups[0].prefix !== "";
 
   return (
-    <section class="section" aria-label={title}>
+    <section class={title === OVERVIEW ? "section overview" : "section"} aria-label={title}>
       <header>
         <h2>{title}</h2>
         {aside}

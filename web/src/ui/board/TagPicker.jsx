@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
-import { byImportance, combinedId, MAX_TAGS_ON_CHART } from "../../model/board.js";
+import { combinedId, MAX_TAGS_ON_CHART, sortTags } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
 import { nameMatcher } from "../../model/names.js";
 import { SearchBox } from "../../widgets/Controls.jsx";
@@ -19,7 +19,7 @@ function Offers({ tags, onPick, onClose }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const [search, setSearch] = useState("");
   const matches = nameMatcher(search);
-  const found = tags.filter(({ tag }) => matches(tag)).sort(byImportance);
+  const found = sortTags(tags.filter(({ tag }) => matches(tag)));
 
   const stops = () => [...(ref.current?.querySelectorAll("input, button") ?? [])];
   const focus = (/** @type {number} */ i) => /** @type {HTMLElement} */ (stops()[i])?.focus();

@@ -34,8 +34,8 @@ export function Values({ chart: { tag, kind, lines, runs } }) {
               {run.members && count > 0 ? `${label} n=${count}` : label}
             </span>
             {count > 0 && (
-              <strong class={Number.isFinite(mean) ? undefined : "bad"}>
-                {count > 1 ? formatValue(mean) : formatExact(mean)}
+              <strong class={Number.isFinite(mean) ? undefined : "bad"} title={formatExact(mean)}>
+                {Number.isSafeInteger(mean) ? formatExact(mean) : formatValue(mean)}
                 {count > 1 && Number.isFinite(deviation) && ` ± ${formatValue(deviation, 2)}`}
               </strong>
             )}

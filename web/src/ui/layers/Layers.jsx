@@ -2,9 +2,10 @@
 
 import { useServices, useView } from "../../hooks/services.js";
 import { formatCount } from "../../model/format.js";
+import { labelOf } from "../../model/labels.js";
 import { layerRows, PARTS, searchRows } from "../../model/layers.js";
-import { runLabel } from "../../model/names.js";
 import { Select } from "../../widgets/Controls.jsx";
+import { usePages } from "../../widgets/pages.jsx";
 import { RunName, slotColour } from "../../widgets/RunLabels.jsx";
 import { Row } from "./Row.jsx";
 
@@ -22,7 +23,7 @@ function chooseRun(layered, { runs }, wanted) {
   const byName = new Map(layered.map(({ name, layers }) => [name, layers]));
   const choices = runs.flatMap((run) => {
     const layers = byName.get(run.name);
-    return layers ? { run, layers } : [];
+    return layers?.length ? { run, layers } : [];
   });
 
   const chosen =
@@ -37,14 +38,15 @@ function chooseRun(layered, { runs }, wanted) {
 /** @param {{selection: Selection, query: {data?: RunLayers[], error?: Error}}} props */
 export function Layers({ selection, query: { data = [], error } }) {
   const [view, updateView] = useView();
-  const logdirs = useServices().feed.get().status?.logdirs ?? [];
+  const feed = useServices().feed.get();
   const { names, chosen } = chooseRun(data, selection, view.layers);
+  const rows = chosen ? searchRows(layerRows(chosen.layers, chosen.run), view.search) : [];
+  const [shown, more] = usePages(rows);
   if (!chosen) {
     return <p class="board-blank">{error?.message}</p>;
   }
 
   const { run, layers } = chosen;
-  const rows = searchRows(layerRows(layers, run), view.search);
   const parts = Object.keys(PARTS).filter((part) =>
     layers.some(({ series }) => series.some((one) => one.part === part)),
   );
@@ -58,7 +60,7 @@ export function Layers({ selection, query: { data = [], error } }) {
             <Select
               label="Layers of"
               value={run.name}
-              options={Object.fromEntries(names.map((name) => [name, runLabel(name, logdirs)]))}
+              options={Object.fromEntries(names.map((name) => [name, labelOf(feed, name)]))}
               onChange={(name) => updateView({ layers: name })}
             />
           ) : (
@@ -85,12 +87,13 @@ export function Layers({ selection, query: { data = [], error } }) {
               ))}
             </div>
             <ol key={run.name}>
-              {rows.map((row) => (
+              {shown.map((row) => (
                 <Row key={row.name} {...{ run, row, parts }} />
               ))}
             </ol>
           </div>
         )}
+        {more}
       </section>
     </div>
   );
