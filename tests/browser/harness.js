@@ -222,9 +222,12 @@ export async function findChart(page, name) {
     hover,
     labels: async (axis) => (await axes())[axis].map(({ text }) => text),
     drawnAt: async (step, value, slot) => (await inkAt(step, value, slot)).length > 0,
-    /** A card's buttons show only under the pointer. */
+    /** A card's buttons show only under the pointer, and those that save are in a menu. */
     async button(label) {
       await card.locator("figcaption").hover();
+      if (label.startsWith("Save as")) {
+        await card.getByRole("button", { name: "Save", expanded: false }).click();
+      }
       return card.getByRole("button", { name: label, exact: true });
     },
     tooltip: card.getByRole("tooltip"),

@@ -1,11 +1,12 @@
-// Maps values to pixels and chooses round ticks, for any finite range. uPlot's own scales lose
-// their labels beyond about 1e17 and below 1e-17, and diverging runs visit both.
+// Maps values to pixels and chooses round ticks, for any finite range: diverging runs visit both
+// the largest numbers and the smallest.
 
-import { formatClock, formatElapsed, formatExponent, formatRound, formatValue } from "./format.js";
+import { formatClock, formatElapsed, formatExponent, formatRounds, formatValue } from "./format.js";
 import { clamp } from "./numbers.js";
 
 /** @import { Range, XAxis } from "../api/types.js" */
 
+/** @typedef {XAxis | "tag"} XMode What an x axis measures. A tag's values are plain numbers. */
 /** @typedef {{at: number, label: string}} Tick */
 
 /**
@@ -18,6 +19,7 @@ import { clamp } from "./numbers.js";
 const VALUE_TICK_PX = 26;
 const LOG_TICK_PX = 22;
 const X_TICK_GAP_PX = 26;
+const LOG_X_TICK_GAP_PX = 12;
 const MAX_TICKS = 12;
 const PLAIN_FROM = 1e-3;
 const PLAIN_BELOW = 1e6;
@@ -73,6 +75,28 @@ function roundValues([low, high], least) {
 }
 
 /**
+ * Round values as text, with the same decimals.
+ *
+ * @param {ReturnType<typeof roundValues>} rounds
+ */
+function labelValues({ values, exponent }) {
+  const size = Math.max(...values.map(Math.abs));
+  return values.map((value) => {
+    if (value === 0) {
+      return "0";
+    }
+    return size >= PLAIN_FROM && size < PLAIN_BELOW
+      ? value.toFixed(Math.max(0, -exponent))
+      : formatExponent(value, Math.max(1, exponentOf(value) - exponent + 1));
+  });
+}
+
+/** @param {Range} range */
+function isConstant([low, high]) {
+  return high - low <= Math.max(Math.abs(low) * MIN_RELATIVE_SPAN, MIN_SPAN);
+}
+
+/**
  * A constant sits in the middle, at a tick that gives its value.
  *
  * @param {number} value
@@ -90,7 +114,7 @@ function constantAxis(value, [start, end]) {
  * @returns {Axis}
  */
 export function valueAxis([low, high], pixels) {
-  if (high - low <= Math.max(Math.abs(low) * MIN_RELATIVE_SPAN, MIN_SPAN)) {
+  if (isConstant([low, high])) {
     return constantAxis(high, pixels);
   }
 
@@ -98,19 +122,9 @@ export function valueAxis([low, high], pixels) {
 
   // With five intervals or more to round up from, at least two ticks are left.
   const intervals = clamp(Math.abs(pixels[1] - pixels[0]) / VALUE_TICK_PX, [5, MAX_TICKS]);
-  const { values, exponent } = roundValues([low, high], high / intervals - low / intervals);
-
-  const size = Math.max(...values.map(Math.abs));
-  const label = (/** @type {number} */ value) => {
-    if (value === 0) {
-      return "0";
-    }
-    return size >= PLAIN_FROM && size < PLAIN_BELOW
-      ? value.toFixed(Math.max(0, -exponent))
-      : formatExponent(value, Math.max(1, exponentOf(value) - exponent + 1));
-  };
-
-  return { ...scale, ticks: values.map((v) => ({ at: scale.place(v), label: label(v) })) };
+  const rounds = roundValues([low, high], high / intervals - low / intervals);
+  const at = rounds.values.map(scale.place);
+  return { ...scale, ticks: labelValues(rounds).map((label, i) => ({ at: at[i], label })) };
 }
 
 /**
@@ -150,14 +164,18 @@ export function logAxis([low, high], pixels) {
 /**
  * Round values of an x axis that are `least` or more apart, with their labels.
  *
- * @param {XAxis} xMode
+ * @param {XMode} xMode
  * @param {Range} range
  * @param {number} least
  * @returns {[value: number, label: string][]}
  */
 function xTicks(xMode, [from, to], least) {
-  if (xMode === "step") {
-    return roundValues([from, to], Math.max(least, 1)).values.map((v) => [v, formatRound(v)]);
+  if (xMode === "step" || xMode === "tag") {
+    const rounds = roundValues([from, to], xMode === "step" ? Math.max(least, 1) : least);
+    const whole =
+      xMode === "step" || (rounds.exponent >= 0 && rounds.values.every(Number.isSafeInteger));
+    const labels = whole ? formatRounds(rounds.values) : labelValues(rounds);
+    return rounds.values.map((value, i) => [value, labels[i]]);
   }
 
   const unit = least <= 10 ? 1 : (CLOCK_INTERVALS.find((length) => length >= least) ?? DAY_S);
@@ -172,16 +190,16 @@ function xTicks(xMode, [from, to], least) {
 }
 
 /**
- * An axis of steps or times, with as many ticks as have room for their labels.
+ * An axis of steps, times or plain numbers, with as many ticks as have room for their labels.
  *
  * @param {Range} extent
  * @param {Range} pixels
- * @param {XAxis} [xMode]
+ * @param {XMode} [xMode]
  * @returns {Axis}
  */
 export function xAxis([first, last], pixels, xMode = "step") {
-  const margin =
-    last - first < MIN_TIME_TICK_S / 2 ? Math.max(1, Math.abs(first) * MIN_RELATIVE_SPAN) : 0;
+  const narrow = xMode === "tag" ? isConstant([first, last]) : last - first < MIN_TIME_TICK_S / 2;
+  const margin = narrow ? Math.max(1, Math.abs(first) * MIN_RELATIVE_SPAN) : 0;
 
   /** @type {Range} */
   const range = [first - margin, last + margin];
@@ -197,4 +215,61 @@ export function xAxis([first, last], pixels, xMode = "step") {
       return { ...scale, ticks };
     }
   }
+}
+
+/**
+ * Whether no two labels would touch.
+ *
+ * @param {Tick[]} ticks
+ */
+function areApart(ticks) {
+  return ticks.slice(1).every(({ at, label }, i) => {
+    const halves = ((label.length + ticks[i].label.length) * DIGIT_PX) / 2;
+    return at - ticks[i].at >= halves + LOG_X_TICK_GAP_PX;
+  });
+}
+
+/**
+ * A logarithmic x axis. Values of zero or less lie far to its left.
+ *
+ * @param {Range} extent Above zero.
+ * @param {Range} pixels
+ * @param {XMode} xMode
+ * @returns {Axis}
+ */
+export function logXAxis([first, last], pixels, xMode) {
+  const plain = xAxis([first, last], pixels, xMode);
+  const [low, high] = [Math.log10(first), Math.log10(last)];
+  if (isConstant([low, high])) {
+    return plain;
+  }
+
+  const scale = linear([low, high], pixels);
+  const place = (/** @type {number} */ v) => (v > 0 ? scale.place(Math.log10(v)) : -Infinity);
+
+  /** @type {(factors: number[], stride: number) => Tick[]} */
+  const decades = (factors, stride) => {
+    const values = [];
+    for (let power = Math.floor(low / stride) * stride; power <= high; power += stride) {
+      values.push(...factors.map((factor) => Number(`${factor}e${power}`)));
+    }
+
+    const shown = values.filter((v) => v >= first && v <= last && (xMode !== "step" || v >= 1));
+    const labels = shown.every(Number.isSafeInteger)
+      ? formatRounds(shown)
+      : shown.map((v) => formatValue(v));
+    const unit = xMode === "relative" ? "s" : "";
+    return shown.map((value, i) => ({ at: place(value), label: labels[i] + unit }));
+  };
+
+  const strides = [1, 2, 3, 5, 10, 20, 50, 100, 200];
+  const round = [decades([1, 2, 5], 1), ...strides.map((stride) => decades([1], stride))];
+  const even = plain.ticks.map(({ at, label }) => ({ at: place(plain.valueAt(at)), label }));
+  const choices = high - low < 1 ? [even, even.filter((_, i) => i % 2 === 0), ...round] : round;
+
+  return {
+    place,
+    valueAt: (pixel) => 10 ** scale.valueAt(pixel),
+    ticks: choices.find(areApart) ?? [],
+  };
 }

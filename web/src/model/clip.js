@@ -103,6 +103,31 @@ export function fitValues(courses, mode, log = false) {
 }
 
 /**
+ * A fit with the range that the user chose, if any. A log axis cannot reach down to zero, and keeps
+ * its own lower end then.
+ *
+ * @param {Fit} fit
+ * @param {Range | undefined} range
+ * @param {boolean} [log]
+ * @returns {Fit}
+ */
+export function withRange(fit, range, log = false) {
+  if (!range || !fit.values) {
+    return fit;
+  }
+
+  const [low, high] = [log && range[0] <= 0 ? fit.values[0] : range[0], range[1]];
+  const [lowest, highest] = [fit.below ?? fit.values[0], fit.above ?? fit.values[1]];
+  return low < high
+    ? {
+        values: [low, high],
+        above: highest > high ? highest : null,
+        below: lowest < low ? lowest : null,
+      }
+    : fit;
+}
+
+/**
  * The lanes that mark where values leave the axis, each with its test for a range of values.
  *
  * @param {Fit} fit

@@ -1,14 +1,16 @@
 // Lays out a chart: the plot area, its axes, and the lanes that hold values no axis has a place
 // for. Everything is in CSS pixels from the chart's top left corner.
 
-import { DIGIT_PX, logAxis, valueAxis, xAxis } from "./axis.js";
+import { DIGIT_PX, logAxis, logXAxis, valueAxis, xAxis } from "./axis.js";
 import { formatBytes } from "./format.js";
 import { clamp } from "./numbers.js";
 
-/** @import { Range, XAxis } from "../api/types.js" */
-/** @import { Axis } from "./axis.js" */
+/** @import { Range } from "../api/types.js" */
+/** @import { Axis, XMode } from "./axis.js" */
 
 /** @typedef {{width: number, height: number}} Size */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+/** @typedef {[x: number, y: number]} Point */
 
 /**
  * @typedef {object} Lane
@@ -20,10 +22,14 @@ import { clamp } from "./numbers.js";
 /**
  * @typedef {object} Frame
  * @property {Size} size
- * @property {{left: number, top: number, right: number, bottom: number}} area
+ * @property {Box} area
  * @property {Range} between The top and bottom of what the lanes leave of the area.
  * @property {Range} span What `x` covers.
- * @property {XAxis} xMode What `x` measures.
+ * @property {Range | null} values What `y` covers.
+ * @property {XMode} xMode What `x` measures.
+ * @property {boolean} xLog
+ * @property {boolean} log Whether `y` is logarithmic.
+ * @property {boolean} titled Whether there is room under `x` for its title.
  * @property {Axis} x
  * @property {Axis} y
  * @property {Map<string, number[]>} lanes The middles of each lane's rows, by its label.
@@ -33,14 +39,18 @@ const ROW_PX = 9;
 const LANE_GAP_PX = 4;
 
 const MARGIN = { top: 2, right: 14, bottom: 24 };
+const X_TITLE_PX = 12;
 const MIN_GUTTER_PX = 44;
 const GUTTER_PADDING_PX = 14;
 
 /** Keeps marks at the ends of the data from being cut in half. */
 const INSET_PX = 6;
 
-/** Canvases misdraw lines to points very far outside them. */
-const OVERSHOOT_PX = 20_000;
+/** Places are kept finite. */
+const FARTHEST_PX = 1e15;
+
+/** Canvases and SVG viewers misdraw lines to points very far outside them. */
+const REACH_PX = 20_000;
 
 /** Values that come this close to zero, as a share of their range, get it on their axis. */
 const NEAR_ZERO = 0.1;
@@ -82,13 +92,18 @@ function stack(lanes, edge, direction) {
 
 /**
  * @param {Size} size
- * @param {{span: Range, values: Range | null, lanes: Lane[], xMode?: XAxis, log?: boolean,
- *   bytes?: boolean}} content
+ * @param {{span: Range, values: Range | null, lanes: Lane[], xMode?: XMode, xLog?: boolean,
+ *   log?: boolean, bytes?: boolean, exact?: boolean, titled?: boolean}} content If `exact`, the y
+ *   axis covers `values` and no more.
  * @returns {Frame}
  */
-export function layOut(size, { span, values, lanes, xMode = "step", log, bytes }) {
+export function layOut(size, content) {
+  const { span, lanes, xMode = "step", log = false, bytes, exact, titled = false } = content;
+  const values = content.values && (log || exact ? content.values : reachZero(content.values));
+  const xLog = Boolean(content.xLog) && xMode !== "time" && span[0] > 0;
+
   const top = MARGIN.top;
-  const bottom = size.height - MARGIN.bottom;
+  const bottom = size.height - MARGIN.bottom - (titled ? X_TITLE_PX : 0);
   const right = size.width - MARGIN.right;
 
   const on = (/** @type {Lane["side"]} */ side) => lanes.filter((lane) => lane.side === side);
@@ -97,8 +112,7 @@ export function layOut(size, { span, values, lanes, xMode = "step", log, bytes }
 
   /** @type {Range} */
   const pixels = [below.end - INSET_PX, above.end + INSET_PX];
-  const y =
-    log && values ? logAxis(values, pixels) : valueAxis(reachZero(values ?? [0, 1]), pixels);
+  const y = log && values ? logAxis(values, pixels) : valueAxis(values ?? [0, 1], pixels);
   const ticks = (values ? y.ticks : []).map(({ at, label }) => ({
     at,
     label: bytes ? formatBytes(Number(label), BYTE_TICK_DIGITS) : label,
@@ -107,7 +121,7 @@ export function layOut(size, { span, values, lanes, xMode = "step", log, bytes }
   const labels = [...ticks, ...lanes].map(({ label }) => label.length * DIGIT_PX);
   const left = Math.max(MIN_GUTTER_PX, Math.round(Math.max(...labels) + GUTTER_PADDING_PX));
 
-  const x = xAxis(span, [left + INSET_PX, right - INSET_PX], xMode);
+  const x = (xLog ? logXAxis : xAxis)(span, [left + INSET_PX, right - INSET_PX], xMode);
   const fitting = x.ticks.filter(
     ({ at, label }) => at + (label.length * DIGIT_PX) / 2 <= size.width,
   );
@@ -117,9 +131,40 @@ export function layOut(size, { span, values, lanes, xMode = "step", log, bytes }
     area: { left, top, right, bottom },
     between: [above.end, below.end],
     span,
+    values,
     xMode,
-    x: { ...x, ticks: fitting },
-    y: { ...y, ticks, place: (value) => clamp(y.place(value), [-OVERSHOOT_PX, OVERSHOOT_PX]) },
+    xLog,
+    log,
+    titled,
+    x: {
+      ...x,
+      ticks: fitting,
+      place: (value) => clamp(x.place(value), [-FARTHEST_PX, FARTHEST_PX]),
+    },
+    y: { ...y, ticks, place: (value) => clamp(y.place(value), [-FARTHEST_PX, FARTHEST_PX]) },
     lanes: new Map([...above.rowsByLabel, ...below.rowsByLabel]),
   };
+}
+
+/**
+ * A line with its far points drawn in. Where it runs far to the left or right, as it does to a point
+ * outside a deep zoom, it keeps its slope.
+ *
+ * @param {Point[]} line
+ * @returns {Point[]}
+ */
+export function withinReach(line) {
+  if (line.every(([x, y]) => Math.abs(x) <= REACH_PX && Math.abs(y) <= REACH_PX)) {
+    return line;
+  }
+
+  const near = (/** @type {number} */ pixel) => clamp(pixel, [-REACH_PX, REACH_PX]);
+  return line.flatMap(([x, y], i) => {
+    const [fromX, fromY] = line[i - 1] ?? [x, y];
+    const edges = fromX < x ? [-REACH_PX, REACH_PX] : [REACH_PX, -REACH_PX];
+    const crossings = edges
+      .filter((edge) => fromX < edge !== x < edge)
+      .map((edge) => [edge, fromY + ((y - fromY) * (edge - fromX)) / (x - fromX)]);
+    return [...crossings, [x, y]].map((point) => /** @type {Point} */ (point.map(near)));
+  });
 }

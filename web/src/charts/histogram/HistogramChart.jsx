@@ -64,7 +64,7 @@ export function HistogramChart(props) {
     const columns = toColumns(found, zoom);
     const notes = { bad: describeBadSteps(columns, spans), clipped: describeClip(fit) };
     const room = aboveNotes(size, Object.values(notes));
-    const scene = histogramScene({ columns, spans, run, fit }, room, { zoom, bands });
+    const scene = histogramScene({ columns, spans, run, fit }, room, { zoom, bands, exact: false });
     return scene && { columns, notes, scene };
   }, [query.data, run.slot, size, zoom, bands]);
 

@@ -5,6 +5,7 @@ import { clamp } from "../../model/numbers.js";
 
 /** @import { Frame } from "../../model/frame.js" */
 /** @import { HeatColumn } from "../../model/heatmap.js" */
+/** @import { Surface } from "../plot/surface.js" */
 
 /** Even one value in a bin shows. */
 const MIN_ALPHA = 0.08;
@@ -45,15 +46,13 @@ function shade({ x, y, size }, columns, ratio) {
 }
 
 /**
- * Paints in the context's fill colour.
- *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Frame} frame
  * @param {HeatColumn[]} columns
+ * @param {string} colour
  */
-export function paintHeat(context, frame, columns) {
-  const ratio = devicePixelRatio;
-  const image = shade(frame, columns, ratio);
+export function paintHeat(surface, frame, columns, colour) {
+  const image = shade(frame, columns, surface.ratio);
   const { width, height } = image;
   const bitmap = Object.assign(document.createElement("canvas"), { width, height });
   const painter = bitmap.getContext("2d", { willReadFrequently: true });
@@ -61,8 +60,8 @@ export function paintHeat(context, frame, columns) {
   if (painter) {
     painter.putImageData(image, 0, 0);
     painter.globalCompositeOperation = "source-in";
-    painter.fillStyle = context.fillStyle;
+    painter.fillStyle = colour;
     painter.fillRect(0, 0, width, height);
-    context.drawImage(bitmap, 0, 0, width / ratio, height / ratio);
+    surface.image(bitmap);
   }
 }

@@ -6,6 +6,7 @@ import { clamp } from "../../model/numbers.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Frame, Size } from "../../model/frame.js" */
+/** @import { Drag } from "./gestures.js" */
 /** @import { Pointer } from "./Plot.jsx" */
 
 const POINTER_GAP_PX = 14;
@@ -18,6 +19,15 @@ export function Crosshair({ frame: { area, x }, at }) {
   return (
     <div class="plot-crosshair" style={{ left, top: area.top, height: area.bottom - area.top }} />
   );
+}
+
+/** @param {{frame: Frame, drag: Drag}} props */
+export function Dragged({ frame: { area }, drag: { along, ends } }) {
+  const [from, to] = [Math.min(...ends), Math.max(...ends)];
+  const { left, top, right, bottom } =
+    along === "left" ? { ...area, left: from, right: to } : { ...area, top: from, bottom: to };
+  const style = { left, top, width: right - left, height: bottom - top };
+  return <div class={`plot-dragged along-${along}`} style={style} />;
 }
 
 /**
@@ -80,10 +90,11 @@ export function aboveNotes({ width, height }, notes) {
 /**
  * The lines under a plot that say what it cannot draw.
  *
- * @param {{bad?: string, clipped: string, log?: boolean}} props
+ * @param {{bad?: string, clipped: string, log?: boolean, onShowAll?: () => void}} props
  */
-export function Notes({ bad, clipped, log }) {
+export function Notes({ bad, clipped, log, onShowAll }) {
   const { view } = useServices();
+  const showAll = onShowAll ?? (() => view.update(log ? { y: "linear" } : { clip: "off" }));
 
   return (
     <>
@@ -97,7 +108,7 @@ export function Notes({ bad, clipped, log }) {
       {clipped && (
         <p class="plot-note muted" style={{ height: NOTE_PX }}>
           <span class="clip">{clipped}</span>
-          <button class="link" onClick={() => view.update(log ? { y: "linear" } : { clip: "off" })}>
+          <button class="link" onClick={showAll}>
             {log ? "linear axis" : "show all"}
           </button>
         </p>

@@ -1,4 +1,5 @@
-// Reads a mouse or fingers on a plot: hover to read, drag or pinch to zoom.
+// Reads a mouse or fingers on a plot: hover to read, drag or pinch to zoom. A drag
+// chooses a range of the axis that it mostly runs along.
 
 import { useRef, useState } from "preact/hooks";
 import { clamp } from "../../model/numbers.js";
@@ -9,9 +10,10 @@ import { pinchRange } from "../../model/zoom.js";
 /** @import { Pointer } from "./Plot.jsx" */
 
 /** @typedef {PointerEvent & {currentTarget: HTMLElement}} PlotEvent */
+/** @typedef {{along: "left" | "top", ends: Range}} Drag In pixels. */
 
 /** Anything shorter is a click. */
-const MIN_DRAG_PX = 6;
+const MIN_DRAG_PX = { left: 6, top: 12 };
 
 /**
  * @param {Frame} frame
@@ -26,23 +28,43 @@ function locate({ area, x }, event) {
 }
 
 /**
+ * @param {Pointer} start
+ * @param {Pointer} end
+ * @returns {Drag | null}
+ */
+function dragBetween(start, end) {
+  const moved = { left: Math.abs(end.left - start.left), top: Math.abs(end.top - start.top) };
+  const along = moved.top > moved.left ? "top" : "left";
+  return moved[along] >= MIN_DRAG_PX[along] ? { along, ends: [start[along], end[along]] } : null;
+}
+
+/**
  * @param {Frame} frame
  * @param {(pointer: Pointer | null) => void} onPoint
  * @param {(range: Range) => void} onZoom
+ * @param {((range: Range) => void) | undefined} onRange Of the y axis.
  */
-export function useGestures(frame, onPoint, onZoom) {
-  const [dragged, setDragged] = useState(/** @type {Range | null} */ (null));
+export function useGestures(frame, onPoint, onZoom, onRange) {
+  const [dragged, setDragged] = useState(/** @type {Drag | null} */ (null));
   const pressed = useRef(/** @type {Map<number, {start: Pointer, left: number}>} */ (new Map()));
   const pinching = useRef(false);
+
+  /** @type {(start: Pointer | undefined, end: Pointer) => Drag | null} */
+  const dragTo = (start, end) =>
+    start && !pinching.current
+      ? dragBetween(start, onRange ? end : { ...end, top: start.top })
+      : null;
 
   function pinch() {
     const [a, b] = pressed.current.values();
     const [start, end] = frame.span.map(frame.x.place);
     const share = (/** @type {number} */ left) => (left - start) / (end - start);
 
-    const range = b && pinchRange([a.start.x, b.start.x], [share(a.left), share(b.left)]);
+    const { place, valueAt } = frame.x;
+    const range =
+      b && pinchRange([place(a.start.x), place(b.start.x)], [share(a.left), share(b.left)]);
     if (range) {
-      onZoom(range);
+      onZoom([valueAt(range[0]), valueAt(range[1])]);
     }
   }
 
@@ -56,12 +78,10 @@ export function useGestures(frame, onPoint, onZoom) {
 
     if (pinching.current) {
       pinch();
-    } else if (press && Math.abs(here.left - press.start.left) >= MIN_DRAG_PX) {
-      setDragged([press.start.left, here.left]);
-      onPoint(null);
     } else {
-      setDragged(null);
-      onPoint(here);
+      const drag = dragTo(press?.start, here);
+      setDragged(drag);
+      onPoint(drag ? null : here);
     }
   }
 
@@ -88,8 +108,11 @@ export function useGestures(frame, onPoint, onZoom) {
   function onPointerUp(event) {
     const start = pressed.current.get(event.pointerId)?.start;
     const end = locate(frame, event);
-    if (start && !pinching.current && Math.abs(end.left - start.left) >= MIN_DRAG_PX) {
+    const drag = dragTo(start, end);
+    if (start && drag?.along === "left") {
       onZoom([start.x, end.x]);
+    } else if (start && drag) {
+      onRange?.([frame.y.valueAt(start.top), frame.y.valueAt(end.top)]);
     }
     forget(event);
   }

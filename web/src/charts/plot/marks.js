@@ -1,182 +1,174 @@
 // Paints what is not a value on the axis: non-finite and clipped points in labelled lanes, restarts.
 
 import { clipLanes } from "../../model/clip.js";
-import { slotStyle } from "../../model/slots.js";
+import { LABEL_GAP_PX, sharp } from "./scene.js";
 import { SHAPES } from "./shapes.js";
 
-/** @import { Range, XAxis } from "../../api/types.js" */
+/** @import { Range } from "../../api/types.js" */
 /** @import { Palette } from "../../hooks/palette.js" */
+/** @import { XMode } from "../../model/axis.js" */
 /** @import { ShownRun } from "../../model/board.js" */
 /** @import { Fit } from "../../model/clip.js" */
-/** @import { Frame } from "../../model/frame.js" */
+/** @import { Frame, Point } from "../../model/frame.js" */
+/** @import { Surface } from "./surface.js" */
+
+export const LINE_PX = 1.5;
 
 const MARK_SPACING_PX = 9;
-const LABEL_GAP_PX = 6;
 const WASH_ALPHA = 0.1;
 const MIN_WASH_PX = 2;
 const RESTART_LABEL_PX = 44;
+const RESTART_DASH = [3, 3];
 
 /**
  * @param {Palette} palette
  * @param {{slot: number}} run
  */
 export function colourOf(palette, { slot }) {
-  return palette.runs[slotStyle(slot).colour];
+  return palette.runs[slot];
 }
 
 /**
- * Keeps further painting inside the plot area.
+ * The plot area less its lanes, where values off the axis would stray.
  *
- * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  */
-export function clipToArea(context, { area: { left, top, right, bottom } }) {
-  context.beginPath();
-  context.rect(left, top, right - left, bottom - top);
-  context.clip();
+export function valuesBox({ area, between: [top, bottom] }) {
+  return { ...area, top, bottom };
 }
 
 /**
- * Keeps further painting out of the lanes too, where values off the axis would stray.
- *
- * @param {CanvasRenderingContext2D} context
- * @param {Frame} frame
+ * @param {Range} across
+ * @param {Range} down
+ * @returns {Point[]}
  */
-export function clipToValues(context, frame) {
-  const [top, bottom] = frame.between;
-  clipToArea(context, { ...frame, area: { ...frame.area, top, bottom } });
+export function rectangle([left, right], [top, bottom]) {
+  return [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ];
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
+ * The outline of the area between two edges.
+ *
+ * @param {{x: number, low: number, high: number}[]} points In pixels. Not empty.
+ * @returns {Point[]}
+ */
+export function bandOutline(points) {
+  /** @type {(edge: "low" | "high") => Point[]} */
+  const along = (edge) => points.map((point) => [point.x, point[edge]]);
+  const lows = along("low");
+  return [lows[0], ...along("high"), ...lows.reverse()];
+}
+
+/**
+ * @param {Surface} surface
  * @param {Frame} frame
  * @param {Palette} palette
  */
-export function paintLaneLabels(context, { area, lanes }, palette) {
-  context.textAlign = "right";
-  context.textBaseline = "middle";
-
+export function paintLaneLabels(surface, { area, lanes }, palette) {
   for (const [label, [y]] of lanes) {
-    const clipped = label in SHAPES;
-    context.font = `${clipped ? 400 : 600} ${palette.font}`;
-    context.fillStyle = clipped ? palette.label : palette.bad;
-    context.fillText(label, area.left - LABEL_GAP_PX, y);
+    const bad = !(label in SHAPES);
+    const fill = bad ? palette.bad : palette.label;
+    surface.text(label, [area.left - LABEL_GAP_PX, y], { fill, align: "end", bold: bad });
   }
 }
 
 /**
- * Tints the whole height of the plot over some ranges of pixels. Overlaps are no darker.
+ * Tints the whole height of the plot over some ranges of pixels.
  *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Frame} frame
  * @param {Range[]} ranges
  * @param {Palette} palette
  */
-export function paintWash(context, { area }, ranges, palette) {
-  context.beginPath();
-  for (const [start, end] of ranges) {
-    const width = Math.max(end - start, MIN_WASH_PX);
-    context.rect((start + end - width) / 2, area.top, width, area.bottom - area.top);
-  }
-
-  context.fillStyle = palette.bad;
-  context.globalAlpha = WASH_ALPHA;
-  context.fill();
-  context.globalAlpha = 1;
+export function paintWash(surface, { area }, ranges, palette) {
+  const strips = ranges.map(([start, end]) => {
+    const pad = Math.max(MIN_WASH_PX - (end - start), 0) / 2;
+    return rectangle([start - pad, end + pad], [area.top, area.bottom]);
+  });
+  surface.lines(strips, { fill: palette.bad, alpha: WASH_ALPHA });
 }
 
 /**
- * Paints a shape at each position that has room. One too near the last gets a dot, so a crowd reads
- * as a shape with a trail, and no point goes unmarked.
+ * Paints a shape at each position that has room. One too near the last gets a speck, so a crowd
+ * reads as a shape with a trail, and no point goes unmarked.
  *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {{shape: keyof typeof SHAPES, colour: string, positions: number[], y: number}} marks
  */
-export function paintMarks(context, { shape, colour, positions, y }) {
-  context.fillStyle = colour;
-  const path = new Path2D(SHAPES[shape]);
-  let previous = -Infinity;
+export function paintMarks(surface, { shape, colour, positions, y }) {
+  /** @type {(x: number, i: number) => boolean} */
+  const crowded = (x, i) => x - positions[i - 1] < MARK_SPACING_PX;
+  const specks = positions.filter(crowded).map((x) => rectangle([x - 1, x + 1], [y - 1, y + 1]));
+  const apart = positions.filter((x, i) => !crowded(x, i));
 
-  for (const x of positions) {
-    if (x - previous < MARK_SPACING_PX) {
-      context.fillRect(x - 1, y - 1, 2, 2);
-    } else {
-      context.translate(x, y);
-      context.fill(path);
-      context.translate(-x, -y);
-    }
-    previous = x;
-  }
+  surface.lines(specks, { fill: colour });
+  surface.marks(
+    SHAPES[shape],
+    apart.map((x) => [x, y]),
+    { fill: colour },
+  );
 }
 
 /**
  * Marks where a run's values leave the axis.
  *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Frame} frame
  * @param {Fit} fit
  * @param {{x: number, finite: {min: number, max: number} | null}[]} points
  * @param {string} colour
  */
-export function paintClipped(context, frame, fit, points, colour) {
+export function paintClipped(surface, frame, fit, points, colour) {
   for (const { end, label, holds } of clipLanes(fit)) {
     const positions = points.flatMap(({ x, finite }) =>
       finite && holds(finite) ? frame.x.place(x) : [],
     );
-    paintMarks(context, { shape: end, colour, positions, y: frame.lanes.get(label)?.[0] ?? 0 });
+    paintMarks(surface, { shape: end, colour, positions, y: frame.lanes.get(label)?.[0] ?? 0 });
   }
 }
 
 /**
- * @param {ShownRun} run
- * @param {XAxis} xMode
+ * @param {{run: ShownRun, restarts?: number[]}} line Its own `restarts` are on a tag's axis.
+ * @param {XMode} xMode
  */
-function restartsOn({ restarts, first_time }, xMode) {
-  const origin = xMode === "relative" ? (first_time ?? 0) : 0;
-  return restarts.map(({ step, time }) => (xMode === "step" ? step : Number(time) - origin));
+function restartsOn({ run, restarts = [] }, xMode) {
+  const origin = xMode === "relative" ? (run.first_time ?? 0) : 0;
+  return xMode === "tag"
+    ? restarts
+    : run.restarts.map(({ step, time }) => (xMode === "step" ? step : Number(time) - origin));
 }
 
 /**
  * A dashed line at each restart, named where there is room.
  *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Frame} frame
- * @param {ShownRun[]} runs
+ * @param {{run: ShownRun, restarts?: number[]}[]} lines
  * @param {Palette} palette
  */
-export function paintRestarts(context, { area, x, xMode }, runs, palette) {
-  const restarts = runs
-    .flatMap((run) => restartsOn(run, xMode).map((value) => ({ run, at: x.place(value) })))
+export function paintRestarts(surface, { area, x, xMode }, lines, palette) {
+  const oneOfEachRun = new Map(lines.map((line) => [line.run.name, line])).values();
+  const restarts = [...oneOfEachRun]
+    .flatMap((line) =>
+      restartsOn(line, xMode).map((value) => ({ run: line.run, at: x.place(value) })),
+    )
     .filter(({ at }) => at >= area.left && at <= area.right)
     .sort((a, b) => a.at - b.at);
 
-  context.save();
-  Object.assign(context, { font: palette.font, fillStyle: palette.label, lineWidth: 1 });
-  Object.assign(context, { textAlign: "left", textBaseline: "top" });
-  context.setLineDash([3, 3]);
-
   restarts.forEach(({ run, at }, i) => {
-    context.strokeStyle = colourOf(palette, run);
-    context.beginPath();
-    context.moveTo(Math.round(at) + 0.5, area.top);
-    context.lineTo(Math.round(at) + 0.5, area.bottom);
-    context.stroke();
+    /** @type {Point[]} */
+    const line = [area.top, area.bottom].map((y) => [sharp(at), y]);
+    surface.lines([line], { stroke: colourOf(palette, run), dash: RESTART_DASH });
 
     if ((restarts[i + 1]?.at ?? area.right) - at > RESTART_LABEL_PX) {
-      context.fillText("restart", at + LABEL_GAP_PX, area.top + 1);
+      surface.text("restart", [at + LABEL_GAP_PX, area.top + LABEL_GAP_PX], {
+        fill: palette.label,
+      });
     }
   });
-  context.restore();
-}
-
-/**
- * Adds to the path the outline of the area between two edges.
- *
- * @param {CanvasRenderingContext2D} context
- * @param {{x: number, low: number, high: number}[]} points In pixels. Not empty.
- */
-export function traceBand(context, points) {
-  context.moveTo(points[0].x, points[0].low);
-  points.forEach(({ x, high }) => context.lineTo(x, high));
-  [...points].reverse().forEach(({ x, low }) => context.lineTo(x, low));
 }

@@ -1,19 +1,36 @@
 // What a scalar chart draws: each run's line on a band from its minimum to its maximum, or each
 // group's mean on its spread.
 
-import { clipLanes } from "../../model/clip.js";
+import { clipLanes, withRange } from "../../model/clip.js";
+import { dashPattern } from "../../model/dashes.js";
 import { layOut } from "../../model/frame.js";
 import { groupBy } from "../../model/lists.js";
 import { extentOf } from "../../model/numbers.js";
 import { nonfiniteLanes, streaks } from "../../model/traces.js";
 import * as marks from "../plot/marks.js";
+import { SHAPES } from "../plot/shapes.js";
 
-/** @import { Range, XAxis } from "../../api/types.js" */
+/** @import { Range } from "../../api/types.js" */
 /** @import { Palette } from "../../hooks/palette.js" */
+/** @import { XMode } from "../../model/axis.js" */
 /** @import { Fit } from "../../model/clip.js" */
-/** @import { Frame, Size } from "../../model/frame.js" */
+/** @import { Frame, Point, Size } from "../../model/frame.js" */
 /** @import { Bucket, Trace } from "../../model/traces.js" */
-/** @import { Scene } from "../plot/Canvas.jsx" */
+/** @import { Captions, Scene } from "../plot/scene.js" */
+/** @import { Ink, Surface } from "../plot/surface.js" */
+
+/**
+ * @typedef {object} Options
+ * @property {Range | undefined} zoom
+ * @property {XMode} xMode
+ * @property {string} [xTitle]
+ * @property {boolean} [xLog]
+ * @property {boolean} log
+ * @property {Range} [yRange]
+ * @property {number} [smooth] The weight of the moving average.
+ * @property {string} [band] What a group's band is, in words.
+ * @property {boolean} bytes
+ */
 
 /** How strongly a band is filled and outlined. */
 const BANDS = {
@@ -22,8 +39,6 @@ const BANDS = {
   superseded: { fill: 0.06, edge: 0.3 },
   spread: { fill: 0.17, edge: 0 },
 };
-
-const DOT_RADIUS_PX = 2.25;
 
 /** Points this far apart are each given a dot. */
 const SPARSE_PX = 14;
@@ -39,9 +54,10 @@ const SPECK_PX = 3;
  */
 function finiteStreaks({ x: xAxis, y }, buckets) {
   return streaks(buckets, (bucket) => bucket.finite !== null).map((streak) =>
-    streak.flatMap(({ x, finite }) =>
+    streak.flatMap(({ x, finite, ...rest }) =>
       finite
         ? {
+            logged: !("beyond" in rest),
             x: xAxis.place(x),
             low: y.place(finite.min),
             mid: y.place(finite.line),
@@ -55,45 +71,50 @@ function finiteStreaks({ x: xAxis, y }, buckets) {
 /** @typedef {ReturnType<typeof finiteStreaks>} Streaks */
 
 /**
+ * @param {Streaks[number]} streak
+ * @returns {Point[]}
+ */
+function midline(streak) {
+  return streak.map(({ x, mid }) => [x, mid]);
+}
+
+/**
  * The band is outlined too: a spike is one bucket wide, and a fill alone would hardly show it.
  * Where buckets hold single points, the outline is the raw line.
  *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Streaks} parts
  * @param {string} colour
  * @param {{fill: number, edge: number}} alpha
  */
-function paintBand(context, parts, colour, { fill, edge }) {
-  context.beginPath();
-  parts.forEach((points) => marks.traceBand(context, points));
-
-  Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 1 });
-  context.lineJoin = "bevel";
-  context.globalAlpha = fill;
-  context.fill();
-  context.globalAlpha = edge;
-  context.stroke();
-  context.globalAlpha = 1;
+function paintBand(surface, parts, colour, { fill, edge }) {
+  const outlines = parts.map(marks.bandOutline);
+  surface.lines(outlines, { fill: colour, alpha: fill });
+  if (edge > 0) {
+    surface.lines(outlines, { stroke: colour, alpha: edge });
+  }
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Streaks} parts
- * @param {string} colour
+ * @param {Ink} ink
  */
-function paintDots(context, parts, colour) {
-  context.fillStyle = colour;
-
-  for (const points of parts) {
+function paintDots(surface, parts, ink) {
+  const dotted = parts.filter((points) => {
     const length = points[points.length - 1].x - points[0].x;
-    if (length < SPECK_PX || length >= (points.length - 1) * SPARSE_PX) {
-      for (const { x, mid } of points) {
-        context.beginPath();
-        context.arc(x, mid, DOT_RADIUS_PX, 0, 2 * Math.PI);
-        context.fill();
-      }
-    }
-  }
+    return length < SPECK_PX || length >= (points.length - 1) * SPARSE_PX;
+  });
+  surface.marks(SHAPES.dot, midline(dotted.flat().filter(({ logged }) => logged)), ink);
+}
+
+/**
+ * A band that is nowhere wider than its line would only fill the gaps between the dashes.
+ *
+ * @param {Streaks} parts
+ */
+function hasBand(parts) {
+  return parts.some((points) => points.some(({ low, mid, high }) => low !== mid || high !== mid));
 }
 
 /**
@@ -110,17 +131,17 @@ function nonfiniteRanges({ x }, { buckets }) {
 /**
  * Runs that share a row would hide each other, so there the marks are of all of them together.
  *
- * @param {CanvasRenderingContext2D} context
+ * @param {Surface} surface
  * @param {Frame} frame
  * @param {ReturnType<typeof nonfiniteLanes>[number]} lane
  * @param {Palette} palette
  */
-function paintLane(context, frame, { kind, label, found }, palette) {
+function paintLane(surface, frame, { kind, label, found }, palette) {
   const rows = frame.lanes.get(label) ?? [];
 
   for (const [y, traces] of groupBy(found, (trace) => rows[found.indexOf(trace) % rows.length])) {
     const bad = traces.flatMap(({ buckets }) => buckets.filter((b) => b.nonfinite[kind] > 0));
-    marks.paintMarks(context, {
+    marks.paintMarks(surface, {
       shape: kind,
       colour: traces.length > 1 ? palette.bad : marks.colourOf(palette, traces[0].run),
       positions: bad.map(({ x }) => frame.x.place(x)).sort((a, b) => a - b),
@@ -130,32 +151,89 @@ function paintLane(context, frame, { kind, label, found }, palette) {
 }
 
 /**
+ * @param {Trace[]} traces
+ * @param {Options} options
+ * @returns {Captions}
+ */
+function describe(traces, { xTitle = "Step", smooth, band = "standard deviation" }) {
+  const [tag, other] = new Set(traces.map((trace) => trace.tag));
+  const grouped = traces.some(({ run }) => run.members);
+  const pooled = traces.some(({ buckets }) => buckets.some(({ count }) => count > 1));
+
+  const remarks = [
+    smooth && `Smoothing ${smooth} (moving average).`,
+    grouped && `Lines are the means of groups, and bands their ${band}.`,
+    !grouped && (smooth || pooled) && "Bands span the logged values.",
+  ];
+  return {
+    x: xTitle,
+    y: (!other && tag) || "Value",
+    remark: remarks.filter(Boolean).join(" "),
+    legend: traces,
+  };
+}
+
+/**
+ * What the x axis covers. A log axis begins at the first point that it can show.
+ *
+ * @param {Bucket[]} buckets
+ * @param {Options} options
+ * @returns {Range | null}
+ */
+function spanOf(buckets, { zoom, xLog, xMode }) {
+  const ends = buckets.flatMap(({ x, span }) => [x, ...span]);
+  const span = zoom ?? extentOf(ends);
+  if (!span || !xLog || xMode === "time" || span[0] > 0) {
+    return span;
+  }
+  const [first] = extentOf(ends.filter((x) => x > 0 && x <= span[1])) ?? span;
+  return [first, span[1]];
+}
+
+/**
+ * A zoomed trace that goes on outside the zoom has a bucket at that edge to say so.
+ *
+ * @param {Bucket[]} buckets
+ * @param {Range} span
+ * @returns {Range}
+ */
+function limitsOf(buckets, [from, to]) {
+  const [first, last] = extentOf(buckets.flatMap(({ span }) => span)) ?? [-Infinity, Infinity];
+  const edges = buckets.filter((bucket) => "beyond" in bucket);
+  const middle = from / 2 + to / 2;
+  return [
+    edges.some(({ x }) => x < middle) ? -Infinity : first,
+    edges.some(({ x }) => x > middle) ? Infinity : last,
+  ];
+}
+
+/**
  * @param {{traces: Trace[], superseded: Trace[], fit: Fit}} data
  * @param {Size} size
- * @param {{zoom: Range | undefined, xMode: XAxis, log: boolean, smoothed: boolean,
- *   bytes: boolean}} options
- * @returns {Scene | null} Null if there is nothing to draw.
+ * @param {Options} options
+ * @returns {Scene | null} Null if there is nothing to draw, and no zoom to undo.
  */
-export function scalarScene(
-  { traces, superseded, fit },
-  size,
-  { zoom, xMode, log, smoothed, bytes },
-) {
+export function scalarScene(data, size, options) {
+  const { traces, superseded } = data;
+  const { xMode, xLog, log, yRange, smooth, bytes } = options;
   const all = [...traces, ...superseded].flatMap((trace) => trace.buckets);
-  const extent = extentOf(all.flatMap((bucket) => bucket.span));
-  if (!extent) {
+  const span = spanOf(all, options);
+  if (!span) {
     return null;
   }
 
   const badLanes = nonfiniteLanes(traces);
-  const lanes = [...badLanes, ...clipLanes(fit)];
+  const fit = withRange(data.fit, yRange, log);
   const frame = layOut(size, {
-    span: zoom ?? extent,
+    span,
     values: fit.values,
-    lanes,
+    lanes: [...badLanes, ...clipLanes(fit)],
     xMode,
+    xLog,
     log,
     bytes,
+    exact: yRange !== undefined,
+    titled: xMode === "tag",
   });
 
   const place = (/** @type {Trace} */ trace) => ({
@@ -163,48 +241,48 @@ export function scalarScene(
     parts: fit.values ? finiteStreaks(frame, trace.buckets) : [],
   });
   const [drawn, faint] = [traces.map(place), superseded.map(place)];
-  const runs = traces.map((trace) => trace.run);
+
+  /** @type {Scene["paint"]} */
+  function paintCurves(surface, palette) {
+    for (const { run, parts } of faint) {
+      const colour = marks.colourOf(palette, run);
+      paintBand(surface, parts, colour, BANDS.superseded);
+      paintDots(surface, parts, { fill: colour, alpha: BANDS.superseded.edge });
+    }
+    for (const { run, parts } of drawn.filter((trace) => hasBand(trace.parts))) {
+      const band = run.members ? BANDS.spread : smooth ? BANDS.smoothed : BANDS.plain;
+      paintBand(surface, parts, marks.colourOf(palette, run), band);
+    }
+    for (const { run, parts, dash = 0 } of drawn) {
+      const stroke = marks.colourOf(palette, run);
+      surface.lines(parts.map(midline), { stroke, width: marks.LINE_PX, dash: dashPattern(dash) });
+      paintDots(surface, parts, { fill: stroke });
+    }
+  }
 
   return {
     frame,
-    stops: [...new Set(all.map(({ x }) => x))].sort((a, b) => a - b),
-    lines: drawn
-      .filter(({ parts }) => parts.length > 0)
-      .map(({ run, buckets }) => ({
-        slot: run.slot,
-        x: buckets.map(({ x }) => frame.x.place(x)),
-        y: buckets.map(({ finite }) => finite && frame.y.place(finite.line)),
-      })),
+    stops: [...new Set(all.filter((bucket) => !("beyond" in bucket)).map(({ x }) => x))].sort(
+      (a, b) => a - b,
+    ),
+    empty: all.length === 0,
+    limits: limitsOf(all, span),
+    captions: describe(traces, options),
+    resize: (other) => scalarScene(data, other, options),
 
-    under(context, palette) {
-      marks.clipToArea(context, frame);
-      const ranges = traces.flatMap((trace) => nonfiniteRanges(frame, trace));
-      marks.paintWash(context, frame, ranges, palette);
-      marks.paintRestarts(context, frame, runs, palette);
-      marks.clipToValues(context, frame);
+    paint(surface, palette) {
+      marks.paintLaneLabels(surface, frame, palette);
+      surface.clip(frame.area, () => {
+        const ranges = traces.flatMap((trace) => nonfiniteRanges(frame, trace));
+        marks.paintWash(surface, frame, ranges, palette);
+        marks.paintRestarts(surface, frame, traces, palette);
+        surface.clip(marks.valuesBox(frame), () => paintCurves(surface, palette));
 
-      for (const { run, parts } of faint) {
-        paintBand(context, parts, marks.colourOf(palette, run), BANDS.superseded);
-        context.globalAlpha = BANDS.superseded.edge;
-        paintDots(context, parts, marks.colourOf(palette, run));
-      }
-      for (const { run, parts } of drawn) {
-        const band = run.members ? BANDS.spread : smoothed ? BANDS.smoothed : BANDS.plain;
-        paintBand(context, parts, marks.colourOf(palette, run), band);
-      }
-    },
-
-    over(context, palette) {
-      marks.paintLaneLabels(context, frame, palette);
-      marks.clipToArea(context, frame);
-
-      for (const { run, buckets } of drawn) {
-        marks.paintClipped(context, frame, fit, buckets, marks.colourOf(palette, run));
-      }
-      badLanes.forEach((lane) => paintLane(context, frame, lane, palette));
-
-      marks.clipToValues(context, frame);
-      drawn.forEach(({ run, parts }) => paintDots(context, parts, marks.colourOf(palette, run)));
+        for (const { run, buckets } of drawn) {
+          marks.paintClipped(surface, frame, fit, buckets, marks.colourOf(palette, run));
+        }
+        badLanes.forEach((lane) => paintLane(surface, frame, lane, palette));
+      });
     },
   };
 }

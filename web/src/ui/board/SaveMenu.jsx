@@ -1,0 +1,134 @@
+// Saves a chart as a figure, or its points as CSV.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { sceneIn } from "../../charts/plot/Canvas.jsx";
+import { figurePng, figureSvg, toFigure } from "../../charts/plot/figure.js";
+import { usePalette } from "../../hooks/palette.js";
+import { useServices } from "../../hooks/services.js";
+import { fileName } from "../../model/files.js";
+import { labelOf } from "../../model/labels.js";
+
+/** @import { RefObject } from "preact" */
+
+/** @typedef {() => Promise<string | Blob>} Make Gives a URL, or the bytes. */
+
+/** Long enough for a browser to have begun the download. */
+const KEEP_BLOB_MS = 60_000;
+
+/**
+ * @param {string | Blob} content
+ * @param {string} name
+ */
+function download(content, name) {
+  const link = document.createElement("a");
+  link.download = name;
+  link.href = typeof content === "string" ? content : URL.createObjectURL(content);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_BLOB_MS);
+}
+
+/** @param {{title: string, body: RefObject<HTMLElement>, csv?: Make}} props `body` holds the chart. */
+export function SaveMenu({ title, body, csv }) {
+  const { feed } = useServices();
+  const palette = usePalette();
+  const root = useRef(/** @type {HTMLDivElement | null} */ (null));
+  const [open, setOpen] = useState(false);
+  const [problem, setProblem] = useState("");
+
+  useLayoutEffect(() => {
+    if (!open) {
+      return undefined;
+    }
+    const leave = (/** @type {Event} */ { target }) =>
+      root.current?.contains(/** @type {Node} */ (target)) || setOpen(false);
+    const listening = new AbortController();
+    for (const type of ["pointerdown", "focusin"]) {
+      addEventListener(type, leave, { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, [open]);
+
+  function toggle() {
+    root.current?.querySelector("button")?.focus();
+    setProblem("");
+    setOpen(!open);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (open && event.key === "Escape") {
+      event.preventDefault();
+      toggle();
+    }
+  }
+
+  function figure() {
+    const scene = sceneIn(body.current);
+    if (!scene || scene.empty) {
+      throw new Error("The chart shows nothing.");
+    }
+    const spans = [...(body.current?.querySelectorAll(".plot-note span") ?? [])];
+    const notes = spans.map((span) => span.textContent ?? "");
+    const nameOf = (/** @type {string} */ run) => labelOf(feed.get(), run);
+    return toFigure(scene, { title, notes, nameOf }, palette);
+  }
+
+  /**
+   * @param {string} format
+   * @param {Make} make
+   */
+  async function save(format, make) {
+    try {
+      download(await make(), fileName(title, format.toLowerCase()));
+      setOpen(false);
+      root.current?.querySelector("button")?.focus();
+    } catch (error) {
+      setOpen(true);
+      setProblem(`Could not save the ${format}. ${/** @type {Error} */ (error).message}`);
+    }
+  }
+
+  /** @type {[format: string, purpose: string, make: Make | undefined][]} */
+  const formats = [
+    ["SVG", "figure", async () => figureSvg(figure())],
+    ["PNG", "figure", async () => figurePng(figure())],
+    ["CSV", "points", csv],
+  ];
+
+  return (
+    <div class="save" ref={root} onKeyDown={onKeyDown}>
+      <button
+        class="icon-button"
+        aria-label="Save"
+        title="Save"
+        aria-expanded={open}
+        onClick={toggle}
+      >
+        <svg viewBox="0 0 16 16" aria-hidden="true">
+          <path d="M8 2.5V10M5 7.2l3 3 3-3M2.5 11v2.5h11V11" />
+        </svg>
+      </button>
+      {open && (
+        <div class="save-menu">
+          {formats.map(
+            ([format, purpose, make]) =>
+              make && (
+                <button
+                  key={format}
+                  aria-label={`Save as ${format}`}
+                  onClick={() => save(format, make)}
+                >
+                  {format} <span class="muted">{purpose}</span>
+                </button>
+              ),
+          )}
+          {problem && (
+            <p class="bad" role="alert">
+              {problem}
+            </p>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
