@@ -2,7 +2,7 @@
 
 /** @import { TaggedRun } from "./board.js" */
 
-const TOP_TAGS = 5000;
+const TOP_TAGS = 2000;
 
 /** In the URL's `opened`, it asks for every tag. */
 export const ALL_TAGS = "all-tags";
