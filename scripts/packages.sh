@@ -4,8 +4,8 @@
 #   packages.sh check GROUP...     names them, and fails if there are any
 #   packages.sh install GROUP...   says what it will do, and installs them
 #
-# The groups are build, test, browser, fuzz, lint, install, qemu, dist, and amd64, arm64 and armv6
-# for the static builds. A tool counts as present wherever it came from.
+# The groups are build, test, browser, engines, fuzz, lint, install, qemu, dist, and amd64, arm64
+# and armv6 for the static builds. A tool counts as present wherever it came from.
 set -eu
 
 CC=${CC:-cc}
@@ -79,6 +79,12 @@ find_missing() {
         need python3-pytest has_python_module pytest
         ;;
     browser) need chromium has_chromium ;;
+    engines)
+        need_node
+        need firefox-esr has firefox-esr
+        need webkit2gtk-driver has WebKitWebDriver
+        need xvfb has Xvfb
+        ;;
     fuzz)
         need clang has clang
         need libclang-rt-dev has_libfuzzer

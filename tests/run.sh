@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh BUILD [servers | peers | writers | threads | install | fuzz TARGET...]
+# run.sh BUILD [servers | engines | peers | writers | threads | install | fuzz TARGET...]
 # Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
@@ -31,7 +31,7 @@ other_suites() {
 tensorflow_suite() {
     export KERAS_BACKEND=tensorflow
     run_pytest tensorflow "$build/peers/tensorflow/bin/python" tests/peers/keras_test.py \
-        tests/peers/tensorflow_test.py
+        tests/peers/tensorflow_test.py tests/peers/plugins_test.py
 }
 
 other_peer_suites() {
@@ -54,6 +54,10 @@ main)
     ;;
 servers)
     run_node servers "$TAILBOARD" tests/servers/*.test.js
+    end_tally 1
+    ;;
+engines)
+    run_node engines "$TAILBOARD" tests/engines/*.test.js
     end_tally 1
     ;;
 threads)
