@@ -211,7 +211,7 @@ pageTest("an empty file is said to be so, and damage shows beside a warning", as
   const { page } = await open(logs);
 
   await showsText(verdict(page), /^Nothing has been logged yet/);
-  assert.equal(await page.locator(".verdict-head.unsure").count(), 1);
+  assert.equal(await page.locator(".verdict-head .state-icon").count(), 0);
 
   const file = eventFile(join(logs, "run"));
   file.append(

@@ -7,7 +7,7 @@ import { startFeed } from "../../web/src/state/feed.js";
 
 test("when a run joins a trial, the trial's other runs are fetched too", async (t) => {
   t.mock.timers.enable({ apis: ["setTimeout", "setInterval"] });
-  const [a, b] = ["a", "b"].map((name) => ({ name, trial: name, state: "diverged" }));
+  const [a, b] = ["a", "b"].map((name) => ({ name, trial: name, state: "diverged", restarts: [] }));
   const asked = [];
   let announce;
 
@@ -35,4 +35,21 @@ test("when a run joins a trial, the trial's other runs are fetched too", async (
   a.state = "warning";
   await change(["b"]);
   assert.equal(feed.get().runs.get("a").state, "warning");
+});
+
+test("a large sweep shows before its findings have come, and those follow unasked", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout", "setInterval"] });
+  const feed = startFeed({
+    status: async () => ({ runs: 5000, loading: false, live: true }),
+    runs: async (_, brief) => [{ name: "a", restarts: [], notes: brief ? [] : ["spike"] }],
+    subscribe: ({ onUpdate }) => queueMicrotask(onUpdate),
+  });
+  const known = () => [feed.get().brief, feed.get().runs.get("a").notes];
+
+  await settle();
+  assert.deepEqual(known(), [true, []]);
+
+  t.mock.timers.tick(5000);
+  await settle();
+  assert.deepEqual(known(), [false, ["spike"]]);
 });

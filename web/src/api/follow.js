@@ -4,9 +4,12 @@ import { listen } from "./events.js";
 import { expectSoon } from "./patience.js";
 import { LockedError, status } from "./request.js";
 
+/** @import { Status } from "./types.js" */
+
 /**
  * @typedef {object} ChangeHandlers
- * @property {(runs?: string[]) => void} onUpdate With no names, any run may have changed.
+ * @property {(runs?: string[], status?: Status) => void} onUpdate With no names, any run may have
+ *   changed. `status` is given if that is how the change was found.
  * @property {(locked: boolean) => void} onLost
  */
 
@@ -29,18 +32,18 @@ export async function follow({ onUpdate, onLost }) {
   let reported;
   let live = false;
 
-  /** @param {{revision: number, runs?: string[]}} update */
-  function report({ revision, runs }) {
+  /** @param {{revision: number, runs?: string[], found?: Status}} update */
+  function report({ revision, runs, found }) {
     if (revision !== reported) {
       reported = revision;
-      onUpdate(runs);
+      onUpdate(runs, found);
     }
   }
 
   async function check() {
     const reply = await (live ? expectSoon(status(), STATUS_MS) : status());
     live = reply.live;
-    report({ revision: reply.revision });
+    report({ revision: reply.revision, found: reply });
   }
 
   for (;;) {

@@ -70,7 +70,9 @@ export async function list(route, key, query, signal) {
   }
 
   const { [key]: entries, ...shared } = await checked(response).json();
-  return entries.map((/** @type {T} */ entry) => ({ ...shared, ...entry }));
+  return Object.keys(shared).length > 0
+    ? entries.map((/** @type {T} */ entry) => ({ ...shared, ...entry }))
+    : entries;
 }
 
 /**

@@ -55,6 +55,9 @@ export function startFeed(api) {
   let wantAll = true;
   let anyChanged = false;
   let streaming = true;
+
+  /** @type {Status | undefined} What came with the first update saves the first chart a request. */
+  let firstStatus;
   let lastStamp = 0;
 
   /**
@@ -64,7 +67,8 @@ export function startFeed(api) {
    */
   async function refresh(changed, all, unnamed) {
     const before = feed.get();
-    const status = await api.status();
+    const status = firstStatus ?? (await api.status());
+    firstStatus = undefined;
     const anew = unnamed || status.loading || before.status?.loading || before.brief;
     const brief = !before.status && status.live && status.runs > MAX_RUNS_AT_ONCE;
     const stamp = ++lastStamp;
@@ -77,7 +81,7 @@ export function startFeed(api) {
 
     // A run that joins a trial changes the verdicts of runs that were not asked for.
     const enough = few && some.every(({ name, trial }) => before.runs.get(name)?.trial === trial);
-    const fetched = enough ? some : await api.runs();
+    const fetched = enough ? some : await api.runs(undefined, brief);
     const noted = brief ? fetched : await withResumeNotes(api, fetched);
 
     const runs = new Map(enough ? before.runs : []);
@@ -110,7 +114,8 @@ export function startFeed(api) {
   const pacer = createPacer(refreshPending, () => feed.update({ lost: true }));
 
   api.subscribe({
-    onUpdate(names) {
+    onUpdate(names, status) {
+      firstStatus = lastStamp === 0 ? status : undefined;
       streaming = true;
       anyChanged ||= !names;
       names?.forEach((name) => pending.add(name));

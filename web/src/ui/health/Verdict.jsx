@@ -85,7 +85,8 @@ export function Verdict({ selection: { trials, slotOf }, loading, brief, exporte
   const limit = clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]) + extra;
   const hidden = reported.slice(limit);
   const unsure = trials.filter((trial) => doubtOf(trial) && trial.state !== "diverged");
-  const doubts = [...groupBy(unsure, doubtOf)].filter(([doubt]) => doubt !== headline);
+  const blank = tone === "ok" && trials.every(isEmpty);
+  const doubts = blank ? [] : [...groupBy(unsure, doubtOf)];
 
   // A report has its own console. An export has none at all.
   const jobs = exported ? [] : trials.filter((one) => jobRunOf(one) && !reported.includes(one));
@@ -93,12 +94,12 @@ export function Verdict({ selection: { trials, slotOf }, loading, brief, exporte
   return (
     <section class="verdict" aria-label="Verdict">
       <div class={unsure.length > 0 ? "verdict-head unsure" : "verdict-head"}>
-        <StateIcon tone={tone} />
+        {!blank && <StateIcon tone={tone} />}
         <h2>{headline}</h2>
         {trials.length > 1 ? (
           <span class="muted">{detail}</span>
         ) : (
-          reported.length === 0 && <Progress run={trials[0]} />
+          reported.length === 0 && !blank && <Progress run={trials[0]} />
         )}
       </div>
       {reported.slice(0, limit).map((trial, i) => (

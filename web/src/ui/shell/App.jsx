@@ -34,7 +34,7 @@ function Dashboard({ selection, loading, brief, exported }) {
       <Verdict {...{ selection, loading, brief, exported }} />
       <RunPanel selection={selection} />
       <div class="workspace">
-        <Toolbar tab={tab} hasLayers={hasLayers} />
+        <Toolbar tab={tab} hasLayers={hasLayers} runs={tagged} />
         {tab === "charts" && <Board selection={selection} query={query} />}
         {tab === "layers" && <Layers selection={selection} query={layered} />}
         {tab === "compare" && <Compare selection={selection} tagged={tagged} />}
