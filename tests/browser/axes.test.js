@@ -5,7 +5,7 @@ import { range } from "../support/checks.js";
 import { scalar } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
-import { atStep, curve, double } from "../support/values.js";
+import { atStep, curve, double, T0 } from "../support/values.js";
 import { assertAccessible, findChart, pageTest, PHONE, saved } from "./harness.js";
 import { settlesTo, showsText } from "./harness.js";
 import { reads } from "./reading.js";
@@ -26,7 +26,7 @@ for (const exported of [false, true]) {
       const logs = writeLogs(tempFolder(t), {
         "big/train": training(4000),
         "big/validation": range(4).map((i) => atStep(249_750 + i * 250_000, scalar("held", i))),
-        small: training(1000),
+        small: [...training(1000), curve("by_epoch", [1, 2, 3], { time: T0 + 999_000 })],
         without: curve("x", [1, 2]),
         reset: [curve("x", [1, 2, 3]), curve("tokens", [5, 9, 2])],
       });
@@ -52,6 +52,11 @@ for (const exported of [false, true]) {
         await findChart(page, "held"),
         "Home",
         /^tokens ≈ 999,000,000 big .*0 step 249,750$/,
+      );
+
+      await showsText(
+        (await findChart(page, "by_epoch")).card,
+        /tokens counts its steps differently/,
       );
 
       await page.goto(`${url}#xtag=tokens&zoom=799900000..800100000:scalar:x`);

@@ -49,7 +49,7 @@ for (const exported of [false, true]) {
     async (t, open) => {
       const logs = writeLogs(tempFolder(t), {
         "run/tfevents.1": curve("x", [12345.68, 2, 3]),
-        "run/tfevents.2": curve("x", [4], { step: 2, time: T0 + 100 }),
+        "run/tfevents.2": curve("x", [4, 5], { step: 2, time: T0 + 100 }),
         again: [1, 5, NaN, 3].map((value) => atStep(7, scalar("repeated", value))),
       });
       const { page } = await open(logs, { exported });
@@ -64,6 +64,7 @@ for (const exported of [false, true]) {
         `run,x,0,${T0},12345.68,false`,
         `run,x,1,${T0 + 1},2,false`,
         `run,x,2,${T0 + 100},4,false`,
+        `run,x,3,${T0 + 101},5,false`,
         `run,x,2,${T0 + 2},3,true`,
       ]);
     },

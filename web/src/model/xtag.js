@@ -4,7 +4,7 @@ import { pool } from "./average.js";
 import { groupBy } from "./lists.js";
 import { clamp } from "./numbers.js";
 
-/** @import { Range } from "../api/types.js" */
+/** @import { Range, WireNumber } from "../api/types.js" */
 /** @import { Bucket } from "./traces.js" */
 
 /** @typedef {{step: number, value: number}} Knot */
@@ -17,6 +17,28 @@ import { clamp } from "./numbers.js";
  * @property {boolean} holds Whether it keeps each value until the next, as whole epochs do.
  *   Otherwise it runs straight from knot to knot.
  */
+
+/** @typedef {{last_step: number | null, last_time?: WireNumber | null}} End Of a series. */
+
+/** Series that end within this share of a run's time of each other should end at like steps. */
+const TOGETHER = 0.25;
+const MAX_STEP_RATIO = 4;
+
+/**
+ * Validation is often logged by epochs beside training by batches. The same step then means two
+ * moments, and joining the series on it would give a wrong x.
+ *
+ * @param {End} a
+ * @param {End} b
+ * @param {number | null} start When their run began.
+ */
+export function countAlike(a, b, start) {
+  const inOrder = (/** @type {(end: End) => number} */ figure) =>
+    [figure(a), figure(b)].sort((x, y) => x - y);
+  const [early, late] = inOrder((end) => Number(end.last_time) - (start ?? NaN));
+  const [few, many] = inOrder((end) => Math.abs(end.last_step ?? 0) + 1);
+  return !(late - early < late * TOGETHER && many > few * MAX_STEP_RATIO);
+}
 
 /** @param {Bucket[]} buckets */
 function neverFalls(buckets) {

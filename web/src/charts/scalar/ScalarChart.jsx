@@ -5,7 +5,7 @@ import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { BANDS } from "../../model/average.js";
 import { countsBytes } from "../../model/board.js";
-import { describeClip } from "../../model/clip.js";
+import { describeClip, withRange } from "../../model/clip.js";
 import { formatBytes, formatValue } from "../../model/format.js";
 import { clamp } from "../../model/numbers.js";
 import { fitTraces, toSupersededTraces, toTraces } from "../../model/traces.js";
@@ -13,6 +13,7 @@ import { aboveNotes, Blank, Notes, ReducedNote } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { AXIS_TITLES, chooseAxis, describeLeftOut } from "./axis.js";
 import { loadLines } from "./load.js";
+import { loadOverTag } from "./over-tag.js";
 import { Readout } from "./Readout.jsx";
 import { scalarScene } from "./scene.js";
 import { useOwnScale } from "./scale.js";
@@ -45,7 +46,7 @@ export function ScalarChart(props) {
   const question = { ...axis, range: zoom, buckets, smooth };
 
   const query = useQuery(
-    (signal) => loadLines({ api, signal }, lines, question),
+    (signal) => (axis.xtag ? loadOverTag : loadLines)({ api, signal }, lines, question),
     [question, lines.map(({ tag, folders }) => [tag, folders])],
     chart.runs.map((run) => run.stamp),
   );
@@ -69,7 +70,7 @@ export function ScalarChart(props) {
     };
 
     const fit = fitTraces(data, clip, log);
-    const clipped = describeClip(fit, format);
+    const clipped = describeClip(withRange(fit, yRange, log), format);
     const notes = [axisNote, describeLeftOut(loaded)].filter(Boolean);
     const xTitle = xMode === "tag" ? (misfits?.xtag ?? "") : AXIS_TITLES[xMode];
     const options = { zoom, xMode, xLog: grid.log, xTitle, log, yRange, smooth, bytes };

@@ -37,9 +37,14 @@ export function chooseAxis(chart, view) {
  * @returns {string} Empty if the axis is the one asked for, and has all that matters.
  */
 export function describeLeftOut({ xMode, curves, grid, misfits }) {
-  const { xtag = "", lacking = 0, falling = 0, points = 0 } = misfits ?? {};
+  const { xtag = "", lacking = 0, falling = 0, unlike = 0, points = 0 } = misfits ?? {};
   if (xtag && xMode !== "tag") {
-    return `Over steps, as ${falling ? `${xtag} does not rise` : `these runs have no ${xtag}`}`;
+    const flaw = unlike
+      ? "counts its steps differently"
+      : falling
+        ? "does not rise"
+        : "is not logged";
+    return `Over steps, as ${xtag} ${flaw}`;
   }
 
   const unlogged = (grid.log ? curves : []).reduce((sum, { buckets }) => {
@@ -50,6 +55,7 @@ export function describeLeftOut({ xMode, curves, grid, misfits }) {
   const parts = [
     lacking && `${formatCount(lacking, "run")} with no ${xtag}`,
     falling && `${formatCount(falling, "run")} whose ${xtag} does not rise`,
+    unlike && `lines of ${formatCount(unlike, "run")} whose steps are not those of ${xtag}`,
     points && `${formatCount(points, "point")} with no ${xtag}`,
     unlogged && `${formatCount(unlogged, "point")} at x ≤ 0`,
   ].filter(Boolean);

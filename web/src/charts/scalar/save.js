@@ -3,7 +3,8 @@
 
 import { groupBy } from "../../model/lists.js";
 import { chooseAxis } from "./axis.js";
-import { foldersOf, isResumed, loadMappings, narrow } from "./load.js";
+import { foldersOf, isResumed } from "./load.js";
+import { loadMappings, narrow } from "./over-tag.js";
 
 /** @import { CurveQuery } from "../../api/scalars.js" */
 /** @import { Line } from "../../model/board.js" */
