@@ -31,12 +31,15 @@ function instrument(patienceMs) {
   const { prototype } = CanvasRenderingContext2D;
   const { fillText } = prototype;
 
-  // A chart labels its axes only once it has data. A task queued in a frame runs after its paint.
+  // A chart labels its axes only once it has data. The verdict's small pictures do not count. A task
+  // queued in a frame runs after its paint.
   window.firstChart = new Promise((resolve, reject) => {
     setTimeout(reject, patienceMs, new Error("no chart was drawn"));
     prototype.fillText = function (...args) {
-      prototype.fillText = fillText;
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+      if (this.canvas.closest(".card")) {
+        prototype.fillText = fillText;
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+      }
       fillText.apply(this, args);
     };
   });

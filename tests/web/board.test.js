@@ -103,6 +103,11 @@ test("losses whose steps count different things get a chart each", () => {
 
   const [{ groups }] = sections([run("a", byEpoch)], { chart: ["scalar:loss\nval_loss"] });
   assert.equal(groups[0].charts[0].uneven, true);
+
+  const writers = [trial("a", { train: ["loss"], val: [{ tag: "loss", last_step: 9 }] })];
+  const [train, val] = sections(writers)[0].groups[0].charts;
+  assert.deepEqual([train.title, val.title], ["loss in train", "loss in val"]);
+  assert.deepEqual(sections(writers, { pin: [val.id] })[0].groups[0].charts[0].lines, val.lines);
 });
 
 test("trials are ranked by a held-out score or a reward, before any loss", () => {

@@ -12,7 +12,8 @@ import { runsOf } from "./runs.js";
 /** @typedef {ShownRun & {tags: Tag[], parts: (Part & {tags: Tag[]})[]}} TaggedRun */
 
 /** @typedef {{run: ShownRun, part: Part, lastStep?: number}} Holder A part that has a tag. */
-/** @typedef {Tag & {holders: Holder[]}} LoggedTag Its `points` are the most that a holder has. */
+/** @typedef {Tag & {part?: string}} NamedTag With `part`, it stands for that part's series alone. */
+/** @typedef {NamedTag & {holders: Holder[]}} LoggedTag Its `points` are the most that a holder has. */
 
 /**
  * One curve of a chart. Its colour is its run's.
@@ -24,7 +25,7 @@ import { runsOf } from "./runs.js";
  * @property {string[]} folders Those of that part.
  * @property {number} dash The number of its pattern of dashes. 0 is a solid line.
  * @property {string} label What tells it from its run's other lines, or "" if there is none.
- * @property {boolean} [bound] Whether it is one of the two that follow a line, as its margins.
+ * @property {string} [bound] If it is the lower or upper margin of a tag: that tag.
  */
 
 /**
@@ -57,6 +58,9 @@ export const MAX_TAGS_ON_CHART = 6;
 
 /** Between the tags in the id of a chart that has several. */
 const TAG_SEPARATOR = "\n";
+
+/** Between the tag and the part, in the id of a chart of one part. */
+const PART_SEPARATOR = "\n\n";
 
 /** A curve that is logged at even intervals has come at least half as far as any other. */
 const MAX_STEP_RATIO = 2.5;
@@ -151,7 +155,7 @@ export function combinedId(kind, tags) {
  * @param {Layouts} layouts
  * @param {string} id
  * @param {Map<string, Tag>} known By id, since a tag's own name may hold the separator.
- * @returns {Tag[]}
+ * @returns {NamedTag[]}
  */
 export function parseChartId(layouts, id, known) {
   const kind = Object.keys(layouts).find((name) => id.startsWith(`${name}:`));
@@ -160,8 +164,13 @@ export function parseChartId(layouts, id, known) {
   }
 
   const text = id.slice(kind.length + 1);
-  const tags = layouts[kind].numeric && !known.has(id) ? text.split(TAG_SEPARATOR) : [text];
-  return [...new Set(tags)].slice(0, MAX_TAGS_ON_CHART).map((tag) => ({ kind, tag }));
+  if (!layouts[kind].numeric || known.has(id)) {
+    return [{ kind, tag: text }];
+  }
+
+  const [names, part] = text.split(PART_SEPARATOR);
+  const tags = [...new Set(names.split(TAG_SEPARATOR))].slice(0, MAX_TAGS_ON_CHART);
+  return tags.map((tag) => (part === undefined ? { kind, tag } : { kind, tag, part }));
 }
 
 /**
@@ -191,6 +200,16 @@ export function indexTags(runs, test) {
     }
   }
   return index;
+}
+
+/**
+ * @param {LoggedTag} series
+ * @param {string} [part] Every part if left out.
+ * @returns {LoggedTag[]} None if no run has the tag in that part.
+ */
+export function inPart(series, part) {
+  const holders = series.holders.filter((one) => one.part.name === (part ?? one.part.name));
+  return holders.length > 0 ? [{ ...series, part, holders }] : [];
 }
 
 /** @param {Holder[]} holders Of one run. */
@@ -256,9 +275,9 @@ function partOrder(part) {
  * @returns {Chart}
  */
 export function chartOf(logged) {
-  const [{ kind, tag }] = logged;
+  const [{ kind, tag, part }] = logged;
   const tags = logged.map((series) => series.tag);
-  const id = combinedId(kind, tags);
+  const id = combinedId(kind, tags) + (part === undefined ? "" : PART_SEPARATOR + part);
   const isOneThing = tags.length > 1 && new Set(tags.map(stemOf)).size === 1;
   const byRun = groupBy(
     logged.flatMap(({ holders }) => holders),
@@ -268,7 +287,7 @@ export function chartOf(logged) {
   return {
     id,
     key: id,
-    title: isOneThing ? stemOf(tag) : tags.join(", "),
+    title: (isOneThing ? stemOf(tag) : tags.join(", ")) + (part ? ` in ${part}` : ""),
     tag,
     tags,
     kind,
@@ -293,14 +312,17 @@ export function chartOfFolder(tags, run) {
 }
 
 /**
- * A tag's one chart if runs share it, and else one for each folder.
+ * A tag's one chart if runs share it, and else one for each folder. Parts whose steps seem to count
+ * different things get a chart each.
  *
  * @param {Layouts} layouts
  * @param {LoggedTag} series Of a kind that is drawn.
  */
 export function chartsOfTag(layouts, series) {
   if (isShared(layouts[series.kind])) {
-    return [chartOf([series])];
+    const whole = chartOf([series]);
+    const parts = new Set(whole.uneven ? whole.lines.map(({ part }) => part) : []);
+    return whole.uneven ? [...parts].map((part) => chartOf(inPart(series, part))) : [whole];
   }
   return series.holders.flatMap(({ run, part }) =>
     runsOf(run)

@@ -68,7 +68,7 @@ function marginChart(margins, index) {
     const place = dashes.indexOf(line.dash);
     return [
       { ...line, dash: place + Number(place >= DOTTED) },
-      ...bounds.map((bound) => ({ ...bound, dash: DOTTED, bound: bounds.length === 2 })),
+      ...bounds.map((bound) => ({ ...bound, dash: DOTTED, bound: line.tag })),
     ];
   });
   return lines.length > 0 ? [{ ...chart, lines }] : [];

@@ -1,7 +1,7 @@
 // Lays the charts out in sections and groups, and folds away those that few people need.
 
 import { chartOf, chartsOfTag, isOfMachine } from "./board.js";
-import { chartId, isBookKeeping, parseChartId, sortTags } from "./board.js";
+import { chartId, inPart, isBookKeeping, parseChartId, sortTags } from "./board.js";
 import { customCharts } from "./custom.js";
 import { groupBy } from "./lists.js";
 import { nameMatcher } from "./names.js";
@@ -69,9 +69,17 @@ const cardsOf = (layouts, series) =>
  */
 export function chartsById(layouts, index, categories, id) {
   const named = parseChartId(layouts, id, index);
-  const logged = named.flatMap((series) => index.get(chartId(series)) ?? []);
-  if (named.length === 1 || logged.length === 0) {
-    return logged.flatMap((series) => cardsOf(layouts, series));
+  const logged = named.flatMap((series) => {
+    const found = index.get(chartId(series));
+    return found ? inPart(found, series.part) : [];
+  });
+  if (logged.length === 0) {
+    return [];
+  }
+  if (named.length === 1) {
+    const [series] = logged;
+    const isCurve = layouts[series.kind].numeric && !isSingle(layouts, series);
+    return isCurve ? [chartOf(logged)] : cardsOf(layouts, series);
   }
 
   const custom = categories
@@ -151,7 +159,9 @@ function sectionsOfAll(layouts, index, categories, above) {
   return [
     plain(
       OVERVIEW,
-      overview.map(chartOf).filter(({ id }) => !above.includes(id)),
+      overview
+        .flatMap((tags) => (tags.length > 1 ? chartOf(tags) : chartsOfTag(layouts, tags[0])))
+        .filter(({ id }) => !above.includes(id)),
     ),
     { title: "Custom scalars", groups: custom },
     ...sectionsByKind(
