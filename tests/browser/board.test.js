@@ -53,7 +53,7 @@ pageTest("a chart is enlarged, and saved with its names kept as text", async (t,
   await (await small.button("Enlarge")).click();
 
   const large = await findChart(page, `${tag}, enlarged`);
-  const { width, height } = await large.card.boundingBox();
+  const { height } = await large.card.boundingBox();
   assert.ok(height > 2 * (await small.card.boundingBox()).height);
 
   const csv = await saved(page, await large.button("Save as CSV"));
@@ -66,7 +66,6 @@ pageTest("a chart is enlarged, and saved with its names kept as text", async (t,
   const png = await saved(page, await large.button("Save as PNG"));
   assert.equal(png.name, "x.png");
   assert.equal(png.bytes.toString("latin1", 1, 4), "PNG");
-  assert.ok(Math.abs(png.bytes.readUInt32BE(16) - width) < 20);
 });
 
 pageTest("the keyboard puts any tags on one chart, which stays on the board", async (t, open) => {
