@@ -17,6 +17,7 @@ typedef struct {
     bool has_train;
     const run *with_settings; /* the first that looks like the work of add_hparams */
     bool settings_differ;
+    bool is_sweep; /* one has curves and settings of its own */
 } family;
 
 typedef struct {
@@ -92,12 +93,13 @@ static family *family_of(census *all, const run *each) {
 }
 
 static void count_in(census *all, const run *each) {
-    bool is_train = split_of_folder(path_last_name(each->name->text)) == SPLIT_TRAIN;
-    if (is_root(each) || !(is_train || holds_only_settings(each)))
+    data_split split = split_of_folder(path_last_name(each->name->text));
+    if (is_root(each) || !(split == SPLIT_TRAIN || settings_of(each)->count))
         return;
 
     family *kin = family_of(all, each);
-    kin->has_train |= is_train;
+    kin->has_train |= split == SPLIT_TRAIN;
+    kin->is_sweep |= !split && has_curves(each);
     if (!holds_only_settings(each))
         return;
     if (!kin->with_settings)
@@ -228,8 +230,11 @@ static run *find_leader(census *all, run *each) {
         return leader;
     }
 
-    /* Folders with different settings are trials of their own. */
-    bool is_own = !split && leader && (has_points(leader) || is_timestamp(last));
+    /* Folders with different settings are trials of their own. So is one that stopped at its first
+     * step, among those of a sweep.
+     */
+    bool is_own =
+        !split && leader && ((has_points(leader) && !kin->is_sweep) || is_timestamp(last));
     return is_own && !kin->settings_differ &&
                    !hparams_count_conflicts(settings_of(leader), settings_of(each))
                ? leader

@@ -1,15 +1,17 @@
-// Folding, filtering and grouping runs, and the table that compares them.
+// Folding, filtering and grouping runs.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bestValues, nextSort, tableColumns, tableRows } from "../../web/src/model/table.js";
+import { explainFilter, filterRuns } from "../../web/src/model/filter.js";
+import { hparamNames } from "../../web/src/model/hparams.js";
 import {
-  filterRuns,
   foldRuns,
   groupNamer,
   groupRuns,
-  hparamNames,
+  partsOf,
+  seriesOfPart,
 } from "../../web/src/model/runs.js";
+import { gatherTrials } from "../../web/src/model/trials.js";
 
 function run(name, hparams = {}, facts = {}) {
   const quiet = {
@@ -17,6 +19,8 @@ function run(name, hparams = {}, facts = {}) {
     findings: [],
     notes: [],
     notices: [],
+    restarts: [],
+    progress: { eta_seconds: null },
     last_step: 9,
     last_time: 1,
     stamp: 1,
@@ -26,12 +30,25 @@ function run(name, hparams = {}, facts = {}) {
 
 const names = (runs) => runs.map(({ name }) => name);
 
-const sweep = foldRuns([
-  run("a_s0", { lr: 0.1, opt: "adam", batch: 8 }),
-  run("a_s1", { lr: 0.1, opt: "sgd", batch: 8 }, { state: "diverged" }),
-  run("b_s0", { lr: 0.02, opt: "sgd", batch: 8 }),
+const trialsOf = (...runs) => gatherTrials(foldRuns(runs));
+
+const sweep = trialsOf(
+  run("a_s0", { lr: 0.1, opt: "Adam", "batch size": 8, bn: true, eps: "1e-4", epochs: 3 }),
+  run(
+    "a_s1",
+    { lr: 0.1, opt: "sgd", "batch size": 32, bn: 1, eps: "0.02", epochs: 3 },
+    { state: "diverged" },
+  ),
+  run("b_s0", {
+    lr: 0.02,
+    opt: "sgd",
+    "batch size": 8,
+    bn: false,
+    eps: Math.fround(1e-4),
+    epochs: "3",
+  }),
   run("base"),
-]);
+);
 
 test("an add_hparams folder folds into its parent, with its verdict", () => {
   const facts = { trial: "a", last_step: 0, state: "diverged", stamp: 7 };
@@ -63,12 +80,55 @@ test("a trial's train and validation stay apart, even in their first epoch", () 
   }
 });
 
-test("a filter's words test names and hyperparameters, and all must hold", () => {
-  const passing = (filter) => names(filterRuns(sweep, filter));
+test("a trial's parts are its folders below it, with training first, in a group too", () => {
+  const keras = (trial) =>
+    ["eval", "train"].map((part) => run(`${trial}/${part}`, { lr: 1 }, { trial }));
+  const [group] = groupRuns(trialsOf(...keras("a"), ...keras("b")), groupNamer("hparam:lr"));
 
-  assert.deepEqual(passing("lr>=1e-1 opt!=adam"), ["a_s1"]);
-  assert.deepEqual(passing("S0 lr<0.1"), ["b_s0"]);
-  assert.deepEqual(passing("constructor!=1"), []);
+  assert.deepEqual(partsOf(group), [
+    { name: "train", folders: ["a/train", "b/train"] },
+    { name: "eval", folders: ["a/eval", "b/eval"] },
+  ]);
+  assert.deepEqual(names(partsOf(trialsOf(run("train", {}, { trial: "." }))[0])), ["train"]);
+});
+
+test("a resume in a new folder goes on with the part that it resumes", () => {
+  const [trial] = trialsOf(
+    run("runs/Feb01", {}, { trial: "runs/Jan31", first_time: 2 }),
+    run("runs/Jan31", {}, { first_time: 1 }),
+  );
+  const byRun = new Map(trial.folders.map((name) => [name, name]));
+
+  assert.deepEqual(names(partsOf(trial)), [""]);
+  assert.deepEqual(seriesOfPart(byRun, trial, ""), ["runs/Jan31", "runs/Feb01"]);
+});
+
+test("a filter's words test names and hyperparameters, however they are spelled", () => {
+  const passing = {
+    "lr>=1e-1 opt!=adam": "a_s1",
+    "S0 lr<0.1": "b_s0",
+    "lr = 0.02": "b_s0",
+    "lr > 0.02, opt == 'SGD'": "a_s1",
+    "opt=adam": "a_s0",
+    "bn=True": "a_s0 a_s1",
+    "a_ Batch Size=32": "a_s1",
+    "eps=0.0001": "a_s0 b_s0",
+    "eps>1e-3": "a_s1",
+    "lr >": "a_s0 a_s1 b_s0",
+    "lr>fast": "",
+    "constructor!=1": "",
+  };
+  for (const [filter, expected] of Object.entries(passing)) {
+    assert.equal(names(filterRuns(sweep, filter)).join(" "), expected, filter);
+  }
+  assert.equal(filterRuns(trialsOf(run("lr=0.1"), run("lr=0.2")), "lr = 0.1").length, 1);
+});
+
+test("a filter that nothing passes says which of its words is to blame", () => {
+  assert.equal(explainFilter(sweep, "a_ lr=5"), "The values of lr are 0.02, 0.1.");
+  assert.match(explainFilter(sweep, "rate=5"), /called “rate”. The runs have batch size, bn/);
+  assert.equal(explainFilter(sweep, "lr=0.1 vgg"), "No name has “vgg”.");
+  assert.match(explainFilter(sweep, "b_ lr=0.1"), /no run matches them all/);
 });
 
 test("groups come from a hyperparameter or a pattern, and leave no run out", () => {
@@ -81,54 +141,6 @@ test("groups come from a hyperparameter or a pattern, and leave no run out", () 
   assert.deepEqual(["", "name:", "name:("].map(groupNamer), [null, null, null]);
 });
 
-test("hyperparameters that differ come first", () => {
-  assert.deepEqual(hparamNames(sweep), ["lr", "opt", "batch"]);
-});
-
-function lossColumns(lasts) {
-  const summaries = lasts.map((last, i) => ({ run: sweep[i].name, kind: "scalar", last }));
-  return tableColumns(["opt"], [[{ tag: "loss", better: "lower" }, summaries]]);
-}
-
-test("blanks and NaNs sort last either way, and are never the best", () => {
-  const columns = lossColumns([2, "NaN", 1]);
-  const order = (sort) => names(tableRows(sweep, columns, sort).map(({ entry }) => entry));
-
-  assert.deepEqual(order("last:loss").slice(0, 2), ["b_s0", "a_s0"]);
-  assert.deepEqual(order("-last:loss").slice(0, 2), ["a_s0", "b_s0"]);
-  assert.deepEqual(order("-name"), ["base", "b_s0", "a_s1", "a_s0"]);
-  assert.equal(bestValues(tableRows(sweep, columns, ""), columns)[3], 1);
-});
-
-test("a group's cell is its mean, which a NaN is not left out of", () => {
-  const groups = groupRuns(sweep, groupNamer("name:^a"));
-  const cells = (lasts) => tableRows(groups, lossColumns(lasts), "")[0].cells;
-
-  assert.deepEqual(cells([1, 3])[3], { value: 2, deviation: Math.SQRT2 });
-  assert.equal(cells([1, "NaN"])[3].value, NaN);
-  assert.equal(cells([1, 3])[2].value, "2 values");
-});
-
-test("which way is better is the server's to say, whatever a tag is called", () => {
-  const summaries = [1, 2].map((last, i) => ({ run: sweep[i].name, last }));
-  const best = (better) => {
-    const columns = tableColumns([], [[{ tag: "loss_scale", better }, summaries]]);
-    return bestValues(tableRows(sweep, columns, ""), columns)[2];
-  };
-
-  assert.deepEqual([null, "lower", "higher"].map(best), [null, 1, 2]);
-});
-
-test("a first click sorts the best to the top", () => {
-  const [loss, accuracy] = tableColumns(
-    [],
-    [
-      [{ tag: "val_loss", better: "lower" }, []],
-      [{ tag: "val_acc", better: "higher" }, []],
-    ],
-  ).filter(({ label }) => label === "last");
-
-  assert.equal(nextSort("", loss), "last:val_loss");
-  assert.equal(nextSort("", accuracy), "-last:val_acc");
-  assert.equal(nextSort("-last:val_acc", accuracy), "last:val_acc");
+test("a hyperparameter does not differ by its spelling, or by a run that has none", () => {
+  assert.deepEqual(hparamNames(sweep).constant, ["epochs"]);
 });

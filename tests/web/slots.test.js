@@ -2,7 +2,14 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chooseRuns, keep, MAX_SHOWN, show, slotsOfTrials } from "../../web/src/model/slots.js";
+import {
+  chooseRuns,
+  keep,
+  MAX_SHOWN,
+  only,
+  show,
+  slotsOfTrials,
+} from "../../web/src/model/slots.js";
 
 const run = (name, facts) => ({ name, state: "ok", active: false, first_time: 0, ...facts });
 const many = (length) => Array.from({ length }, (_, i) => run(`run${i}`, { first_time: i }));
@@ -11,6 +18,7 @@ test("hiding a run frees its slot and moves no other", () => {
   const slots = keep(["a", "b", "c"], (name) => name !== "b");
   assert.deepEqual(slots, ["a", null, "c"]);
   assert.deepEqual(show(slots, ["c", "d", "e"]), ["a", "d", "c", "e"]);
+  assert.deepEqual(only(slots, "c"), [null, null, "c"]);
 });
 
 test("no more runs are drawn than there are colours", () => {

@@ -13,7 +13,7 @@ function readPalette() {
   const read = (/** @type {string} */ name) => style.getPropertyValue(name).trim();
 
   return {
-    font: `11px ${read("--font")}`,
+    font: read("--font"),
     text: read("--text"),
     label: read("--text-muted"),
     grid: read("--grid"),
@@ -21,6 +21,17 @@ function readPalette() {
     bad: read("--diverged"),
     runs: Array.from({ length: MAX_SHOWN }, (_, i) => read(`--run-${i}`)),
   };
+}
+
+/** The light theme's, since saved figures are on white. */
+export function paperPalette() {
+  const { dataset } = document.documentElement;
+  const shown = dataset.theme;
+
+  dataset.theme = "light";
+  const light = readPalette();
+  dataset.theme = shown;
+  return light;
 }
 
 const palette = createStore(readPalette());

@@ -1,8 +1,10 @@
 // The trials or groups that are drawn, and their tags.
 
 import { useMemo, useRef } from "preact/hooks";
+import { tagLimit } from "../model/listing.js";
 import { chooseRuns, keep, slotsOfTrials } from "../model/slots.js";
-import { filterRuns, foldRuns, groupNamer, groupRuns, partsOf, runsOf } from "../model/runs.js";
+import { filterRuns } from "../model/filter.js";
+import { foldRuns, groupNamer, groupRuns, partsOf, runsOf } from "../model/runs.js";
 import { gatherTrials, withoutBystanders } from "../model/trials.js";
 import { useChosenColours } from "./palette.js";
 import { useQuery } from "./query.js";
@@ -78,6 +80,7 @@ export function useSelection({ runs: byName, status }) {
  */
 export function useTaggedRuns(runs) {
   const { api } = useServices();
+  const top = tagLimit(useView()[0]);
   const known = useRef(/** @type {Map<string, Tag[]>} */ (new Map()));
 
   /**
@@ -91,7 +94,9 @@ export function useTaggedRuns(runs) {
     /** @type {(stamp: number, part: Part) => Promise<Part & {tags: Tag[]}>} */
     async function withTags(stamp, part) {
       const key = JSON.stringify([stamp, part.folders]);
-      const tags = before.get(key) ?? (await api.tags(part.folders, signal));
+      const kept = before.get(key);
+      const suffices = kept && (top || !kept[0]?.left_out);
+      const tags = suffices ? kept : await api.tags(part.folders, signal, top);
       now.set(key, tags);
       return { ...part, tags };
     }
@@ -113,6 +118,6 @@ export function useTaggedRuns(runs) {
   return useQuery(
     load,
     runs.map(({ name, slot, folders }) => [name, slot, folders]),
-    runs.map((run) => [run.stamp, run.state]),
+    [top, runs.map((run) => [run.stamp, run.state])],
   );
 }

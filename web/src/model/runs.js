@@ -1,11 +1,12 @@
 // Turns the server's runs, which are folders, into what people pick and compare, and groups those.
 
 import { formatCount } from "./format.js";
+import { hparamOf } from "./hparams.js";
 import { groupBy } from "./lists.js";
-import { nameMatcher, sortRuns, tryPattern } from "./names.js";
+import { sortRuns, tryPattern } from "./names.js";
 import { extentOf } from "./numbers.js";
 
-/** @import { Hparam, Run, RunState, XAxis } from "../api/types.js" */
+/** @import { Run, RunState, XAxis } from "../api/types.js" */
 
 /**
  * A run's `stamp` changes whenever its data may have, so whatever is drawn from it can tell.
@@ -34,18 +35,6 @@ const TIMESTAMP_FOLDER = /(^|\/)\d{9,}\.\d+$/;
 
 /** The run in a log folder itself: ".", or "NAME/." if --logdir_spec has named the folder. */
 const ROOT = /(^|\/)\.$/;
-
-const COMPARISON = /^(.+?)(<=|>=|!=|=|<|>)(.+)$/;
-
-/** @type {Record<string, (order: number) => boolean>} */
-const OPERATORS = {
-  "=": (order) => order === 0,
-  "!=": (order) => order !== 0,
-  "<": (order) => order < 0,
-  "<=": (order) => order <= 0,
-  ">": (order) => order > 0,
-  ">=": (order) => order >= 0,
-};
 
 const NO_PROGRESS = { total_steps: null, steps_per_second: null, eta_seconds: null };
 
@@ -158,6 +147,11 @@ export function foldRuns(unfolded) {
   return all.filter((run) => !folded.has(run.name));
 }
 
+/** @param {Entry[]} entries Trials or groups. */
+export function trialsOf(entries) {
+  return entries.flatMap((entry) => entry.members ?? /** @type {Trial} */ (entry));
+}
+
 /** @param {Entry} entry */
 export function runsOf(entry) {
   return (entry.members ?? [entry]).flatMap((member) => member.runs ?? [member]);
@@ -175,55 +169,6 @@ export function partsOf(entry) {
   return [...groupBy(runsOf(entry), (run) => run.part)]
     .map(([name, runs]) => ({ name, folders: runs.flatMap((run) => run.folders) }))
     .sort((a, b) => rank(a) - rank(b));
-}
-
-/**
- * @param {FoldedRun} run
- * @param {string} name Any text, so it must not reach the object's prototype.
- * @returns {Hparam | undefined}
- */
-export function hparamOf({ hparams }, name) {
-  return Object.hasOwn(hparams, name) ? hparams[name] : undefined;
-}
-
-/**
- * The names of the hyperparameters, those that differ between runs first.
- *
- * @param {FoldedRun[]} runs
- */
-export function hparamNames(runs) {
-  const names = [...new Set(runs.flatMap((run) => Object.keys(run.hparams)))].sort();
-  const varies = (/** @type {string} */ name) =>
-    new Set(runs.map((run) => hparamOf(run, name) ?? null).filter((v) => v !== null)).size > 1;
-  return [...names.filter(varies), ...names.filter((name) => !varies(name))];
-}
-
-/** @param {string} term */
-function termTest(term) {
-  const inName = nameMatcher(term);
-  const [, name, operator, wanted] = COMPARISON.exec(term) ?? [];
-
-  return (/** @type {FoldedRun} */ run) => {
-    const value = name === undefined ? undefined : hparamOf(run, name);
-    if (value === undefined) {
-      return inName(run.name);
-    }
-    return OPERATORS[operator](
-      typeof value === "number" ? value - Number(wanted) : String(value).localeCompare(wanted),
-    );
-  };
-}
-
-/**
- * The runs that pass every word of a filter: part of a name, or a test such as `lr>0.01`.
- *
- * @template {FoldedRun} T
- * @param {T[]} runs
- * @param {string} filter
- */
-export function filterRuns(runs, filter) {
-  const tests = filter.split(/\s+/).filter(Boolean).map(termTest);
-  return runs.filter((run) => tests.every((test) => test(run)));
 }
 
 /**

@@ -10,11 +10,6 @@ export const MAX_SHOWN = 24;
 /** So many of the colours are easy to tell apart. */
 export const COLOURS = 8;
 
-/** @param {number} slot */
-export function slotStyle(slot) {
-  return { colour: slot, dash: [] };
-}
-
 /**
  * Adds runs to the first free slots, as far as there is room.
  *
@@ -42,6 +37,17 @@ export function show(slots, names) {
 export function keep(slots, test) {
   const next = slots.map((name) => (name !== null && test(name) ? name : null));
   return next.slice(0, next.findLastIndex((name) => name !== null) + 1);
+}
+
+/**
+ * One run alone, in the slot that it has.
+ *
+ * @param {Slots} slots
+ * @param {string} name
+ */
+export function only(slots, name) {
+  const kept = keep(slots, (other) => other === name);
+  return show(kept, [name]);
 }
 
 /**

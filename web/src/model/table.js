@@ -1,92 +1,163 @@
 // The table that compares runs or groups: its columns, its cells and its order.
 
-import { compareTags } from "./names.js";
+import { formatCount, formatInteger, formatValue } from "./format.js";
+import { compareValues, formatSetting, settingOf } from "./hparams.js";
 import { extentOf, meanAndDeviation } from "./numbers.js";
-import { hparamOf, seriesOf } from "./runs.js";
 
-/** @import { Summary, Tag } from "../api/types.js" */
+/** @import { Metric, Reading, Statistic } from "./ranking.js" */
 /** @import { Entry } from "./runs.js" */
 
 /**
+ * @typedef {object} Measure
+ * @property {Metric} metric
+ * @property {Statistic} statistic
+ * @property {Map<string, Reading>} readings By the name of each trial that has logged the metric.
+ */
+
+/**
  * @typedef {object} Cell
- * @property {number | string} [value] Left out if there is none.
- * @property {number} [deviation] Across a group's runs.
- * @property {boolean} [mixed] Whether the value only says that a group's runs differ.
+ * @property {string} text
+ * @property {string} [detail]
  */
 
 /**
  * @typedef {object} Column
  * @property {string} id
  * @property {string} label
- * @property {string} [metric]
- * @property {Tag["better"]} [better] Which way is better, if the server can tell.
+ * @property {Metric} [metric]
+ * @property {(entry: Entry) => number | string | undefined} value What it is sorted by.
  * @property {(entry: Entry) => Cell} cell
  */
 
-/** @typedef {{entry: Entry, cells: Cell[]}} Row */
+const DIGITS = 4;
+const BLANK = "–";
 
-const STATISTICS = /** @type {const} */ (["last", "min", "max"]);
-
-/** @type {Column[]} */
-const RUN_COLUMNS = [
-  { id: "name", label: "name", cell: ({ name }) => ({ value: name }) },
-  { id: "step", label: "step", cell: (run) => ({ value: run.last_step ?? undefined }) },
-];
+/** @type {Column} */
+const STEP_COLUMN = {
+  id: "step",
+  label: "step",
+  value: ({ last_step }) => last_step ?? undefined,
+  cell: ({ last_step }) => ({ text: last_step === null ? BLANK : formatInteger(last_step) }),
+};
 
 /**
  * @param {string} name
  * @returns {Column}
  */
-function hparamColumn(name) {
-  /** @param {Entry} entry */
-  function cell(entry) {
-    const values = new Set((entry.members ?? [entry]).map((run) => hparamOf(run, name)));
-    const [value] = values;
-    if (values.size > 1) {
-      return { value: `${values.size} values`, mixed: true };
-    }
-    return { value: typeof value === "boolean" ? String(value) : (value ?? undefined) };
-  }
-  return { id: `hparam:${name}`, label: name, cell };
-}
-
-/**
- * A group's cell is the mean of its runs' cells, so one run that ends in NaN shows in it.
- *
- * @param {Tag} series
- * @param {Summary[]} summaries
- * @returns {Column[]}
- */
-function metricColumns({ tag: metric, better }, summaries) {
-  const byRun = new Map(summaries.map((summary) => [summary.run, summary]));
-
-  return STATISTICS.map((statistic) => ({
-    id: `${statistic}:${metric}`,
-    label: statistic,
-    metric,
-    better,
-    cell(entry) {
-      const runs = entry.members ?? [entry];
-      const values = runs.flatMap((t) => seriesOf(byRun, t)?.[statistic] ?? []).map(Number);
-      if (values.length < 2) {
-        return { value: values[0] };
-      }
-      const { mean, deviation } = meanAndDeviation(values);
-      return { value: mean, deviation: Number.isFinite(deviation) ? deviation : undefined };
-    },
-  }));
-}
-
-/**
- * @param {string[]} hparams
- * @param {[metric: Tag, summaries: Summary[]][]} metrics
- */
-export function tableColumns(hparams, metrics) {
-  return [
-    ...RUN_COLUMNS,
-    ...hparams.map(hparamColumn),
-    ...metrics.flatMap(([metric, summaries]) => metricColumns(metric, summaries)),
+export function hparamColumn(name) {
+  const valuesOf = (/** @type {Entry} */ entry) => [
+    ...new Set((entry.members ?? [entry]).map((run) => settingOf(run, name))),
   ];
+
+  return {
+    id: `hparam:${name}`,
+    label: name,
+    value(entry) {
+      const values = valuesOf(entry);
+      return values.length > 1 ? undefined : values[0];
+    },
+    cell(entry) {
+      const values = valuesOf(entry);
+      return {
+        text: values.length > 1 ? `${values.length} values` : formatSetting(values[0] ?? BLANK),
+      };
+    },
+  };
+}
+
+/**
+ * @param {Reading | undefined} reading
+ * @param {boolean} withStep
+ * @returns {Cell}
+ */
+function readingCell(reading, withStep) {
+  if (!reading) {
+    return { text: BLANK };
+  }
+
+  const step = `step ${formatInteger(reading.step)}`;
+  return reading.value === undefined
+    ? {
+        text: reading.late ? "not yet" : "not reached",
+        detail: `${reading.late ? "from" : "ends at"} ${step}`,
+      }
+    : { text: formatValue(reading.value, DIGITS), detail: withStep ? step : undefined };
+}
+
+/**
+ * A group's cell is the mean of the runs that have a value, so one NaN shows in it.
+ *
+ * @param {Measure} measure
+ * @param {string} place In words, the x at which the runs are read.
+ * @param {boolean} ranked
+ * @returns {Column}
+ */
+export function metricColumn({ metric, statistic, readings }, place, ranked) {
+  const readingsOf = (/** @type {Entry} */ entry) =>
+    (entry.members ?? [entry]).flatMap(({ name }) => readings.get(name) ?? []);
+  const valuesOf = (/** @type {Entry} */ entry) =>
+    readingsOf(entry).flatMap(({ value }) => value ?? []);
+
+  return {
+    id: `${statistic}:${metric.id}`,
+    label: statistic === "at" ? `at ${place}` : statistic,
+    metric,
+    value(entry) {
+      const values = valuesOf(entry);
+      return values.length > 1 ? meanAndDeviation(values).mean : values[0];
+    },
+    cell(entry) {
+      const [all, values] = [readingsOf(entry), valuesOf(entry)];
+      if (!entry.members || values.length === 0) {
+        return readingCell(all.sort((a, b) => b.step - a.step)[0], ranked || statistic === "at");
+      }
+
+      const { mean, deviation } = meanAndDeviation(values);
+      const details = [
+        values.length > 1 && Number.isFinite(deviation) && `± ${formatValue(deviation, 2)}`,
+        formatCount(values.length, "run"),
+        values.length < all.length && `${formatInteger(all.length - values.length)} not there`,
+      ];
+      return { text: formatValue(mean, DIGITS), detail: details.filter(Boolean).join(" · ") };
+    },
+  };
+}
+
+/**
+ * @param {Column[]} metrics
+ * @param {string[]} hparams
+ */
+export function tableColumns(metrics, hparams) {
+  return [...metrics, ...hparams.map(hparamColumn), STEP_COLUMN];
+}
+
+/**
+ * The order after a click on a column: best first, and then the other way.
+ *
+ * @param {string} sort
+ * @param {Pick<Column, "id" | "metric">} column
+ */
+export function nextSort(sort, { id, metric }) {
+  const [first, second] = metric?.better === "higher" ? [`-${id}`, id] : [id, `-${id}`];
+  return sort === first ? second : first;
+}
+
+/**
+ * The order that the URL asks for, if there is such a column, and else that of the ranking.
+ *
+ * @param {string} sort A column's id, after a minus sign for descending order.
+ * @param {Column[]} columns
+ */
+export function resolveSort(sort, columns) {
+  const [, sign, id] = /^(-?)(.*)$/s.exec(sort) ?? [];
+
+  // A link may name a metric without its part.
+  const column =
+    columns.find((one) => one.id === id) ?? columns.find((one) => one.id.startsWith(`${id}@`));
+  if (column || id === "name") {
+    return sign + (column?.id ?? id);
+  }
+  return columns[0].metric ? nextSort("", columns[0]) : "name";
 }
 
 /**
@@ -94,54 +165,37 @@ export function tableColumns(hparams, metrics) {
  *
  * @param {Entry[]} entries In name order.
  * @param {Column[]} columns
- * @param {string} sort A column's id, after a minus sign for descending order.
- * @returns {Row[]}
+ * @param {string} sort As `resolveSort` gives it.
  */
-export function tableRows(entries, columns, sort) {
-  const rows = entries.map((entry) => ({ entry, cells: columns.map(({ cell }) => cell(entry)) }));
-  const index = columns.findIndex(({ id }) => id === sort.replace(/^-/, ""));
+export function sortEntries(entries, columns, sort) {
+  const column = columns.find(({ id }) => id === sort.replace(/^-/, ""));
   const direction = sort.startsWith("-") ? -1 : 1;
-  if (index <= 0) {
-    return sort === "-name" ? rows.reverse() : rows;
+  if (!column) {
+    return direction < 0 ? [...entries].reverse() : entries;
   }
 
-  const blank = (/** @type {Cell} */ { value }) =>
-    Number(value === undefined || Number.isNaN(value));
-  return rows.sort(({ cells: { [index]: a } }, { cells: { [index]: b } }) => {
-    const order =
-      typeof a.value === "number" && typeof b.value === "number"
-        ? a.value - b.value || 0
-        : compareTags(String(a.value), String(b.value));
-    return blank(a) - blank(b) || direction * order;
-  });
+  return entries
+    .map((entry) => {
+      const value = column.value(entry) ?? NaN;
+      return { entry, value, blank: Number(Number.isNaN(value)) };
+    })
+    .sort((a, b) => a.blank - b.blank || direction * compareValues(a.value, b.value))
+    .map(({ entry }) => entry);
 }
 
 /**
- * The best value of each column, where it is known what is better and its rows differ. A loss's
- * highest value is no achievement, and nor is an accuracy's lowest.
+ * A column's best value, if it is known what is better and the rows differ. A loss's highest value
+ * is no achievement, and nor is an accuracy's lowest.
  *
- * @param {Row[]} rows
- * @param {Column[]} columns
- */
-export function bestValues(rows, columns) {
-  return columns.map(({ better, label }, i) => {
-    if (!better || label === (better === "lower" ? "max" : "min")) {
-      return null;
-    }
-    const extent = extentOf(
-      rows.map(({ cells }) => Number(cells[i].value)).filter(Number.isFinite),
-    );
-    return extent && extent[0] < extent[1] ? extent[better === "lower" ? 0 : 1] : null;
-  });
-}
-
-/**
- * The order after a click on a column: best first, and then the other way.
- *
- * @param {string} sort
+ * @param {Entry[]} entries
  * @param {Column} column
  */
-export function nextSort(sort, { id, better }) {
-  const [first, second] = better === "higher" ? [`-${id}`, id] : [id, `-${id}`];
-  return sort === first ? second : first;
+export function bestValue(entries, { metric, label, value }) {
+  const lower = metric?.better === "lower";
+  if (!metric?.better || label === (lower ? "max" : "min")) {
+    return null;
+  }
+
+  const extent = extentOf(entries.map((entry) => Number(value(entry))).filter(Number.isFinite));
+  return extent && extent[0] < extent[1] ? extent[lower ? 0 : 1] : null;
 }

@@ -6,7 +6,13 @@ import { dashPattern } from "../model/dashes.js";
 import { formatCount } from "../model/format.js";
 import { labelOf } from "../model/labels.js";
 import { splitName } from "../model/names.js";
-import { describeActivity, describeProgress, TONE_MEANINGS, toneOf } from "../model/verdict.js";
+import {
+  describeActivity,
+  describeProgress,
+  doubtOf,
+  TONE_MEANINGS,
+  toneOf,
+} from "../model/verdict.js";
 
 /** @import { Entry } from "../model/runs.js" */
 /** @import { Tone } from "../model/verdict.js" */
@@ -58,10 +64,11 @@ export function StateIcon({ tone }) {
  */
 export function StateBadge({ run }) {
   const tone = toneOf(run);
-  if (tone === "ok" && run.lacks_loss) {
+  const doubt = tone === "ok" && doubtOf(run);
+  if (doubt) {
     return (
-      <span class="state-badge ok unsure" title="No training loss was recognised">
-        ok
+      <span class="state-badge ok unsure" title={doubt}>
+        {run.last_step === null ? "empty" : "ok"}
       </span>
     );
   }

@@ -1,94 +1,155 @@
-// The table of runs or groups with their hyperparameters and metrics, and those metrics' charts.
+// Ranks the runs or groups in a table, with a diff of two, a sweep's scatters and the metrics' charts.
 
 import { useMemo, useRef } from "preact/hooks";
 import { isNumeric, KINDS } from "../../charts/kinds.js";
 import { useSize } from "../../hooks/element.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
-import { byImportance, chartId, collectCharts } from "../../model/board.js";
-import { formatCount, formatInteger } from "../../model/format.js";
-import { groupBy } from "../../model/lists.js";
-import { nameMatcher } from "../../model/names.js";
-import { tableColumns } from "../../model/table.js";
-import { hparamNames } from "../../model/runs.js";
+import { collectCharts } from "../../model/board.js";
+import { formatCount, formatRound, formatValue } from "../../model/format.js";
+import { hparamNames } from "../../model/hparams.js";
+import { tagLimit } from "../../model/listing.js";
+import { trialsOf } from "../../model/runs.js";
+import { metricColumn, resolveSort, sortEntries, tableColumns } from "../../model/table.js";
+import { withoutBystanders } from "../../model/trials.js";
 import { Section } from "../board/Section.jsx";
+import { Diff } from "./Diff.jsx";
+import { loadComparison } from "./load.js";
+import { Ranking } from "./Ranking.jsx";
+import { Scatters } from "./Scatter.jsx";
 import { Table } from "./Table.jsx";
 
-/** @import { Api } from "../../api/client.js" */
-/** @import { Summary, Tag } from "../../api/types.js" */
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { TaggedRun } from "../../model/board.js" */
+/** @import { Trial } from "../../model/runs.js" */
 
-/** Each metric costs a summary of every run, so a large sweep gets fewer. The search finds others. */
-const MAX_METRICS = 12;
-const MIN_METRICS = 3;
-const MAX_SUMMARIES = 15_000;
+/** The diff offers the ticked runs, and so many from the top of the table. */
+const DIFF_CHOICES = 100;
 
 /**
- * @param {Api} api
- * @param {{runs: string[], search: string, pin: string[]}} question
- * @param {AbortSignal} signal
+ * The metrics of some trials, and a column for each that is shown.
+ *
+ * @param {Trial[]} trials
  */
-async function loadMetrics(api, { runs, search, pin }, signal) {
-  const matches = nameMatcher(search);
-  const pinned = (/** @type {Tag} */ series) => pin.includes(chartId(series));
+function useComparison(trials) {
+  const { api } = useServices();
+  const [view] = useView();
+  const { rank, rank_at, xtag, search, pin, sort } = view;
+  const sorted = /^-?((min|max|last):.+)$/s.exec(sort)?.[1] ?? "";
+  const top = rank || sorted ? undefined : tagLimit(view);
+  const question = { rank, rank_at, xtag, search, pin, sorted, top };
 
-  const numeric = (await api.tags(runs, signal)).filter(isNumeric);
-  const tags = [...groupBy(numeric, ({ tag }) => tag).values()]
-    .map(([first]) => first)
-    .filter((series) => pinned(series) || matches(series.tag))
-    .sort((a, b) => Number(pinned(b)) - Number(pinned(a)) || byImportance(a, b));
+  async function load(/** @type {AbortSignal} */ signal) {
+    const { metrics, measures, x = NaN } = await loadComparison({ api, signal, trials }, question);
+    const place = `${xtag || "step"} ${Number.isInteger(x) ? formatRound(x) : formatValue(x)}`;
+    const [{ metric } = { metric: null }] = measures;
+    const reduction = metric && !Number.isNaN(x) && api.reduction({ ...metric, runs: folders });
+    return {
+      metrics,
+      x,
+      reduction,
+      columns: measures.map((one, i) => metricColumn(one, place, i === 0)),
+    };
+  }
 
-  /** @type {(series: Tag) => Promise<[Tag, Summary[]]>} */
-  const summarize = async (series) => [
-    series,
-    (await api.summaries({ runs, tag: series.tag }, signal)).filter(isNumeric),
-  ];
-  const limit = Math.min(Math.max(MAX_SUMMARIES / runs.length, MIN_METRICS), MAX_METRICS);
-  return { metrics: await Promise.all(tags.slice(0, limit).map(summarize)), total: tags.length };
+  const folders = useMemo(() => trials.flatMap((trial) => trial.folders), [trials]);
+  const stamp = trials.reduce((latest, trial) => Math.max(latest, trial.stamp), 0);
+  return useQuery(load, [question, folders], stamp);
 }
 
 /** @param {{selection: Selection, tagged: TaggedRun[]}} props */
 export function Compare({ selection, tagged }) {
-  const { runs, listed, grouped } = selection;
-  const { api } = useServices();
-  const [{ search, pin }] = useView();
+  const { entries, grouped, slots } = selection;
+  const [view, updateView] = useView();
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
 
-  // Asking about every run lets filtering and grouping answer at once.
-  const question = { runs: runs.flatMap((run) => run.folders), search, pin };
-  const { data, error } = useQuery(
-    (signal) => loadMetrics(api, question, signal),
-    question,
-    runs.reduce((latest, run) => Math.max(latest, run.stamp), 0),
+  const listed = useMemo(() => withoutBystanders(selection.listed), [selection.listed]);
+  const trials = useMemo(() => trialsOf(listed), [listed]);
+  const pair = useMemo(
+    () => view.diff.flatMap((name) => entries.find((one) => one.name === name) ?? []).slice(0, 2),
+    [view.diff, entries],
   );
 
-  const metrics = data?.metrics ?? [];
-  const columns = useMemo(() => tableColumns(hparamNames(runs), metrics), [runs, data]);
+  const asked = useMemo(() => [...new Set([...trials, ...trialsOf(pair)])], [trials, pair]);
+  const { data, error } = useComparison(asked);
+  const measured = data?.columns ?? [];
+  const metrics = [...new Set(measured.flatMap(({ metric }) => metric ?? []))];
+
+  const { differing, constant } = useMemo(() => hparamNames(trials), [trials]);
+  const showsAll = view.hparams === "all" || trials.length === 1;
+
+  const { columns, sort, rows } = useMemo(() => {
+    const sorted = constant.filter((name) => view.sort.replace(/^-/, "") === `hparam:${name}`);
+    const all = tableColumns(measured, [...differing, ...(showsAll ? constant : sorted)]);
+    const order = resolveSort(view.sort, all);
+    return { columns: all, sort: order, rows: sortEntries(listed, all, order) };
+  }, [listed, data, showsAll, view.sort]);
+
   const charts = useMemo(() => {
-    const all = collectCharts(KINDS, tagged, isNumeric);
-    return metrics.flatMap(([{ tag }]) => all.filter((chart) => chart.tag === tag));
+    const tags = [...new Set(metrics.map(({ tag }) => tag))];
+    const all = collectCharts(KINDS, tagged, (one) => isNumeric(one) && tags.includes(one.tag));
+    return tags.flatMap((tag) => all.filter((chart) => chart.tag === tag));
   }, [tagged, data]);
 
+  const names = rows.map(({ name }) => name);
+  const ticked = names.filter((name) => slots.includes(name));
   const notes = [
-    error && `Could not load the metrics. ${error.message}`,
     !data && !error && "Loading the metrics",
-    grouped && "Mean ± standard deviation over each group's runs",
-    data &&
-      data.total > metrics.length &&
-      `${metrics.length} of ${formatInteger(data.total)} metrics: search or pin to see others`,
+    grouped && "Mean ± standard deviation",
+    data?.reduction,
+    data && data.metrics.length > metrics.length && "Search or pin to see other metrics",
   ];
 
   return (
     <div class="board" ref={ref}>
       <section class="section" aria-label="Comparison">
-        <header>
+        <header class="ranking">
           <h2>{formatCount(listed.length, grouped ? "group" : "run")}</h2>
-          <span class="muted">{notes.filter(Boolean).join(" · ")}</span>
+          {data && metrics.length > 0 && (
+            <Ranking metrics={data.metrics} shown={metrics} x={data.x} />
+          )}
         </header>
-        <Table selection={selection} columns={columns} />
+        {error && (
+          <p class="bad" role="alert">
+            Could not load the metrics. {error.message}
+          </p>
+        )}
+        <Table {...{ rows, columns, sort, slots }} />
+        <p class="table-foot">
+          <span class="muted">{notes.filter(Boolean).join(" · ")}</span>
+          {constant.length > 0 && trials.length > 1 && (
+            <button
+              class="link"
+              onClick={() => updateView({ hparams: showsAll ? "differing" : "all" })}
+            >
+              {showsAll ? "Hide" : "Show"} {formatCount(constant.length, "constant hyperparameter")}
+            </button>
+          )}
+          {rows.length > 1 && pair.length < 2 && (
+            <button
+              class="link"
+              onClick={() =>
+                updateView({
+                  diff: [...new Set([...(view.run ? ticked : []), ...names])].slice(0, 2),
+                })
+              }
+            >
+              Diff two {grouped ? "groups" : "runs"}
+            </button>
+          )}
+        </p>
       </section>
+      {pair.length === 2 && (
+        <Diff
+          pair={pair}
+          choices={[...names.slice(0, DIFF_CHOICES), ...ticked]}
+          metrics={measured}
+        />
+      )}
+      {measured.length > 0 && (
+        <Scatters trials={trials} hparams={differing} column={measured[0]} selection={selection} />
+      )}
       {size && charts.length > 0 && (
         <Section
           title="Metrics"

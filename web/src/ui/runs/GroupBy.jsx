@@ -2,7 +2,7 @@
 
 import { useMemo } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
-import { hparamNames } from "../../model/runs.js";
+import { hparamNames } from "../../model/hparams.js";
 import { SearchBox, Select } from "../../widgets/Controls.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
@@ -13,9 +13,9 @@ const BY_NAME = "name:";
 const FIRST_PATTERN = "^[^_/]+";
 
 /** @param {{selection: Selection}} props */
-export function GroupBy({ selection: { runs, grouped } }) {
+export function GroupBy({ selection: { trials, grouped } }) {
   const [{ group }, updateView] = useView();
-  const names = useMemo(() => hparamNames(runs), [runs]);
+  const names = useMemo(() => Object.values(hparamNames(trials)).flat(), [trials]);
   const byName = group.startsWith(BY_NAME);
 
   // A choice of runs or groups means nothing among other groups.

@@ -1,12 +1,14 @@
 // Every run with its verdict. It is the charts' legend too, and chooses what they draw.
 
-import { useMemo, useRef } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
+import { explainFilter } from "../../model/filter.js";
 import { formatInteger } from "../../model/format.js";
-import { keep, MAX_SHOWN, show } from "../../model/slots.js";
-import { isBystander } from "../../model/trials.js";
+import { COLOURS, keep, MAX_SHOWN, only, show } from "../../model/slots.js";
+import { isBystander, withoutBystanders } from "../../model/trials.js";
 import { SearchBox } from "../../widgets/Controls.jsx";
-import { Progress, RunName, StateBadge, Swatch } from "../../widgets/RunLabels.jsx";
+import { Progress, RunName, StateBadge } from "../../widgets/RunLabels.jsx";
+import { ColourPicker } from "./ColourPicker.jsx";
 import { GroupBy } from "./GroupBy.jsx";
 import { RunCheckbox } from "./RunCheckbox.jsx";
 import { VirtualList } from "./VirtualList.jsx";
@@ -27,10 +29,14 @@ function RunRow({ run, slots, onChange }) {
         <RunCheckbox name={run.name} slots={slots} />
         <RunName name={run.name} />
         {isBystander(run) ? <span /> : <StateBadge run={run} />}
-        {slot >= 0 && <Swatch slot={slot} />}
         <Progress run={run} brief />
       </label>
-      <button class="link" aria-label={`Only ${run.name}`} onClick={() => onChange([run.name])}>
+      {slot >= 0 && <ColourPicker name={run.name} slot={slot} />}
+      <button
+        class="link"
+        aria-label={`Only ${run.name}`}
+        onClick={() => onChange(only(slots, run.name))}
+      >
         only
       </button>
     </div>
@@ -39,27 +45,25 @@ function RunRow({ run, slots, onChange }) {
 
 /** @param {{selection: Selection}} props */
 export function RunPanel({ selection }) {
-  const { entries, slots, grouped, runs } = selection;
+  const { entries, slots, grouped, trials } = selection;
   const [view, updateView] = useView();
   const choose = (/** @type {Slots | null} */ next) => updateView({ run: next });
 
-  // Among many runs the drawn ones come first, or nobody would find them. The order is not redone
-  // at each tick of a box, which would move the row from under the pointer.
-  const leading = useRef(slots);
-  if (view.run === null) {
-    leading.current = slots;
-  }
+  // Among many runs the drawn ones come first, or nobody would find them. While boxes are being
+  // ticked the order is held, or each tick would move the row from under the pointer.
+  const [held, setHeld] = useState(/** @type {Slots | null} */ (null));
+  const leading = held ?? slots;
 
   const listed = useMemo(() => {
-    const first = new Set(entries.length > MAX_SHOWN ? leading.current : []);
-    return [...selection.listed].sort(
-      (a, b) => Number(first.has(b.name)) - Number(first.has(a.name)),
-    );
-  }, [selection.listed, leading.current]);
+    const first = new Set(entries.length > COLOURS ? leading : []);
+    return [
+      ...selection.listed.filter(({ name }) => first.has(name)),
+      ...selection.listed.filter(({ name }) => !first.has(name)),
+    ];
+  }, [selection.listed, leading]);
 
   // These are the runs that the verdict counts.
-  const trainings = useMemo(() => entries.filter((entry) => !isBystander(entry)), [entries]);
-  const counted = trainings.length > 0 ? trainings : entries;
+  const counted = useMemo(() => withoutBystanders(entries), [entries]);
 
   function showListed() {
     const names = listed.slice(0, MAX_SHOWN).map((run) => run.name);
@@ -90,8 +94,8 @@ export function RunPanel({ selection }) {
           auto
         </button>
       </div>
-      {(runs.length > 1 || view.filter || view.group) && (
-        <div class="run-panel-tools">
+      {(trials.length > 1 || view.filter || view.group) && (
+        <div class="run-panel-tools" onInput={() => setHeld(null)}>
           <SearchBox
             label="Filter runs"
             title="Parts of a name, or tests such as lr>0.01"
@@ -101,8 +105,18 @@ export function RunPanel({ selection }) {
           <GroupBy selection={selection} />
         </div>
       )}
-      {listed.length === 0 && <p class="muted">No run passes that filter.</p>}
-      <VirtualList key={view.filter} items={listed} rowPx={ROW_PX}>
+      {listed.length === 0 && (
+        <p class="muted" role="status">
+          No run passes that filter. {explainFilter(trials, view.filter)}
+        </p>
+      )}
+      <VirtualList
+        key={view.filter}
+        items={listed}
+        rowPx={ROW_PX}
+        onClickCapture={() => setHeld(leading)}
+        onMouseLeave={() => setHeld(null)}
+      >
         {(run) => <RunRow run={run} slots={slots} onChange={choose} />}
       </VirtualList>
     </aside>

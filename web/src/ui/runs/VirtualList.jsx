@@ -3,16 +3,17 @@
 import { useRef, useState } from "preact/hooks";
 import { useSize } from "../../hooks/element.js";
 
-/** @import { ComponentChild } from "preact" */
+/** @import { ComponentChild, JSX } from "preact" */
 
 /** Rows beyond each edge, which also let Tab move on past it. */
 const SPARE_ROWS = 6;
 
 /**
  * @template {{name: string}} T
- * @param {{items: T[], rowPx: number, children: (item: T) => ComponentChild}} props
+ * @param {{items: T[], rowPx: number, children: (item: T) => ComponentChild}
+ *   & Pick<JSX.IntrinsicElements["div"], "onClickCapture" | "onMouseLeave">} props
  */
-export function VirtualList({ items, rowPx, children }) {
+export function VirtualList({ items, rowPx, children, ...handlers }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
   const [topRow, setTopRow] = useState(0);
@@ -24,6 +25,7 @@ export function VirtualList({ items, rowPx, children }) {
     <div
       class="virtual-list"
       ref={ref}
+      {...handlers}
       onScroll={(event) => setTopRow(Math.floor(event.currentTarget.scrollTop / rowPx))}
     >
       <ul style={{ height: items.length * rowPx }}>

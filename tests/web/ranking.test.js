@@ -1,0 +1,121 @@
+// Ranking runs by a metric: its value in each run, the table's order, and a sweep's scatters.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { courseOf, listMetrics, readAt, readWhole, stepAt } from "../../web/src/model/ranking.js";
+import { isPlottable, layOutScatter } from "../../web/src/model/scatter.js";
+import {
+  bestValue,
+  hparamColumn,
+  metricColumn,
+  resolveSort,
+  sortEntries,
+} from "../../web/src/model/table.js";
+
+const loss = (tag, split) => ({ tag, kind: "scalar", role: "loss", better: "lower", split });
+const score = (tag, split) => ({ tag, kind: "scalar", role: "score", better: "higher", split });
+const trial = (name, hparams = {}, state = "ok") => ({ name, hparams, state });
+const names = (entries) => entries.map(({ name }) => name).join(" ");
+
+function columnOf(values, metric = { ...loss("loss"), id: "loss@val" }) {
+  const readings = new Map(
+    Object.entries(values).map(([name, value]) => [name, { value, step: 9 }]),
+  );
+  return metricColumn({ metric, statistic: "last", readings }, "");
+}
+
+test("the main metric is a score or a held-out loss, that most runs have", () => {
+  const main = (...tags) => listMetrics([{ name: "", tags }])[0].id;
+  const training = loss("train/loss", "train");
+
+  assert.equal(main({ tag: "loss_scale" }, training), "train/loss");
+  assert.equal(main(training, loss("val/loss", "validation")), "val/loss");
+  assert.equal(main(training, score("rollout/ep_rew_mean")), "rollout/ep_rew_mean");
+  assert.equal(main({ ...training, runs: 9 }, score("val/mAP", "validation")), "train/loss");
+
+  const parts = ["train", "validation"].map((name) => ({ name, tags: [loss("epoch_loss")] }));
+  assert.equal(listMetrics(parts)[0].id, "epoch_loss@validation");
+});
+
+test("a resumed trial's best value may lie in either folder, and its last in the newer", () => {
+  const summaries = [
+    { min: 1, step_of_min: 5, last: "NaN", last_step: 9 },
+    { min: 2, step_of_min: 20, last: 3, last_step: 30 },
+  ];
+
+  assert.deepEqual(readWhole(summaries, "min"), { value: 1, step: 5 });
+  assert.deepEqual(readWhole(summaries, "last"), { value: 3, step: 30 });
+  assert.equal(readWhole([{ min: null, last: "NaN", last_step: 0 }], "min").value, NaN);
+});
+
+test("a run has reached a step unless one of its points is overdue by then", () => {
+  const whole = [{ first_step: 500, last_step: 1000, count: 2, last: 7 }];
+
+  assert.deepEqual(readAt(whole, whole, 1499), { value: 7, step: 1000 });
+  assert.deepEqual(readAt(whole, whole, 1500), { step: 1000 });
+  assert.deepEqual(readAt(whole, undefined, 499), { step: 500, late: true });
+});
+
+test("a rising tag gives the step at which it has a value", () => {
+  const buckets = { first_step: [10, 64], last_step: [63, 99], min: [30, 192], max: [189, 297] };
+  const steps = [29, 30, 100, 190, 297, 298].map((x) => stepAt(courseOf([{ buckets }]), x));
+  assert.deepEqual(steps, [-Infinity, 10, 33, 63, 99, Infinity]);
+});
+
+test("blanks and NaNs sort last either way, and are never the best", () => {
+  const entries = ["a", "b", "c", "d"].map((name) => trial(name));
+  const columns = [columnOf({ b: 2, c: NaN, d: 1 })];
+  const order = (sort) => names(sortEntries(entries, columns, resolveSort(sort, columns)));
+
+  assert.deepEqual(["", "-last:loss", "-name"].map(order), ["d b a c", "b d a c", "d c b a"]);
+  assert.equal(bestValue(entries, columns[0]), 1);
+  assert.equal(bestValue(entries, columnOf({ a: 1, b: 2 }, { tag: "loss_scale" })), null);
+});
+
+test("numbers that were logged as text sort as numbers, and all show every digit", () => {
+  const entries = ["0.01", "1e-4", 3e-4, 1234567].map((lr, i) => trial(`r${i}`, { lr }));
+  const column = hparamColumn("lr");
+  const sorted = sortEntries(entries, [column], "hparam:lr");
+  assert.deepEqual(
+    sorted.map((entry) => column.cell(entry).text),
+    ["1e-4", "3e-4", "0.01", "1234567"],
+  );
+});
+
+test("a group's cell is the mean of the runs that have a value, which a NaN is not left out of", () => {
+  const group = { members: ["a", "b", "c"].map((name) => trial(name)) };
+
+  assert.deepEqual(columnOf({ a: 1, b: 3 }).cell(group), { text: "2", detail: "± 1.4 · 2 runs" });
+  assert.equal(columnOf({ a: 1 }).cell(group).detail, "1 run");
+  assert.equal(columnOf({ a: 1, b: NaN }).cell(group).text, "NaN");
+});
+
+test("a scatter has a log axis for decades, and a blown-up trial does not flatten it", () => {
+  const results = [1, 2, 1e30, NaN].map((value, i) => ({
+    trial: trial(
+      `r${i}`,
+      { lr: 10 ** -i, opt: i < 2 ? "adam" : "sgd", dir: `d${i}` },
+      i < 2 ? "ok" : "diverged",
+    ),
+    value,
+  }));
+  const layOut = (name) => layOutScatter(results, name, { width: 400, height: 200 });
+  const { points, xLog, yTicks } = layOut("lr");
+
+  assert.ok(xLog);
+  assert.deepEqual(
+    points.map(({ y }) => y === yTicks.at(-1).at),
+    [true, true, false, false],
+  );
+  assert.ok(points[3].y - points[2].y > 100);
+  assert.deepEqual(
+    layOut("opt").xTicks.map(({ label }) => label),
+    ["adam", "sgd"],
+  );
+  assert.ok(
+    !isPlottable(
+      results.map((result) => result.trial),
+      "dir",
+    ),
+  );
+});

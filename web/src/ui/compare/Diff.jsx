@@ -1,0 +1,80 @@
+// Two runs or groups side by side: the hyperparameters in which they differ, and their metrics.
+
+import { useServices } from "../../hooks/services.js";
+import { formatCount } from "../../model/format.js";
+import { hparamNames } from "../../model/hparams.js";
+import { labelOf } from "../../model/labels.js";
+import { trialsOf } from "../../model/runs.js";
+import { bestValue, hparamColumn } from "../../model/table.js";
+import { IconButton } from "../../widgets/Controls.jsx";
+import { Value } from "./Table.jsx";
+
+/** @import { Entry } from "../../model/runs.js" */
+/** @import { Column } from "../../model/table.js" */
+
+/** @param {{pair: Entry[], choices: string[], metrics: Column[]}} props */
+export function Diff({ pair, choices, metrics }) {
+  const { feed, view } = useServices();
+  const names = pair.map(({ name }) => name);
+
+  const settings = Object.values(hparamNames(trialsOf(pair)))
+    .flat()
+    .map(hparamColumn);
+  const differing = settings.filter(({ cell }) => cell(pair[0]).text !== cell(pair[1]).text);
+
+  /** @type {(side: number, name: string) => void} Choosing the other side's run swaps them. */
+  function choose(side, name) {
+    view.update({
+      diff: names.map((own, i) => (i === side ? name : own === name ? names[side] : own)),
+    });
+  }
+
+  return (
+    <section class="section" aria-label="Diff">
+      <header>
+        <h2>Diff</h2>
+        <span class="muted">
+          {differing.length} of {formatCount(settings.length, "hyperparameter")} differ
+        </span>
+        <IconButton icon="close" label="Close the diff" onClick={() => view.update({ diff: [] })} />
+      </header>
+      <div class="table-box diff" tabIndex={0} role="group" aria-label="Differences">
+        <table>
+          <thead>
+            <tr>
+              <td />
+              {names.map((name, side) => (
+                <th key={side} scope="col">
+                  <select
+                    aria-label={side === 0 ? "First run" : "Second run"}
+                    value={name}
+                    onChange={(event) => choose(side, event.currentTarget.value)}
+                  >
+                    {[...new Set([...choices, ...names])].map((choice) => (
+                      <option key={choice} value={choice}>
+                        {labelOf(feed.get(), choice)}
+                      </option>
+                    ))}
+                  </select>
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {[...differing, ...metrics].map((column) => (
+              <tr key={column.id}>
+                <th scope="row">
+                  {column.metric?.label ?? <strong>{column.label}</strong>}
+                  {column.metric && <small> {column.label}</small>}
+                </th>
+                {pair.map((entry) => (
+                  <Value key={entry.name} {...{ column, entry }} best={bestValue(pair, column)} />
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}

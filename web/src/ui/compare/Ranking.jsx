@@ -1,0 +1,50 @@
+// Chooses the metric that runs are ranked by, and where along each run it is read.
+
+import { useView } from "../../hooks/services.js";
+import { statisticAt } from "../../model/ranking.js";
+import { Segments, Select } from "../../widgets/Controls.jsx";
+
+/** @import { Metric } from "../../model/ranking.js" */
+
+/** A menu of every tag could have 200,000 lines. The search brings others to its top. */
+const MAX_CHOICES = 200;
+
+/**
+ * @param {{metrics: Metric[], shown: Metric[], x?: number}} props The first of those shown is the
+ *   ranked one.
+ */
+export function Ranking({ metrics, shown, x }) {
+  const [{ rank_at, xtag, search }, updateView] = useView();
+  const [ranked] = shown;
+  const choices = [...(search ? shown : []), ...metrics.slice(0, MAX_CHOICES), ranked];
+  const statistic = statisticAt(ranked, rank_at);
+  const axis = xtag || "step";
+
+  return (
+    <>
+      <Select
+        label="Rank by"
+        value={ranked.id}
+        options={Object.fromEntries(choices.map(({ id, label }) => [id, label]))}
+        onChange={(rank) => updateView({ rank, sort: "" })}
+      />
+      <Segments
+        label="Where it is read"
+        value={statistic === "at" ? "same" : statistic === "last" ? "last" : ""}
+        options={{ ...(ranked.better && { "": "Best" }), last: "Last", same: `Same ${axis}` }}
+        onChange={(place) => updateView({ rank_at: place, sort: "" })}
+      />
+      {statistic === "at" && (
+        <input
+          type="number"
+          step="any"
+          aria-label={`At ${axis}`}
+          title="If empty, the furthest that every run has reached"
+          placeholder={x?.toString()}
+          defaultValue={rank_at === "same" ? "" : rank_at}
+          onChange={(event) => updateView({ rank_at: event.currentTarget.value || "same" })}
+        />
+      )}
+    </>
+  );
+}
