@@ -1,6 +1,7 @@
 // Makes the template that `tailboard export` fills: the page with everything inline.
 //
-// The page's script and styles are in the binary already, so the template only names them.
+// The page's script and styles are in the binary already, so the template only names them. The
+// Markdown parser is left out of a file that holds no text.
 
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
@@ -22,13 +23,15 @@ function allow(text) {
 /** `outdir` has the built page, and `script` is the bundle that answers in place of a server. */
 export async function snapshotTemplate(outdir, script) {
   const read = (name) => readFile(join(outdir, name), "utf8");
-  const [app, styles, icon] = await Promise.all(["app.js", "app.css", "icon.svg"].map(read));
+  const names = ["app.js", "markdown.js", "app.css", "icon.svg"];
+  const [app, markdown, styles, icon] = await Promise.all(names.map(read));
 
   const policy = [
     "default-src 'none'",
-    `script-src ${allow(script)} ${allow(app)}`,
+    `script-src ${allow(script)} ${allow(markdown)} ${allow(app)}`,
     `style-src ${allow(styles)}`,
     "img-src data: blob:",
+    "media-src blob:",
     "base-uri 'none'",
     "form-action 'none'",
   ];
@@ -46,6 +49,7 @@ export async function snapshotTemplate(outdir, script) {
 <style>${include("app.css")}</style>
 ${include("data")}
 <script type="module">${script}</script>
+<script type="module">${include("markdown.js")}</script>
 <script type="module">${include("app.js")}</script>
 </head>
 <body><noscript>This page needs JavaScript.</noscript></body>

@@ -21,7 +21,8 @@ library() {
 cat <<TEXT
 This build of tailboard is linked statically with musl, cJSON, libyaml,
 protobuf-c, zlib and libmicrohttpd, and with GCC's runtime under the GCC Runtime
-Library Exception. Its page holds Preact and uPlot.
+Library Exception. Its page holds Preact, uPlot, and markdown-it with the
+packages that it needs.
 
 libmicrohttpd is used under the GNU Lesser General Public License, version 2.1
 or later, so you may change it and link tailboard with your version. Two files
@@ -40,8 +41,8 @@ TEXT
 heading "tailboard $version"
 cat LICENSE
 
-# The bundle ends with each package's licence, in a comment that starts with its name.
-sed -n '\,^/\*! ,,\,^\*/,{ s,^/\*! \(.*\),\n\n==== \1 ====,; \,^\*/,!p }' "$page/app.js"
+# A bundle ends with each package's licence, in a comment that starts with its name.
+sed -n '\,^/\*! ,,\,^\*/,{ s,^/\*! \(.*\),\n\n==== \1 ====,; \,^\*/,!p }' "$page"/*.js
 
 library musl COPYRIGHT
 library cjson LICENSE

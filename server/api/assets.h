@@ -13,6 +13,9 @@ typedef struct {
 
 #define ASSET_PAGE "index.html"
 
+/* The script that the page loads to show text. */
+#define ASSET_MARKDOWN "markdown.js"
+
 /* The template of an exported page, which is not served. */
 #define ASSET_SNAPSHOT "snapshot.html"
 

@@ -152,6 +152,14 @@ static void write_asset(output *out, const char *name) {
     buffer_free(&text);
 }
 
+static bool has_text(const plan *chosen) {
+    for (size_t i = 0; i < chosen->series.count; i++) {
+        if (chosen->series.items[i].pool == KIND_TEXT)
+            return true;
+    }
+    return false;
+}
+
 void snapshot_write(output *out, const api *from, const plan *chosen) {
     buffer template = FALLIBLE_BUFFER;
 
@@ -168,7 +176,7 @@ void snapshot_write(output *out, const api *from, const plan *chosen) {
         output_write(out, (span){(const uint8_t *)rest, (size_t)(start - rest)});
         if (strcmp(name, "data") == 0)
             write_data(out, from, chosen);
-        else
+        else if (strcmp(name, ASSET_MARKDOWN) != 0 || has_text(chosen))
             write_asset(out, name);
         free(name);
         rest = end + strlen(INCLUDE_END);

@@ -3,13 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { httpApi } from "../../web/src/api/client.js";
+import { MEDIA_LISTS } from "../../web/src/api/media.js";
 import { range, seeded, sum } from "../support/checks.js";
 import { summaryRecord, scalar } from "../support/events.js";
 import { exportPage } from "../support/export.js";
 import { serve, writeLogs } from "../support/logs.js";
 import { fixture, tempFolder } from "../support/server.js";
 import { atStep, curve, double, floats, histogramRows, image, T0 } from "../support/values.js";
-import { text } from "../support/values.js";
+import { audio, prCurve, text, wav } from "../support/values.js";
 
 /** A float32 reaches the page as its shortest text, which is a slightly different double. */
 const TOLERANCE = 1e-6;
@@ -92,15 +93,17 @@ async function compareHistograms({ compare }, query, { first_step, last_step }) 
 }
 
 async function compareMedia({ server, api, compare }, query) {
-  for (const shape of [{ steps: 200 }, { steps: 4 }, { steps: 3, range: [2, 17] }]) {
-    const asked = { ...query, ...shape };
-    await compare("media", asked, (answer) => answer.map((one) => [one.step, one.text]));
+  const [{ steps }] = await compare("steps", query);
+
+  for (const step of new Set([steps[0], steps[steps.length >> 1], steps.at(-1)])) {
+    const asked = { ...query, step };
+    await compare("media", asked, (answer) => answer.map((one) => ({ ...one, url: "" })));
 
     const urls = (await httpApi.media(asked)).map(({ url }) => url);
-    for (const [i, { url }] of (await api.media(asked)).filter((one) => one.url).entries()) {
-      const response = await server.request(urls[i]);
-      const bytes = Buffer.from(await response.arrayBuffer()).toString("base64");
-      assert.equal(url, `data:${response.headers.get("content-type")};base64,${bytes}`);
+    for (const [i, { url }] of (await api.media(asked)).entries()) {
+      const response = url && (await server.request(urls[i]));
+      const bytes = url && Buffer.from(await response.arrayBuffer()).toString("base64");
+      assert.equal(url, url && `data:${response.headers.get("content-type")};base64,${bytes}`);
     }
   }
 }
@@ -126,7 +129,7 @@ async function compareEverything(both) {
       await compareScalars(both, runs, tag, summaries[0]);
     }
     for (const summary of kind === "scalar" || kind === "other" ? [] : summaries) {
-      const compareKind = kind === "text" || kind === "image" ? compareMedia : compareHistograms;
+      const compareKind = kind in MEDIA_LISTS ? compareMedia : compareHistograms;
       await compareKind(both, { runs: [summary.run], tag, kind }, summary);
     }
   }
@@ -161,13 +164,18 @@ test("so it does on extreme values, wandering steps, lost clocks and tags of two
           ]),
           text("words", `step ${step}`),
           image("picture", png(step)),
+          audio("speech", step === 3 ? "" : wav(step)),
+          prCurve("pr", [
+            [30, step],
+            [9, 1],
+          ]),
         ),
       ),
     ],
   });
 
   const kinds = await compareEverything(await openBoth(t, root));
-  assert.deepEqual(kinds, ["histogram", "image", "scalar", "tensor", "text"]);
+  assert.deepEqual(kinds, ["audio", "histogram", "image", "pr_curve", "scalar", "tensor", "text"]);
 });
 
 test("a chart's CSV has the server's rows", async (t) => {

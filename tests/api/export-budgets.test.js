@@ -8,7 +8,17 @@ import { scalar, summaryRecord } from "../support/events.js";
 import { exportPage, overBudget } from "../support/export.js";
 import { serve, writeLogs } from "../support/logs.js";
 import { tempFolder } from "../support/server.js";
-import { atStep, curve, histogramRows, image, T0, text } from "../support/values.js";
+import {
+  T0,
+  atStep,
+  audio,
+  curve,
+  histogramRows,
+  image,
+  prCurve,
+  text,
+  wav,
+} from "../support/values.js";
 
 test("reduced scalars keep their spikes, NaNs and means, and small series stay whole", async (t) => {
   const length = 20_000;
@@ -129,7 +139,11 @@ test("texts and images are thinned to their budgets, each series to its share", 
   );
 
   const { api, notes, html } = await exportPage(t, [writeLogs(tempFolder(t), { a: records })]);
-  const media = (tag, kind) => api.media({ runs: ["a"], tag, kind, steps: 200 });
+  async function media(tag, kind) {
+    const source = { runs: ["a"], tag, kind };
+    const [{ steps }] = await api.steps(source);
+    return (await Promise.all(steps.map((step) => api.media({ ...source, step })))).flat();
+  }
   const [large, log] = [await media("large", "image"), await media("log", "text")];
 
   assert.match(notes, /1 of 1 text series .*: log\n.*1 of 2 image series .*: large\n$/);
@@ -138,4 +152,21 @@ test("texts and images are thinned to their budgets, each series to its share", 
   assert.ok(sum(log.map((one) => one.text.length)) <= 8e6);
   assert.equal(log.at(-1).step, 59);
   assert.ok(html.length < 22e6);
+});
+
+test("so are audio and precision-recall curves", async (t) => {
+  const counts = [range(4000).reverse(), range(4000).reverse()];
+  const records = range(50).map((step) =>
+    summaryRecord(step, [audio("speech", wav(200_000)), prCurve("pr", counts)]),
+  );
+  const { api, notes } = await exportPage(t, [writeLogs(tempFolder(t), { a: records })]);
+
+  assert.match(notes, /1 of 1 audio series .*: speech\n.*1 of 1 pr_curve series .*: pr\n$/);
+  for (const [tag, kind] of [
+    ["speech", "audio"],
+    ["pr", "pr_curve"],
+  ]) {
+    const [{ steps }] = await api.steps({ runs: ["a"], tag, kind });
+    assert.deepEqual([steps[0], steps.at(-1), steps.length < 40], [0, 49, true]);
+  }
 });

@@ -102,14 +102,21 @@ test("names and text reach a page only as data, whatever they hold", async (t) =
   });
   const { api, html } = await exportPage(t, [root]);
 
+  assert.match(html, /markdown-it/);
   assert.doesNotMatch(html, /\?marker|<b>marker/);
   assert.deepEqual(
     (await api.scalars({ runs: [folder], tag: odd, buckets: 9 }))[0].buckets.max,
     [1, 2],
   );
-  assert.deepEqual(column(await api.media({ runs: [folder], tag: "note", kind: "text" }), "text"), [
-    odd,
-  ]);
+  assert.deepEqual(
+    column(await api.media({ runs: [folder], tag: "note", kind: "text", step: 0 }), "text"),
+    [odd],
+  );
+});
+
+test("a page with no text goes without the Markdown parser", async (t) => {
+  const { html } = await exportPage(t, [writeLogs(tempFolder(t), { a: curve("loss", [1]) })]);
+  assert.doesNotMatch(html, /markdown-it/);
 });
 
 test("the server offers neither the template of a page nor its stand-in", async (t) => {

@@ -90,7 +90,7 @@ test("a precision-recall curve has its figures at every threshold", async (t) =>
 test("layouts are served as logged, and the page gets the newest ones merged", async (t) => {
   const categories = [{ title: "Losses", closed: true, charts: [LOSSES] }];
   const server = await serveLogs(t, {
-    a: [atStep(0, chartLayout([{ title: "Old", charts: [] }])), atStep(0, layout(categories))],
+    a: [atStep(0, chartLayout([{ title: "Old", charts: [] }])), atStep(0, chartLayout(categories))],
     b: atStep(0, chartLayout([{ title: "Losses", charts: [BAND, LOSSES] }])),
     c: atStep(0, strings("custom_scalars__config__", ["\n"], { plugin: "custom_scalars" })),
   });

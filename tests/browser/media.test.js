@@ -1,9 +1,10 @@
-// Text and images, and their step sliders.
+// Text, images, audio and precision-recall curves, and their step sliders.
 
 import assert from "node:assert/strict";
+import { range } from "../support/checks.js";
 import { writeLogs } from "../support/logs.js";
 import { fixture, tempFolder } from "../support/server.js";
-import { curve, image, text } from "../support/values.js";
+import { atStep, audio, clips, curve, image, strings, text, wav } from "../support/values.js";
 import { assertAccessible, pageTest, reloadAt, settlesTo, showsText } from "./harness.js";
 
 /** A black BMP, one pixel high. */
@@ -15,20 +16,96 @@ function bitmap(width) {
   return bytes;
 }
 
-pageTest("a slider reaches every one of 1,000 texts, which stay text", async (t, open) => {
-  const notes = Array.from({ length: 1000 }, (_, i) => `<b id=injected>note ${i}</b>`);
-  const logs = writeLogs(tempFolder(t), { run: curve("notes", notes, { as: text }) });
-  const { page } = await open(logs, { fragment: "#step=502:text:notes" });
-  const card = page.getByRole("figure");
+pageTest("each run's slider reaches each of 50,000 steps, and all of a step", async (t, open) => {
+  const notes = range(50_000).map((i) => `note ${i}`);
+  const logs = writeLogs(tempFolder(t), {
+    long: curve("notes", notes, { as: text }),
+    wide: [
+      ...range(100).map((i) => atStep(7, text("notes", notes[i]))),
+      atStep(6e4, text("notes", "end")),
+    ],
+  });
+  const { page } = await open(logs, {
+    fragment: "#step=25002:text:notes",
+    expectedErrors: /status of 500/,
+  });
+  const [long, wide] = ["long", "wide"].map((name) =>
+    page.getByRole("figure", { name: `notes in ${name}` }),
+  );
 
-  await showsText(card, /<b id=injected>note 502<\/b> step 502$/);
-  await page.getByRole("slider", { name: "Step of notes" }).press("ArrowRight");
-  await showsText(card, /note 503<\/b> step 503$/);
+  await showsText(long, /note 25002 step 25,002$/);
+  await showsText(wide, RegExp(` ${notes.slice(0, 100).join(" ")} step 7$`));
 
-  await reloadAt(page, /step=503/);
-  await showsText(card, /note 503<\/b> step 503$/);
-  assert.equal(await page.locator("#injected").count(), 0);
+  await wide.getByRole("slider").press("End");
+  await showsText(wide, /end step 60,000$/);
+  await long.getByRole("slider").press("ArrowRight");
+  await showsText(long, /note 25003 step 25,003$/);
+  await long.getByRole("button", { name: "Next step" }).click();
+
+  await reloadAt(page, /step=25004/);
+  await showsText(long, /note 25004 step 25,004$/);
+  await showsText(wide, /end step 60,000$/);
+
+  await page.route("**/api/texts?*", (route) => route.fulfill({ status: 500 }));
+  await long.getByRole("slider").press("Home");
+  await showsText(long, /Could not load this chart\. .*500\. step 0$/);
+  assert.doesNotMatch(await long.textContent(), /note \d/);
 });
+
+const REPORT = `# Report
+|name|value|
+|-|-|
+|lr|**0.1**|
+
+<b id=injected>tag</b> [link](/elsewhere) ![image](/elsewhere.png)`;
+
+for (const exported of [false, true]) {
+  const where = exported ? "in an export" : "on the page";
+
+  pageTest(`text is inert Markdown or raw, and audio plays, ${where}`, async (t, open) => {
+    const logs = writeLogs(tempFolder(t), {
+      run: [
+        atStep(
+          0,
+          text("report", REPORT),
+          strings("grid", ["a", "*b*", "c", "d"], { shape: [2, 2] }),
+        ),
+        atStep(0, audio("speech", "")),
+        atStep(1, audio("speech", "<html>")),
+        atStep(
+          2,
+          clips("speech", [
+            [wav(4000), "short"],
+            [wav(16_000), "long"],
+          ]),
+        ),
+      ],
+    });
+    const { page, requests } = await open(logs, { exported });
+    const [report, grid, speech] = ["report", "grid", "speech"].map((tag) =>
+      page.getByRole("figure", { name: `${tag} in run` }),
+    );
+
+    const players = speech.locator("audio");
+    await settlesTo(() => players.evaluateAll((all) => all.map((one) => one.duration)), [0.5, 2]);
+    assert.equal(await players.last().evaluate((one) => one.seekable.end(0)), 2);
+    await speech.getByRole("slider").press("ArrowLeft");
+    await showsText(speech, /cannot play this clip\. step 1$/);
+    await speech.getByRole("slider").press("Home");
+    await showsText(speech, /holds no sound\. step 0$/);
+
+    await report.scrollIntoViewIfNeeded();
+    await settlesTo(() => report.locator("td").allInnerTexts(), ["lr", "0.1"]);
+    await settlesTo(() => grid.locator("tr:first-child em").allInnerTexts(), ["b"]);
+    await showsText(report, /<b id=injected>tag<\/b> \[link]\(\/elsewhere\) !\[image]/);
+    assert.equal(await report.locator("a, img, #injected").count(), 0);
+    assert.doesNotMatch(requests.join(), /elsewhere/);
+
+    await page.getByRole("button", { name: "Raw" }).click();
+    await page.waitForURL(/text=raw/);
+    await settlesTo(() => report.locator("pre").allTextContents(), [REPORT]);
+  });
+}
 
 pageTest("images follow the newest step until the slider leaves it", async (t, open) => {
   const logs = tempFolder(t);

@@ -115,7 +115,7 @@ def test_the_static_archive_works_and_carries_every_licence(must, release, tmp_p
     notices = (prefix / "share/doc/tailboard/NOTICES").read_text().split("\n==== ")[1:]
     licensed = {each.split()[0] for each in notices if "Copyright" in each}
     libraries = {"musl", "cjson", "libyaml", "protobuf-c", "zlib", "libmicrohttpd"}
-    libraries |= {"preact", "uplot"}
+    libraries |= {"preact", "uplot", "markdown-it", "entities"}
     assert licensed >= {"tailboard", *libraries}
 
 

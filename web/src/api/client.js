@@ -3,10 +3,11 @@
 
 import { follow } from "./follow.js";
 import { mergeLayouts } from "./layouts.js";
-import { checked, list, listAll, queriesFor, status, urlOf } from "./request.js";
+import { mediaQuestions } from "./media.js";
+import { checked, list, listAll, queriesFor, request, status, urlOf } from "./request.js";
 import { scalarQuestions } from "./scalars.js";
 
-/** @import { Histogram, Kind, MediaPoint, Range, Run, RunHealth, RunInfo } from "./types.js" */
+/** @import { Histogram, Kind, Range, Run, RunHealth, RunInfo } from "./types.js" */
 /** @import { RunLayers, SpanSeries, Tag, UnreadablePoint } from "./types.js" */
 /** @import { ChangeHandlers } from "./follow.js" */
 /** @import { PointQuery } from "./request.js" */
@@ -16,6 +17,7 @@ import { scalarQuestions } from "./scalars.js";
 export const httpApi = {
   status,
   ...scalarQuestions,
+  ...mediaQuestions,
 
   /**
    * @param {string[]} [names] All runs if left out.
@@ -76,7 +78,7 @@ export const httpApi = {
    * @returns {Promise<string | null>}
    */
   async console(run, signal) {
-    const response = await fetch(urlOf("console", { run, partial: true }), { signal });
+    const response = await request(urlOf("console", { run, partial: true }), signal);
     return response.status === 404 ? null : (await checked(response).json()).text;
   },
 
@@ -93,21 +95,6 @@ export const httpApi = {
     /** @type {{kind: Kind, histograms: (Histogram | UnreadablePoint)[]}[]} */
     const found = await listAll("histograms", queriesFor(query, shape), signal);
     return found.find((series) => series.kind === kind)?.histograms ?? [];
-  },
-
-  /**
-   * The texts or images of the first run that has any. An image's `url` is ready for an `img`.
-   * The route, and the list in its reply, are named by the plural of the kind.
-   *
-   * @param {PointQuery & {kind: Kind, steps: number}} query
-   * @param {AbortSignal} signal
-   */
-  async media(query, signal) {
-    const route = `${query.kind}s`;
-
-    /** @type {Record<string, MediaPoint[]>[]} */
-    const found = await listAll(route, queriesFor(query, { steps: query.steps }), signal);
-    return found[0]?.[route] ?? [];
   },
 
   /**

@@ -167,7 +167,34 @@
 /** @typedef {{first_step: number, last_step: number, count: number}} Span */
 /** @typedef {{run: string, tag: string, kind: Kind, spans: Span[]}} SpanSeries */
 
-/** @typedef {{step: number, text?: string, url?: string, error?: string}} MediaPoint */
+/** @typedef {{run: string, steps: number[]}} StepSeries */
+
+/**
+ * Columns of equal length, by rising threshold.
+ *
+ * @typedef {object} PrCurve
+ * @property {number[]} thresholds
+ * @property {WireNumber[]} true_positives
+ * @property {WireNumber[]} false_positives
+ * @property {WireNumber[]} true_negatives
+ * @property {WireNumber[]} false_negatives
+ * @property {WireNumber[]} precision
+ * @property {WireNumber[]} recall
+ */
+
+/**
+ * @typedef {object} MediaFields
+ * @property {string} run
+ * @property {number} step
+ * @property {string} [error] In place of its contents.
+ * @property {string} [text]
+ * @property {string[]} [strings] Of a tensor of several.
+ * @property {number[]} [shape]
+ * @property {string} [url] Of an image or a clip.
+ * @property {string} [label] Of a clip.
+ */
+
+/** @typedef {MediaFields & Partial<PrCurve>} MediaPoint */
 
 /** @typedef {[from: number, to: number]} Range */
 

@@ -3,7 +3,9 @@
 import { HistogramChart } from "./histogram/HistogramChart.jsx";
 import { HistogramControls, histogramHint } from "./histogram/HistogramControls.jsx";
 import { saveHistograms } from "./histogram/save.js";
-import { MediaChart } from "./media/MediaChart.jsx";
+import { AudioChart } from "./media/AudioChart.jsx";
+import { ImageChart } from "./media/ImageChart.jsx";
+import { TextChart, TextControls } from "./media/TextChart.jsx";
 import { saveScalars } from "./scalar/save.js";
 import { ScalarChart } from "./scalar/ScalarChart.jsx";
 import { ScalarControls, scalarHint } from "./scalar/ScalarControls.jsx";
@@ -51,8 +53,9 @@ export const KINDS = {
   },
   histogram: HISTOGRAM,
   tensor: { ...HISTOGRAM, badge: "tensor" },
-  image: { section: "Images", Body: MediaChart },
-  text: { section: "Text", Body: MediaChart },
+  image: { section: "Images", Body: ImageChart },
+  audio: { section: "Audio", Body: AudioChart },
+  text: { section: "Text", Body: TextChart, Controls: TextControls, SectionControls: TextControls },
 };
 
 /** What a finding is about, unless its tag has non-finite points of another kind. */

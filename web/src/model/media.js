@@ -1,33 +1,41 @@
-// The stops of a step slider over texts or images.
+// The stops of a step slider over texts, images, audio or curves.
 
-import { groupBy } from "./lists.js";
-
-/** @import { MediaPoint, Range } from "../api/types.js" */
-
-/** @typedef {{x: number, points: MediaPoint[]}} Stop A step, and all that was logged at it. */
+/** @import { StepSeries } from "../api/types.js" */
 
 /**
- * @param {MediaPoint[]} overview Perhaps thinned.
- * @param {MediaPoint[]} detail Every point of some steps.
- * @returns {Stop[]} In step order.
+ * Every step at which any of the series has a point, rising.
+ *
+ * @param {StepSeries[]} series
  */
-export function toStops(overview, detail) {
-  const byStep = (/** @type {MediaPoint[]} */ points) => groupBy(points, (point) => point.step);
-  return [...new Map([...byStep(overview), ...byStep(detail)])]
-    .map(([x, points]) => ({ x, points }))
-    .sort((a, b) => a.x - b.x);
+export function toStops(series) {
+  return [...new Set(series.flatMap(({ steps }) => steps))].sort((a, b) => a - b);
 }
 
 /**
- * From the stop before a step to the one after it: where thinning may hide its neighbours.
+ * The number of the stop that is nearest to a step, or of the last if none was chosen.
  *
- * @param {Stop[]} stops
- * @param {number} step
- * @returns {Range}
+ * @param {number[]} stops Not empty.
+ * @param {number | undefined} step
  */
-export function neighbourhood(stops, step) {
-  return [
-    stops.findLast(({ x }) => x < step)?.x ?? step,
-    stops.find(({ x }) => x > step)?.x ?? step,
-  ];
+export function stopIndex(stops, step = Infinity) {
+  const after = stops.findIndex((stop) => stop >= step);
+  if (after < 0) {
+    return stops.length - 1;
+  }
+  return after > 0 && step - stops[after - 1] <= stops[after] - step ? after - 1 : after;
+}
+
+/**
+ * Where each run stood at a step: at its last point up to there. One with none yet is left out.
+ *
+ * @param {StepSeries[]} series
+ * @param {number} step
+ */
+export function standings(series, step) {
+  return series
+    .map(({ run, steps }) => ({
+      run,
+      step: steps.reduce((last, each) => (each <= step && each > last ? each : last), -Infinity),
+    }))
+    .filter((standing) => standing.step > -Infinity);
 }

@@ -3,9 +3,9 @@
 import { mergeLayouts } from "../api/layouts.js";
 import { chartId } from "../model/board.js";
 import { formatInteger } from "../model/format.js";
-import { groupBy } from "../model/lists.js";
 import { equalEdges, finiteRange, rebin } from "./bins.js";
 import { finiteCount, joinSpans } from "./curves.js";
+import { mediaAnswers } from "./media.js";
 import { openPieces } from "./pieces.js";
 import { loadCurves, scalarAnswers } from "./scalars.js";
 import { thin } from "./thin.js";
@@ -14,7 +14,7 @@ import { thin } from "./thin.js";
 /** @import { PointQuery } from "../api/request.js" */
 /** @import { Histogram, Kind, Range, Span, UnreadablePoint } from "../api/types.js" */
 /** @import { ReadElement } from "./pieces.js" */
-/** @import { StoredHistograms, Listing, StoredLayouts, StoredMedia } from "./types.js" */
+/** @import { StoredHistograms, Listing, StoredLayouts } from "./types.js" */
 
 /** @typedef {Awaited<ReturnType<typeof openPieces>>} Pieces */
 
@@ -179,30 +179,7 @@ export async function openSnapshot(readElement) {
       return picked.map((point) => ("error" in point ? point : rebin(point, edges)));
     },
 
-    async media(query) {
-      /** @type {Loaded<StoredMedia>} */
-      const [found] = await pieces.load(query);
-      const { texts, images = [] } = found?.stored.points.series[0] ?? {};
-      if (texts) {
-        return thin(within(texts, query.range), query.steps);
-      }
-
-      // The samples of one step are picked together.
-      let point = 0;
-      const numbered = images.map((image, i) => ({
-        ...image,
-        id: `file-${(found.stored.first_file ?? 0) + i}`,
-        point: (point += Number(image.sample === 0)),
-      }));
-      const points = groupBy(within(numbered, query.range), (image) => image.point);
-
-      return thin([...points.values()], query.steps)
-        .flat()
-        .map(({ step, id }) => {
-          const url = readElement(id);
-          return url ? { step, url } : { step, error: "This image could not be read." };
-        });
-    },
+    ...mediaAnswers(pieces, readElement),
 
     nonfinite: (query) => loadSpans(pieces, query),
 

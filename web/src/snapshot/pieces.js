@@ -8,17 +8,21 @@ import { groupBy } from "../model/lists.js";
 /** @typedef {(id: string) => string} ReadElement */
 /** @typedef {{runs: string[], tag?: string, kind?: Kind}} Choice */
 
-/** @param {string} base64 Of gzipped JSON. */
-function unpack(base64) {
+/** @param {string} base64 */
+export function decodeBase64(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) {
     bytes[i] = text.charCodeAt(i);
   }
+  return bytes;
+}
 
+/** @param {string} base64 Of gzipped JSON. */
+function unpack(base64) {
   const stream = new ReadableStream({
     start(controller) {
-      controller.enqueue(bytes);
+      controller.enqueue(decodeBase64(base64));
       controller.close();
     },
   });

@@ -1,4 +1,4 @@
-// Thins lists of histograms, texts or images, as the server does for `steps=`. See docs/api.md.
+// Thins lists of histograms, as the server does for `steps=`. See docs/api.md.
 
 /**
  * Even picks, and the first bad one.

@@ -78,8 +78,8 @@
 
 /**
  * @typedef {object} StoredMedia
- * @property {Reply<{texts?: MediaPoint[], images?: (MediaPoint & {sample: number})[]}>} points
- * @property {number} [first_file] The number of the element for the first of `images`.
+ * @property {Reply<Record<string, MediaPoint[]>>} points
+ * @property {number} [first_file] The number of the element for the first point that has a `url`.
  */
 
 /** @typedef {{points: Reply<LayoutSeries>}} StoredLayouts */

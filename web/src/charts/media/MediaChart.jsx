@@ -1,65 +1,43 @@
-// One run's texts or images of one tag, a step at a time. It follows the newest step until the
-// slider is moved off it.
+// One run's texts, images or audio of one tag, a step at a time.
 
 import { useState } from "preact/hooks";
-import { useQuery } from "../../hooks/query.js";
-import { useServices, useView } from "../../hooks/services.js";
-import { formatSteps } from "../../model/format.js";
-import { withEntry } from "../../model/lists.js";
-import { neighbourhood, toStops } from "../../model/media.js";
-import { nearest } from "../../model/numbers.js";
+import { useServices } from "../../hooks/services.js";
+import { formatInteger, formatSteps } from "../../model/format.js";
 import { Blank } from "../plot/Overlays.jsx";
+import { useStepped } from "./stepped.js";
+import { StepSlider } from "./StepSlider.jsx";
 
+/** @import { FunctionComponent } from "preact" */
 /** @import { MediaPoint } from "../../api/types.js" */
 /** @import { ChartProps } from "../types.js" */
 
-/** A longer series is thinned, and filled in around the chosen step. */
-const MAX_STOPS = 200;
+/**
+ * @typedef {object} ItemProps
+ * @property {MediaPoint} point
+ * @property {string} name For those who cannot see it.
+ * @property {() => void} hold Keeps a newer step from taking its place.
+ */
 
-/** @param {{point: MediaPoint, label: string}} props */
-function Item({ point: { url, text, error }, label }) {
-  const [broken, setBroken] = useState("");
+/** A writer that is given no step logs everything at step 0. More than this wait for a click. */
+const MAX_ITEMS = 500;
 
-  if (error !== undefined || url === broken) {
-    return <p class="plot-blank">{error ?? "The browser could not read this image."}</p>;
-  }
-  if (url === undefined) {
-    return <pre>{text}</pre>;
-  }
-  return <img src={url} alt={label} onError={() => setBroken(url)} />;
-}
-
-/** @param {ChartProps} props */
-export function MediaChart({ chart: { id, tag, kind, runs }, size }) {
+/** @param {ChartProps & {Item: FunctionComponent<ItemProps>}} props */
+export function MediaChart({ chart, size, Item }) {
   const { api } = useServices();
-  const [view, updateView] = useView();
-  const [{ folders, stamp }] = runs;
-  const chosen = view.step.get(id);
+  const [showsAll, setShowsAll] = useState(false);
+  const { tag, kind } = chart;
 
-  const question = { runs: folders, tag, kind, steps: MAX_STOPS };
-  const overview = useQuery((signal) => api.media(question, signal), question, stamp);
-
-  const coarse = toStops(overview.data ?? [], []);
-  const thinned = (overview.data?.length ?? 0) >= MAX_STOPS;
-  const range = thinned && neighbourhood(coarse, chosen ?? coarse[coarse.length - 1].x);
-  const detail = useQuery(
-    async (signal) => (range ? api.media({ ...question, range }, signal) : []),
-    [question, range],
-    stamp,
-  );
-
-  const stops = toStops(overview.data ?? [], detail.data ?? []);
-  if (stops.length === 0) {
-    return <Blank query={overview} zoomed={false} />;
+  const { slider, data, isLate, query } = useStepped(chart, async (step, series, signal) => ({
+    points: await api.media({ runs: series.map(({ run }) => run), tag, kind, step }, signal),
+    hasParts: series.length > 1,
+  }));
+  if (!slider) {
+    return <Blank query={query} zoomed={false} />;
   }
 
-  const last = stops.length - 1;
-  const stop = chosen === undefined ? stops[last] : nearest(stops, chosen);
-  const label = formatSteps(stop.x, stop.x);
-
-  /** @param {number} index */
-  const choose = (index) =>
-    updateView({ step: withEntry(view.step, id, index < last ? stops[index].x : undefined) });
+  const name = `${tag} at ${formatSteps(slider.step, slider.step)}`;
+  const { points = [], hasParts } = data ?? {};
+  const shown = showsAll ? points : points.slice(0, MAX_ITEMS);
 
   return (
     <div class="media" style={{ height: size.height }}>
@@ -67,25 +45,27 @@ export function MediaChart({ chart: { id, tag, kind, runs }, size }) {
         class={`media-items ${kind}`}
         tabIndex={0}
         role="group"
-        aria-label={`${tag} at ${label}`}
+        aria-label={name}
+        aria-busy={isLate && Boolean(data)}
       >
-        {stop.points.map((point, i) => (
-          <Item key={i} point={point} label={`${tag} at ${label}`} />
+        {points.length === 0 && <Blank query={{ ...query, data }} zoomed={false} />}
+        {shown.length < points.length && (
+          <button class="link" onClick={() => setShowsAll(true)}>
+            The first {MAX_ITEMS}. Show all {formatInteger(points.length)}
+          </button>
+        )}
+        {shown.map((point, i) => (
+          <div class="media-item" key={i}>
+            {hasParts && <p class="media-part muted clip">{point.run}</p>}
+            {point.error === undefined ? (
+              <Item point={point} name={name} hold={slider.hold} />
+            ) : (
+              <p class="media-error">Could not read this: {point.error}.</p>
+            )}
+          </div>
         ))}
       </div>
-      <div class="media-step">
-        <span>{label}</span>
-        {last > 0 && (
-          <input
-            type="range"
-            aria-label={`Step of ${tag}`}
-            aria-valuetext={label}
-            max={last}
-            value={stops.indexOf(stop)}
-            onInput={(event) => choose(event.currentTarget.valueAsNumber)}
-          />
-        )}
-      </div>
+      <StepSlider tag={tag} slider={slider} />
     </div>
   );
 }
