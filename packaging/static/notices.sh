@@ -21,8 +21,8 @@ library() {
 cat <<TEXT
 This build of tailboard is linked statically with musl, cJSON, libyaml,
 protobuf-c, zlib and libmicrohttpd, and with GCC's runtime under the GCC Runtime
-Library Exception. Its page holds Preact, uPlot, and markdown-it with the
-packages that it needs.
+Library Exception. Its page holds Preact, and markdown-it with the packages that
+it needs.
 
 libmicrohttpd is used under the GNU Lesser General Public License, version 2.1
 or later, so you may change it and link tailboard with your version. Two files

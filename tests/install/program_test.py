@@ -43,7 +43,7 @@ def assert_works(prefix, folder):
         finally:
             server.terminate()
 
-    assert b"app.js" in page and b"uplot" in script
+    assert b"app.js" in page and b"preact" in script
     assert json.loads(scalars)["series"][0]["points"]["value"] == [0.5, 0.25, "NaN"]
 
 
@@ -115,7 +115,7 @@ def test_the_static_archive_works_and_carries_every_licence(must, release, tmp_p
     notices = (prefix / "share/doc/tailboard/NOTICES").read_text().split("\n==== ")[1:]
     licensed = {each.split()[0] for each in notices if "Copyright" in each}
     libraries = {"musl", "cjson", "libyaml", "protobuf-c", "zlib", "libmicrohttpd"}
-    libraries |= {"preact", "uplot", "markdown-it", "entities"}
+    libraries |= {"preact", "markdown-it", "entities"}
     assert licensed >= {"tailboard", *libraries}
 
 
