@@ -72,6 +72,7 @@ const ROUTES = [
   ...POINT_ROUTES.flatMap((route) => [`${route}?last=9`, `${route}?split=true&superseded=true`]),
   ...["series", "series?last=0", "histograms?bins=3&steps=3", "scalars?smooth=0.5&last=20"],
   ...["scalars?buckets=9&smooth=0.5", "scalars?buckets=3&x=time", "scalars?buckets=1&limit=0"],
+  ...["", "&buckets=2"].map((more) => `scalars?from=3&to=5&neighbours=true&smooth=0.5${more}`),
   ...["scalars?format=csv&last=1", "scalars?format=csv&smooth=0.5&last=1"],
   ...["tags?top=1", "runs?run=nobody", "series?limit=x", "image", "clip", "events?x=1"],
 ];
