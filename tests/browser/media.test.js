@@ -4,8 +4,25 @@ import assert from "node:assert/strict";
 import { range } from "../support/checks.js";
 import { writeLogs } from "../support/logs.js";
 import { fixture, tempFolder } from "../support/server.js";
-import { atStep, audio, clips, curve, image, strings, text, wav } from "../support/values.js";
-import { assertAccessible, pageTest, reloadAt, settlesTo, showsText } from "./harness.js";
+import {
+  atStep,
+  audio,
+  clips,
+  curve,
+  image,
+  prCurve,
+  strings,
+  text,
+  wav,
+} from "../support/values.js";
+import {
+  assertAccessible,
+  findChart,
+  pageTest,
+  reloadAt,
+  settlesTo,
+  showsText,
+} from "./harness.js";
 
 /** A black BMP, one pixel high. */
 function bitmap(width) {
@@ -106,6 +123,41 @@ for (const exported of [false, true]) {
     await settlesTo(() => report.locator("pre").allTextContents(), [REPORT]);
   });
 }
+
+pageTest("runs' precision-recall curves are overlaid as they stood at a step", async (t, open) => {
+  const at = (step, falsePositives) =>
+    atStep(
+      step,
+      prCurve("pr", [
+        [10, 6, 0],
+        [10, falsePositives, 0],
+      ]),
+    );
+  const logs = writeLogs(tempFolder(t), {
+    a: [at(500, 6), at(1500, 0)],
+    b: [atStep(0, strings("pr", ["no curve"], { plugin: "pr_curves" })), at(1000, 2)],
+  });
+  const { page } = await open(logs, { fragment: "#run=a&run=b" });
+  const chart = await findChart(page, "pr");
+  const slider = chart.card.getByRole("slider");
+
+  await showsText(chart.card, /1 curve from an earlier step step 1,500$/);
+  assert.ok((await chart.drawnAt(0.6, 1, 0)) && (await chart.drawnAt(0.6, 0.75, 1)));
+  assert.ok(!(await chart.drawnAt(0, 0, 0)), "nothing passes the last threshold");
+
+  await chart.card.getByRole("application").press("Home");
+  await showsText(
+    chart.tooltip,
+    / a 0.5 1 0.6 TP 6 · FP 0 · TN 10 · FN 4 b 0.5 0.75 .* step 1,000$/,
+  );
+
+  await slider.press("Home");
+  await showsText(chart.card, /b: .* 6 rows of numbers 1 run with no curve yet step 0$/);
+  await slider.press("ArrowRight");
+  await page.waitForURL(/step=500:pr_curve:pr/);
+  await settlesTo(() => chart.drawnAt(0.6, 0.5, 0), true);
+  await assertAccessible(page);
+});
 
 pageTest("images follow the newest step until the slider leaves it", async (t, open) => {
   const logs = tempFolder(t);

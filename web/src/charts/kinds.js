@@ -6,6 +6,8 @@ import { saveHistograms } from "./histogram/save.js";
 import { AudioChart } from "./media/AudioChart.jsx";
 import { ImageChart } from "./media/ImageChart.jsx";
 import { TextChart, TextControls } from "./media/TextChart.jsx";
+import { saveCurves } from "./precision/load.js";
+import { PrecisionChart } from "./precision/PrecisionChart.jsx";
 import { saveScalars } from "./scalar/save.js";
 import { ScalarChart } from "./scalar/ScalarChart.jsx";
 import { ScalarControls, scalarHint } from "./scalar/ScalarControls.jsx";
@@ -53,6 +55,12 @@ export const KINDS = {
   },
   histogram: HISTOGRAM,
   tensor: { ...HISTOGRAM, badge: "tensor" },
+  pr_curve: {
+    section: "Precision and recall",
+    overlaid: true,
+    Body: PrecisionChart,
+    csv: saveCurves,
+  },
   image: { section: "Images", Body: ImageChart },
   audio: { section: "Audio", Body: AudioChart },
   text: { section: "Text", Body: TextChart, Controls: TextControls, SectionControls: TextControls },
