@@ -1,119 +1,82 @@
-// The axes of scalar charts: a tag as x, a log x, and one chart's own scale and range.
+// Zooming, choosing a y range and the log x axis, on a million steps with a point every 500.
 
 import assert from "node:assert/strict";
-import { range } from "../support/checks.js";
 import { scalar } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
-import { atStep, curve, double, T0 } from "../support/values.js";
-import { assertAccessible, findChart, pageTest, PHONE, saved } from "./harness.js";
-import { settlesTo, showsText } from "./harness.js";
-import { reads } from "./reading.js";
+import { atStep } from "../support/values.js";
+import { findChart, pageTest, settlesTo, showsText } from "./harness.js";
 
-/** A million steps, with a point at every 500th. Its `x` is its tokens in millions. */
-function training(tokensPerStep) {
-  return range(2001).map((i) => {
-    const [step, tokens] = [i * 500, i * 500 * tokensPerStep];
-    const counters = [double("tokens", tokens), scalar("epoch", Math.floor(step / 250_000))];
-    return atStep(step, scalar("x", tokens / 1e6), scalar("noise", i % 7), ...counters);
+const falling = (step) => 0.5 + 2.5 * Math.exp(-step / 2e5);
+
+/** A run for each function, which gives the value of `tag` at a step. */
+function longRuns(t, tag, runs) {
+  const log = (valueAt) =>
+    Array.from({ length: 2001 }, (_, i) => atStep(i * 500, scalar(tag, valueAt(i * 500))));
+  const entries = Object.entries(runs).map(([name, valueAt]) => [name, log(valueAt)]);
+  return writeLogs(tempFolder(t), Object.fromEntries(entries));
+}
+
+/** The range that the URL gives for a parameter, or undefined. */
+function rangeIn(page, name) {
+  const written = new URLSearchParams(new URL(page.url()).hash.slice(1)).get(name);
+  return written?.split(":")[0].split("..").map(Number);
+}
+
+pageTest("keys work between two points, stay on the cursor, and end a zoom", async (t, open) => {
+  const logs = longRuns(t, "x", { run: falling });
+  const { page } = await open(logs, { fragment: "#zoom=637410..637420:scalar:x" });
+  const chart = await findChart(page, "x");
+  const plot = chart.card.getByRole("application");
+
+  assert.ok((await chart.labels("x")).every((label) => /^637,4\d\d$/.test(label)));
+  await until(async () => {
+    await plot.press("-");
+    await plot.press("-");
+    return rangeIn(page, "zoom") === undefined;
   });
-}
 
-for (const exported of [false, true]) {
-  pageTest(
-    `a rising tag is the x axis ${exported ? "in an export" : "when served"}`,
-    async (t, open) => {
-      const logs = writeLogs(tempFolder(t), {
-        "big/train": training(4000),
-        "big/validation": range(4).map((i) => atStep(249_750 + i * 250_000, scalar("held", i))),
-        small: [...training(1000), curve("by_epoch", [1, 2, 3], { time: T0 + 999_000 })],
-        without: curve("x", [1, 2]),
-        reset: [curve("x", [1, 2, 3]), curve("tokens", [5, 9, 2])],
-      });
-      const { page, url } = await open(logs, { exported });
-      const select = page.getByLabel("X axis");
-      const chart = await findChart(page, "x");
+  await page.goto(`${page.url().split("#")[0]}#zoom=600000..604000:scalar:x`);
+  await until(async () => (await chart.labels("x")).includes("602k"));
+  await chart.hover(601_200);
+  await showsText(chart.tooltip, /^step 601,000 /);
+  for (let i = 0; i < 8; i++) {
+    await plot.press("+");
+  }
+  await until(() => rangeIn(page, "zoom")[1] - rangeIn(page, "zoom")[0] < 50);
+  await showsText(chart.tooltip, /^step 601,000 /);
+  assert.ok(rangeIn(page, "zoom")[0] < 601_000 && rangeIn(page, "zoom")[1] > 601_000);
 
-      await select.focus();
-      await until(async () => (await select.locator("option").allInnerTexts()).includes("x"));
-      assert.deepEqual((await select.locator("option").allInnerTexts()).slice(3), [
-        "epoch",
-        "tokens",
-        "x",
-      ]);
+  await chart.drag(601_004, 601_010);
+  await until(() => rangeIn(page, "zoom")[0] > 601_000);
+  await plot.dblclick();
+  await settlesTo(() => rangeIn(page, "zoom"), undefined);
+});
 
-      await select.selectOption("tokens");
-      await showsText(
-        chart.card,
-        /Leaves out 1 run with no tokens, 1 run whose tokens does not rise/,
-      );
-      await reads(chart, "End", /^tokens [\d,]+ to 4,000,000,000 .* to 1,000,000$/);
-      await reads(
-        await findChart(page, "held"),
-        "Home",
-        /^tokens ≈ 999,000,000 big .*0 step 249,750$/,
-      );
+pageTest("a blow-up flattens no other run, and a y range can be chosen", async (t, open) => {
+  const blown = (step) => (step < 3e5 ? falling(step) : Math.min(1 + (step - 3e5) / 1e3, 55));
+  const { page } = await open(longRuns(t, "loss", { calm: falling, wild: blown }));
+  const chart = await findChart(page, "loss");
+  const plot = chart.card.getByRole("application");
 
-      await showsText(
-        (await findChart(page, "by_epoch")).card,
-        /tokens counts its steps differently/,
-      );
+  await showsText(chart.card, /Clipped: values reach 55 /);
+  assert.ok(Number((await chart.labels("y")).findLast(Number)) < 4);
+  assert.ok(await chart.drawnAt(8e5, "above", 1));
 
-      await page.goto(`${url}#xtag=tokens&zoom=799900000..800100000:scalar:x`);
-      await chart.card.scrollIntoViewIfNeeded();
-      await reads(
-        chart,
-        "End",
-        /^tokens 800,000,000 big .*800 step 200,000 small 800 step 800,000$/,
-      );
-      const { bytes } = await saved(page, await chart.button("Save as CSV"));
-      assert.match(
-        String(bytes),
-        /^small,x,800000,\d+,800$[^]*^small,tokens,800000,\d+,800000000$/m,
-      );
-      assert.ok(String(bytes).split("\n").length < 30);
+  await chart.dragValues(2, 1);
+  await until(() => rangeIn(page, "range"));
+  const [low, high] = rangeIn(page, "range");
+  assert.ok(Math.abs(low - 1) < 0.05 && Math.abs(high - 2) < 0.05 && !rangeIn(page, "zoom"));
+  await showsText(chart.card, /Clipped: values reach 0\.5\d* and 55 /);
 
-      await select.selectOption("epoch");
-      await reads(await findChart(page, "held"), "End", /^epoch 3 big .*3 step 999,750$/);
+  await plot.press("Shift+ArrowUp");
+  await until(() => rangeIn(page, "range")[0] > 1.2);
+  await plot.press("ArrowDown");
+  await until(() => rangeIn(page, "range")[1] < 1.7);
+  await plot.dblclick();
+  await settlesTo(() => rangeIn(page, "range"), undefined);
 
-      await page.goto(`${url}#xtag=noise`);
-      await chart.card.scrollIntoViewIfNeeded();
-      await showsText(chart.card, /Over steps, as noise does not rise/);
-    },
-  );
-}
-
-pageTest(
-  "a log x axis has single points at its left, and a chart has a y axis of its own",
-  async (t, open) => {
-    const steps = [...range(1000), ...range(999).map((i) => (i + 2) * 1000)];
-    const logs = writeLogs(tempFolder(t), {
-      run: steps.map((step) => atStep(step, scalar("x", step + 1), scalar("y", step + 1))),
-    });
-    const { page } = await open(logs, PHONE);
-
-    await page.getByRole("button", { name: "More settings" }).click();
-    await page.getByLabel("X scale").selectOption("Logarithmic");
-    await assertAccessible(page);
-    await page.keyboard.press("Escape");
-    const small = await findChart(page, "x");
-    await reads(small, "Home", /^step 1 run 2$/);
-    await reads(small, "ArrowRight", /^step 2 run 3$/);
-    await page.keyboard.press("Escape");
-
-    await (await small.button("Enlarge")).click();
-    const dialog = page.getByRole("dialog");
-    const large = await findChart(page, "x, enlarged");
-    await dialog.getByRole("button", { name: "Log", exact: true }).click();
-    await dialog.getByLabel("Y from").fill("100");
-    await dialog.getByLabel("Y to").fill("10");
-    await page.keyboard.press("Enter");
-    assert.equal(await dialog.getByLabel("Y to").getAttribute("aria-invalid"), "true");
-
-    await dialog.getByLabel("Y to").fill("1e4");
-    await page.keyboard.press("Enter");
-    await page.waitForURL(/xscale=log&scale=log:scalar:x&range=100\.\.10000:scalar:x/);
-    await large.card.getByRole("button", { name: "show all" }).click();
-    await settlesTo(() => dialog.getByLabel("Y to").inputValue(), "");
-  },
-);
+  await page.goto(`${page.url().split("#")[0]}#xscale=log`);
+  await until(async () => /1k .*10k .*100k .*1M$/.test((await chart.labels("x")).join(" ")));
+  await showsText(chart.card, /step 0/i);
+});

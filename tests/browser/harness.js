@@ -237,5 +237,12 @@ export async function findChart(page, name) {
       await hover(to);
       await page.mouse.up();
     },
+    async dragValues(from, to) {
+      const box = await canvas.boundingBox();
+      await page.mouse.move(box.x + box.width / 2, box.y + (await position("y", from)));
+      await page.mouse.down();
+      await page.mouse.move(box.x + box.width / 2, box.y + (await position("y", to)));
+      await page.mouse.up();
+    },
   };
 }

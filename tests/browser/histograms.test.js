@@ -16,7 +16,7 @@ function climbingTensor(t, ...last) {
   return logs;
 }
 
-pageTest("a heat map follows the values, on the scale of its finite steps", async (t, open) => {
+pageTest("a heat map follows the values, and no bad step sets its scale", async (t, open) => {
   const { page } = await open(climbingTensor(t, [1e30, NaN, NaN, Infinity]));
   const chart = await findChart(page, "w in .");
 
@@ -26,11 +26,34 @@ pageTest("a heat map follows the values, on the scale of its finite steps", asyn
   assert.ok((await chart.labels("y")).includes("bad"));
 
   await chart.hover(10);
-  await showsText(chart.tooltip, /^step 10 2 NaN, 1 \+Inf of 4 values$/);
+  await showsText(chart.tooltip, /^step 10 2 NaN, 1 \+Inf of 4 values 1e30 1e30$/);
   await chart.hover(3);
   await showsText(chart.tooltip, /^step 3 200 values 3 3\.995$/);
   assert.equal((await chart.tooltip.locator("path").getAttribute("d")).split("M").length - 1, 36);
   await showsText(chart.card, /^w tensor /);
+});
+
+pageTest("one NaN hides no other value, and a failed request shows no old one", async (t, open) => {
+  const spoilt = (step) => [NaN, ...Array.from({ length: 199 }, (_, i) => step + i / 200)];
+  const { page } = await open(climbingTensor(t, ...[10, 11, 12, 13, 14].map(spoilt)), {
+    fragment: "#zoom=12..14:tensor:w",
+    expectedErrors: /500/,
+  });
+  const chart = await findChart(page, "w in .");
+  const plot = chart.card.getByRole("application");
+
+  await showsText(chart.card, /First at step 10: 1 NaN of 200 values \(\+4 steps\)/);
+  assert.ok(await chart.drawnAt(13, 13.5));
+  await plot.press("Home");
+  await showsText(chart.tooltip, /^step 12 1 NaN of 200 values 12 12\.99$/);
+
+  const fail = (route) => route.fulfill({ status: 500, json: { error: "broken" } });
+  await page.route(/api\/histograms/, fail);
+  await plot.press("ArrowRight");
+  await showsText(chart.tooltip, /^step 13 1 NaN of 200 values Could not load this step\./);
+  await plot.press("0");
+  await showsText(chart.card, /Could not load this chart/);
+  assert.equal(await plot.count(), 0);
 });
 
 pageTest("bad steps have a count only if their writer left one", async (t, open) => {

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { logAxis, valueAxis, xAxis } from "../../web/src/model/axis.js";
-import { layOut } from "../../web/src/model/frame.js";
+import { logAxis, logXAxis, valueAxis, xAxis } from "../../web/src/model/axis.js";
+import { layOut, withinReach } from "../../web/src/model/frame.js";
 
 const labels = (axis) => axis.ticks.map((tick) => tick.label);
 
@@ -48,11 +48,15 @@ test("a constant sits in the middle, labelled with its value", () => {
   }
 });
 
-test("step ticks are whole numbers in their shortest exact form", () => {
+test("step ticks are whole numbers in one style, the shortest that is exact", () => {
   assert.deepEqual(labels(xAxis([0, 2], [0, 400])), ["0", "1", "2"]);
   assert.deepEqual(labels(xAxis([7, 7], [0, 400])), ["6", "7", "8"]);
   assert.deepEqual(labels(xAxis([0, 5e6], [0, 300])), ["0", "1M", "2M", "3M", "4M", "5M"]);
-  assert.deepEqual(labels(xAxis([2499999, 2500004], [0, 300])), ["2.5M", "2,500,002", "2,500,004"]);
+  assert.deepEqual(labels(xAxis([2499999, 2500004], [0, 300])), [
+    "2,500,000",
+    "2,500,002",
+    "2,500,004",
+  ]);
 });
 
 test("lanes lie outside the range of the values", () => {
@@ -107,4 +111,32 @@ test("time ticks are round on a clock", () => {
   const evening = new Date(2024, 2, 1, 21, 30).getTime() / 1000;
   const night = xAxis([evening, evening + 4 * 3600], [0, 300], "time");
   assert.deepEqual(labels(night), ["22:00", "23:00", "Mar 2", "01:00"]);
+});
+
+test("a tag's axis has plain numbers, whole or not", () => {
+  const ticks = (extent) => labels(xAxis(extent, [0, 300], "tag"));
+
+  assert.deepEqual(ticks([0, 2.1e9]), ["0", "500M", "1B", "1.5B", "2B"]);
+  assert.deepEqual(ticks([0.2, 0.61]), ["0.2", "0.3", "0.4", "0.5", "0.6"]);
+  assert.deepEqual(ticks([0, 3e-7]), ["0", "1e-7", "2e-7", "3e-7"]);
+  assert.deepEqual(ticks([0, 3e21]), ["0", "1e21", "2e21", "3e21"]);
+});
+
+test("a log x axis has as many round ticks as have room", () => {
+  const ticks = (extent, xMode = "step") => labels(logXAxis(extent, [0, 300], xMode));
+
+  assert.deepEqual(ticks([1, 1e6]), ["1", "10", "100", "1k", "10k", "100k", "1M"]);
+  assert.deepEqual(ticks([1, 60]), ["1", "2", "5", "10", "20", "50"]);
+  assert.deepEqual(ticks([1000, 1400]), ["1k", "1.1k", "1.2k", "1.3k", "1.4k"]);
+  assert.deepEqual(ticks([0.1, 1000], "relative"), ["0.1s", "1s", "10s", "100s", "1000s"]);
+  assert.deepEqual(ticks([5, 5]), ["4", "5", "6"]);
+  assert.ok(ticks([1e-300, 1e300], "tag").length > 2);
+});
+
+test("a line to a far point keeps its slope", () => {
+  const line = withinReach([
+    [-1e6, 0],
+    [1e6, 100],
+  ]);
+  assert.deepEqual(line.slice(1, 3).flat(), [-20_000, 49, 20_000, 51]);
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { describeClip, fitValues } from "../../web/src/model/clip.js";
+import { describeClip, fitValues, withRange } from "../../web/src/model/clip.js";
 
 const course = (path, troubled = false) => ({ path, reach: path, troubled });
 const series = (length, valueAt) => Array.from({ length }, (_, i) => valueAt(i));
@@ -50,4 +50,58 @@ test("a log axis keeps the extremes, and owns up to zero and less", () => {
     below: -2,
   });
   assert.deepEqual(fitValues([course([0])], "off", true), { values: null, above: null, below: 0 });
+});
+
+const ofTag = (path, troubled) => ({ ...course(path, troubled), tag: "x" });
+const healthy = ofTag(series(100, (i) => 0.5 + 2.5 * 0.9 ** i));
+
+/** Falls from 3, rises to `peak` over ten points from `onset`, and stays there. */
+function blowUp(peak, onset) {
+  const rise = (i) => Math.min(Math.max(i - onset, 0) / 10, 1);
+  return series(100, (i) => (3 * 0.95 ** Math.min(i, onset)) ** (1 - rise(i)) * peak ** rise(i));
+}
+
+test("a run that blows up and stays finite leaves the others most of the axis", () => {
+  for (const peak of [55, 1e4, 1e30]) {
+    for (const onset of [0, 10, 50, 85]) {
+      for (const mode of ["extremes", "outliers"]) {
+        const { values, above } = fitValues([healthy, ofTag(blowUp(peak, onset), true)], mode);
+        assert.ok(values[1] < 4 && values[0] <= 0.51, `${peak} from ${onset}: ${values}`);
+        assert.equal(above, peak);
+      }
+    }
+  }
+});
+
+test("so does a vast one that no rule reported, and one on a log axis", () => {
+  assert.ok(fitValues([healthy, ofTag(blowUp(1e4, 10))], "extremes").values[1] < 4);
+  assert.ok(fitValues([healthy, ofTag(blowUp(1e30, 10), true)], "extremes", true).values[1] < 10);
+  assert.equal(fitValues([healthy, ofTag(blowUp(55, 10), true)], "extremes", true).above, null);
+});
+
+test("a lone blow-up, a higher setting, a longer run and the best reward are not clipped", () => {
+  const warmUp = (rate) => series(100, (i) => (rate * Math.min(i + 1, 10)) / 10);
+  const charts = [
+    [ofTag(blowUp(55, 50), true)],
+    [ofTag(warmUp(1e-4)), ofTag(warmUp(1), true)],
+    [
+      ofTag([1e-9]),
+      ofTag(
+        series(100, (i) => 1e-9 + i / 1e5),
+        true,
+      ),
+    ],
+    [ofTag(series(100, () => 1e-4)), ofTag(series(100, (i) => 1e-4 + i))],
+    [ofTag(series(100, (i) => 20 - i / 10)), ofTag(series(100, (i) => 20 + 5 * i))],
+  ];
+  for (const courses of charts) {
+    assert.equal(describeClip(fitValues(courses, "extremes")), "");
+  }
+});
+
+test("a chosen range owns up to what lies outside it", () => {
+  const fit = { values: [1, 5], above: 100, below: null };
+
+  assert.deepEqual(withRange(fit, [2, 200]), { values: [2, 200], above: null, below: 1 });
+  assert.deepEqual(withRange(fit, [-1, 3], true), { values: [1, 3], above: 100, below: null });
 });

@@ -2,7 +2,12 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formatCount, formatDuration, formatValue } from "../../web/src/model/format.js";
+import {
+  formatCount,
+  formatDuration,
+  formatExact,
+  formatValue,
+} from "../../web/src/model/format.js";
 
 test("values keep five digits, with an exponent only at the extremes", () => {
   const values = [0, 0.1, 1 / 3, 6360.422, 123456, 1e6, -1.5e-7, 1e-40, 3.4028235e38];
@@ -25,4 +30,10 @@ test("a duration is rounded down in its largest unit, and is never negative", ()
 test("counts agree with their nouns", () => {
   assert.equal(formatCount(1, "run"), "1 run");
   assert.equal(formatCount(5000, "run"), "5,000 runs");
+});
+
+test("an exact value has the digits that were logged, and no more", () => {
+  const values = [Math.fround(12345.68), Math.fround(0.01), 1234567, 1234568, 0.1 + 0.2, 1e9, NaN];
+  const texts = ["12345.68", "0.01", "1234567", "1234568", "0.3", "1e9", "NaN"];
+  assert.deepEqual(values.map(formatExact), texts);
 });

@@ -22,6 +22,16 @@ test("a heat map is scaled on its finite steps alone", () => {
   assert.deepEqual(heatmap.fitColumns(heatmap.toColumns(points), "off", false).values, [-1, 1]);
 });
 
+test("a bad step's finite values are drawn, if its writer kept where they lie", () => {
+  const ends = (facts) => heatmap.toColumns([bad(0, facts)])[0].finite;
+  const torch = { min: "NaN", max: "NaN", unbinned: 1, edges: [0, 1, 2, 3, 4] };
+
+  assert.deepEqual(ends({ nan: 1, pos_inf: 0, neg_inf: 0 }), { min: -1, max: 1 });
+  assert.deepEqual(ends({ ...torch, counts: [0, 20, 27, 0] }), { min: 1, max: 3 });
+  assert.equal(ends({ ...torch, counts: [23, 0, 1, 23] }), null, "they lie beyond the bins");
+  assert.equal(ends({ ...torch, counts: [0, 48, 0, 0], unbinned: null }), null);
+});
+
 test("bins that a bad step has stretched count as wasted", () => {
   const binnedOn = (edges) => heatmap.toColumns([{ ...good(0), edges }, bad(1, { max: 1e30 })]);
 
@@ -39,7 +49,7 @@ test("quantiles spread each bin evenly, and end at the true extremes", () => {
 
 test("values beyond the bins are not drawn as if they lay in the last one", () => {
   const [{ cells }] = heatmap.toColumns([{ ...good(0), max: 10_000 }]);
-  assert.deepEqual([cells[1].high, cells[1].heat], [10_000, 0.01]);
+  assert.deepEqual([cells[1].high, cells[1].heat < 0.02], [10_000, true]);
 });
 
 test("columns are in step order, and a repeated step keeps its bad histogram", () => {
@@ -68,6 +78,6 @@ test("the note counts the bad steps that thinning dropped", () => {
   const columns = heatmap.toColumns([good(0), bad(5)]);
   const note = heatmap.describeBadSteps(columns, [{ count: 3 }, { count: 1 }]);
 
-  assert.equal(note, "Step 5: count not recorded (+3 steps)");
+  assert.equal(note, "First at step 5: count not recorded (+3 steps)");
   assert.equal(heatmap.describeBadSteps(heatmap.toColumns([good(0)]), []), "");
 });

@@ -255,9 +255,10 @@ export function logXAxis([first, last], pixels, xMode) {
     }
 
     const shown = values.filter((v) => v >= first && v <= last && (xMode !== "step" || v >= 1));
-    const labels = shown.every(Number.isSafeInteger)
-      ? formatRounds(shown)
-      : shown.map((v) => formatValue(v));
+    const labels =
+      xMode !== "relative" && shown.every(Number.isSafeInteger)
+        ? formatRounds(shown)
+        : shown.map((v) => formatValue(v));
     const unit = xMode === "relative" ? "s" : "";
     return shown.map((value, i) => ({ at: place(value), label: labels[i] + unit }));
   };

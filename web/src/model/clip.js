@@ -1,6 +1,7 @@
 // Chooses the range of a value axis, so that one explosion does not flatten everything else.
 
 import { formatValue } from "./format.js";
+import { groupBy } from "./lists.js";
 import { extentOf, quantiles } from "./numbers.js";
 
 /** @import { Range } from "../api/types.js" */
@@ -11,8 +12,9 @@ import { extentOf, quantiles } from "./numbers.js";
 /**
  * @typedef {object} Course One run's values.
  * @property {number[]} path In order along the x axis.
- * @property {number[]} reach Every value that is drawn.
+ * @property {number[]} reach Every value that is drawn, in that order too.
  * @property {boolean} troubled Whether the run diverged or is exploding.
+ * @property {string} [tag] Runs with the same one are held against each other.
  */
 
 /**
@@ -28,6 +30,19 @@ const KEPT = 2;
 
 /** A troubled run whose values grow to this many times their early size has exploded. */
 const EXPLODED = 1000;
+
+/** A run may have blown up if it grew this many times more than another did. */
+const OUTGROWN = { troubled: 2, other: 1000 };
+
+/** A run that ends below this share of its start has fallen, as a healthy loss does. */
+const FALLEN = 0.8;
+
+/** In lengths of the other runs' range: how far out that run must go, and how much of it is kept. */
+const BLOWN = { troubled: 2, other: 1000 };
+const BLOWN_KEPT = 0.25;
+
+/** On a log axis, the others' range counts as two decades at least. */
+const MIN_LOG_LENGTH = 100;
 
 const CENTRAL = [0.05, 0.95];
 const CENTRAL_MARGIN = 0.2;
@@ -73,7 +88,115 @@ function fence(courses, mode, [lowest, highest]) {
 }
 
 /**
- * A log axis has room for the extremes, but none for zero or less.
+ * How many times its first size a course reaches. Zero cannot be multiplied, and gives infinity.
+ *
+ * @param {Course} course
+ */
+function growthOf({ path, reach }) {
+  const peak = reach.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  return peak / Math.min(Math.abs(path[0]), Math.abs(reach[0])) || 1;
+}
+
+/**
+ * The courses that grew far more than another of their tag. A learning rate that is only set higher
+ * than the others is not among them. To rise is no fault in itself, so the other must have fallen,
+ * or have run about as long as a troubled one.
+ *
+ * @param {Course[]} courses
+ */
+function outgrowers(courses) {
+  const tagged = courses.filter(({ tag }) => tag !== undefined);
+
+  return [...groupBy(tagged, ({ tag }) => tag).values()].flatMap((peers) => {
+    const growths = peers.map(growthOf);
+    return peers.filter(({ path: { length }, troubled }, own) =>
+      peers.some(({ path }, other) => {
+        const fell = path[path.length - 1] < FALLEN * path[0] && path[0] > 0;
+        const factor = troubled ? OUTGROWN.troubled : OUTGROWN.other;
+        const fair = fell || (troubled && path.length >= length / 2);
+        return fair && growths[own] > factor * growths[other];
+      }),
+    );
+  });
+}
+
+/**
+ * Values beyond this are clipped, going by each run's own usual values.
+ *
+ * @param {Course[]} courses
+ * @param {ClipMode} mode
+ * @param {boolean} log
+ * @param {Range} whole
+ * @returns {Range}
+ */
+function plainFence(courses, mode, log, whole) {
+  const unclipped = mode === "off" || (log && mode === "extremes") || courses.length === 0;
+  return unclipped ? whole : fence(courses, mode, whole);
+}
+
+/**
+ * The values that the axis would cover if only the starts of some runs counted.
+ *
+ * @param {Course[]} courses
+ * @param {Course[]} blown Not all of them.
+ * @param {ClipMode} mode
+ * @param {boolean} log
+ * @returns {(lengths: number) => Range} That range, widened by some of its lengths as it is drawn.
+ */
+function rangeWithout(courses, blown, mode, log) {
+  const others = courses.filter((course) => !blown.includes(course));
+  const all = others.flatMap((course) => course.reach);
+  const [least, most] = plainFence(others, mode, log, extentOf(all) ?? [0, 0]);
+  const kept = all.filter((value) => value >= least && value <= most);
+  const starts = blown.map(({ reach }) => reach[0]);
+  const [low, high] = extentOf([...kept, ...starts].filter((v) => v > 0 || !log)) ?? [0, Infinity];
+
+  return (lengths) => {
+    if (log) {
+      const factor = Math.max(high / low, MIN_LOG_LENGTH) ** lengths;
+      return [low / factor, high * factor];
+    }
+    const margin = (high - low || Math.abs(high) || Infinity) * lengths;
+    return [low - margin, high + margin];
+  };
+}
+
+/**
+ * A run that blew up may have stayed up for most of its life, so its own values cannot tell what is
+ * usual. Those of the other runs do.
+ *
+ * @param {Course[]} courses
+ * @param {ClipMode} mode
+ * @param {boolean} log
+ * @returns {Range | null} Null if no run blew up beside one that did not.
+ */
+function fenceBlowUps(courses, mode, log) {
+  const suspects = mode === "off" ? [] : outgrowers(courses);
+  if (suspects.length === 0) {
+    return null;
+  }
+
+  const calm = rangeWithout(courses, suspects, mode, log);
+  const blown = suspects.filter(({ reach, troubled }) => {
+    const [low, high] = calm(troubled || log ? BLOWN.troubled : BLOWN.other);
+    return reach.some((value) => value > high || (value < low && !log));
+  });
+  if (blown.length === 0) {
+    return null;
+  }
+
+  // Only the side that they left by is fenced in closely: before that, one may have been the best.
+  const widened = rangeWithout(courses, blown, mode, log);
+  const [near, far] = [widened(BLOWN_KEPT), calm(BLOWN.troubled)];
+  const reach = extentOf(blown.flatMap((course) => course.reach)) ?? near;
+  return [
+    log ? -Infinity : reach[0] < far[0] ? near[0] : Math.min(near[0], reach[0]),
+    reach[1] > far[1] ? near[1] : Math.max(near[1], reach[1]),
+  ];
+}
+
+/**
+ * A log axis has room for a run's own extremes, but none for zero or less.
  *
  * @param {Course[]} courses
  * @param {ClipMode} mode
@@ -88,8 +211,7 @@ export function fitValues(courses, mode, log = false) {
   }
 
   const drawn = courses.filter(({ path }) => path.length > 0);
-  const unclipped = mode === "off" || (log && mode === "extremes") || drawn.length === 0;
-  const [low, high] = unclipped ? whole : fence(drawn, mode, whole);
+  const [low, high] = fenceBlowUps(drawn, mode, log) ?? plainFence(drawn, mode, log, whole);
   const kept = extentOf(all.filter((v) => v >= low && v <= high && (v > 0 || !log)));
 
   // An axis of one value would put whatever is clipped on the same line.

@@ -15,7 +15,7 @@ import { NONFINITE_LANES } from "./traces.js";
  * @property {number} x Its step.
  * @property {Range} reach The steps that it covers: halfway to each neighbour.
  * @property {Histogram} histogram
- * @property {Cell[]} cells The bins that hold anything; none at a bad step.
+ * @property {Cell[]} cells The bins that hold anything.
  * @property {{min: number, max: number} | null} finite Null where there are no cells.
  */
 
@@ -23,6 +23,9 @@ import { NONFINITE_LANES } from "./traces.js";
 export const QUANTILES = [0, 0.025, 0.16, 0.5, 0.84, 0.975, 1];
 
 const MIN_BINS_USED = 0.8;
+
+/** With less of a bad step between its end bins, its values are taken to lie outside the bins. */
+const MIN_INNER_SHARE = 0.25;
 
 /**
  * `heat` is relative to the column's fullest bin, through a square root so that tails show. The
@@ -32,21 +35,48 @@ const MIN_BINS_USED = 0.8;
  * @returns {Cell[]}
  */
 function toCells({ edges, counts, min, max }) {
-  const peak = Math.max(...counts.map(Number));
-
-  return counts
+  const bins = counts
     .map((wire, i) => {
-      const from = Number(edges[i]);
-      const to = Number(edges[i + 1]);
-      const count = Number(wire);
-      const low = i === 0 ? Math.min(from, Number(min)) : from;
-      const high = i === counts.length - 1 ? Math.max(to, Number(max)) : to;
-      const thinning = high > low ? (to - from) / (high - low) : 1;
-      return { low, high, count, heat: Math.sqrt((count / peak) * thinning) };
+      const [from, to, count] = [edges[i], edges[i + 1], wire].map(Number);
+      const low = i === 0 && typeof min === "number" ? Math.min(from, min) : from;
+      const high = i === counts.length - 1 && typeof max === "number" ? Math.max(to, max) : to;
+      return {
+        low,
+        high,
+        count,
+        density: high > low ? count * ((to - from) / (high - low)) : count,
+      };
     })
-    .filter(
-      (cell) => cell.count > 0 && isFinite(cell.low) && isFinite(cell.high) && isFinite(cell.heat),
-    );
+    .filter(({ low, high, count, density }) => count > 0 && [low, high, density].every(isFinite));
+
+  const peak = Math.max(...bins.map(({ density }) => density));
+  return bins.map(({ density, ...bin }) => ({ ...bin, heat: Math.sqrt(density / peak) || 0 }));
+}
+
+/**
+ * Whether the bins show where the finite values lie. TensorFlow loses them all to one NaN. PyTorch
+ * bins them but loses their extremes, so what is in an end bin may lie anywhere beyond it.
+ *
+ * @param {Histogram} histogram
+ */
+function placesFiniteValues({ has_nonfinite, nan, unbinned, counts }) {
+  const sum = (/** @type {typeof counts} */ some) => some.map(Number).reduce((a, b) => a + b, 0);
+  return (
+    !has_nonfinite ||
+    typeof nan === "number" ||
+    (Boolean(unbinned) && sum(counts.slice(1, -1)) >= MIN_INNER_SHARE * sum(counts))
+  );
+}
+
+/**
+ * @param {Histogram} histogram
+ * @param {Cell[]} cells Not empty.
+ */
+function finiteEnds({ min, max }, cells) {
+  return {
+    min: typeof min === "number" ? min : cells[0].low,
+    max: typeof max === "number" ? max : cells[cells.length - 1].high,
+  };
 }
 
 /**
@@ -72,33 +102,37 @@ export function toColumns(points, [from, to] = [-Infinity, Infinity]) {
       const { step } = histogram;
       const before = i > 0 ? step - steps[i - 1] : undefined;
       const after = i + 1 < steps.length ? steps[i + 1] - step : undefined;
-      const cells = histogram.has_nonfinite ? [] : toCells(histogram);
+      const cells = placesFiniteValues(histogram) ? toCells(histogram) : [];
 
       return {
         x: step,
         reach: [step - (before ?? after ?? 1) / 2, step + (after ?? before ?? 1) / 2],
         histogram,
         cells,
-        finite:
-          cells.length > 0 ? { min: Number(histogram.min), max: Number(histogram.max) } : null,
+        finite: cells.length > 0 ? finiteEnds(histogram, cells) : null,
       };
     });
 }
 
 /**
- * The value axis, which goes by the finite steps alone.
+ * The value axis, on which the bad steps have no say in what is usual, unless all are bad.
  *
  * @param {HeatColumn[]} columns
  * @param {ClipMode} mode
  * @param {boolean} troubled
  */
 export function fitColumns(columns, mode, troubled) {
-  const ranges = columns.flatMap((column) => column.finite ?? []);
-  const paths = [ranges.map(({ min }) => min), ranges.map(({ max }) => max)];
-  return fitValues(
-    paths.map((path) => ({ path, reach: path, troubled })),
-    mode,
-  );
+  const drawn = columns.filter((column) => column.finite);
+  const sound = drawn.filter(({ histogram }) => !histogram.has_nonfinite);
+
+  /** @type {(some: HeatColumn[], end: "min" | "max") => number[]} */
+  const ends = (some, end) => some.flatMap(({ finite }) => finite?.[end] ?? []);
+  const courses = /** @type {const} */ (["min", "max"]).map((end) => ({
+    path: ends(sound.length > 0 ? sound : drawn, end),
+    reach: ends(drawn, end),
+    troubled,
+  }));
+  return fitValues(courses, mode);
 }
 
 /**
@@ -118,7 +152,7 @@ export function wastesBins(columns, [low, high]) {
  * A column's values at `QUANTILES`, taking each bin's values to be spread evenly.
  *
  * @param {HeatColumn} column
- * @returns {number[]} Empty at a bad step.
+ * @returns {number[]} Empty if it has no cells.
  */
 export function columnQuantiles({ cells, finite }) {
   if (!finite) {
@@ -161,8 +195,8 @@ export function describeBadValues(histogram) {
  * A line on the bad steps, or "" if there are none. Columns are thinned, so the number of steps
  * comes from the spans.
  *
- * @param {HeatColumn[]} columns
- * @param {Span[]} spans
+ * @param {HeatColumn[]} columns Picked from the whole series, whatever the zoom.
+ * @param {Span[]} spans Likewise.
  */
 export function describeBadSteps(columns, spans) {
   const first = columns.find(({ histogram }) => histogram.has_nonfinite);
@@ -172,5 +206,5 @@ export function describeBadSteps(columns, spans) {
 
   const more = spans.reduce((total, span) => total + span.count, 0) - 1;
   const rest = more > 0 ? ` (+${formatCount(more, "step")})` : "";
-  return `Step ${formatInteger(first.x)}: ${describeBadValues(first.histogram)}${rest}`;
+  return `${more > 0 ? "First at step" : "Step"} ${formatInteger(first.x)}: ${describeBadValues(first.histogram)}${rest}`;
 }

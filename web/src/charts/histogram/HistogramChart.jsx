@@ -3,14 +3,17 @@
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
-import { describeClip } from "../../model/clip.js";
+import { describeClip, withRange } from "../../model/clip.js";
 import { describeBadSteps, fitColumns, toColumns, wastesBins } from "../../model/heatmap.js";
+import { withEntry } from "../../model/lists.js";
+import { extentOf } from "../../model/numbers.js";
 import { isTroubled } from "../../model/verdict.js";
 import { aboveNotes, Blank, Notes } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { Readout } from "./Readout.jsx";
 import { histogramScene } from "./scene.js";
 
+/** @import { Range } from "../../api/types.js" */
 /** @import { ChartProps } from "../types.js" */
 
 /** The server reads each histogram from disk, so they are asked for more sparingly than scalars. */
@@ -20,67 +23,83 @@ const BIN_PX = 4;
 /** Counts are multiples of this, so that resizing does not ask again at every pixel. */
 const MULTIPLE = 16;
 
+/** However few steps are asked for, the first, the last and the first bad one come. */
+const OUTLINE = { steps: 2, bins: 1 };
+
 /** @param {ChartProps} props */
 export function HistogramChart(props) {
   const { chart, size, zoom } = props;
   const { api } = useServices();
-  const [{ clip, histograms }] = useView();
+  const [{ clip, histograms, range }, updateView] = useView();
   const [run] = chart.runs;
   const troubled = isTroubled(run);
   const bands = histograms === "bands";
 
-  const points = { runs: run.folders, tag: chart.tag, range: zoom };
+  const yRange = range.get(chart.id);
+  const setRange = (/** @type {Range | undefined} */ chosen) =>
+    updateView({ range: withEntry(range, chart.id, chosen) });
+
+  const series = { runs: run.folders, tag: chart.tag, kind: chart.kind };
   const question = {
-    ...points,
-    kind: chart.kind,
+    ...series,
+    range: zoom,
     steps: Math.ceil(size.width / COLUMN_PX / MULTIPLE) * MULTIPLE,
     bins: Math.ceil(size.height / BIN_PX / MULTIPLE) * MULTIPLE * (bands ? 2 : 1),
   };
 
   /** @param {AbortSignal} signal */
   async function load(signal) {
-    const [found, bad] = await Promise.all([
+    const [found, outline, bad] = await Promise.all([
       api.histograms(question, signal),
-      api.nonfinite(points, signal),
+      zoom && api.histograms({ ...series, ...OUTLINE }, signal),
+      api.nonfinite(series, signal),
     ]);
 
     const columns = toColumns(found);
-    const fit = fitColumns(columns, clip, troubled);
+    const fit = withRange(fitColumns(columns, clip, troubled), yRange);
     const values = fit.values && wastesBins(columns, fit.values) ? fit.values : undefined;
     return {
       found: values ? await api.histograms({ ...question, values }, signal) : found,
+      whole: outline ? toColumns(outline) : columns,
       spans: bad.find(({ kind }) => kind === chart.kind)?.spans ?? [],
       fit,
+      exact: yRange !== undefined,
     };
   }
-  const query = useQuery(load, [question, clip], [run.stamp, troubled]);
+  const query = useQuery(load, [question, clip, yRange], [run.stamp, troubled]);
+  const { data, stale, error } = query;
+  const behind = error ? `Not up to date. ${error.message}` : "";
 
   const drawing = useMemo(() => {
-    if (!query.data) {
+    if (!data) {
       return null;
     }
 
-    const { found, spans, fit } = query.data;
+    const { found, whole, spans, fit, exact } = data;
     const columns = toColumns(found, zoom);
-    const notes = { bad: describeBadSteps(columns, spans), clipped: describeClip(fit) };
-    const room = aboveNotes(size, Object.values(notes));
-    const scene = histogramScene({ columns, spans, run, fit }, room, { zoom, bands, exact: false });
+    const limits = extentOf(whole.map(({ x }) => x)) ?? undefined;
+    const notes = { bad: describeBadSteps(whole, spans), clipped: describeClip(fit) };
+    const room = aboveNotes(size, [behind, ...Object.values(notes)]);
+    const options = { zoom, bands, exact };
+    const scene = histogramScene({ columns, spans, run, fit, limits }, room, options);
     return scene && { columns, notes, scene };
-  }, [query.data, run.slot, size, zoom, bands]);
+  }, [data, run.slot, size, zoom, bands, behind]);
 
-  if (!drawing) {
+  // Old columns would pass for the answer to new settings.
+  if (!drawing || (stale && error)) {
     return <Blank query={query} zoomed={zoom !== undefined} />;
   }
 
   const { columns, notes, scene } = drawing;
   return (
     <>
-      <Plot {...props} scene={scene}>
+      <Plot {...props} scene={scene} yRange={yRange} onRange={setRange}>
         {(pointer) => (
           <Readout chart={chart} columns={columns} frame={scene.frame} pointer={pointer} />
         )}
       </Plot>
-      <Notes {...notes} />
+      <Notes bad={behind} clipped="" />
+      <Notes {...notes} onShowAll={yRange && (() => setRange(undefined))} />
     </>
   );
 }

@@ -43,15 +43,21 @@ export function Readout({ chart: { tag, kind, runs }, columns, frame, pointer })
   const { api } = useServices();
   const { x, histogram, finite } = nearest(columns, pointer.x);
 
+  const { min, max } = histogram;
+
   // The chart's bins are shared by all steps, and may leave this one only a few.
   /** @type {{range: Range, values: Range | undefined}} */
-  const place = { range: [x, x], values: finite ? [finite.min, finite.max] : undefined };
+  const place = {
+    range: [x, x],
+    values: typeof min === "number" && typeof max === "number" ? [min, max] : undefined,
+  };
   const question = { runs: runs[0].folders, tag, kind, bins: BINS, ...place };
-  const { data } = useQuery(
+  const { data, stale, error } = useQuery(
     async (signal) => (finite ? toColumns(await api.histograms(question, signal)) : []),
     question,
     null,
   );
+  const own = stale ? undefined : data?.[0];
 
   return (
     <>
@@ -63,8 +69,9 @@ export function Readout({ chart: { tag, kind, runs }, columns, frame, pointer })
           <strong>{formatCount(Number(histogram.count), "value")}</strong>
         )}
         {finite && (
-          <div class={data?.[0]?.x === x ? "tooltip-figure" : "tooltip-figure stale"}>
-            {data?.[0] && <Bars column={data[0]} colour={slotColour(runs[0].slot)} />}
+          <div class="tooltip-figure">
+            {own && <Bars column={own} colour={slotColour(runs[0].slot)} />}
+            {!own && error && <p class="bad">Could not load this step. {error.message}</p>}
           </div>
         )}
       </Tooltip>

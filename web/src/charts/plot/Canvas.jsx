@@ -28,8 +28,7 @@ export function Canvas({ scene }) {
 
   useLayoutEffect(() => {
     const canvas = ref.current;
-    const surface =
-      canvas && canvasSurface(canvas, size, devicePixelRatio, palette.font.replace("11px ", ""));
+    const surface = canvas && canvasSurface(canvas, size, devicePixelRatio, palette.font);
     if (surface) {
       scenes.set(canvas, scene);
       drawScene(surface, scene, palette);

@@ -54,10 +54,10 @@ const SPECK_PX = 3;
  */
 function finiteStreaks({ x: xAxis, y }, buckets) {
   return streaks(buckets, (bucket) => bucket.finite !== null).map((streak) =>
-    streak.flatMap(({ x, finite, ...rest }) =>
+    streak.flatMap(({ x, finite, beyond }) =>
       finite
         ? {
-            logged: !("beyond" in rest),
+            logged: !beyond,
             x: xAxis.place(x),
             low: y.place(finite.min),
             mid: y.place(finite.line),
@@ -92,6 +92,33 @@ function paintBand(surface, parts, colour, { fill, edge }) {
   surface.lines(outlines, { fill: colour, alpha: fill });
   if (edge > 0) {
     surface.lines(outlines, { stroke: colour, alpha: edge });
+  }
+}
+
+/**
+ * Shades between a lower and an upper margin, unless their gaps differ.
+ *
+ * @param {Surface} surface
+ * @param {(Trace & {parts: Streaks})[]} drawn
+ * @param {Palette} palette
+ */
+function paintMargins(surface, drawn, palette) {
+  const bounds = drawn.filter(({ bound }) => bound);
+  const pairs = groupBy(bounds, ({ run, part, folder, bound }) =>
+    [run.slot, part, folder, bound].join(),
+  );
+
+  for (const [lower, upper] of pairs.values()) {
+    if (lower.parts.length === upper?.parts.length) {
+      const outlines = lower.parts.map((streak, i) => [
+        ...midline(streak),
+        ...midline(upper.parts[i]).reverse(),
+      ]);
+      surface.lines(outlines, {
+        fill: marks.colourOf(palette, lower.run),
+        alpha: BANDS.spread.fill,
+      });
+    }
   }
 }
 
@@ -199,7 +226,7 @@ function spanOf(buckets, { zoom, xLog, xMode }) {
  */
 function limitsOf(buckets, [from, to]) {
   const [first, last] = extentOf(buckets.flatMap(({ span }) => span)) ?? [-Infinity, Infinity];
-  const edges = buckets.filter((bucket) => "beyond" in bucket);
+  const edges = buckets.filter(({ beyond }) => beyond);
   const middle = from / 2 + to / 2;
   return [
     edges.some(({ x }) => x < middle) ? -Infinity : first,
@@ -244,6 +271,7 @@ export function scalarScene(data, size, options) {
 
   /** @type {Scene["paint"]} */
   function paintCurves(surface, palette) {
+    paintMargins(surface, drawn, palette);
     for (const { run, parts } of faint) {
       const colour = marks.colourOf(palette, run);
       paintBand(surface, parts, colour, BANDS.superseded);
@@ -262,7 +290,7 @@ export function scalarScene(data, size, options) {
 
   return {
     frame,
-    stops: [...new Set(all.filter((bucket) => !("beyond" in bucket)).map(({ x }) => x))].sort(
+    stops: [...new Set(all.filter(({ beyond }) => !beyond).map(({ x }) => x))].sort(
       (a, b) => a - b,
     ),
     empty: all.length === 0,

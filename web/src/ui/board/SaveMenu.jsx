@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { sceneIn } from "../../charts/plot/Canvas.jsx";
 import { figurePng, figureSvg, toFigure } from "../../charts/plot/figure.js";
-import { usePalette } from "../../hooks/palette.js";
+import { paperPalette } from "../../hooks/palette.js";
 import { useServices } from "../../hooks/services.js";
 import { fileName } from "../../model/files.js";
 import { labelOf } from "../../model/labels.js";
@@ -30,7 +30,6 @@ function download(content, name) {
 /** @param {{title: string, body: RefObject<HTMLElement>, csv?: Make}} props `body` holds the chart. */
 export function SaveMenu({ title, body, csv }) {
   const { feed } = useServices();
-  const palette = usePalette();
   const root = useRef(/** @type {HTMLDivElement | null} */ (null));
   const [open, setOpen] = useState(false);
   const [problem, setProblem] = useState("");
@@ -70,7 +69,7 @@ export function SaveMenu({ title, body, csv }) {
     const spans = [...(body.current?.querySelectorAll(".plot-note span") ?? [])];
     const notes = spans.map((span) => span.textContent ?? "");
     const nameOf = (/** @type {string} */ run) => labelOf(feed.get(), run);
-    return toFigure(scene, { title, notes, nameOf }, palette);
+    return toFigure(scene, { title, notes, nameOf }, paperPalette());
   }
 
   /**
@@ -88,12 +87,12 @@ export function SaveMenu({ title, body, csv }) {
     }
   }
 
-  /** @type {[format: string, purpose: string, make: Make | undefined][]} */
-  const formats = [
-    ["SVG", "figure", async () => figureSvg(figure())],
-    ["PNG", "figure", async () => figurePng(figure())],
-    ["CSV", "points", csv],
-  ];
+  /** @type {Record<string, Make>} */
+  const formats = {
+    SVG: async () => figureSvg(figure()),
+    PNG: async () => figurePng(figure()),
+    ...(csv && { CSV: csv }),
+  };
 
   return (
     <div class="save" ref={root} onKeyDown={onKeyDown}>
@@ -110,18 +109,11 @@ export function SaveMenu({ title, body, csv }) {
       </button>
       {open && (
         <div class="save-menu">
-          {formats.map(
-            ([format, purpose, make]) =>
-              make && (
-                <button
-                  key={format}
-                  aria-label={`Save as ${format}`}
-                  onClick={() => save(format, make)}
-                >
-                  {format} <span class="muted">{purpose}</span>
-                </button>
-              ),
-          )}
+          {Object.entries(formats).map(([format, make]) => (
+            <button key={format} onClick={() => save(format, make)}>
+              Save as {format}
+            </button>
+          ))}
           {problem && (
             <p class="bad" role="alert">
               {problem}
