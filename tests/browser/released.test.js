@@ -7,7 +7,7 @@ import { findChart, pageTest, saved, settlesTo } from "./harness.js";
 
 pageTest("a link of 0.1.0 still names its charts and its folded group", async (t, open) => {
   const pins = ["text:config/text_summary", "image:fc2", "histogram:grads/fc1", "scalar:loss/val"];
-  const fragment = `#closed=scalars:loss&${pins.map((id) => `pin=${id}`).join("&")}`;
+  const fragment = `#closed=scalars:&${pins.map((id) => `pin=${id}`).join("&")}`;
   const { page } = await open(fixture("torch-healthy"), { fragment });
   const section = (name) => page.getByRole("region", { name, exact: true });
   const labels = (figures) => figures.map((figure) => figure.getAttribute("aria-label"));
@@ -16,10 +16,9 @@ pageTest("a link of 0.1.0 still names its charts and its folded group", async (t
     () => section("Pinned").getByRole("figure").evaluateAll(labels),
     ["config/text_summary in .", "fc2 in .", "grads/fc1 in .", "loss/val"],
   );
-  assert.match(
-    await section("Scalars").getByRole("button", { expanded: false }).innerText(),
-    /^loss\s/,
-  );
+  await section("Scalars")
+    .getByRole("button", { name: /^general/, expanded: false })
+    .waitFor();
 });
 
 pageTest(

@@ -107,7 +107,7 @@ pageTest("markup in tags and run names stays text", async (t, open) => {
   assert.ok((await page.title()).includes(run));
 
   await page.getByRole("button", { name: "Compare" }).click();
-  await page.getByRole("button", { name: `last ${tag}` }).click();
+  await page.getByRole("columnheader", { name: tag }).getByRole("button").click();
   await strips(page).click();
   await showsText(page.getByRole("dialog").getByRole("tooltip"), /NaN$/);
   assert.equal(await page.locator("#injected").count(), 0);
@@ -175,7 +175,7 @@ pageTest("marks lead to their very step, and Esc back to the view as it was", as
   await visit(page.getByText("First at step"), /^step 100,003 run \+Inf/);
 
   await page.goBack();
-  assert.equal(page.url(), "about:blank");
+  await settlesTo(() => page.url(), "about:blank");
 });
 
 for (const [where, exported] of Object.entries({ "a served": false, "an exported": true })) {
