@@ -1,11 +1,20 @@
 // The page takes what a tag means from the server, and guesses nothing from its name.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { scalar, summaryRecord } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { tempFolder } from "../support/server.js";
 import { chartLayout } from "../support/values.js";
-import { findChart, pageTest, reloadAt, settlesTo, showsText, textOf } from "./harness.js";
+import {
+  findChart,
+  pageTest,
+  reloadAt,
+  scalarLog,
+  settlesTo,
+  showsText,
+  textOf,
+} from "./harness.js";
 
 const LAST_STEP = 1_000_000;
 
@@ -57,7 +66,7 @@ for (const [where, exported] of Object.entries({ "a served": false, "an exported
       ["nll", "val_acc1", "lr", "grad_norm"],
     );
     const loss = await findChart(page, "nll");
-    assert.equal(await textOf(loss.card.locator(".key")), "nll val_nll");
+    await showsText(loss.card.locator(".key"), /^nll val_nll last 2 3$/);
     assert.ok((await loss.drawnAt(500_000, 2)) && (await loss.drawnAt(500_000, 3)));
 
     await settlesTo(() => namesIn(section(page, "Custom scalars")), ["Span"]);
@@ -78,3 +87,12 @@ for (const [where, exported] of Object.entries({ "a served": false, "an exported
     assert.equal(await page.getByText("cannot be drawn").count(), 0);
   });
 }
+
+pageTest("the table marks what is best by a tag's role, and not by its name", async (t, open) => {
+  const logs = tempFolder(t);
+  scalarLog(join(logs, "a"))({ loss_scale: [1], nll: [2], val_acc1: [3] });
+  scalarLog(join(logs, "b"))({ loss_scale: [4], nll: [5], val_acc1: [6] });
+  const { page } = await open(logs, { fragment: "#tab=compare" });
+
+  await settlesTo(() => page.locator("mark").allInnerTexts(), ["6", "2"]);
+});

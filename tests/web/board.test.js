@@ -158,6 +158,9 @@ test("the other tags are grouped by prefix, with book-keeping folded and single 
     "Scalars loss loss_scale lr epoch",
   ]);
   assert.deepEqual(outline([run("a", ["epoch"])]), ["Scalars epoch"]);
+
+  const sweep = [..."abcd"].map((name) => run(name, ["loss", "val_loss"]));
+  assert.equal(outline(sweep)[1], "Scalars overview, tag by tag loss val_loss");
 });
 
 test("a chart that is pinned or made by the user leaves the overview", () => {

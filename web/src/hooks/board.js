@@ -1,9 +1,9 @@
-// What the board is made from: the tags of the runs that are drawn, and their layouts.
+// What the board asks for beside the charts' points: layouts, and the figures of series.
 
 import { useQuery } from "./query.js";
 import { useServices } from "./services.js";
 
-/** @import { TaggedRun } from "../model/board.js" */
+/** @import { Chart, TaggedRun } from "../model/board.js" */
 /** @import { Category } from "../model/custom.js" */
 
 /** @type {Category[]} */
@@ -28,4 +28,29 @@ export function useCategories(tagged) {
     holders.map(({ points }) => points),
   );
   return data ?? NONE;
+}
+
+/**
+ * The figures of every series on a chart.
+ *
+ * @param {Chart} chart
+ */
+export function useSummaries({ kind, tags, lines, runs }) {
+  const { api } = useServices();
+  const questions = tags.map((tag) => ({
+    tag,
+    runs: lines.flatMap((line) => (line.tag === tag ? line.folders : [])),
+  }));
+
+  /** @param {AbortSignal} signal */
+  async function load(signal) {
+    const lists = await Promise.all(questions.map((one) => api.summaries(one, signal)));
+    return lists.flat().filter((summary) => summary.kind === kind);
+  }
+
+  return useQuery(
+    load,
+    questions,
+    runs.map(({ stamp }) => stamp),
+  );
 }

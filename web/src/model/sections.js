@@ -22,6 +22,15 @@ import { chooseOverview } from "./overview.js";
 
 export const OVERVIEW = "Overview";
 
+/** The group that has a chart for each tag that shares one in the overview. */
+const APART = "overview, tag by tag";
+
+/** With more runs than this, two tags on one chart are hard to read, and are shown apart too. */
+const FEW_RUNS = 3;
+
+/** @param {LoggedTag} series */
+const isCrowded = ({ holders }) => holders.length > FEW_RUNS;
+
 /** @type {(title: string, charts: Chart[]) => Section} */
 const plain = (title, charts) => ({ title, groups: [{ id: title, prefix: "", charts }] });
 
@@ -119,7 +128,7 @@ function sectionsByKind(layouts, tags, foldedIn) {
       id: name.replace(/\W+/g, "-"),
       prefix: name,
       charts: cards(name),
-      folded: true,
+      folded: name !== APART || !byFold.get(name)?.some(isCrowded),
     }));
     return { title, groups: [...groups, ...folded] };
   });
@@ -144,7 +153,7 @@ function sectionsOfAll(layouts, index, categories, above) {
   /** @param {LoggedTag} series */
   function foldedIn(series) {
     if (paired.has(series)) {
-      return "overview, tag by tag";
+      return APART;
     }
     return hasMore && isBookKeeping(series) ? "book-keeping" : "";
   }

@@ -7,6 +7,7 @@ import { useServices } from "../../hooks/services.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { ChartPanel, ChartTitle, PinButton } from "./ChartPanel.jsx";
 import { Key } from "./Key.jsx";
+import { hasLatest, Latest } from "./Latest.jsx";
 import { Values } from "./Values.jsx";
 
 /** @import { Chart } from "../../model/board.js" */
@@ -48,8 +49,8 @@ function CardBody({ chart }) {
   );
 }
 
-/** @param {{chart: Chart}} props */
-export function Card({ chart }) {
+/** @param {{chart: Chart, latest: boolean}} props `latest` adds its newest values. */
+export function Card({ chart, latest }) {
   const ref = useRef(/** @type {HTMLElement | null} */ (null));
   const near = useNearScreen(ref);
   const { title, of, single, lines } = chart;
@@ -64,7 +65,9 @@ export function Card({ chart }) {
       aria-label={of ? `${title} in ${of}` : title}
     >
       <ChartTitle chart={chart} />
-      {!single && <Key chart={chart} />}
+      {!single && (
+        <Key chart={chart}>{latest && near && hasLatest(chart) && <Latest chart={chart} />}</Key>
+      )}
       {near && <CardBody chart={chart} />}
     </figure>
   );

@@ -45,7 +45,7 @@ function Group({ group: { id, prefix, charts, folded }, headed, columns }) {
       {open && (
         <div class={charts.every((chart) => chart.single) ? "cards singles" : "cards"}>
           {shown.map((chart) => (
-            <Card key={chart.key} chart={chart} />
+            <Card key={chart.key} chart={chart} latest={id === OVERVIEW} />
           ))}
         </div>
       )}

@@ -1,7 +1,6 @@
 // A tag that has one point, as a number for each run.
 
-import { useQuery } from "../../hooks/query.js";
-import { useServices } from "../../hooks/services.js";
+import { useSummaries } from "../../hooks/board.js";
 import { formatExact, formatValue } from "../../model/format.js";
 import { singleValues } from "../../model/singles.js";
 import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
@@ -9,23 +8,15 @@ import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
 /** @import { Chart } from "../../model/board.js" */
 
 /** @param {{chart: Chart}} props */
-export function Values({ chart: { tag, kind, lines, runs } }) {
-  const { api } = useServices();
-  const folders = lines.flatMap((line) => line.folders);
-  const { data = [], error } = useQuery(
-    (signal) => api.summaries({ runs: folders, tag }, signal),
-    folders,
-    runs.map(({ stamp }) => stamp),
-  );
-
+export function Values({ chart }) {
+  const { data = [], error } = useSummaries(chart);
   if (error) {
     return <p class="values bad">{error.message}</p>;
   }
 
-  const summaries = data.filter((summary) => summary.kind === kind);
   return (
     <ul class="values">
-      {singleValues(lines, summaries).map(
+      {singleValues(chart.lines, data).map(
         ({ line: { run, part, label }, mean, deviation, count }) => (
           <li key={`${run.name}\n${part}`}>
             <Swatch slot={run.slot} />
