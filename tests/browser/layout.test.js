@@ -29,7 +29,7 @@ pageTest("a phone gets a page of its own width, and reads a chart by a tap", asy
   assert.equal(await pageWidth(page), 390);
 
   await page.getByRole("button", { name: "Compare" }).tap();
-  await page.getByRole("button", { name: /^loss\/train/ }).waitFor();
+  await page.locator("table mark").first().waitFor();
   assert.equal(await pageWidth(page), 390);
 });
 

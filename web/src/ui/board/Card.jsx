@@ -60,6 +60,7 @@ export function Card({ chart, latest }) {
     <figure
       class={single ? "card single" : "card"}
       style={single ? { "--rows": String(lines.length) } : undefined}
+      data-kind={chart.kind}
       ref={ref}
       tabIndex={near ? -1 : 0}
       aria-label={of ? `${title} in ${of}` : title}
