@@ -64,11 +64,12 @@ function useReported(trials, loading) {
  */
 export function Verdict({ selection: { trials, slotOf }, loading, brief, exported }) {
   const [extra, setExtra] = useState(0);
-  const { tone, headline, detail } = useMemo(() => summarize(trials), [trials]);
-  const reported = useReported(trials, loading || brief);
+  const pending = loading || brief;
+  const summary = useMemo(() => (pending ? null : summarize(trials)), [trials, pending]);
+  const reported = useReported(trials, pending);
 
   // A half-read file can end on a NaN that the run recovers from, or before one that it does not.
-  if (loading || brief) {
+  if (!summary) {
     return (
       <section class="verdict" aria-label="Verdict">
         <div class="verdict-head">
@@ -81,6 +82,7 @@ export function Verdict({ selection: { trials, slotOf }, loading, brief, exporte
     );
   }
 
+  const { tone, headline, detail } = summary;
   const diverged = reported.filter(({ state }) => state === "diverged").length;
   const limit = clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]) + extra;
   const hidden = reported.slice(limit);
