@@ -3,8 +3,8 @@
 /** @typedef {{name: string, slot: number}} Named */
 
 /**
- * A key for each line, unless there are several runs with several lines. Then each run has a key
- * for its colour, and each label one for its dashes, which has no run.
+ * A key for each line, unless there are several runs with several lines, whose dashes tell their
+ * labels. Then each run has a key for its colour, and each label one for its dashes, with no run.
  *
  * @param {{run: Named, label?: string, dash?: number}[]} lines
  * @param {(run: string) => string} nameOf
@@ -14,7 +14,9 @@ export function legendKeys(lines, nameOf) {
   const runs = new Map(lines.map(({ run }) => [run.name, run]));
   const dashes = new Map(lines.map(({ label = "", dash = 0 }) => [label, dash]));
 
-  if (runs.size === 1 || runs.size === lines.length) {
+  const ambiguous = new Set(dashes.values()).size < dashes.size;
+
+  if (runs.size === 1 || runs.size === lines.length || ambiguous) {
     return lines.map(({ run, label, dash = 0 }) => ({
       run,
       dash,
@@ -25,6 +27,17 @@ export function legendKeys(lines, nameOf) {
     ...[...runs].map(([name, run]) => ({ run, dash: 0, text: nameOf(name) })),
     ...[...dashes].filter(([text]) => text).map(([text, dash]) => ({ dash, text })),
   ];
+}
+
+/**
+ * The title of an axis that shows some tags: the one tag, or else the words that all of them have.
+ *
+ * @param {string[]} tags
+ */
+export function commonName(tags) {
+  const [first = [], ...others] = tags.map((tag) => tag.split(/[/_ ]+/));
+  const shared = first.filter((word) => others.every((words) => words.includes(word)));
+  return (new Set(tags).size === 1 ? tags[0] : shared.join(" ")) || "Value";
 }
 
 /**

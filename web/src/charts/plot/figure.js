@@ -59,26 +59,30 @@ function wrap(text, lettering, width = TEXT_WIDTH_PX) {
 }
 
 /**
- * Sets the keys side by side, in as many rows as they need.
+ * Sets the keys side by side in centred rows. Those of the dashes begin a row of their own.
  *
  * @param {ReturnType<typeof legendKeys>} keys
  */
 function flowKeys(keys) {
   const indent = SWATCH_PX + SWATCH_GAP_PX;
-  let [end, rows] = [Infinity, 0];
 
-  const placed = keys.map((key) => {
+  /** @type {number[]} The width of each row. */
+  const rows = [];
+
+  const placed = keys.map((key, i) => {
     const lines = wrap(key.text, {}, TEXT_WIDTH_PX - indent);
     const width = lines.length > 1 ? TEXT_WIDTH_PX : indent + widthOf(key.text, {});
-    if (end + width > TEXT_WIDTH_PX) {
-      [end, rows] = [0, rows + lines.length];
+    const after = (rows.at(-1) ?? Infinity) + KEY_GAP_PX;
+    const follows = after + width <= TEXT_WIDTH_PX && !key.run === !keys[i - 1].run;
+
+    if (follows) {
+      rows[rows.length - 1] = after + width;
+    } else {
+      rows.push(...lines.map(() => width));
     }
-    const left = end;
-    end += width + KEY_GAP_PX;
-    return { ...key, lines, left, row: rows - lines.length };
+    return { ...key, lines, left: follows ? after : 0, row: rows.length - lines.length };
   });
-  const width = rows === 1 ? end - KEY_GAP_PX : TEXT_WIDTH_PX;
-  return { placed, rows, left: (WIDTH_PX - width) / 2 };
+  return { placed, rows };
 }
 
 /**
@@ -132,7 +136,7 @@ export function toFigure(shown, { title, notes, nameOf }, colours) {
   const plotTop = 2 * MARGIN_PX + heading.length * ROW_PX;
   const xTitleTop = plotTop + area.bottom + X_LABELS_PX;
   const keysTop = xTitleTop + xTitle.length * ROW_PX + MARGIN_PX / 2;
-  const remarksTop = keysTop + keys.rows * ROW_PX;
+  const remarksTop = keysTop + keys.rows.length * ROW_PX;
   const bottom = remarksTop + remarks.length * ROW_PX + MARGIN_PX;
   const size = { width: WIDTH_PX, height: 2 * Math.ceil(bottom / 2) };
 
@@ -156,7 +160,7 @@ export function toFigure(shown, { title, notes, nameOf }, colours) {
     write(xTitle, [left + (area.left + area.right) / 2, xTitleTop], AXIS_TITLE);
 
     for (const { run, dash, lines, ...key } of keys.placed) {
-      const [x, y] = [keys.left + key.left, keysTop + key.row * ROW_PX];
+      const [x, y] = [(WIDTH_PX - keys.rows[key.row]) / 2 + key.left, keysTop + key.row * ROW_PX];
       const stroke = run ? colourOf(palette, run) : fill;
       const swatch = [x, x + SWATCH_PX].map((end) => /** @type {Point} */ ([end, y + ROW_PX / 2]));
       surface.lines([swatch], { stroke, width: LINE_PX, dash: dashPattern(dash) });

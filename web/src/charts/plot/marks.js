@@ -15,6 +15,7 @@ import { SHAPES } from "./shapes.js";
 export const LINE_PX = 1.5;
 
 const MARK_SPACING_PX = 9;
+const ARROW_SPACING_PX = 10;
 const WASH_ALPHA = 0.1;
 const MIN_WASH_PX = 2;
 const RESTART_LABEL_PX = 44;
@@ -115,7 +116,8 @@ export function paintMarks(surface, { shape, colour, positions, y }) {
 }
 
 /**
- * Marks where a run's values leave the axis.
+ * Marks where a run's values leave the axis. A crowd gets a row of arrows, since a trail would pass
+ * for a line that has levelled off.
  *
  * @param {Surface} surface
  * @param {Frame} frame
@@ -125,10 +127,19 @@ export function paintMarks(surface, { shape, colour, positions, y }) {
  */
 export function paintClipped(surface, frame, fit, points, colour) {
   for (const { end, label, holds } of clipLanes(fit)) {
-    const positions = points.flatMap(({ x, finite }) =>
-      finite && holds(finite) ? frame.x.place(x) : [],
-    );
-    paintMarks(surface, { shape: end, colour, positions, y: frame.lanes.get(label)?.[0] ?? 0 });
+    const y = frame.lanes.get(label)?.[0] ?? 0;
+
+    /** @type {Point[]} */
+    const arrows = [];
+    let last = -Infinity;
+    for (const { x, finite } of points) {
+      const at = frame.x.place(x);
+      if (finite && holds(finite) && at - last >= ARROW_SPACING_PX) {
+        arrows.push([at, y]);
+        last = at;
+      }
+    }
+    surface.marks(SHAPES[end], arrows, { fill: colour });
   }
 }
 

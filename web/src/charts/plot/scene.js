@@ -30,7 +30,7 @@ export const LABEL_GAP_PX = 6;
 const X_LABEL_DROP_PX = 12;
 
 /** A line of one pixel is sharp only along the middle of a row. */
-export const sharp = (/** @type {number} */ pixel) => Math.round(pixel) + 0.5;
+export const sharp = (/** @type {number} */ pixel) => Math.floor(pixel) + 0.5;
 
 /**
  * @param {Surface} surface

@@ -4,6 +4,7 @@
 import { clipLanes, withRange } from "../../model/clip.js";
 import { dashPattern } from "../../model/dashes.js";
 import { layOut } from "../../model/frame.js";
+import { commonName } from "../../model/legend.js";
 import { groupBy } from "../../model/lists.js";
 import { extentOf } from "../../model/numbers.js";
 import { nonfiniteLanes, streaks } from "../../model/traces.js";
@@ -183,20 +184,21 @@ function paintLane(surface, frame, { kind, label, found }, palette) {
  * @returns {Captions}
  */
 function describe(traces, { xTitle = "Step", smooth, band = "standard deviation" }) {
-  const [tag, other] = new Set(traces.map((trace) => trace.tag));
+  const legend = traces.filter(({ bound }) => !bound);
   const grouped = traces.some(({ run }) => run.members);
   const pooled = traces.some(({ buckets }) => buckets.some(({ count }) => count > 1));
 
   const remarks = [
     smooth && `Smoothing ${smooth} (moving average).`,
     grouped && `Lines are the means of groups, and bands their ${band}.`,
-    !grouped && (smooth || pooled) && "Bands span the logged values.",
+    !grouped && (smooth || pooled) && "Faint lines and bands show the raw values.",
+    legend.length < traces.length && "Dotted lines are the logged margins.",
   ];
   return {
     x: xTitle,
-    y: (!other && tag) || "Value",
+    y: commonName(legend.map(({ tag }) => tag)),
     remark: remarks.filter(Boolean).join(" "),
-    legend: traces,
+    legend,
   };
 }
 
