@@ -74,6 +74,12 @@ testTrials("folders of add_hparams with different settings are a sweep", {
   "a/1700000001.5": [settings({ lr: 2 }), "a/1700000001.5"],
 });
 
+testTrials("a trial of a sweep that stopped at its first step is still its own", {
+  sweep: [LOSS, "sweep"],
+  "sweep/long": [[settings({ lr: 1 }), LOSS], "sweep/long"],
+  "sweep/stopped": [settings({ lr: 2 }), "sweep/stopped"],
+});
+
 testTrials("a Trainer that resumes in a new folder goes on with the first one's trial", {
   [FIRST]: [trainer([3, 2, 1]), FIRST],
   [SECOND]: [trainer([1, 1], { step: 20, time: LATER }), FIRST],

@@ -62,7 +62,7 @@ pageTest("runs compare and group", async (t, open) => {
   const names = () => page.locator("tbody .name").evaluateAll((all) => all.map((n) => n.title));
 
   await page.getByLabel("Group by").selectOption("lr");
-  await page.getByRole("button", { name: "last hparam/val_loss" }).click();
+  await page.getByLabel("Rank by").selectOption("hparam/val_loss");
   await settlesTo(names, ["lr = 1", "lr = 0.1", "lr = 0.01"]);
 });
 
