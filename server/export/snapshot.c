@@ -104,6 +104,8 @@ static void add_listing(json *to, const snapshot *self, const planned_series *se
     json_add_text(to, "run", series->view->run->text);
     json_add_text(to, "tag", series->view->tag->text);
     json_add_text(to, "kind", kind_name(series->view->kind));
+    if (series->figures.count)
+        json_add_step(to, "last_step", series->figures.high_step);
     json_add_count(to, "piece", self->piece_count);
     json_add_count(to, "index", self->entry_count);
     if (series->stride)

@@ -3,6 +3,8 @@
 import { mergeLayouts } from "../api/layouts.js";
 import { chartId } from "../model/board.js";
 import { formatInteger } from "../model/format.js";
+import { groupBy } from "../model/lists.js";
+import { extentOf } from "../model/numbers.js";
 import { equalEdges, finiteRange, rebin } from "./bins.js";
 import { finiteCount, joinSpans } from "./curves.js";
 import { mediaAnswers } from "./media.js";
@@ -147,8 +149,12 @@ export async function openSnapshot(readElement) {
     runs: async (names) => allRuns.filter(({ name }) => names?.includes(name) ?? true),
 
     async tags(names) {
-      const logged = new Set(pieces.find({ runs: names }).map(chartId));
-      return tags.tags.filter((tag) => logged.has(chartId(tag)));
+      const logged = groupBy(pieces.find({ runs: names }), chartId);
+      return tags.tags.flatMap((tag) => {
+        const listings = logged.get(chartId(tag)) ?? [];
+        const last_step = extentOf(listings.flatMap((one) => one.last_step ?? []))?.[1];
+        return listings.length > 0 ? { ...tag, runs: listings.length, last_step } : [];
+      });
     },
 
     layers: async (names) => layers.runs.filter(({ name }) => names.includes(name)),

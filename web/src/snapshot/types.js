@@ -29,6 +29,7 @@
  * @property {string} run
  * @property {string} tag
  * @property {Kind} kind
+ * @property {number} [last_step]
  * @property {number} piece Which list of StoredSeries has this series.
  * @property {number} index Its place in that list.
  * @property {number} [stride] Of reduced scalars: the most points in one stretch.
