@@ -62,12 +62,15 @@ function commonAmong(metrics) {
 }
 
 /**
- * Those to show unasked: the losses and scores that most runs have, or else all.
+ * Those to show unasked: the losses and scores that most runs have, or else all. Where there is a
+ * reward, no loss measures progress.
  *
  * @param {Metric[]} metrics
  */
 export function usualMetrics(metrics) {
-  const usual = metrics.filter(measuresQuality).filter(commonAmong(metrics));
+  const common = metrics.filter(measuresQuality).filter(commonAmong(metrics));
+  const hasReward = common.some(({ role, game }) => role === "score" && game);
+  const usual = common.filter(({ role }) => role === "score" || !hasReward);
   return usual.length > 0 ? usual : metrics;
 }
 

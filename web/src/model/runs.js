@@ -114,8 +114,12 @@ function holdsResults({ name, hparams, last_step }) {
  * @param {Run} run
  */
 function partName({ name, trial }) {
+  if (name === trial) {
+    return "";
+  }
+
   const depth = trial.replace(ROOT, "").split("/").filter(Boolean).length;
-  return name === trial ? "" : name.replace(ROOT, "").split("/").slice(depth).join("/");
+  return name.replace(ROOT, "").split("/").slice(depth).join("/");
 }
 
 /**

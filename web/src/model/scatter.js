@@ -25,7 +25,15 @@ const MARGIN = { top: 10, right: 12, bottom: 24 };
 const INSET_PX = 16;
 const LANE_PX = 22;
 const MAX_SPREAD_PX = 36;
-const GOLDEN = 0.618034;
+
+/**
+ * From -0.5 to 0.5, with no pattern. A regular one would draw false curves through a grid search.
+ *
+ * @param {number} index
+ */
+function scramble(index) {
+  return (Math.abs(Math.sin(index + 1) * 1e5) % 1) - 0.5;
+}
 
 /** @param {Range} extent */
 function spansDecades([low, high]) {
@@ -135,7 +143,7 @@ export function layOutScatter(results, name, { width, height }) {
   /** @type {Point[]} */
   const points = results.flatMap((result, i) => {
     const setting = settingOf(result.trial, name);
-    const shift = (((i * GOLDEN) % 1) - 0.5) * x.spread;
+    const shift = scramble(i) * x.spread;
     const at = isOff(result) ? MARGIN.top : y.place(result.value);
     return setting === undefined
       ? []

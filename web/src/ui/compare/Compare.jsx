@@ -42,8 +42,9 @@ function useComparison(trials) {
   async function load(/** @type {AbortSignal} */ signal) {
     const { metrics, measures, x = NaN } = await loadComparison({ api, signal, trials }, question);
     const place = `${xtag || "step"} ${Number.isInteger(x) ? formatRound(x) : formatValue(x)}`;
-    const [{ metric } = { metric: null }] = measures;
-    const reduction = metric && !Number.isNaN(x) && api.reduction({ ...metric, runs: folders });
+
+    // A reduced export has each run's extremes and last value exactly, but not every step's.
+    const reduction = !Number.isNaN(x) && api.reduction({ ...measures[0].metric, runs: folders });
     return {
       metrics,
       x,
@@ -72,7 +73,7 @@ export function Compare({ selection, tagged }) {
   );
 
   const asked = useMemo(() => [...new Set([...trials, ...trialsOf(pair)])], [trials, pair]);
-  const { data, error } = useComparison(asked);
+  const { data, stale, error } = useComparison(asked);
   const measured = data?.columns ?? [];
   const metrics = [...new Set(measured.flatMap(({ metric }) => metric ?? []))];
 
@@ -94,6 +95,13 @@ export function Compare({ selection, tagged }) {
 
   const names = rows.map(({ name }) => name);
   const ticked = names.filter((name) => slots.includes(name));
+  const diffing = pair.length === 2;
+
+  function toggleDiff() {
+    const bestFirst = new Set([...(view.run ? ticked : []), ...names]);
+    updateView({ diff: diffing ? [] : [...bestFirst].slice(0, 2) });
+  }
+
   const notes = [
     !data && !error && "Loading the metrics",
     grouped && "Mean ± standard deviation",
@@ -103,7 +111,7 @@ export function Compare({ selection, tagged }) {
 
   return (
     <div class="board" ref={ref}>
-      <section class="section" aria-label="Comparison">
+      <section class="section" aria-label="Comparison" aria-busy={stale}>
         <header class="ranking">
           <h2>{formatCount(listed.length, grouped ? "group" : "run")}</h2>
           {data && metrics.length > 0 && (
@@ -126,21 +134,14 @@ export function Compare({ selection, tagged }) {
               {showsAll ? "Hide" : "Show"} {formatCount(constant.length, "constant hyperparameter")}
             </button>
           )}
-          {rows.length > 1 && pair.length < 2 && (
-            <button
-              class="link"
-              onClick={() =>
-                updateView({
-                  diff: [...new Set([...(view.run ? ticked : []), ...names])].slice(0, 2),
-                })
-              }
-            >
+          {(rows.length > 1 || diffing) && (
+            <button class="link disclosure" aria-expanded={diffing} onClick={toggleDiff}>
               Diff two {grouped ? "groups" : "runs"}
             </button>
           )}
         </p>
       </section>
-      {pair.length === 2 && (
+      {diffing && (
         <Diff
           pair={pair}
           choices={[...names.slice(0, DIFF_CHOICES), ...ticked]}

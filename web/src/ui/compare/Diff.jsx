@@ -6,7 +6,6 @@ import { hparamNames } from "../../model/hparams.js";
 import { labelOf } from "../../model/labels.js";
 import { trialsOf } from "../../model/runs.js";
 import { bestValue, hparamColumn } from "../../model/table.js";
-import { IconButton } from "../../widgets/Controls.jsx";
 import { Value } from "./Table.jsx";
 
 /** @import { Entry } from "../../model/runs.js" */
@@ -36,7 +35,6 @@ export function Diff({ pair, choices, metrics }) {
         <span class="muted">
           {differing.length} of {formatCount(settings.length, "hyperparameter")} differ
         </span>
-        <IconButton icon="close" label="Close the diff" onClick={() => view.update({ diff: [] })} />
       </header>
       <div class="table-box diff" tabIndex={0} role="group" aria-label="Differences">
         <table>

@@ -1,7 +1,7 @@
 // Chooses the metric that runs are ranked by, and where along each run it is read.
 
 import { useView } from "../../hooks/services.js";
-import { statisticAt } from "../../model/ranking.js";
+import { findMetric, statisticAt } from "../../model/ranking.js";
 import { Segments, Select } from "../../widgets/Controls.jsx";
 
 /** @import { Metric } from "../../model/ranking.js" */
@@ -9,13 +9,10 @@ import { Segments, Select } from "../../widgets/Controls.jsx";
 /** A menu of every tag could have 200,000 lines. The search brings others to its top. */
 const MAX_CHOICES = 200;
 
-/**
- * @param {{metrics: Metric[], shown: Metric[], x?: number}} props The first of those shown is the
- *   ranked one.
- */
+/** @param {{metrics: Metric[], shown: Metric[], x?: number}} props */
 export function Ranking({ metrics, shown, x }) {
-  const [{ rank_at, xtag, search }, updateView] = useView();
-  const [ranked] = shown;
+  const [{ rank, rank_at, xtag, search }, updateView] = useView();
+  const ranked = findMetric(metrics, rank) ?? metrics[0];
   const choices = [...(search ? shown : []), ...metrics.slice(0, MAX_CHOICES), ranked];
   const statistic = statisticAt(ranked, rank_at);
   const axis = xtag || "step";
@@ -26,7 +23,7 @@ export function Ranking({ metrics, shown, x }) {
         label="Rank by"
         value={ranked.id}
         options={Object.fromEntries(choices.map(({ id, label }) => [id, label]))}
-        onChange={(rank) => updateView({ rank, sort: "" })}
+        onChange={(id) => updateView({ rank: id, sort: "" })}
       />
       <Segments
         label="Where it is read"
