@@ -6,7 +6,7 @@ import { scalar } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
 import { atStep, curve, T0 } from "../support/values.js";
-import { findChart, pageTest, saved, showsText } from "./harness.js";
+import { findChart, pageTest, saved, showsText, textOf } from "./harness.js";
 import { reads } from "./reading.js";
 
 /** A million steps of one value, logged at every thousandth from `start`. */
@@ -40,8 +40,11 @@ for (const exported of [false, true]) {
     await reads(chart, "End", /standard error seed 30 ± 15 · 3 runs$/);
 
     await page.goto(`${url}#group=name:seed&band=range&zoom=500400..500600:scalar:x`);
-    await until(async () => (await chart.labels("x")).includes("500,500"));
-    await until(() => chart.drawnAt(500_500, 30));
+    await until(async () => {
+      await chart.hover(500_450);
+      return /^step 500,300 .* 30 10 to 60 · 3 runs$/.test(await textOf(chart.tooltip));
+    });
+    assert.ok(await chart.drawnAt(500_550, 30), "the line runs between two points");
   });
 
   pageTest(
@@ -75,7 +78,7 @@ pageTest(
   "sparse validation is read where it was logged, and no failure is hidden",
   async (t, open) => {
     const logs = writeLogs(tempFolder(t), {
-      "exp/train": curve("loss", Array(2200).fill(1)),
+      "exp/train": [curve("loss", Array(2200).fill(1)), curve("x", [1, 2])],
       "exp/validation": [1, 2, 3, 4].map((i) => atStep(i * 500, scalar("loss", 1 + i))),
     });
     const { page } = await open(logs, {
@@ -91,7 +94,10 @@ pageTest(
     const { bytes } = await saved(page, await chart.button("Save as CSV"));
     assert.equal(String(bytes).trim().split("\n").length, 1 + 2200 + 4);
 
+    const other = await findChart(page, "x");
     await page.route(/api\/scalars/, (route) => route.fulfill({ status: 500 }));
+    await (await other.button("Save as CSV")).click();
+    await showsText(other.card, /Could not save the CSV/);
     await page.getByRole("slider", { name: "Smoothing" }).fill("12");
     await showsText(chart.card, /Could not load this chart/);
     assert.equal(await chart.card.getByRole("application").count(), 0);

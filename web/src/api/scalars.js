@@ -64,6 +64,8 @@ export const scalarQuestions = {
       return batches.map((batch) => ({ url: urlOf("scalars", batch), superseded }));
     });
     if (parts.length === 1) {
+      // The page does not hear of a download that fails, so the header alone is asked for first.
+      checked(await request(`${parts[0].url}&limit=0`));
       return parts[0].url;
     }
 

@@ -311,6 +311,7 @@ export function fitTraces({ traces, superseded }, mode, log) {
         log && trace.run.members && min <= 0 ? [max, line] : [min, max, line],
       ),
       troubled: isTroubled(trace.run),
+      tag: trace.tag,
     };
   });
   return fitValues(courses, mode, log);

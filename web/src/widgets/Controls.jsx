@@ -1,6 +1,6 @@
 // The page's buttons and switches.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useUnfolding } from "../hooks/unfolding.js";
 
 /** @import { ComponentChildren, JSX } from "preact" */
 
@@ -91,42 +91,21 @@ export function Toggle({ label, title, on, onChange }) {
 }
 
 /**
- * A button that unfolds some settings, until Esc or a click or the focus goes elsewhere.
+ * A button that unfolds some settings.
  *
  * @param {{label: string, marked: boolean, children: ComponentChildren}} props It is `marked` while
  *   it hides a setting that is not the default.
  */
 export function Menu({ label, marked, children }) {
-  const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const [open, setOpen] = useState(false);
-
-  useEffect(() => {
-    const listening = new AbortController();
-    const leave = (/** @type {Event} */ { target }) =>
-      ref.current?.contains(/** @type {Node} */ (target)) || setOpen(false);
-
-    for (const type of open ? ["pointerdown", "focusin"] : []) {
-      addEventListener(type, leave, { signal: listening.signal });
-    }
-    return () => listening.abort();
-  }, [open]);
-
-  /** @param {KeyboardEvent} event */
-  function closeOnEscape(event) {
-    if (open && event.key === "Escape") {
-      event.preventDefault();
-      ref.current?.querySelector("button")?.focus();
-      setOpen(false);
-    }
-  }
+  const { open, unfold, root } = useUnfolding();
 
   return (
-    <div class={marked ? "menu marked" : "menu"} ref={ref} onKeyDown={closeOnEscape}>
+    <div class={marked ? "menu marked" : "menu"} {...root}>
       <IconButton
         icon="settings"
         label={label}
         aria-expanded={open}
-        onClick={() => setOpen(!open)}
+        onClick={() => unfold(!open)}
       />
       {open && <div class="menu-panel">{children}</div>}
     </div>

@@ -100,8 +100,8 @@ export function Readout({ traces, superseded, frame, pointer, xTitle, band, form
       return elsewhere ? `at ${[...new Set(bucket.steps)].map(formatInteger).join(" to ")}` : "";
     }
     if (frame.xMode === "tag") {
-      const place = here.includes(bucket) ? "" : `at ${formatPlace(bucket.x)} · `;
-      return place + formatSteps(first, last);
+      const step = first === last ? formatSteps(first, last) : "";
+      return here.includes(bucket) ? step : `at ${formatPlace(bucket.x)}`;
     }
     return formatSteps(last, last);
   }
@@ -147,7 +147,7 @@ export function Readout({ traces, superseded, frame, pointer, xTitle, band, form
         );
       })}
       <Tooltip pointer={pointer} title={describePlace(reading, frame.xMode, xTitle) + pooled}>
-        <div class="tooltip-rows">{rows.map(toRow)}</div>
+        <div class="tooltip-rows readout">{rows.map(toRow)}</div>
         {hidden > 0 && <div class="muted">and {hidden} further from the pointer</div>}
       </Tooltip>
     </>

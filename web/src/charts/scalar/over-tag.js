@@ -123,7 +123,9 @@ function pairUp(runs, series, counters, mappings) {
       .flatMap((folder) => byFolder.get(folder) ?? [])
       .map((own) => {
         const [counter] = [own.run, ...trial.folders].flatMap((name) => counterIn.get(name) ?? []);
-        const rising = counter && mappings.get(counter.run);
+
+        // A run that is much shorter than the others fits in one bucket, which would hide a fall.
+        const rising = counter && counter.last === counter.max && mappings.get(counter.run);
         const mapping = rising && countAlike(own, counter, trial.first_time) ? rising : null;
         const misfit = !counter ? "lacking" : !rising ? "falling" : !mapping && "unlike";
         return { key: keyOf(own.run, own.tag), trial, mapping, misfit };

@@ -19,8 +19,8 @@ function focusSearchOnSlash(event) {
   }
 }
 
-/** @param {{tab: View["tab"], hasLayers: boolean, runs?: TaggedRun[]}} props */
-export function Toolbar({ tab, hasLayers, runs = [] }) {
+/** @param {{tab: View["tab"], hasLayers: boolean, runs: TaggedRun[]}} props */
+export function Toolbar({ tab, hasLayers, runs }) {
   const [view, updateView] = useView();
 
   useEffect(() => {
