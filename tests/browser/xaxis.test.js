@@ -27,6 +27,10 @@ for (const exported of [false, true]) {
         "big/train": training(4000),
         "big/validation": range(4).map((i) => atStep(249_750 + i * 250_000, scalar("held", i))),
         small: [...training(1000), curve("by_epoch", [1, 2, 3], { time: T0 + 999_000 })],
+        "resumed/tfevents.1": [curve("y", [1, 2, 3, 4]), curve("tokens", [0, 10, 20, 30])],
+        "resumed/tfevents.2": ["y", "tokens"].map((tag) =>
+          curve(tag, [25, 50], { step: 2, time: T0 + 100 }),
+        ),
         without: curve("x", [1, 2]),
         reset: [curve("x", [1, 2, 3]), curve("tokens", [5, 9, 2])],
       });
@@ -58,6 +62,12 @@ for (const exported of [false, true]) {
         (await findChart(page, "by_epoch")).card,
         /tokens counts its steps differently/,
       );
+
+      const resumed = await findChart(page, "y");
+      await reads(resumed, "End", /^tokens 50 resumed 50 step 3$/);
+      await resumed.hover(30);
+      await showsText(resumed.tooltip, /^tokens 30 .*resumed 4 step 3 · superseded$/);
+      assert.ok((await resumed.labels("y")).includes("restart"));
 
       await page.goto(`${url}#xtag=tokens&zoom=799900000..800100000:scalar:x`);
       await chart.card.scrollIntoViewIfNeeded();

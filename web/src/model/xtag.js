@@ -85,7 +85,9 @@ export function toMapping(buckets) {
     return null;
   }
 
+  const [first, last] = [ends[0], ends[ends.length - 1]];
   const holds =
+    last.value - first.value < last.step - first.step &&
     ends.every(({ value }) => Number.isInteger(value)) &&
     ends.some(({ step, value }, i) => value === ends[i - 1]?.value && step > ends[i - 1].step);
   return { knots: toKnots(buckets, holds), holds };
