@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { courseOf, listMetrics, readAt, readWhole, stepAt } from "../../web/src/model/ranking.js";
+import { listMetrics, readAt, readWhole, stepAt } from "../../web/src/model/ranking.js";
 import { isPlottable, layOutScatter } from "../../web/src/model/scatter.js";
 import {
   bestValue,
@@ -56,10 +56,19 @@ test("a run has reached a step unless one of its points is overdue by then", () 
   assert.deepEqual(readAt(whole, undefined, 499), { step: 500, late: true });
 });
 
-test("a rising tag gives the step at which it has a value", () => {
-  const buckets = { first_step: [10, 64], last_step: [63, 99], min: [30, 192], max: [189, 297] };
-  const steps = [29, 30, 100, 190, 297, 298].map((x) => stepAt(courseOf([{ buckets }]), x));
-  assert.deepEqual(steps, [-Infinity, 10, 33, 63, 99, Infinity]);
+test("a rising tag gives the last step at which it has a value", () => {
+  const knots = (...pairs) => pairs.map(([step, value]) => ({ step, value }));
+  const tokens = { knots: knots([10, 30], [99, 297]), holds: false };
+  const epochs = { knots: knots([0, 0], [90, 0], [100, 1], [190, 1]), holds: true };
+
+  assert.deepEqual(
+    [29, 30, 100, 297, 298].map((x) => stepAt(tokens, x)),
+    [-Infinity, 10, 33, 99, Infinity],
+  );
+  assert.deepEqual(
+    [0, 0.5, 1].map((x) => stepAt(epochs, x)),
+    [99, 99, 190],
+  );
 });
 
 test("blanks and NaNs sort last either way, and are never the best", () => {

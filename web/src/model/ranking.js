@@ -5,9 +5,12 @@ import { groupBy } from "./lists.js";
 import { isCopy, isHeldOut, mainMetric } from "./metrics.js";
 import { extentOf } from "./numbers.js";
 import { seriesOfPart } from "./runs.js";
+import { toBuckets } from "./traces.js";
+import { toMapping } from "./xtag.js";
 
 /** @import { ScalarSeries, Summary, Tag } from "../api/types.js" */
 /** @import { Part, Trial } from "./runs.js" */
+/** @import { Mapping } from "./xtag.js" */
 
 /**
  * A tag of one part of the trials, such as `epoch_loss` of Keras's `validation`.
@@ -23,8 +26,6 @@ import { seriesOfPart } from "./runs.js";
  * @property {number} step Of the value. With none, that of the run's nearest point.
  * @property {boolean} [late] Whether there is none because the run's points begin later.
  */
-
-/** @typedef {{step: number, x: number}[]} Course How a rising tag goes with the steps. */
 
 const HELD_OUT_PART = /val|dev|test/i;
 
@@ -136,13 +137,13 @@ export function summariesByTrial(trials, { part }, summaries) {
 
 /**
  * @param {Summary[]} summaries Of one trial.
- * @param {Exclude<Statistic, "at">} statistic
+ * @param {Statistic} statistic
  * @returns {Reading} With no finite value to be the lowest or highest, the last one.
  */
 export function readWhole(summaries, statistic) {
   const { last, last_step } = summaries[summaries.length - 1];
   const extremes = summaries.flatMap((summary) =>
-    statistic === "last" || summary[statistic] === null
+    (statistic !== "min" && statistic !== "max") || summary[statistic] === null
       ? []
       : { value: Number(summary[statistic]), step: Number(summary[`step_of_${statistic}`]) },
   );
@@ -170,19 +171,21 @@ export function readAt(whole, upTo, step) {
   return upTo ? readWhole(upTo, "last") : { step: Number(whole[0].first_step), late: true };
 }
 
+/** @param {{x: string, xtag: string}} view A time axis wins over a tag. */
+export function axisTag({ x, xtag }) {
+  return x === "step" ? xtag : "";
+}
+
 /**
+ * A resume takes over from its first step.
+ *
  * @param {ScalarSeries[]} series Of a rising tag in one trial, oldest first.
- * @returns {Course}
  */
-export function courseOf(series) {
-  return series.flatMap(({ buckets: { first_step, last_step, min, max } }) =>
-    first_step.flatMap((step, i) =>
-      min[i] === null
-        ? []
-        : [
-            { step, x: Number(min[i]) },
-            { step: last_step[i], x: Number(max[i]) },
-          ],
+export function mappingOf(series) {
+  const lists = series.map((one) => toBuckets(one, "step"));
+  return toMapping(
+    lists.flatMap((buckets, i) =>
+      buckets.filter(({ steps }) => steps[1] < (lists[i + 1]?.[0]?.steps[0] ?? Infinity)),
     ),
   );
 }
@@ -190,22 +193,23 @@ export function courseOf(series) {
 /**
  * The last step at which a rising tag is at most `x`. It is infinite if the tag never got there.
  *
- * @param {Course} course Not empty.
+ * @param {Mapping} mapping
  * @param {number} x
  */
-export function stepAt(course, x) {
-  const i = course.findLastIndex((point) => point.x <= x);
+export function stepAt({ knots, holds }, x) {
+  const i = knots.findLastIndex(({ value }) => value <= x);
   if (i < 0) {
     return -Infinity;
   }
 
-  const [before, after] = [course[i], course[i + 1]];
-  if (!after) {
-    return before.x === x ? before.step : Infinity;
+  const [low, high] = [knots[i], knots[i + 1]];
+  if (!high) {
+    return low.value === x ? Math.floor(low.step) : Infinity;
   }
-  return (
-    before.step + Math.floor(((x - before.x) * (after.step - before.step)) / (after.x - before.x))
-  );
+
+  const reaches = (/** @type {number} */ value) =>
+    low.step + ((value - low.value) * (high.step - low.step)) / (high.value - low.value);
+  return holds ? Math.ceil(reaches(Math.floor(x) + 1)) - 1 : Math.floor(reaches(x));
 }
 
 /**

@@ -9,6 +9,7 @@ import { collectCharts } from "../../model/board.js";
 import { formatCount, formatRound, formatValue } from "../../model/format.js";
 import { hparamNames } from "../../model/hparams.js";
 import { tagLimit } from "../../model/listing.js";
+import { axisTag } from "../../model/ranking.js";
 import { trialsOf } from "../../model/runs.js";
 import { metricColumn, resolveSort, sortEntries, tableColumns } from "../../model/table.js";
 import { withoutBystanders } from "../../model/trials.js";
@@ -34,7 +35,8 @@ const DIFF_CHOICES = 100;
 function useComparison(trials) {
   const { api } = useServices();
   const [view] = useView();
-  const { rank, rank_at, xtag, search, pin, sort } = view;
+  const { rank, rank_at, search, pin, sort } = view;
+  const xtag = axisTag(view);
   const sorted = /^-?((min|max|last):.+)$/s.exec(sort)?.[1] ?? "";
   const top = rank || sorted ? undefined : tagLimit(view);
   const question = { rank, rank_at, xtag, search, pin, sorted, top };

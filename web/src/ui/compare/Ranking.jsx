@@ -1,7 +1,7 @@
 // Chooses the metric that runs are ranked by, and where along each run it is read.
 
 import { useView } from "../../hooks/services.js";
-import { findMetric, statisticAt } from "../../model/ranking.js";
+import { axisTag, findMetric, statisticAt } from "../../model/ranking.js";
 import { Segments, Select } from "../../widgets/Controls.jsx";
 
 /** @import { Metric } from "../../model/ranking.js" */
@@ -11,11 +11,12 @@ const MAX_CHOICES = 200;
 
 /** @param {{metrics: Metric[], shown: Metric[], x?: number}} props */
 export function Ranking({ metrics, shown, x }) {
-  const [{ rank, rank_at, xtag, search }, updateView] = useView();
+  const [view, updateView] = useView();
+  const { rank, rank_at, search } = view;
   const ranked = findMetric(metrics, rank) ?? metrics[0];
   const choices = [...(search ? shown : []), ...metrics.slice(0, MAX_CHOICES), ranked];
   const statistic = statisticAt(ranked, rank_at);
-  const axis = xtag || "step";
+  const axis = axisTag(view) || "step";
 
   return (
     <>

@@ -7,9 +7,9 @@ import { nameMatcher } from "../../model/names.js";
 import { clamp } from "../../model/numbers.js";
 import {
   commonEnd,
-  courseOf,
   findMetric,
   listMetrics,
+  mappingOf,
   readAt,
   readWhole,
   statisticAt,
@@ -18,12 +18,14 @@ import {
   usualMetrics,
 } from "../../model/ranking.js";
 import { partsOf, seriesOfPart } from "../../model/runs.js";
+import { countAlike } from "../../model/xtag.js";
 
 /** @import { Api } from "../../api/client.js" */
 /** @import { Range, Summary } from "../../api/types.js" */
-/** @import { Course, Metric, Reading, Statistic } from "../../model/ranking.js" */
+/** @import { Metric, Reading, Statistic } from "../../model/ranking.js" */
 /** @import { Trial } from "../../model/runs.js" */
 /** @import { Measure } from "../../model/table.js" */
+/** @import { Mapping } from "../../model/xtag.js" */
 /** @import { View } from "../../state/view.js" */
 
 /**
@@ -32,6 +34,8 @@ import { partsOf, seriesOfPart } from "../../model/runs.js";
  */
 
 /** @typedef {{api: Api, signal: AbortSignal, trials: Trial[]}} Asker */
+
+/** @typedef {(trial: Trial, metric: Summary[]) => number | undefined} StepFinder */
 
 /** Each metric costs a summary of every run, so a large sweep gets fewer. The search finds others. */
 const MAX_SUMMARIES = 15_000;
@@ -81,20 +85,30 @@ async function summarize({ api, signal, trials }, metric, step) {
 /**
  * @param {Asker} asker
  * @param {string} tag A rising one.
- * @returns {Promise<Map<string, Course>>} By the name of each trial that has logged it.
+ * @returns {Promise<Map<string, {mapping: Mapping, end: Summary}>>} By the name of each trial in
+ *   which it does rise.
  */
-async function loadCourses({ api, signal, trials }, tag) {
+async function loadMappings({ api, signal, trials }, tag) {
   const runs = trials.flatMap(({ folders }) => folders);
   const buckets = clamp(Math.floor(MAX_BUCKETS_IN_ALL / runs.length), BUCKETS);
-  const series = await api.scalars({ runs, tag, buckets }, signal);
-  const byRun = new Map(series.map((one) => [one.run, one]));
+  const [series, summaries] = await Promise.all([
+    api.scalars({ runs, tag, buckets }, signal),
+    api.summaries({ runs, tag }, signal),
+  ]);
+  const seriesByRun = new Map(series.map((one) => [one.run, one]));
+  const summaryByRun = new Map(summaries.map((one) => [one.run, one]));
 
   return new Map(
-    trials.flatMap((trial) => {
-      const courses = partsOf(trial).map(({ name }) => courseOf(seriesOfPart(byRun, trial, name)));
-      const course = courses.find(({ length }) => length > 0);
-      return course ? [[trial.name, course]] : [];
-    }),
+    trials.flatMap((trial) =>
+      partsOf(trial)
+        .flatMap(({ name }) => {
+          const mapping = mappingOf(seriesOfPart(seriesByRun, trial, name));
+          const end = seriesOfPart(summaryByRun, trial, name).at(-1);
+          return mapping && end ? { mapping, end } : [];
+        })
+        .slice(0, 1)
+        .map((found) => [trial.name, found]),
+    ),
   );
 }
 
@@ -104,21 +118,23 @@ async function loadCourses({ api, signal, trials }, tag) {
  * @param {Asker} asker
  * @param {Question} question
  * @param {Map<string, Summary[]>} ranked
- * @returns {Promise<{x: number, stepOf: (trial: Trial) => number | undefined}>}
+ * @returns {Promise<{x: number, stepOf: StepFinder}>}
  */
 async function locate(asker, { rank_at, xtag }, ranked) {
-  const courses = xtag ? await loadCourses(asker, xtag) : null;
+  const mappings = xtag ? await loadMappings(asker, xtag) : null;
   const endOf = (/** @type {string} */ name) =>
-    courses ? courses.get(name)?.at(-1)?.x : ranked.get(name)?.at(-1)?.last_step;
+    mappings
+      ? mappings.get(name)?.mapping.knots.at(-1)?.value
+      : ranked.get(name)?.at(-1)?.last_step;
   const x = rank_at === "same" ? commonEnd(asker.trials, endOf) : parseFloat(rank_at);
 
-  return {
-    x,
-    stepOf({ name }) {
-      const course = courses?.get(name);
-      return courses ? course && stepAt(course, x) : Math.floor(x);
-    },
-  };
+  /** @type {StepFinder} */
+  function stepOnTag({ name, first_time }, metric) {
+    const found = mappings?.get(name);
+    const fits = found && countAlike(metric[metric.length - 1], found.end, first_time);
+    return fits ? stepAt(found.mapping, x) : undefined;
+  }
+  return { x, stepOf: mappings ? stepOnTag : () => Math.floor(x) };
 }
 
 /**
@@ -127,14 +143,15 @@ async function locate(asker, { rank_at, xtag }, ranked) {
  * @param {Asker} asker
  * @param {Metric} metric
  * @param {Map<string, Summary[]>} whole
- * @param {(trial: Trial) => number | undefined} stepOf
+ * @param {StepFinder} stepOf
  */
 async function readAllAt(asker, metric, whole, stepOf) {
   /** @type {Map<string, Reading>} */
   const readings = new Map();
   const logged = asker.trials.filter(({ name }) => whole.has(name));
+  const byStep = groupBy(logged, (trial) => stepOf(trial, whole.get(trial.name) ?? []));
 
-  for (const [step, trials] of groupBy(logged, stepOf)) {
+  for (const [step, trials] of byStep) {
     if (step !== undefined) {
       const upTo = Number.isFinite(step)
         ? await summarize({ ...asker, trials }, metric, step)
@@ -184,8 +201,8 @@ export async function loadComparison(asker, question) {
     metric,
     statistic,
     readings:
-      statistic === "at"
-        ? await readAllAt(asker, metric, wholes[i], (trial) => place?.stepOf(trial))
+      place && statistic === "at"
+        ? await readAllAt(asker, metric, wholes[i], place.stepOf)
         : new Map([...wholes[i]].map(([name, found]) => [name, readWhole(found, statistic)])),
   }));
   return { metrics, measures: await Promise.all(measures), x: place?.x };
