@@ -34,7 +34,9 @@ for (const exported of [false, true]) {
         without: curve("x", [1, 2]),
         reset: [curve("x", [1, 2, 3]), curve("tokens", [5, 9, 2])],
       });
-      const { page, url } = await open(logs, { exported });
+
+      // Some charts have no run with the tag that is the axis.
+      const { page, url } = await open(logs, { exported, expectedErrors: /status of 404/ });
       const select = page.getByLabel("X axis");
       const chart = await findChart(page, "x");
 
