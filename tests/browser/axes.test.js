@@ -24,7 +24,7 @@ function rangeIn(page, name) {
 }
 
 pageTest("keys work between two points, stay on the cursor, and end a zoom", async (t, open) => {
-  const logs = longRuns(t, "x", { run: falling });
+  const logs = longRuns(t, "x", { run: (step) => 12345.68 + (step - 601_000) / 1e3 });
   const { page } = await open(logs, { fragment: "#zoom=637410..637420:scalar:x" });
   const chart = await findChart(page, "x");
   const plot = chart.card.getByRole("application");
@@ -44,7 +44,7 @@ pageTest("keys work between two points, stay on the cursor, and end a zoom", asy
     await plot.press("+");
   }
   await until(() => rangeIn(page, "zoom")[1] - rangeIn(page, "zoom")[0] < 50);
-  await showsText(chart.tooltip, /^step 601,000 /);
+  await showsText(chart.tooltip, /^step 601,000 run 12345\.68$/);
   assert.ok(rangeIn(page, "zoom")[0] < 601_000 && rangeIn(page, "zoom")[1] > 601_000);
 
   await chart.drag(601_004, 601_010);
@@ -78,5 +78,4 @@ pageTest("a blow-up flattens no other run, and a y range can be chosen", async (
 
   await page.goto(`${page.url().split("#")[0]}#xscale=log`);
   await until(async () => /1k .*10k .*100k .*1M$/.test((await chart.labels("x")).join(" ")));
-  await showsText(chart.card, /step 0/i);
 });

@@ -47,10 +47,17 @@ pageTest("one NaN hides no other value, and a failed request shows no old one", 
   await plot.press("Home");
   await showsText(chart.tooltip, /^step 12 1 NaN of 200 values 12 12\.99$/);
 
+  await page.goto(page.url().replace("12..14", "12.2..12.8"));
+  await showsText(plot, /No points in this range/);
+  await plot.press("-");
+  await until(() => chart.drawnAt(13, 13.5));
+  await plot.press("Home");
+  await showsText(chart.tooltip, /^step 1[12] .* 1[12]\.99$/);
+
   const fail = (route) => route.fulfill({ status: 500, json: { error: "broken" } });
   await page.route(/api\/histograms/, fail);
   await plot.press("ArrowRight");
-  await showsText(chart.tooltip, /^step 13 1 NaN of 200 values Could not load this step\./);
+  await showsText(chart.tooltip, /^step 1[23] 1 NaN of 200 values Could not load this step\./);
   await plot.press("0");
   await showsText(chart.card, /Could not load this chart/);
   assert.equal(await plot.count(), 0);

@@ -1,10 +1,11 @@
 // Saves a chart as a figure, or its points as CSV.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { sceneIn } from "../../charts/plot/Canvas.jsx";
 import { figurePng, figureSvg, toFigure } from "../../charts/plot/figure.js";
 import { paperPalette } from "../../hooks/palette.js";
 import { useServices } from "../../hooks/services.js";
+import { useUnfolding } from "../../hooks/unfolding.js";
 import { fileName } from "../../model/files.js";
 import { labelOf } from "../../model/labels.js";
 
@@ -30,35 +31,12 @@ function download(content, name) {
 /** @param {{title: string, body: RefObject<HTMLElement>, csv?: Make}} props `body` holds the chart. */
 export function SaveMenu({ title, body, csv }) {
   const { feed } = useServices();
-  const root = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const [open, setOpen] = useState(false);
+  const { open, unfold, root } = useUnfolding();
   const [problem, setProblem] = useState("");
 
-  useLayoutEffect(() => {
-    if (!open) {
-      return undefined;
-    }
-    const leave = (/** @type {Event} */ { target }) =>
-      root.current?.contains(/** @type {Node} */ (target)) || setOpen(false);
-    const listening = new AbortController();
-    for (const type of ["pointerdown", "focusin"]) {
-      addEventListener(type, leave, { signal: listening.signal });
-    }
-    return () => listening.abort();
-  }, [open]);
-
   function toggle() {
-    root.current?.querySelector("button")?.focus();
     setProblem("");
-    setOpen(!open);
-  }
-
-  /** @param {KeyboardEvent} event */
-  function onKeyDown(event) {
-    if (open && event.key === "Escape") {
-      event.preventDefault();
-      toggle();
-    }
+    unfold(!open);
   }
 
   function figure() {
@@ -79,10 +57,9 @@ export function SaveMenu({ title, body, csv }) {
   async function save(format, make) {
     try {
       download(await make(), fileName(title, format.toLowerCase()));
-      setOpen(false);
-      root.current?.querySelector("button")?.focus();
+      unfold(false);
     } catch (error) {
-      setOpen(true);
+      unfold(true);
       setProblem(`Could not save the ${format}. ${/** @type {Error} */ (error).message}`);
     }
   }
@@ -95,7 +72,7 @@ export function SaveMenu({ title, body, csv }) {
   };
 
   return (
-    <div class="save" ref={root} onKeyDown={onKeyDown}>
+    <div class="save" {...root}>
       <button
         class="icon-button"
         aria-label="Save"
