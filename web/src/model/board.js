@@ -279,10 +279,10 @@ export function chartOf(logged) {
   const tags = logged.map((series) => series.tag);
   const id = combinedId(kind, tags) + (part === undefined ? "" : PART_SEPARATOR + part);
   const isOneThing = tags.length > 1 && new Set(tags.map(stemOf)).size === 1;
-  const byRun = groupBy(
-    logged.flatMap(({ holders }) => holders),
-    ({ run }) => run,
-  );
+  const holders = logged.flatMap((series) => series.holders);
+  const runs = [...new Set(holders.map(({ run }) => run))];
+  const isUneven = (/** @type {ShownRun} */ run) =>
+    !endTogether(holders.filter((one) => one.run === run && one.lastStep));
 
   return {
     id,
@@ -292,9 +292,9 @@ export function chartOf(logged) {
     tags,
     kind,
     of: "",
-    runs: [...byRun.keys()],
+    runs,
     lines: linesOf(logged),
-    uneven: ![...byRun.values()].every((all) => endTogether(all.filter((one) => one.lastStep))),
+    uneven: holders.length > runs.length && runs.some(isUneven),
   };
 }
 

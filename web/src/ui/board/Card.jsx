@@ -65,9 +65,15 @@ export function Card({ chart, latest }) {
       tabIndex={near ? -1 : 0}
       aria-label={of ? `${title} in ${of}` : title}
     >
-      <ChartTitle chart={chart} />
-      {!single && (
-        <Key chart={chart}>{latest && near && hasLatest(chart) && <Latest chart={chart} />}</Key>
+      {near ? (
+        <ChartTitle chart={chart} />
+      ) : (
+        <figcaption>
+          <strong class="clip">{title}</strong>
+        </figcaption>
+      )}
+      {near && !single && (
+        <Key chart={chart}>{latest && hasLatest(chart) && <Latest chart={chart} />}</Key>
       )}
       {near && <CardBody chart={chart} />}
     </figure>

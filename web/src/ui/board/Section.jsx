@@ -1,5 +1,6 @@
 // One kind of chart, in groups that fold. Small groups share a row, and stretch to fill it.
 
+import { useMemo } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
 import { OVERVIEW } from "../../model/sections.js";
@@ -15,6 +16,12 @@ const MIN_CARD_PX = 340;
 function Group({ group: { id, prefix, charts, folded }, headed, columns }) {
   const [{ closed, opened, zoom }, updateView] = useView();
   const [shown, more] = usePages(charts);
+
+  // The same elements are not rendered again, and there can be hundreds.
+  const cards = useMemo(
+    () => shown.map((chart) => <Card key={chart.key} chart={chart} latest={id === OVERVIEW} />),
+    [charts, shown.length],
+  );
 
   // A link that zooms a chart must show it.
   const startsOpen = !folded || shown.some((chart) => zoom.has(chart.id));
@@ -43,11 +50,7 @@ function Group({ group: { id, prefix, charts, folded }, headed, columns }) {
         </h3>
       )}
       {open && (
-        <div class={charts.every((chart) => chart.single) ? "cards singles" : "cards"}>
-          {shown.map((chart) => (
-            <Card key={chart.key} chart={chart} latest={id === OVERVIEW} />
-          ))}
-        </div>
+        <div class={charts.every((chart) => chart.single) ? "cards singles" : "cards"}>{cards}</div>
       )}
       {open && more}
     </div>
