@@ -98,7 +98,7 @@ pageTest("markup stays text, and the file's policy stops other scripts", async (
 
   await findChart(page, markup);
   await notes.scrollIntoViewIfNeeded();
-  assert.equal(await notes.locator("pre").innerText(), markup);
+  assert.equal(await notes.locator(".markdown").innerText(), markup);
   assert.equal(await page.locator("#injected").count(), 0);
 
   await page.evaluate(() =>

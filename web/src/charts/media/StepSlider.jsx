@@ -17,7 +17,7 @@ export function StepSlider({ tag, slider: { stops, index, step, moveTo } }) {
   const nudge = (label, sign, to) =>
     stops.length > MAX_STOPS_TO_HIT && (
       <button
-        class={`icon-button ${sign}`}
+        class={sign}
         aria-label={label}
         title={label}
         tabIndex={-1}
