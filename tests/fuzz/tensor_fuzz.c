@@ -52,8 +52,8 @@ static void check_tensor(const sample *meaning, const histogram *built) {
 
 /* Malformed contents must say why. Of the others, every part must be there to be read. */
 static void check_opaque(const Tf__Value *message, sample_kind kind) {
+    static arena memory; /* a new block each time would take most of the fuzzer's time */
     contents read = {0};
-    arena memory = {0};
 
     arena_reset(&memory, ARENA_BYTES);
     contents_status status = value_contents(message, kind, &memory, &read);
@@ -62,7 +62,6 @@ static void check_opaque(const Tf__Value *message, sample_kind kind) {
         require(read.curve.threshold_count > 0 && read.curve.rows);
     for (size_t i = 0; status == CONTENTS_READ && i < read.part_count; i++)
         free(text_clean(read.labels ? read.labels[i] : read.parts[i]));
-    arena_free(&memory);
 }
 
 static void check_meaning(const event_value *value, sample_kind declared) {
