@@ -133,7 +133,7 @@ test("a malformed point says what is wrong, and spoils no other", async (t) => {
     pr_curves: [
       ...[[], [6], [5, 2], [6, 0], [6, -1]].map((shape) => [/6 rows/, floats("pr_curves", shape)]),
       [/6 rows/, words("pr_curves", range(6).map(String), [6, 1])],
-      [/limit/, floats("pr_curves", [6, 2 ** 40])],
+      [/fewer numbers/, floats("pr_curves", [6, 2 ** 40])],
       [null, prCurve("x", COUNTS)],
     ],
     layouts: [

@@ -31,7 +31,7 @@ static void check_body(const char *path, const reply *answer) {
     else if (span_starts_with(type, span_of("text/")))
         require(text_is_utf8(body));
     else
-        require(strcmp(path, "/api/image") == 0);
+        require(strcmp(path, "/api/image") == 0 || strcmp(path, "/api/clip") == 0);
 
     if (span_starts_with(type, span_of("text/csv")))
         require(is_table(body));

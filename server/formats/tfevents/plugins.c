@@ -6,9 +6,6 @@
 /* An `audio` tensor has a row for each clip. */
 enum { CLIP_BYTES, CLIP_LABEL, CLIP_COLUMNS };
 
-/* A tensor's last number repeats to fill its shape, so a few bytes could ask for any amount. */
-enum { MAX_THRESHOLDS = 100000 };
-
 static contents_status malformed(contents *read, const char *fault) {
     read->fault = fault;
     return CONTENTS_MALFORMED;
@@ -65,10 +62,12 @@ contents_status plugins_read_pr_curve(const Tf__Value *message, arena *memory, c
     if (!is_matrix(rows) || tensor_open(rows, &numbers) || dtype_is_complex(numbers.type) ||
         rows->shape->dim[0]->size != PR_ROW_COUNT || !numbers.elements)
         return malformed(read, "a precision-recall curve must be a tensor of 6 rows of numbers");
-    if (numbers.elements / PR_ROW_COUNT > MAX_THRESHOLDS)
-        return malformed(read, "the curve has more than the limit of 100,000 thresholds");
 
-    size_t count = (size_t)numbers.elements;
+    /* Other tensors may repeat their last number, but here a few bytes could ask for any amount. */
+    if (numbers.stored < numbers.elements)
+        return malformed(read, "the curve has fewer numbers than its shape needs");
+
+    size_t count = numbers.stored;
     number *figures = event_allocate(memory, count, sizeof *figures);
     for (size_t i = 0; figures && i < count; i++)
         figures[i] = tensor_number(&numbers, i);
