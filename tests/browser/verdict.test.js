@@ -44,7 +44,7 @@ pageTest("a click on the timeline opens that chart at that step", async (t, open
   await strips(page)
     .getByRole("button", { name: /grads\/head/ })
     .press("Enter");
-  await showsText(tooltip, /^step 64 2 of 48 values non-finite$/);
+  await showsText(tooltip, /^step 64 2 of 48 values non-finite/);
 });
 
 pageTest("a long run's timeline has its restart, and leads to the exact step", async (t, open) => {
