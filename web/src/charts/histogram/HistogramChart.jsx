@@ -87,7 +87,7 @@ export function HistogramChart(props) {
 
   // Old columns would pass for the answer to new settings.
   if (!drawing || (stale && error)) {
-    return <Blank query={query} zoomed={zoom !== undefined} />;
+    return <Blank query={query} />;
   }
 
   const { columns, notes, scene } = drawing;

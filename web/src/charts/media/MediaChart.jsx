@@ -32,7 +32,7 @@ export function MediaChart({ chart, size, Item }) {
     hasParts: series.length > 1,
   }));
   if (!slider) {
-    return <Blank query={query} zoomed={false} />;
+    return <Blank query={query} />;
   }
 
   const name = `${tag} at ${formatSteps(slider.step, slider.step)}`;
@@ -48,7 +48,7 @@ export function MediaChart({ chart, size, Item }) {
         aria-label={name}
         aria-busy={isLate && Boolean(data)}
       >
-        {points.length === 0 && <Blank query={{ ...query, data }} zoomed={false} />}
+        {points.length === 0 && <Blank query={{ ...query, data }} />}
         {shown.length < points.length && (
           <button class="link" onClick={() => setShowsAll(true)}>
             The first {MAX_ITEMS}. Show all {formatInteger(points.length)}

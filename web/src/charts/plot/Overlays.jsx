@@ -66,13 +66,13 @@ export function Tooltip({ pointer, title, children }) {
   );
 }
 
-/** @param {{query: {data?: unknown, error?: Error}, zoomed: boolean}} props */
-export function Blank({ query, zoomed }) {
+/** @param {{query: {data?: unknown, error?: Error}}} props */
+export function Blank({ query }) {
   if (query.error) {
     return <p class="plot-blank">Could not load this chart. {query.error.message}</p>;
   }
   if (query.data) {
-    return <p class="plot-blank">{zoomed ? "No points in this range" : "No points"}</p>;
+    return <p class="plot-blank">No points</p>;
   }
   return <p class="plot-blank pending">Loading</p>;
 }

@@ -75,13 +75,13 @@ export function PrecisionChart({ chart, size, zoom, onZoom }) {
   );
 
   if (!slider) {
-    return <Blank query={query} zoomed={false} />;
+    return <Blank query={query} />;
   }
   return (
     <div class="media" style={{ height: size.height }}>
       <div class="precision" aria-busy={isLate && Boolean(data)}>
         {curves.length === 0 ? (
-          <Blank query={{ ...query, data }} zoomed={false} />
+          <Blank query={{ ...query, data }} />
         ) : (
           <Plot
             {...{ chart, scene, zoom, onZoom, yRange, at: null }}

@@ -89,7 +89,7 @@ export function ScalarChart(props) {
 
   // Old lines would pass for the answer to new settings.
   if (!drawing?.scene || (stale && error)) {
-    return <Blank query={query} zoomed={zoom !== undefined} />;
+    return <Blank query={query} />;
   }
 
   const { readout, clipped, notes, belowZero, scene } = drawing;

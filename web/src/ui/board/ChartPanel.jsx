@@ -8,7 +8,7 @@ import { useServices, useView } from "../../hooks/services.js";
 import { toggled, withEntry } from "../../model/lists.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { RunName, Swatch, PathName } from "../../widgets/RunLabels.jsx";
-import { SaveButtons } from "./SaveButtons.jsx";
+import { SaveMenu } from "./SaveMenu.jsx";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Range } from "../../api/types.js" */
@@ -79,7 +79,7 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
             Reset zoom
           </button>
         )}
-        {csv && <SaveButtons chart={chart} toCsv={csv} body={body} />}
+        {csv && <SaveMenu title={chart.title} body={body} csv={() => csv(api, chart, view)} />}
         <PinButton chart={chart} />
         {lastButton}
       </div>
