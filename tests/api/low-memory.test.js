@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { serveLogs } from "../support/logs.js";
-import { tempFolder, until } from "../support/server.js";
+import { UNLESS_EMULATED, tempFolder, until } from "../support/server.js";
 import { atStep, text } from "../support/values.js";
 
 const TEXT_BYTES = 14 << 20;
@@ -25,26 +25,26 @@ function limitAddresses(pid) {
   execFileSync("prlimit", ["--pid", `${pid}`, `--as=${kilobytes * 1024 + ROOM_BYTES}`]);
 }
 
-test("a text too large for the memory is an error, and the server goes on", async (t) => {
-  const logs = {
-    a: [
-      atStep(0, text("early", Buffer.alloc(TEXT_BYTES, 0xff))),
-      atStep(0, text("late", "x".repeat(100_000))),
-      atStep(1, text("late", Buffer.alloc(TEXT_BYTES, 0xff))),
-    ],
-  };
-  const server = await serveLogs(t, logs, [], { env: sanitizerLimit(t) });
-  const libraries = readFileSync(`/proc/${server.pid}/maps`, "utf8");
-  if (libraries.includes("qemu")) {
-    t.skip("a limit would bind the emulator, not the program");
-    return;
-  }
-  if (!libraries.includes("asan")) {
-    limitAddresses(server.pid);
-  }
+test(
+  "a text too large for the memory is an error, and the server goes on",
+  UNLESS_EMULATED,
+  async (t) => {
+    const logs = {
+      a: [
+        atStep(0, text("early", Buffer.alloc(TEXT_BYTES, 0xff))),
+        atStep(0, text("late", "x".repeat(100_000))),
+        atStep(1, text("late", Buffer.alloc(TEXT_BYTES, 0xff))),
+      ],
+    };
+    const server = await serveLogs(t, logs, [], { env: sanitizerLimit(t) });
+    const libraries = readFileSync(`/proc/${server.pid}/maps`, "utf8");
+    if (!libraries.includes("asan")) {
+      limitAddresses(server.pid);
+    }
 
-  assert.match((await server.get("texts?tag=early", 500)).error, /not enough memory/);
-  await assert.rejects(server.text("texts?tag=late"), /terminated/);
-  await until(() => /broke off \/api\/texts: there is not enough memory/.test(server.log()));
-  assert.equal((await server.one("texts?tag=late&to=0")).texts[0].text.length, 100_000);
-});
+    assert.match((await server.get("texts?tag=early", 500)).error, /not enough memory/);
+    await assert.rejects(server.text("texts?tag=late"), /terminated/);
+    await until(() => /broke off \/api\/texts: there is not enough memory/.test(server.log()));
+    assert.equal((await server.one("texts?tag=late&to=0")).texts[0].text.length, 100_000);
+  },
+);

@@ -10,7 +10,7 @@ import { test } from "node:test";
 import { assertHas } from "../support/checks.js";
 import { logFolder, run, start } from "../support/command.js";
 import { serveLogs, writeLogs } from "../support/logs.js";
-import { tempFolder, until } from "../support/server.js";
+import { UNLESS_EMULATED, tempFolder, until } from "../support/server.js";
 import { curve } from "../support/values.js";
 
 const RUN = `@it's "$(touch a)" <!channel> & é`;
@@ -149,7 +149,7 @@ test("a post that hangs delays neither --on-alert nor the server's exit", async 
   assert.doesNotMatch(server.log(), /--notify/);
 });
 
-test("the URL is in no arguments or environment, ours or a child's", async (t) => {
+test("the URL is in no arguments or environment, ours or a child's", UNLESS_EMULATED, async (t) => {
   const folder = tempFolder(t);
   const spy = `#!/bin/sh\n{ echo "$@"; env; } >'${folder}/curl.txt'\nprintf 200; touch '${folder}/done'`;
   writeFileSync(join(folder, "curl"), spy, { mode: 0o755 });
@@ -179,7 +179,7 @@ test("check --follow takes the variable, and posts before it exits", async (t) =
   assert.equal(posts.length, 2);
 });
 
-test("run posts its job's crash, and the job never sees the URL", async (t) => {
+test("run posts its job's crash, and the job never sees the URL", UNLESS_EMULATED, async (t) => {
   const { posts, origin } = await mockService(t);
   const url = `ntfy+${origin}/${SECRET}`;
   const job = ["sh", "-c", "env; cat /proc/$PPID/cmdline /proc/$PPID/environ; exit 3"];

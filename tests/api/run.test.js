@@ -16,7 +16,7 @@ import { test } from "node:test";
 import { assertHas } from "../support/checks.js";
 import { run, shellQuote, start, startOnTerminal } from "../support/command.js";
 import { writeLogs } from "../support/logs.js";
-import { binary, tempFolder, until } from "../support/server.js";
+import { UNLESS_EMULATED, binary, tempFolder, until } from "../support/server.js";
 import { curve, justNow } from "../support/values.js";
 
 const CONSOLE = "tailboard-console.log";
@@ -175,7 +175,7 @@ test("a job whose reader has gone gets SIGPIPE", async (t) => {
   assertHas((await outcomes(folder))["."], { kind: "killed", signal: 13 });
 });
 
-test("the job has the signals and descriptors that it would have had", (t) => {
+test("the job has the signals and descriptors that it would have had", UNLESS_EMULATED, (t) => {
   const script = "ls /proc/self/fd; exec grep -E '^Sig(Blk|Ign)' /proc/self/status";
   const before = "trap '' HUP; exec 7</dev/null;";
 

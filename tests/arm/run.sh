@@ -17,7 +17,7 @@ fi
 
 # An emulated program leaves no core waiting.
 TEST_JOBS=${TEST_JOBS:-$(nproc)}
-export GENLOGS="$build/genlogs"
+export GENLOGS="$build/genlogs" EMULATED=yes
 
 # emulate NAME PROGRAM QEMU CPU USES_CRC
 emulate() {

@@ -25,6 +25,9 @@ delete process.env.TAILBOARD_NOTIFY;
 
 export const binary = resolve(process.env.TAILBOARD ?? join(repository, "build/tailboard"));
 
+/** A test's options, for one that looks at the process itself and would see qemu's instead. */
+export const UNLESS_EMULATED = { skip: process.env.EMULATED && "the process is the emulator's" };
+
 /** The path of a log folder written by a real framework; with no name, the folder of them all. */
 export function fixture(name = "") {
   return join(repository, "tests/fixtures", name);
