@@ -21,6 +21,7 @@ import { runsOf } from "./runs.js";
  * @typedef {object} Line
  * @property {ShownRun} run
  * @property {string} tag
+ * @property {Tag["better"]} [better] Which way its tag improves, if that is known.
  * @property {string} part As `partsOf` names it.
  * @property {string[]} folders Those of that part.
  * @property {number} dash The number of its pattern of dashes. 0 is a solid line.
@@ -241,7 +242,7 @@ export function stepsAgree(a, b) {
  * @returns {Line[]}
  */
 function linesOf(tags) {
-  const lines = tags.flatMap(({ tag, holders }) => {
+  const lines = tags.flatMap(({ tag, better, holders }) => {
     const hasParts = holders.some(({ run }, i) => run === holders[i - 1]?.run);
     const labelOf = (/** @type {Part} */ { name }) =>
       [(tags.length > 1 || (hasParts && !name)) && tag, hasParts && name].filter(Boolean).join(" ");
@@ -250,6 +251,7 @@ function linesOf(tags) {
       .map(({ run, part }) => ({
         run,
         tag,
+        better,
         part: part.name,
         folders: part.folders,
         label: labelOf(part),
