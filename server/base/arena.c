@@ -25,7 +25,7 @@ static void free_blocks(arena_block *block) {
 
 void arena_reset(arena *pool, size_t budget) {
     pool->budget = budget;
-    pool->is_spent = false;
+    pool->is_spent = pool->is_over_budget = false;
     if (!pool->blocks)
         return;
     if (pool->blocks->size > MAX_KEPT_BYTES) {
@@ -46,8 +46,10 @@ static void *refuse(arena *pool) {
 
 void *arena_alloc(arena *pool, size_t size) {
     size_t padded = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (padded < size || padded > pool->budget)
+    if (padded < size || padded > pool->budget) {
+        pool->is_over_budget = true;
         return refuse(pool);
+    }
 
     arena_block *block = pool->blocks;
     if (!block || padded > block->size - block->used) {

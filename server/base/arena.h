@@ -11,6 +11,7 @@ typedef struct {
     arena_block *blocks; /* newest first */
     size_t budget;       /* bytes that may still be handed out */
     bool is_spent;       /* an allocation has failed since the last reset */
+    bool is_over_budget; /* one has failed for the budget, and not for the machine's memory */
 } arena;
 
 /* Takes back every allocation and sets a new budget. One small block is kept for reuse. */

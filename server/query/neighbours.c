@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "base/memory.h"
+
 /* Turns the filter to all that lies on one side of its range. Returns false if nothing can. */
 static bool turn_outward(point_filter *filter, range_side side) {
     bool is_before = side == SIDE_BEFORE;
@@ -22,7 +24,7 @@ static bool turn_outward(point_filter *filter, range_side side) {
     return true;
 }
 
-bool neighbour_find(scan *walk, const series_view *view, const point_filter *filter,
+static bool find_in(scan *walk, const series_view *view, const point_filter *filter,
                     range_side side, double smoothing, neighbour *found) {
     point_filter outside = *filter;
     if (!turn_outward(&outside, side))
@@ -43,10 +45,27 @@ bool neighbour_find(scan *walk, const series_view *view, const point_filter *fil
     }
 
     scan_start(walk, view, &outside, smoothing);
-    if (!scan_next_points(walk))
-        return false;
+    bool is_found = false;
+    while ((!is_found || side == SIDE_BEFORE) && scan_next_points(walk)) {
+        size_t index = side == SIDE_BEFORE ? walk->count - 1 : 0;
+        found->at = walk->points[index];
+        found->smoothed = smoothing == NO_SMOOTHING ? NAN : walk->smoothed[index];
+        is_found = true;
+    }
+    return is_found;
+}
 
-    found->at = walk->points[0];
-    found->smoothed = smoothing == NO_SMOOTHING ? NAN : walk->smoothed[0];
-    return true;
+bool neighbour_find(scan *walk, const series_view *view, const point_filter *filter,
+                    range_side side, double smoothing, neighbour *found) {
+    series_view whole = *view;
+
+    whole.segments = must_alloc(view->segment_count * sizeof *whole.segments);
+    for (size_t i = 0; i < view->segment_count; i++) {
+        whole.segments[i] = view->segments[i];
+        whole.segments[i].skip = 0;
+    }
+
+    bool is_found = find_in(walk, &whole, filter, side, smoothing, found);
+    free(whole.segments);
+    return is_found;
 }

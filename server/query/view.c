@@ -48,18 +48,11 @@ static run *next_run(store *data, const name_filter *filter, size_t *index) {
     return found ? data->runs.items[(*index)++] : NULL;
 }
 
-static bool has_nonfinite(const series *each) {
-    for (size_t i = 0; i < each->segments.count; i++) {
-        if (each->segments.items[i]->has_nonfinite)
-            return true;
-    }
-    return false;
-}
-
 static const series *next_series(const run *owner, const selection *which, size_t *index) {
     while (next_match(&which->tags, owner->series.items, owner->series.count, index)) {
         const series *each = owner->series.items[(*index)++];
-        if (which->kinds & KIND_BIT(each->kind) && (!which->only_nonfinite || has_nonfinite(each)))
+        if (which->kinds & KIND_BIT(each->kind) &&
+            (!which->only_nonfinite || series_has_nonfinite(each)))
             return each;
     }
     return NULL;
@@ -349,24 +342,18 @@ void run_views_free(run_view_list *views) {
     list_free(views);
 }
 
-typedef struct {
-    label *tag;
-    tag_view kinds[KIND_COUNT]; /* their tags are not set */
-} tag_count;
-
+/* `counts` has a map for each kind, from tags to tag_views. */
 static void count_series(map *counts, const series *each) {
-    tag_count *count = map_get(counts, span_of(each->tag->text));
-    if (!count) {
-        count = must_zalloc(1, sizeof *count);
-        count->tag = label_retain(each->tag);
-        map_put(counts, span_of(count->tag->text), count);
+    tag_view *sum = map_get(&counts[each->kind], span_of(each->tag->text));
+    if (!sum) {
+        sum = must_alloc(sizeof *sum);
+        *sum =
+            (tag_view){.tag = label_retain(each->tag), .kind = each->kind, .last_step = INT64_MIN};
+        map_put(&counts[each->kind], span_of(sum->tag->text), sum);
     }
 
-    tag_view *sum = &count->kinds[each->kind];
     uint64_t points = 0;
-    if (sum->runs++ == 0)
-        sum->last_step = INT64_MIN;
-
+    sum->runs++;
     for (size_t i = 0; i < each->segments.count; i++) {
         const segment *part = each->segments.items[i];
         for (size_t c = 0; c < part->chunks.count; c++)
@@ -408,38 +395,38 @@ static size_t count_run(map *counts, run *owner, const selection *which, size_t 
     return seen > top ? seen - top : 0;
 }
 
-static int compare_tag_counts(const void *left, const void *right) {
-    return strcmp((*(tag_count *const *)left)->tag->text, (*(tag_count *const *)right)->tag->text);
+static int compare_tag_views(const void *left, const void *right) {
+    const tag_view *a = *(tag_view *const *)left, *b = *(tag_view *const *)right;
+    int order = strcmp(a->tag->text, b->tag->text);
+
+    return order ? order : COMPARE(a->kind, b->kind);
 }
 
 tag_view_list view_top_tags(store *data, const selection *which, size_t top, size_t *left_out) {
-    map counts = {0};
-    LIST(tag_count *) sorted = {0};
-    size_t run_index = 0, position = 0, seen = 0;
+    map counts[KIND_COUNT] = {0};
+    LIST(tag_view *) sorted = {0};
+    size_t run_index = 0, seen = 0;
 
     pthread_mutex_lock(&data->lock);
     for (run *owner; (owner = next_run(data, &which->runs, &run_index));)
-        *left_out += count_run(&counts, owner, which, top);
+        *left_out += count_run(counts, owner, which, top);
     pthread_mutex_unlock(&data->lock);
 
-    for (tag_count *count; (count = map_next(&counts, &position));)
-        *list_add(&sorted) = count;
-    map_free(&counts);
-    list_sort(&sorted, compare_tag_counts);
+    for (sample_kind kind = 0; kind < KIND_COUNT; kind++) {
+        size_t position = 0;
+        for (tag_view *each; (each = map_next(&counts[kind], &position));)
+            *list_add(&sorted) = each;
+        map_free(&counts[kind]);
+    }
+    list_sort(&sorted, compare_tag_views);
 
     tag_view_list views = {0};
     for (size_t i = 0; i < sorted.count; i++) {
-        tag_count *count = sorted.items[i];
-        for (sample_kind kind = 0; kind < KIND_COUNT; kind++) {
-            tag_view view = count->kinds[kind];
-            if (view.runs && selection_on_page(which, &seen)) {
-                view.tag = label_retain(count->tag);
-                view.kind = kind;
-                *list_add(&views) = view;
-            }
-        }
-        label_release(count->tag);
-        free(count);
+        if (selection_on_page(which, &seen))
+            *list_add(&views) = *sorted.items[i];
+        else
+            label_release(sorted.items[i]->tag);
+        free(sorted.items[i]);
     }
     list_free(&sorted);
     return views;

@@ -160,6 +160,7 @@ static void publish(draft *pending, source *file) {
         chunk *added = pending->chunks.items[i];
         *list_add(&part->chunks) = added;
         file->points += chunk_count(added);
+        file->nonfinite_segment_count += !part->has_nonfinite && added->figures.nonfinite;
         part->has_nonfinite |= added->figures.nonfinite > 0;
         if (added->figures.high_step > part->high_step)
             part->high_step = added->figures.high_step;

@@ -88,6 +88,7 @@ struct source {
     file_facts facts;
     uint64_t points;
     bool has_many_steps; /* in one segment */
+    size_t nonfinite_segment_count;
 
     /* Derived by run_settle. */
     double begin, end;   /* of its writing, by the run's clock */

@@ -157,3 +157,11 @@ tag_meaning series_meaning(series *of) {
     of->has_meaning = true;
     return of->meaning;
 }
+
+bool series_has_nonfinite(const series *each) {
+    for (size_t i = 0; i < each->segments.count; i++) {
+        if (each->segments.items[i]->has_nonfinite)
+            return true;
+    }
+    return false;
+}

@@ -27,4 +27,7 @@ tag_meaning series_meaning(series *of);
 /* Whether all its points come from the records of jobs. */
 bool series_is_of_machine(const series *each);
 
+/* Whether any point is not finite, superseded or not. */
+bool series_has_nonfinite(const series *each);
+
 #endif

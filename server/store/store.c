@@ -222,6 +222,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
 
     pthread_mutex_lock(&data->lock);
     size_t old_segments = file->segments.count;
+    size_t old_nonfinite = file->nonfinite_segment_count;
     bool had_many_steps = file->has_many_steps;
     if (file->run)
         take_from_totals(data, file);
@@ -231,6 +232,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
 
     /* These are all that trials_settle goes by. */
     if (file->segments.count != old_segments || file->has_many_steps != had_many_steps ||
+        file->nonfinite_segment_count != old_nonfinite ||
         !hparams_equal(&fresh.hparams, &stale.hparams))
         data->are_trials_settled = false;
     if (file->run) {

@@ -204,6 +204,33 @@ static bool trains_by_itself(const run *each) {
     return false;
 }
 
+/* PyTorch's manual puts the results that add_hparams logs under "hparam/". */
+static bool has_nonfinite_loss(const run *each) {
+    for (size_t i = 0; i < each->series.count; i++) {
+        series *logged = each->series.items[i];
+        if (!series_has_nonfinite(logged) ||
+            span_starts_with(span_of(logged->tag->text), span_of("hparam/")))
+            continue;
+
+        tag_meaning meaning = series_meaning(logged);
+        if (meaning.role == ROLE_LOSS && !split_is_held_out(meaning.split))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a folder that holds only settings is what add_hparams made for `parent`. It is instead a
+ * trial that stopped at its first step if it lies in a sweep, or if its loss alone has diverged.
+ */
+static bool is_result_of(const run *each, const run *parent, const family *kin) {
+    if (kin->settings_differ || hparams_count_conflicts(settings_of(parent), settings_of(each)))
+        return false;
+    if (is_timestamp(path_last_name(each->name->text)))
+        return true;
+    return has_points(parent) && !kin->is_sweep &&
+           (!has_nonfinite_loss(each) || has_nonfinite_loss(parent));
+}
+
 /* The run whose trial this one joins, or NULL. It may then have a trial's name all the same. */
 static run *find_leader(census *all, run *each) {
     const char *last = path_last_name(each->name->text), *key = NULL;
@@ -229,16 +256,7 @@ static run *find_leader(census *all, run *each) {
         each->trial = leader ? NULL : label_new(kin->folder);
         return leader;
     }
-
-    /* Folders with different settings are trials of their own. So is one that stopped at its first
-     * step, among those of a sweep.
-     */
-    bool is_own =
-        !split && leader && ((has_points(leader) && !kin->is_sweep) || is_timestamp(last));
-    return is_own && !kin->settings_differ &&
-                   !hparams_count_conflicts(settings_of(leader), settings_of(each))
-               ? leader
-               : NULL;
+    return !split && leader && is_result_of(each, leader, kin) ? leader : NULL;
 }
 
 /* A leader is nearer to the root or older, so the way ends. */

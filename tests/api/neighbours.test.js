@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { range } from "../support/checks.js";
+import { assertHas, range } from "../support/checks.js";
 import { scalar } from "../support/events.js";
 import { exportPage } from "../support/export.js";
 import { serveLogs } from "../support/logs.js";
@@ -10,6 +10,7 @@ import { atStep, curve, T0 } from "../support/values.js";
 
 const LOGS = {
   sparse: [1, 4, NaN, 8].map((value, i) => atStep(i * 1000, scalar("x", value))),
+  repeated: range(4000).map((i) => atStep(i < 2000 ? 1 : 3, scalar("x", i))),
   "resumed/tfevents.1": curve("x", range(3000)),
   "resumed/tfevents.2": curve("x", [-1, -2], { step: 2000, time: T0 + 5000 }),
 };
@@ -43,6 +44,11 @@ test("neighbours are the nearest points that count, on any axis", async (t) => {
 
   const smoothed = await server.one("scalars?run=sparse&to=5&smooth=0.5&neighbours=true");
   assert.deepEqual([smoothed.before, smoothed.after], [null, { ...point(1000, 4), smoothed: 3 }]);
+  const repeated = await server.one("scalars?run=repeated&from=2&to=2&neighbours=true");
+  assert.deepEqual([repeated.before, repeated.after], [point(1, 1999), point(3, 2000)]);
+  assertHas(await server.one("scalars?run=sparse&from=500&last=1&neighbours=true"), {
+    before: point(0, 1),
+  });
   assert.ok(!("before" in (await server.one("scalars?run=sparse&from=5"))));
   assert.match(await server.text("scalars?format=csv&neighbours=true", 400), /neighbours/);
 });

@@ -80,6 +80,19 @@ testTrials("a trial of a sweep that stopped at its first step is still its own",
   "sweep/stopped": [settings({ lr: 2 }), "sweep/stopped"],
 });
 
+const brokenAt = (tag) => atStep(0, hparams({ lr: 2 }), scalar(tag, NaN));
+
+testTrials("a trial that diverged at its first step is its own, unlike a result of add_hparams", {
+  sweep: [LOSS, "sweep"],
+  "sweep/t1": [brokenAt("loss"), "sweep/t1"],
+  stamped: [LOSS, "stamped"],
+  "stamped/1700000000.5": [brokenAt("loss"), "stamped"],
+  named: [LOSS, "named"],
+  "named/final": [brokenAt("hparam/loss"), "named"],
+  diverged: [curve("loss", [3, 2, NaN]), "diverged"],
+  "diverged/final": [brokenAt("loss"), "diverged"],
+});
+
 testTrials("a Trainer that resumes in a new folder goes on with the first one's trial", {
   [FIRST]: [trainer([3, 2, 1]), FIRST],
   [SECOND]: [trainer([1, 1], { step: 20, time: LATER }), FIRST],

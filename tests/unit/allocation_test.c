@@ -192,6 +192,7 @@ static void a_reply_is_whole_or_an_error(void **state) {
         {"/api/scalars", "", NULL},
         {"/api/scalars", "format=csv", "gzip"},
         {"/api/scalars", "buckets=50", NULL},
+        {"/api/scalars", "from=1500&to=1600&neighbours=true&smooth=0.5", NULL},
         {"/api/histograms", "", NULL},
         {"/api/histograms", "bins=5", NULL},
         {"/api/texts", "", NULL},

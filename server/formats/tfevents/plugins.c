@@ -11,6 +11,13 @@ static contents_status malformed(contents *read, const char *fault) {
     return CONTENTS_MALFORMED;
 }
 
+/* For a message that was not unpacked. To go over the budget is a fault of the message. */
+static contents_status undecoded(const arena *memory, contents *read, const char *fault) {
+    if (memory->is_over_budget)
+        return malformed(read, "the message has too many parts to be decoded");
+    return memory->is_spent ? CONTENTS_NO_MEMORY : malformed(read, fault);
+}
+
 static const Tf__Tensor *tensor_of(const Tf__Value *message) {
     return message->data_case == TF__VALUE__DATA_TENSOR ? message->tensor : NULL;
 }
@@ -23,8 +30,7 @@ static contents_status read_clip(span bytes, arena *memory, contents *read) {
     ProtobufCAllocator allocator = event_allocator(memory);
     const Tf__Audio *audio = tf__audio__unpack(&allocator, bytes.size, bytes.data);
     if (!audio)
-        return memory->is_spent ? CONTENTS_NO_MEMORY
-                                : malformed(read, "the audio's message cannot be decoded");
+        return undecoded(memory, read, "the audio's message cannot be decoded");
     if (!audio->encoded.len)
         return malformed(read, "the audio's message holds no sound");
 
@@ -114,8 +120,7 @@ contents_status plugins_read_layout(const Tf__Value *message, arena *memory, con
     span bytes = span_of_field(strings->string_val[0]);
     const Tf__Layout *decoded = tf__layout__unpack(&allocator, bytes.size, bytes.data);
     if (!decoded)
-        return memory->is_spent ? CONTENTS_NO_MEMORY
-                                : malformed(read, "the layout's message cannot be decoded");
+        return undecoded(memory, read, "the layout's message cannot be decoded");
 
     chart_category *categories = event_allocate(memory, decoded->n_category, sizeof *categories);
     bool is_whole = categories != NULL;
