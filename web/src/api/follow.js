@@ -46,17 +46,31 @@ export async function follow({ onUpdate, onLost }) {
     report({ revision: reply.revision, found: reply });
   }
 
+  async function stream() {
+    let heard = false;
+    const broken = await listen((update) => {
+      heard = true;
+      report(update);
+    });
+
+    if (broken && !heard) {
+      await pause(POLL_MS);
+    } else if (broken) {
+      await check();
+      await pause(RECONNECT_MS);
+
+      // A server that has started anew counts its revisions from the beginning.
+      reported = undefined;
+    }
+  }
+
   for (;;) {
     try {
       await check();
       if (!live || document.hidden) {
         await pause(document.hidden ? HIDDEN_POLL_MS : POLL_MS);
-      } else if (await listen(report)) {
-        await check();
-        await pause(RECONNECT_MS);
-
-        // A server that has started anew counts its revisions from the beginning.
-        reported = undefined;
+      } else {
+        await stream();
       }
     } catch (error) {
       reported = undefined;

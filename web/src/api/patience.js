@@ -2,6 +2,7 @@
 
 /** A reply may take this long to begin, as when CGI reads all logs. It doubles if that was short. */
 let patienceMs = 60_000;
+const MAX_PATIENCE_MS = 240_000;
 
 /** @type {Set<() => void>} How to fail each request that is under way. */
 const underWay = new Set();
@@ -48,14 +49,14 @@ export async function readBody({ body }, onBytes) {
  * @param {AbortSignal} [signal]
  * @param {string} [method]
  */
-export async function request(url, signal, method) {
+export async function fetchWhole(url, signal, method) {
   signal?.throwIfAborted();
 
   const abort = new AbortController();
   const giveUp = () => abort.abort();
   const waitedMs = patienceMs;
   const silence = watchSilence(waitedMs, () => {
-    patienceMs = Math.max(patienceMs, 2 * waitedMs);
+    patienceMs = Math.min(Math.max(patienceMs, 2 * waitedMs), MAX_PATIENCE_MS);
     giveUp();
   });
   underWay.add(giveUp);

@@ -1,9 +1,8 @@
 // Asks the server, in batches where a question names many runs.
 
 import { inBatches } from "./batches.js";
-import { request } from "./patience.js";
-
-export { request };
+import { fetchWhole } from "./patience.js";
+import { createQueue } from "./queue.js";
 
 /** @import { Range, Status, XAxis } from "./types.js" */
 
@@ -23,6 +22,14 @@ const EARLIEST = { step: undefined, relative: 0, time: 1 };
 
 /** @type {Record<string, string>} The routes whose reply does not call its list "series". */
 const LIST_KEYS = { tags: "tags", layers: "runs" };
+
+/** A browser allows six connections to a host. Two stay free, for the stream and the status. */
+const inTurn = createQueue(4);
+
+/** @type {typeof fetchWhole} */
+export function request(url, signal, method) {
+  return inTurn(() => fetchWhole(url, signal, method));
+}
 
 /**
  * @param {string} route
@@ -109,7 +116,11 @@ export async function listAll(route, queries, signal) {
   return lists.flat();
 }
 
-/** @returns {Promise<Status>} */
+/**
+ * It waits for no other request, or a slow server would seem to be lost.
+ *
+ * @returns {Promise<Status>}
+ */
 export async function status() {
-  return checked(await request("api/status")).json();
+  return checked(await fetchWhole("api/status")).json();
 }
