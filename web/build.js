@@ -37,7 +37,7 @@ async function bundle(entry) {
     write: false,
   });
   const packages = Object.keys(metafile.inputs).flatMap(
-    (path) => /node_modules\/([^/]+)/.exec(path)?.[1] ?? [],
+    (path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
   );
   const notices = await Promise.all([...new Set(packages)].map(licenceNotice));
 

@@ -157,10 +157,24 @@ static void add_findings(json *to, const char *key, const finding_list *findings
     json_close_array(to);
 }
 
+static void add_resumed_past(json *to, const resumed_past *found) {
+    if (!found->tag) {
+        json_add_null(to, "resumed_past");
+        return;
+    }
+
+    json_open_object(to, "resumed_past");
+    json_add_text(to, "tag", found->tag->text);
+    json_add_step(to, "step", found->step);
+    json_add_optional(to, "restart_step", found->has_restart, number_from_int(found->restart_step));
+    json_close_object(to);
+}
+
 static void describe_health(json *to, const report *each) {
     add_finding(to, "first", each->judged->first);
     add_findings(to, "findings", &each->judged->findings);
     add_findings(to, "notes", &each->judged->notes);
+    add_resumed_past(to, &each->judged->resumed);
 }
 
 reply route_health(const api *from, const query *asked) {

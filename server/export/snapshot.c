@@ -98,14 +98,27 @@ static void end_piece(snapshot *self) {
     self->piece.size = self->entry_count = 0;
 }
 
+/* Superseded points too, as /api/tags counts them. */
+static summary summarize_logged(const series_view *view) {
+    summary all = summary_empty();
+
+    for (size_t i = 0; i < view->segment_count; i++) {
+        for (size_t c = 0; c < view->segments[i].chunk_count; c++)
+            summary_merge(&all, &view->segments[i].chunks[c]->figures);
+    }
+    return all;
+}
+
 /* Says where the next entry will be, and how it is reduced. */
 static void add_listing(json *to, const snapshot *self, const planned_series *series) {
+    summary logged = summarize_logged(series->view);
+
     json_open_object(to, NULL);
     json_add_text(to, "run", series->view->run->text);
     json_add_text(to, "tag", series->view->tag->text);
     json_add_text(to, "kind", kind_name(series->view->kind));
-    if (series->figures.count)
-        json_add_step(to, "last_step", series->figures.high_step);
+    json_add_count(to, "points", logged.count);
+    json_add_step(to, "last_step", logged.high_step);
     json_add_count(to, "piece", self->piece_count);
     json_add_count(to, "index", self->entry_count);
     if (series->stride)

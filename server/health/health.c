@@ -78,8 +78,11 @@ void health_judge(health_scratch *scratch, const run_view_list *runs, const heal
         each->about = NULL;
         *list_add(into) = *each;
     }
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count; i++) {
         conclude(verdicts[i]);
+        if (verdicts[i]->state != STATE_DIVERGED)
+            verdicts[i]->resumed = resume_find_past(&judged, i);
+    }
 
     list_free(&all);
     trial_close(&judged);
@@ -97,6 +100,7 @@ void verdict_release(verdict *shared) {
 
     findings_free(&shared->findings);
     findings_free(&shared->notes);
+    label_release(shared->resumed.tag);
     free(shared);
 }
 

@@ -3,6 +3,7 @@
 #define HEALTH_HEALTH_H
 
 #include "health/progress.h"
+#include "health/resume.h"
 #include "health/rules.h"
 
 typedef enum { STATE_OK, STATE_WARNING, STATE_DIVERGED } run_state;
@@ -16,6 +17,7 @@ typedef struct {
     const finding *first;  /* the earliest error, or NULL */
     const finding *crash;  /* among the findings, or NULL */
     finding_list notes;    /* causes first */
+    resumed_past resumed;  /* nothing, if the run has diverged */
     progress moving;
     bool lacks_loss; /* its trial has scalars, but no training loss or reward is known among them */
 } verdict;

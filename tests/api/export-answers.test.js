@@ -112,12 +112,15 @@ async function compareMedia({ server, api, compare }, query) {
 async function compareEverything(both) {
   const { api, compare } = both;
   const runs = (await compare("runs")).map(({ name }) => name);
-  const byName = (tags) => tags.map(({ tag, kind }) => `${tag} ${kind}`).sort();
+  const byName = (tags) =>
+    tags.map(({ tag, kind, points, last_step }) => `${tag} ${kind} ${points} ${last_step}`).sort();
   const sorted = (lists) =>
     lists.sort((a, b) => `${a.run}${a.kind}`.localeCompare(`${b.run}${b.kind}`));
 
   assert.deepEqual(await api.summaries({ runs }), await httpApi.summaries({ runs }));
-  await compare("tags", runs, byName);
+  for (const chosen of [runs, ...runs.map((run) => [run])]) {
+    await compare("tags", chosen, byName);
+  }
 
   const tags = await api.tags(runs);
   for (const { tag, kind } of tags) {

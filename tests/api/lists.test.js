@@ -88,7 +88,7 @@ test("tags are listed once, with their kind, their role and how many runs have t
 
   assert.equal(
     Object.keys(tags[0]).join(" "),
-    "tag kind runs role split better scope game points last_step",
+    "tag kind runs role split better scope rl_or_gan points last_step",
   );
   assert.deepEqual(tags.map(Object.values), [
     ["loss/train", "scalar", 3, "loss", "train", "lower", "total", false, 2, 1],

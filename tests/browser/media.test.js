@@ -86,6 +86,7 @@ for (const exported of [false, true]) {
           0,
           text("report", REPORT),
           strings("grid", ["a", "*b*", "c", "d"], { shape: [2, 2] }),
+          text("tome", `*a* ${"b".repeat(300_000)}`),
         ),
         atStep(0, audio("speech", "")),
         atStep(1, audio("speech", "<html>")),
@@ -99,7 +100,7 @@ for (const exported of [false, true]) {
       ],
     });
     const { page, requests } = await open(logs, { exported });
-    const [report, grid, speech] = ["report", "grid", "speech"].map((tag) =>
+    const [report, grid, speech, tome] = ["report", "grid", "speech", "tome"].map((tag) =>
       page.getByRole("figure", { name: `${tag} in run` }),
     );
 
@@ -117,6 +118,10 @@ for (const exported of [false, true]) {
     await showsText(report, /<b id=injected>tag<\/b> \[link]\(\/elsewhere\) !\[image]/);
     assert.equal(await report.locator("a, img, #injected").count(), 0);
     assert.doesNotMatch(requests.join(), /elsewhere/);
+
+    await tome.scrollIntoViewIfNeeded();
+    await tome.getByText("Too long to format.").waitFor();
+    assert.equal(await tome.locator("em").count(), 0);
 
     await page.getByRole("button", { name: "Raw" }).click();
     await page.waitForURL(/text=raw/);

@@ -28,6 +28,10 @@ const DATA_ROUTES = [
   "histograms?bins=4&steps=3",
   "texts",
   "images",
+  "audio",
+  "pr_curves",
+  "layouts",
+  "steps",
   "nonfinite",
   "layers",
 ];

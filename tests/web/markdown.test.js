@@ -40,3 +40,10 @@ test("JSON is not taken for Markdown", () => {
   assert.equal(spelled(json), `pre(${json})`);
   assert.equal(spelled("[1] *b*"), "p([1] em(b))");
 });
+
+test("what is nested too deeply is shown as it was typed", () => {
+  const stars = "*".repeat(4000);
+  for (const text of [`${stars}x${stars}`, `${">".repeat(200)} x`, `${"- ".repeat(200)}x`]) {
+    assert.equal(spelled(text), `pre(${text})`);
+  }
+});

@@ -5,6 +5,7 @@ import { follow } from "./follow.js";
 import { mergeLayouts } from "./layouts.js";
 import { mediaQuestions } from "./media.js";
 import { checked, list, listAll, queriesFor, request, status, urlOf } from "./request.js";
+import { withHealth } from "./runs.js";
 import { scalarQuestions } from "./scalars.js";
 
 /** @import { Histogram, Kind, Range, Run, RunHealth, RunInfo } from "./types.js" */
@@ -30,15 +31,7 @@ export const httpApi = {
       list("runs", "runs", { run: names }),
       brief ? [] : list("health", "runs", { run: names }),
     ]);
-
-    const healthByName = new Map(healths.map((health) => [health.name, health]));
-    return infos.map((info) => ({
-      first: null,
-      findings: [],
-      notes: [],
-      ...info,
-      ...healthByName.get(info.name),
-    }));
+    return withHealth(infos, healths);
   },
 
   /**

@@ -83,6 +83,7 @@
  * @property {Finding | null} first
  * @property {Finding[]} findings
  * @property {Finding[]} notes Cause first.
+ * @property {{tag: string, step: number, restart_step: number | null} | null} resumed_past
  */
 
 /** @typedef {RunInfo & RunHealth} Run */
@@ -96,6 +97,7 @@
  * @property {number} [runs] How many of the chosen runs have it.
  * @property {"train" | "validation" | "test" | null} [split]
  * @property {"total" | "term" | "auxiliary" | null} [scope] Of a loss or a score.
+ * @property {boolean} [rl_or_gan] Whether it is a sign of reinforcement learning or of a GAN.
  * @property {boolean} [game] Whether it is a sign of reinforcement learning or of a GAN.
  * @property {number} [points] The most that one run has.
  * @property {number} [last_step]

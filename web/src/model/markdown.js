@@ -19,6 +19,9 @@ import MarkdownIt from "markdown-it";
 const parser = new MarkdownIt({ html: false, breaks: true });
 parser.disable(["link", "image", "autolink", "reference"]);
 
+/** Far deeper than this, the parser drops text, and drawing the tree overflows the stack. */
+const MAX_DEPTH = 50;
+
 /** @type {(tag: string, children?: Branch["children"]) => Branch} */
 const branch = (tag, children = []) => ({ tag, attributes: {}, children });
 
@@ -81,6 +84,14 @@ function toTree(tokens) {
   return root.children;
 }
 
+/**
+ * @param {Token} token
+ * @returns {boolean}
+ */
+function isTooDeep({ level, children }) {
+  return level > MAX_DEPTH || Boolean(children?.some(isTooDeep));
+}
+
 /** @param {string} text */
 function isJson(text) {
   try {
@@ -97,5 +108,6 @@ function isJson(text) {
  * @returns {Branch["children"]}
  */
 export function parseMarkdown(text) {
-  return isJson(text) ? [branch("pre", [text])] : toTree(parser.parse(text, {}));
+  const tokens = isJson(text) ? null : parser.parse(text, {});
+  return !tokens || tokens.some(isTooDeep) ? [branch("pre", [text])] : toTree(tokens);
 }

@@ -1,6 +1,7 @@
 // Answers the page's questions from an exported file, in place of a server.
 
 import { mergeLayouts } from "../api/layouts.js";
+import { withHealth } from "../api/runs.js";
 import { chartId } from "../model/board.js";
 import { formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
@@ -42,6 +43,18 @@ function isBad(point) {
 /** @param {Partial<StoredHistograms>} stored Of any kind. */
 function holdsHistograms({ points }) {
   return points?.series.some((series) => "histograms" in series);
+}
+
+/**
+ * An export holds no superseded histograms.
+ *
+ * @param {Pieces} pieces
+ * @param {PointQuery} query
+ */
+async function loadHistograms(pieces, query) {
+  /** @type {Loaded<StoredHistograms>} */
+  const found = query.superseded ? [] : await pieces.load(query);
+  return found.filter(({ stored }) => holdsHistograms(stored));
 }
 
 /**
@@ -105,9 +118,7 @@ async function loadSpans(pieces, query) {
     return { run, tag, kind, spans: joinSpans(parts) };
   });
 
-  /** @type {Loaded<StoredHistograms>} */
-  const found = await pieces.load(query);
-  for (const { run, tag, kind, stored } of found.filter((one) => holdsHistograms(one.stored))) {
+  for (const { run, tag, kind, stored } of await loadHistograms(pieces, query)) {
     lists.push({ run, tag, kind, spans: histogramSpans(stored, kind, query.range) });
   }
   return lists.filter(({ spans }) => spans.length > 0);
@@ -133,15 +144,7 @@ function describeReduction(listings) {
 export async function openSnapshot(readElement) {
   const pieces = await openPieces(readElement);
   const { time, status, runs, health, tags, layers } = pieces.catalog;
-
-  const healthByName = new Map(health.runs.map((verdict) => [verdict.name, verdict]));
-  const allRuns = runs.runs.map((info) => ({
-    first: null,
-    findings: [],
-    notes: [],
-    ...info,
-    ...healthByName.get(info.name),
-  }));
+  const allRuns = withHealth(runs.runs, health.runs);
 
   return {
     status: async () => ({ ...status, exported: time }),
@@ -152,8 +155,11 @@ export async function openSnapshot(readElement) {
       const logged = groupBy(pieces.find({ runs: names }), chartId);
       return tags.tags.flatMap((tag) => {
         const listings = logged.get(chartId(tag)) ?? [];
-        const last_step = extentOf(listings.flatMap((one) => one.last_step ?? []))?.[1];
-        return listings.length > 0 ? { ...tag, runs: listings.length, last_step } : [];
+        const [points, last_step] = [
+          extentOf(listings.map((one) => one.points))?.[1],
+          extentOf(listings.map((one) => one.last_step))?.[1],
+        ];
+        return listings.length > 0 ? { ...tag, runs: listings.length, points, last_step } : [];
       });
     },
 
@@ -173,8 +179,7 @@ export async function openSnapshot(readElement) {
     async histograms(query) {
       const { kind, range, steps, bins, values } = query;
 
-      /** @type {Loaded<StoredHistograms>} */
-      const [found] = await pieces.load(query);
+      const [found] = await loadHistograms(pieces, query);
       const points = found ? within(histogramsOf(found.stored, kind), range) : [];
       const picked = thin(points, steps, isBad);
       if (!bins) {

@@ -29,7 +29,8 @@
  * @property {string} run
  * @property {string} tag
  * @property {Kind} kind
- * @property {number} [last_step]
+ * @property {number} points Superseded or not.
+ * @property {number} last_step The highest of those.
  * @property {number} piece Which list of StoredSeries has this series.
  * @property {number} index Its place in that list.
  * @property {number} [stride] Of reduced scalars: the most points in one stretch.

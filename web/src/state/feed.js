@@ -2,7 +2,6 @@
 
 import { sortRuns } from "../model/names.js";
 import { createPacer } from "./pacer.js";
-import { withResumeNotes } from "./resumes.js";
 import { createStore } from "./store.js";
 
 /** @import { Api } from "../api/client.js" */
@@ -82,10 +81,9 @@ export function startFeed(api) {
     // A run that joins a trial changes the verdicts of runs that were not asked for.
     const enough = few && some.every(({ name, trial }) => before.runs.get(name)?.trial === trial);
     const fetched = enough ? some : await api.runs(undefined, brief);
-    const noted = brief ? fetched : await withResumeNotes(api, fetched);
 
     const runs = new Map(enough ? before.runs : []);
-    for (const run of sortRuns(noted)) {
+    for (const run of sortRuns(fetched)) {
       const unchanged = anew || changed.has(run.name) ? undefined : before.runs.get(run.name);
       runs.set(run.name, { ...run, stamp: unchanged?.stamp ?? stamp });
     }

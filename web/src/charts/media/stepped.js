@@ -28,13 +28,29 @@ import { stopIndex, toStops } from "../../model/media.js";
  * @property {{data?: unknown, error?: Error}} query What to say when there is no `data`.
  */
 
+/** @param {Chart} chart */
+function keyOf({ id, of }) {
+  return of ? `${id}@${of}` : id;
+}
+
+/**
+ * A step under the chart's id alone is for every run that has none of its own.
+ *
+ * @param {Chart} chart
+ * @param {Map<string, number>} steps The view's.
+ */
+export function chosenStep(chart, steps) {
+  return steps.get(keyOf(chart)) ?? steps.get(chart.id);
+}
+
 /**
  * @template T
  * @param {Chart} chart
  * @param {(step: number, series: StepSeries[], signal: AbortSignal) => Promise<T>} load
  * @returns {Stepped<T>}
  */
-export function useStepped({ id, of, tag, kind, runs }, load) {
+export function useStepped(chart, load) {
+  const { id, tag, kind, runs } = chart;
   const { api } = useServices();
   const [view, updateView] = useView();
   const source = { runs: runs.flatMap((run) => run.folders), tag, kind };
@@ -44,9 +60,8 @@ export function useStepped({ id, of, tag, kind, runs }, load) {
   const series = listed.stale && listed.error ? undefined : listed.data;
   const stops = useMemo(() => toStops(series ?? []), [series]);
 
-  // A step under the chart's id alone is for every run that has none of its own.
-  const key = of ? `${id}@${of}` : id;
-  const chosen = view.step.get(key) ?? view.step.get(id);
+  const key = keyOf(chart);
+  const chosen = chosenStep(chart, view.step);
   const index = useMemo(() => stopIndex(stops, chosen), [stops, chosen]);
   const step = stops[index];
 

@@ -3,6 +3,7 @@
 import { groupBy } from "../../model/lists.js";
 import { standings, stopIndex, toStops } from "../../model/media.js";
 import { curvesCsv } from "../../model/precision.js";
+import { chosenStep } from "../media/stepped.js";
 
 /** @import { Api } from "../../api/client.js" */
 /** @import { StepSeries } from "../../api/types.js" */
@@ -29,12 +30,12 @@ export async function loadCurves(api, { tag, kind }, { step, series }, signal) {
 
 /** @type {SaveCsv} */
 export async function saveCurves(api, chart, view) {
-  const { id, tag, kind, runs } = chart;
+  const { tag, kind, runs } = chart;
   const { signal } = new AbortController();
 
   const series = await api.steps({ runs: runs.flatMap((run) => run.folders), tag, kind }, signal);
   const stops = toStops(series);
-  const step = stops[stopIndex(stops, view.step.get(id))];
+  const step = stops[stopIndex(stops, chosenStep(chart, view.step))];
   const curves = await loadCurves(api, chart, { step, series }, signal);
   return new Blob([curvesCsv(tag, [...curves.values()])], { type: "text/csv" });
 }

@@ -82,7 +82,7 @@ function Row({ finding, label, range: [from, to], strip, mixed }) {
   /** @param {Mark} mark A scalar's has only the steps of its buckets. */
   function onsetOf({ kind, x, last }) {
     return kind === "nan" || kind === "pos_inf" || kind === "neg_inf"
-      ? firstStepOf(api, { runs: run.folders, tag, range: [x, last] }, kind).catch(() => step)
+      ? firstStepOf(api, { runs: run.folders, tag, range: [x, last] }, kind)
       : x;
   }
 
@@ -103,8 +103,8 @@ function Row({ finding, label, range: [from, to], strip, mixed }) {
   }
 
   /** @param {MouseEvent} event */
-  async function open(event) {
-    openAt({ run, kind: strip?.kind ?? DEFAULT_KIND, tag, at: await markedStep(event) });
+  function open(event) {
+    openAt({ run, kind: strip?.kind ?? DEFAULT_KIND, tag, at: step }, markedStep(event));
   }
 
   /** @param {Mark} mark */
@@ -151,7 +151,7 @@ export function Timeline({ trial, findings, children }) {
   const range = timelineRange(trial);
   const keys = findings.map(({ run, tag }) => JSON.stringify([run.folders, tag]));
 
-  const { data: strips } = useQuery(
+  const { data: strips, error } = useQuery(
     async (signal) => {
       const found = await Promise.all(
         findings.map(({ run, tag }) => loadStrip(api, { run, tag: tag ?? "", range }, signal)),
@@ -181,6 +181,7 @@ export function Timeline({ trial, findings, children }) {
           />
         ))}
       </ol>
+      {error && <p class="muted">{error.message}</p>}
       <div class="timeline-row timeline-foot">
         <span class="timeline-step" aria-hidden="true">
           step

@@ -7,18 +7,28 @@ import { useServices } from "../../hooks/services.js";
 /** @import { Kind } from "../../api/types.js" */
 /** @import { FoldedRun } from "../../model/runs.js" */
 
+/** A chart opens after this long, zoomed or not. If the server is out of reach, it says so. */
+const MAX_WAIT_MS = 3000;
+
 /** Gives a function that enlarges a chart, zoomed in on a step. */
 export function useStepOpener() {
   const { api } = useServices();
   const openChart = useChartOpener();
 
-  /** @param {{run: FoldedRun, kind: Kind, tag: string, at: number}} target */
-  async function open(target) {
-    const { run, kind, tag, at } = target;
+  /**
+   * @param {{run: FoldedRun, kind: Kind, tag: string, at: number}} target
+   * @param {number | Promise<number>} [wanted] A step to take in place of `at`, if it comes in time.
+   */
+  async function open(target, wanted = target.at) {
+    const { run, kind, tag } = target;
 
-    // If the server is out of reach, the chart says so.
-    const finding = zoomInto(api, { runs: run.folders, tag, kind }, at, run.last_step);
-    openChart({ ...target, zoom: await finding.catch(() => undefined) });
+    async function locate() {
+      const at = await wanted;
+      return { at, zoom: await zoomInto(api, { runs: run.folders, tag, kind }, at, run.last_step) };
+    }
+
+    const late = new Promise((resolve) => setTimeout(resolve, MAX_WAIT_MS));
+    openChart({ ...target, ...(await Promise.race([locate().catch(() => null), late])) });
   }
   return open;
 }
