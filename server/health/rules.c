@@ -14,7 +14,8 @@ typedef struct {
     const char *name;
     rule *apply;
     const char *advice;
-    unsigned symptom_of; /* it is not applied after an error or a note of these kinds */
+    const char *reward_advice; /* in its place, if there is one and the series is a reward */
+    unsigned symptom_of;       /* it is not applied after an error or a note of these kinds */
     bool is_note;
     bool has_onset; /* its step is where something began, so what came before is evidence */
 } rule_row;
@@ -48,7 +49,10 @@ static const rule_row RULES[FINDING_KIND_COUNT] = {
     [NOTE_NOT_LEARNING] = {"not_learning", rule_not_learning, .is_note = true,
                            .symptom_of = ANY_ERROR | ZERO,
                            .advice = "You could try to overfit one batch. If that fails, check the "
-                                     "learning rate, the labels and the optimizer's step."},
+                                     "learning rate, the labels and the optimizer's step.",
+                           .reward_advice =
+                               "You could check that the reward ever changes, and try "
+                               "more exploration, another learning rate, or more steps."},
     [NOTE_COLLAPSE] = {"collapse", rule_collapse, .is_note = true, .symptom_of = ANY_ERROR | ZERO,
                        .has_onset = true,
                        .advice = "You could go back to a checkpoint from before this step, and try "
@@ -70,6 +74,13 @@ static bool is_cause(const finding *found) {
     return found->is_error || RULES[found->kind].is_note;
 }
 
+static const char *advice_on(const finding *found) {
+    const rule_row *row = &RULES[found->kind];
+    bool is_reward = found->role == ROLE_SCORE && found->about && found->about->meaning.is_game;
+
+    return is_reward && row->reward_advice ? row->reward_advice : row->advice;
+}
+
 /* The earliest error leads, or else the first note. The other notes follow from it or stand alone.
  */
 static void tell_story(trial *judged, finding_list *findings) {
@@ -88,7 +99,7 @@ static void tell_story(trial *judged, finding_list *findings) {
                          must_strdup(starved->message));
             continue;
         }
-        each->advice = RULES[each->kind].advice;
+        each->advice = advice_on(each);
         if (RULES[each->kind].has_onset)
             evidence_gather(judged, each, findings);
         starved = FINDING_BIT(each->kind) & STARVED ? each : starved;

@@ -17,7 +17,7 @@ function logsOf(series) {
 }
 
 /** The run must have this one finding or note, which suggests something to try. */
-function finds(behaviour, series, { message = /./, ...expected }) {
+function finds(behaviour, series, { message = /./, advice = /./, ...expected }) {
   testOn(behaviour, logsOf(series), async (logs) => {
     const [{ state, first, findings, notes }] = await logs.list("health");
     const isError = expected.kind === "blowup";
@@ -28,6 +28,7 @@ function finds(behaviour, series, { message = /./, ...expected }) {
     ]);
     assertHas(found, expected);
     assert.match(found.message, message);
+    assert.match(found.advice, advice);
     assert.match(found.advice, /\bcould\b.*\.$/);
     assert.deepEqual([state, first], isError ? ["diverged", found] : ["ok", null]);
   });
@@ -180,7 +181,7 @@ finds(
 finds(
   "a reward that stays at its start is not learning",
   { "rollout/ep_rew_mean": flat(300, 21), "train/value_loss": HEALTHY },
-  { kind: "not_learning", tag: "rollout/ep_rew_mean" },
+  { kind: "not_learning", tag: "rollout/ep_rew_mean", advice: /exploration/ },
 );
 
 passes("fifty flat steps are no fair start", { loss: flat(50, 2.3) });

@@ -52,6 +52,8 @@ const ODD_LOGS = {
       range(40).map((step) => 1 + Math.abs(step - 10) / 10),
     ),
   ],
+  "resumed/tfevents.1": curve("x", [1, 1, NaN], { time: 1e9 }),
+  "resumed/tfevents.2": curve("x", [1, 1], { step: 1, time: 1e9 + 100 }),
   tuned: atStep(0, hparams({ lr: 0.1, name: "adam", amp: true, clip: Infinity })),
 };
 

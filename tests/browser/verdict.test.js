@@ -108,6 +108,7 @@ pageTest("markup in tags and run names stays text", async (t, open) => {
 
   await page.getByRole("button", { name: "Compare" }).click();
   await page.getByRole("columnheader", { name: tag }).getByRole("button").click();
+  await verdict(page).getByRole("button", { name: "1 report" }).click();
   await strips(page).click();
   await showsText(page.getByRole("dialog").getByRole("tooltip"), /NaN$/);
   assert.equal(await page.locator("#injected").count(), 0);
@@ -141,6 +142,13 @@ pageTest(
     assert.equal(await reports(), 3);
     await page.getByRole("button", { name: "1 more report" }).click();
     await settlesTo(reports, 4);
+
+    await page.setViewportSize({ width: 390, height: 800 });
+    await page.getByRole("button", { name: "fewer" }).click();
+    await settlesTo(reports, 1);
+    await page.getByRole("button", { name: "Compare" }).click();
+    await showsText(verdict(page), /^3 of 4 runs diverged .* blip warning 4 reports$/);
+    assert.equal(await reports(), 0);
   },
 );
 

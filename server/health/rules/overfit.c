@@ -67,10 +67,11 @@ void rule_overfit(trial *judged, finding_list *findings) {
     if (!(trained_then - trained_now > FALL_SHARE * fabs(trained_then)))
         return;
 
-    finding *found = trial_add_finding(findings, judged->held_out_loss, cell_moment(best),
-                                       must_format("was best at step %" PRId64
-                                                   ", at %.4g, and has risen to %.4g",
-                                                   best->first_step, best->value, now));
+    finding *found =
+        trial_add_finding(findings, judged->held_out_loss, cell_moment(best),
+                          must_format("was best at step %" PRId64
+                                      ", at %.4g, and has risen to a recent median of %.4g",
+                                      best->first_step, best->value, now));
     evidence_add(judged, found, judged->loss, cell_moment(then),
                  must_format("the training loss went on falling, from %.4g to %.4g", trained_then,
                              trained_now));

@@ -76,7 +76,7 @@ export function Report({ trial, slots, foremost }) {
   const folded = brief ? [...groupBy(told, ({ kind }) => kind).values()].slice(1) : [];
 
   return (
-    <article class={`report ${toneOf(trial)}`} aria-label={trial.name}>
+    <article class={`report ${toneOf(trial)} ${brief ? "brief" : ""}`} aria-label={trial.name}>
       <header>
         <h3>
           {slots.map((slot) => (

@@ -1,6 +1,7 @@
 // The first thing on the page: is the training all right, and if not, why?
 
 import { useMemo, useRef, useState } from "preact/hooks";
+import { useView } from "../../hooks/services.js";
 import { formatCount } from "../../model/format.js";
 import { groupBy } from "../../model/lists.js";
 import { clamp } from "../../model/numbers.js";
@@ -12,12 +13,34 @@ import { Report } from "./Report.jsx";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Trial } from "../../model/trials.js" */
+/** @import { View } from "../../state/view.js" */
 
 const FIRST_REPORTS = 2;
 const MAX_FIRST_REPORTS = 6;
 const MAX_NAMED = 12;
 const MORE_REPORTS = 20;
 const MAX_SWATCHES = 3;
+
+const phone = matchMedia("(max-width: 760px)");
+
+/**
+ * How many reports show unasked. They give way to a tab that the user has chosen, unless a link
+ * names one of them.
+ *
+ * @param {Trial[]} reported
+ * @param {View} view
+ */
+function firstLimit(reported, { tab, report }) {
+  if (report.length === 0 && tab !== "charts") {
+    return 0;
+  }
+  if (report.length === 0 && phone.matches) {
+    return 1;
+  }
+
+  const diverged = reported.filter(({ state }) => state === "diverged").length;
+  return clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]);
+}
 
 /**
  * @param {{trials: Trial[], named: boolean, doubt: string}} props Trials with one doubt about them.
@@ -63,6 +86,7 @@ function useReported(trials, loading) {
  *   brief, the runs have come without their findings.
  */
 export function Verdict({ selection: { trials, slotOf }, loading, brief, exported }) {
+  const [view] = useView();
   const [extra, setExtra] = useState(0);
   const pending = loading || brief;
   const summary = useMemo(() => (pending ? null : summarize(trials)), [trials, pending]);
@@ -83,8 +107,7 @@ export function Verdict({ selection: { trials, slotOf }, loading, brief, exporte
   }
 
   const { tone, headline, detail } = summary;
-  const diverged = reported.filter(({ state }) => state === "diverged").length;
-  const limit = clamp(diverged, [FIRST_REPORTS, MAX_FIRST_REPORTS]) + extra;
+  const limit = firstLimit(reported, view) + extra;
   const hidden = reported.slice(limit);
   const unsure = trials.filter((trial) => doubtOf(trial) && trial.state !== "diverged");
   const blank = tone === "ok" && trials.every(isEmpty);
@@ -124,7 +147,7 @@ export function Verdict({ selection: { trials, slotOf }, loading, brief, exporte
           ))}
           {hidden.length > 0 && (
             <button class="link" onClick={() => setExtra(extra + MORE_REPORTS)}>
-              {formatCount(hidden.length, "more report")}
+              {formatCount(hidden.length, limit > 0 ? "more report" : "report")}
             </button>
           )}
           {extra > 0 && (
