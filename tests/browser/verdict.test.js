@@ -47,6 +47,24 @@ pageTest("a click on the timeline opens that chart at that step", async (t, open
   await showsText(tooltip, /^step 64 2 of 48 values non-finite/);
 });
 
+pageTest("a timeline tells of a failed request, and opens on a stalled server", async (t, open) => {
+  const logs = writeLogs(tempFolder(t), { run: curve("loss", [...times(1000, 1), NaN]) });
+  const { page } = await open(logs, { expectedErrors: /status of 500/ });
+
+  await page.clock.install();
+  await page.route("**/api/nonfinite*", (route) => route.fulfill({ status: 500 }));
+  await page.reload();
+  await showsText(verdict(page), /The server answered with status 500/);
+
+  await page.unrouteAll();
+  await page.clock.fastForward(2000);
+  await strips(page).locator(".glyph").waitFor();
+  await page.route("**/api/scalars*", () => {});
+  await strips(page).getByText("loss").click();
+  await page.clock.fastForward(3000);
+  await page.getByRole("dialog").waitFor();
+});
+
 pageTest("a long run's timeline has its restart, and leads to the exact step", async (t, open) => {
   const logs = writeLogs(tempFolder(t), {
     "run/tfevents.1": curve("loss", times(9000, 1)),
