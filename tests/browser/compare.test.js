@@ -100,11 +100,15 @@ for (const exported of [false, true]) {
     await page.waitForURL(/rank_at=500200/);
     await page.goto(`${url}#tab=compare&filter=lr>0&xtag=tokens&rank_at=400000`);
     await settlesTo(ranked, ["2 step 400,000", "3.8 step 100,000", "–", short]);
+
+    await page.getByRole("button", { name: "Show 30 constant hyperparameters" }).click();
+    await showsText(table(page), /^name .* lr seed fixed0 .* fixed9 step /);
   });
 }
 
-pageTest("a diff has what differs, and a scatter's point leads to its run", async (t, open) => {
-  const { page } = await open(writeSweep(t), { ...PHONE, fragment: "#tab=compare" });
+pageTest("an export has a diff, scatters that lead to runs, and made charts", async (t, open) => {
+  const options = { ...PHONE, exported: true, fragment: "#tab=compare&colour=ff00aa:short" };
+  const { page, url } = await open(writeSweep(t), options);
   const diff = page.getByRole("region", { name: "Diff" });
 
   await settlesTo(async () => (await rowNames(page))[0], "overfit");
@@ -115,16 +119,26 @@ pageTest("a diff has what differs, and a scatter's point leads to its run", asyn
 
   const scatter = page.getByRole("figure", { name: "Against lr" });
   await scatter.getByRole("application").focus();
-  await scatter.getByText("log scale").waitFor();
+  await scatter.getByText("log scale on x").waitFor();
   await page.keyboard.press("End");
   await showsText(scatter.locator("p"), /^broken at 1 diverged$/);
   await assertAccessible(page);
 
-  await page.keyboard.press("ArrowLeft");
+  await scatter.getByRole("button", { name: "Save" }).tap();
+  const { bytes } = await saved(page, scatter.getByRole("button", { name: "Save as SVG" }));
+  assert.match(String(bytes), /#ff00aa.*>val\/loss \(min\)<.*>lr \(log scale\)</s);
+
+  await scatter.getByRole("application").press("ArrowLeft");
   await showsText(scatter.locator("p"), /^short at 0\.01 2\.5$/);
   await scatter.locator("circle").tap({ force: true });
   await showsText(page.getByRole("complementary"), /^Runs 1 of 5/);
   assert.ok(await page.getByRole("checkbox", { name: "short" }).isChecked());
+
+  await page.goto(`${url}#run=short&colour=ff00aa:short&chart=scalar:val/loss%0Aloss_scale`);
+  const made = await findChart(page, "val/loss, loss_scale");
+  await settlesTo(() => made.drawnAt(50_000, 3), true);
+  await made.hover(50_000);
+  await showsText(made.tooltip, /loss_scale 100 .*val\/loss 3$/);
 });
 
 pageTest("add_hparams folders fold into their runs, which a filter finds", async (t, open) => {

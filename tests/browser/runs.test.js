@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { writeLogs } from "../support/logs.js";
-import { fixture, tempFolder, until } from "../support/server.js";
+import { tempFolder, until } from "../support/server.js";
 import { atSteps, trainerArgs } from "../support/training.js";
 import { T0 } from "../support/values.js";
 import { findChart, pageTest, reloadAt, scalarLog, settlesTo, showsText } from "./harness.js";
@@ -67,14 +67,21 @@ pageTest("of 600 runs a few are drawn, and any can be found", async (t, open) =>
   await settlesTo(async () => (await listed()).slice(0, 3), ["trial420", "trial429", "trial0"]);
 });
 
-pageTest("a link that names a trial's folders draws the trial", async (t, open) => {
-  const fragment = "#run=trial-2/train&run=trial-2/validation&search=^epoch_loss";
-  const { page } = await open(fixture("keras-sweep"), { fragment });
-  const chart = await findChart(page, "epoch_loss");
+pageTest("a run whose tags cannot be listed is not drawn as the one before it", async (t, open) => {
+  const logs = tempFolder(t);
+  scalarLog(join(logs, "a"))({ loss: [1, 1] });
+  scalarLog(join(logs, "b"))({ loss: [2, 2] });
+  const { page, url } = await open(logs, { fragment: "#run=a", expectedErrors: /500/ });
+  const chart = await findChart(page, "loss");
 
-  await chart.hover(5);
-  await showsText(chart.tooltip, /^step 5 trial-2 .*trial-2 /);
-  await showsText(page.getByRole("complementary"), /^Runs 1 of 6/);
+  await page.route(/api\/tags/, (route) => route.fulfill({ status: 500, body: "{}" }));
+  await page.goto(`${url}#run=b`);
+  await page.getByRole("alert").getByText("tags could not be listed").waitFor();
+  assert.equal(await chart.card.count(), 0);
+
+  await page.goto(`${url}#run=a&run=b`);
+  await (await findChart(page, "loss")).hover(1);
+  await showsText(chart.tooltip, /^step 1 a 1$/);
 });
 
 pageTest("Hugging Face runs are named by what differs, and a resume goes on", async (t, open) => {

@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { indexTags, keyOf, parseChartId } from "../../web/src/model/board.js";
+import { indexTags, keyOf } from "../../web/src/model/board.js";
+import { parseChartId } from "../../web/src/model/ids.js";
 import { mainMetric } from "../../web/src/model/metrics.js";
 import { arrange } from "../../web/src/model/sections.js";
 import { singleValues } from "../../web/src/model/singles.js";
@@ -53,7 +54,13 @@ const run = (name, tags, kind) => trial(name, { "": tags }, kind);
 
 function sections(runs, view = {}, categories = []) {
   const index = indexTags(runs, ({ kind }) => kind in LAYOUTS);
-  return arrange(LAYOUTS, index, categories, { search: "", pin: [], chart: [], ...view });
+  return arrange(LAYOUTS, index, categories, {
+    search: "",
+    pin: [],
+    chart: [],
+    closed: [],
+    ...view,
+  });
 }
 
 const tagsOf = ({ charts }) => charts.map(({ tags }) => tags.join("+"));
@@ -108,6 +115,47 @@ test("losses whose steps count different things get a chart each", () => {
   const [train, val] = sections(writers)[0].groups[0].charts;
   assert.deepEqual([train.title, val.title], ["loss in train", "loss in val"]);
   assert.deepEqual(sections(writers, { pin: [val.id] })[0].groups[0].charts[0].lines, val.lines);
+});
+
+test("one short run does not part the losses of all", () => {
+  const [train, val] = [
+    { tag: "loss", last_step: 800 },
+    { tag: "val_loss", last_step: 1 },
+  ];
+  const parts = [
+    trial("a", { train: ["loss"], val: ["loss"] }),
+    trial("b", { train: [train], val: [{ ...val, tag: "loss" }] }),
+  ];
+
+  assert.deepEqual(overviewOf(run("a", ["loss", "val_loss"]), run("b", [train, val])), [
+    "loss+val_loss",
+  ]);
+  assert.deepEqual(overviewOf(...parts), ["loss"]);
+});
+
+test("a chart takes no more tags than its lines have patterns of dashes for", () => {
+  const tags = [..."vwxyz"];
+  const runs = [trial("a", { train: tags, validation: tags })];
+  const layout = [{ title: "Mine", charts: [{ title: "", tags: ["."], margins: [] }] }];
+  const [made, custom] = sections(runs, { chart: [`scalar:${tags.join("\n")}`] }, layout);
+  const [{ lines, omitted }] = made.groups[0].charts;
+
+  assert.deepEqual(
+    lines.map(({ dash }) => dash),
+    [0, 1, 2, 3, 4, 5],
+  );
+  assert.deepEqual(omitted, ["y", "z"]);
+  assert.deepEqual(tagsOf(custom.groups[0]), ["v+w+x", "y+z"]);
+});
+
+test("folding a group leaves the overview alone, unless all of the group is there", () => {
+  const runs = [run("a", ["loss/train", "loss/val", "opt/beta", "opt/lr"])];
+
+  assert.deepEqual(outline(runs, { closed: ["scalars:loss", "scalars:opt"] }), [
+    "Overview opt/lr",
+    "Scalars loss loss/train loss/val",
+    "Scalars opt opt/beta",
+  ]);
 });
 
 test("trials are ranked by a held-out score or a reward, before any loss", () => {

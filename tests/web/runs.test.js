@@ -3,14 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { explainFilter, filterRuns } from "../../web/src/model/filter.js";
-import { hparamNames } from "../../web/src/model/hparams.js";
-import {
-  foldRuns,
-  groupNamer,
-  groupRuns,
-  partsOf,
-  seriesOfPart,
-} from "../../web/src/model/runs.js";
+import { groupKey, groupNamer, groupRuns } from "../../web/src/model/groups.js";
+import { differBy, hparamNames } from "../../web/src/model/hparams.js";
+import { foldRuns, partsOf, seriesOfPart } from "../../web/src/model/runs.js";
+import { hparamColumn } from "../../web/src/model/table.js";
 import { gatherTrials } from "../../web/src/model/trials.js";
 
 function run(name, hparams = {}, facts = {}) {
@@ -143,4 +139,56 @@ test("groups come from a hyperparameter or a pattern, and leave no run out", () 
 
 test("a hyperparameter does not differ by its spelling, or by a run that has none", () => {
   assert.deepEqual(hparamNames(sweep).constant, ["epochs"]);
+});
+
+test("a filter or a pattern that names some parts of a trial keeps just those", () => {
+  const keras = (trial) =>
+    ["", "/train", "/validation"].map((part) => run(trial + part, {}, { trial }));
+  const trials = trialsOf(...keras("x1"), ...keras("pretrain"));
+  const folders = (entries) => entries.map((entry) => entry.folders.join());
+  const [x1, pretrain] = folders(trials);
+
+  assert.deepEqual(folders(filterRuns(trials, "train")), ["x1/train", pretrain]);
+  assert.deepEqual(folders(filterRuns(trials, "x1 ^(?!.*valid)")), ["x1,x1/train"]);
+  assert.deepEqual(folders(filterRuns(trials, "1$")), [x1]);
+  assert.deepEqual(folders(groupRuns(trials, groupNamer("name:\\d$"))), [x1, pretrain]);
+  assert.deepEqual(folders(groupRuns(trials, groupNamer("name:/(train|validation)"))), [
+    "x1,pretrain",
+    "x1/train,pretrain/train",
+    "x1/validation,pretrain/validation",
+  ]);
+});
+
+test("text is shown as it was logged, and equals a number only if it is spelled as one", () => {
+  const pairs = [
+    ["3.10", "3.1", false],
+    ["007", "7", false],
+    ["1234e56", 1.234e59, false],
+    ["1e999", "2e999", false],
+    ["1e-04", 0.0001, true],
+    ["0.0001", Math.fround(1e-4), true],
+    ["1.0", 1, true],
+  ];
+  for (const [text, other, equal] of pairs) {
+    const trials = trialsOf(run("a", { x: text }), run("b", { x: other }));
+    const groups = groupRuns(trials, groupNamer("hparam:x"));
+    const verdicts = [
+      hparamNames(trials).constant.length === 1,
+      !differBy([[trials[0]], [trials[1]]], "x"),
+      groups.length === 1,
+      groupKey(`x = ${text}`) === groupKey(`x = ${other}`),
+      filterRuns(trials, `x=${other}`).length === 2,
+    ];
+
+    assert.equal(hparamColumn("x").cell(trials[0]).text, text);
+    assert.deepEqual(verdicts, Array(5).fill(equal), text);
+  }
+});
+
+test("two groups differ by their settings, and not by how many they have", () => {
+  const seeds = (...all) => all.map((seed) => run(`s${seed}`, { seed }));
+
+  assert.ok(differBy([seeds(1, 2, 3), seeds(7, 8, 9)], "seed"));
+  assert.ok(!differBy([seeds(1, 2, 3), seeds(3, 2, 1, 1)], "seed"));
+  assert.equal(hparamColumn("seed").cell({ members: seeds(9, 7, 8) }).text, "7, 8, 9");
 });

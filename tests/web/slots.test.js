@@ -8,7 +8,7 @@ import {
   MAX_SHOWN,
   only,
   show,
-  slotsOfTrials,
+  resolveSlots,
 } from "../../web/src/model/slots.js";
 
 const run = (name, facts) => ({ name, state: "ok", active: false, first_time: 0, ...facts });
@@ -32,7 +32,8 @@ test("a new run that sorts first takes a new colour", () => {
 
 test("the folders that a link names stand for their trials", () => {
   const trials = ["a", "b"].map((name) => ({ name, folders: [`${name}/train`, `${name}/val`] }));
-  const slots = slotsOfTrials(["a/train", "a/val", null, "b/val", "gone"], trials);
+  const find = (name) => trials.find(({ folders }) => folders.includes(name));
+  const slots = resolveSlots(["a/train", "a/val", null, "b/val", "gone"], find);
   assert.deepEqual(slots, ["a", null, null, "b", "gone"]);
 });
 

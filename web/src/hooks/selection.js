@@ -2,9 +2,10 @@
 
 import { useMemo, useRef } from "preact/hooks";
 import { tagLimit } from "../model/listing.js";
-import { chooseRuns, keep, slotsOfTrials } from "../model/slots.js";
+import { chooseRuns, keep, resolveSlots } from "../model/slots.js";
 import { filterRuns } from "../model/filter.js";
-import { foldRuns, groupNamer, groupRuns, partsOf, runsOf } from "../model/runs.js";
+import { groupKey, groupNamer, groupRuns } from "../model/groups.js";
+import { foldRuns, partsOf, runsOf, withParts } from "../model/runs.js";
 import { gatherTrials, withoutBystanders } from "../model/trials.js";
 import { useChosenColours } from "./palette.js";
 import { useQuery } from "./query.js";
@@ -30,6 +31,27 @@ import { useServices, useView } from "./services.js";
  */
 
 /**
+ * @typedef {object} Tagging
+ * @property {TaggedRun[]} tagged Those of the entries whose tags have come.
+ * @property {TaggedRun[]} answered The last answer, which may be about other entries. It keeps the
+ *   controls in place, and must not be drawn.
+ * @property {boolean} waiting For the tags of some entry.
+ * @property {Error} [error] Why those have not come.
+ */
+
+/**
+ * A trial with just the parts whose folders a link names, unless it names the trial itself.
+ *
+ * @param {Trial[]} trials
+ * @param {string} name
+ * @param {Slots} linked
+ */
+function namedParts(trials, name, linked) {
+  const trial = linked.includes(name) ? undefined : trials.find((one) => one.name === name);
+  return trial && withParts(trial, ({ folders }) => folders.some((one) => linked.includes(one)));
+}
+
+/**
  * @param {Feed} feed
  * @returns {Selection}
  */
@@ -45,14 +67,25 @@ export function useSelection({ runs: byName, status }) {
     const passing = filterRuns(all, view.filter);
     const nameOf = groupNamer(view.group);
     const groups = nameOf && groupRuns(passing, nameOf);
-    return { grouped: groups !== null, entries: groups ?? all, listed: groups ?? passing };
+    const narrowed = new Map(passing.map((trial) => [trial.name, trial]));
+    return {
+      grouped: groups !== null,
+      entries: groups ?? all.map((trial) => narrowed.get(trial.name) ?? trial),
+      listed: groups ?? passing,
+    };
   }, [all, view.filter, view.group]);
 
   const selection = useMemo(() => {
     /** @type {Entry[]} */
     const entries = lists.entries;
     const names = new Set(entries.map((entry) => entry.name));
-    const chosen = view.run && (lists.grouped ? view.run : slotsOfTrials(view.run, all));
+
+    /** @param {string} name A link may name a trial's folder, or spell a group's value another way. */
+    const find = (name) =>
+      lists.grouped
+        ? entries.find((group) => groupKey(group.name) === groupKey(name))
+        : all.find(({ folders }) => folders.includes(name));
+    const chosen = view.run && resolveSlots(view.run, find);
     const slots = chosen
       ? keep(chosen, (name) => loading || names.has(name))
       : chooseRuns(previous.current, lists.listed);
@@ -62,7 +95,10 @@ export function useSelection({ runs: byName, status }) {
 
     const shown = entries
       .filter((entry) => slots.includes(entry.name))
-      .map((entry) => ({ ...entry, slot: slots.indexOf(entry.name) }));
+      .map((entry) => ({
+        ...((!lists.grouped && namedParts(all, entry.name, view.run ?? [])) || entry),
+        slot: slots.indexOf(entry.name),
+      }));
     const slotOf = new Map(
       shown.flatMap((entry) => runsOf(entry).map(({ name }) => [name, entry.slot])),
     );
@@ -74,9 +110,22 @@ export function useSelection({ runs: byName, status }) {
 }
 
 /**
+ * Whether drawing an entry as it was shows nothing that has been put away since.
+ *
+ * @param {ShownRun} old
+ * @param {ShownRun[]} runs
+ */
+function isStillShown(old, runs) {
+  const now = runs.find(({ name, slot }) => name === old.name && slot === old.slot);
+  const folders = new Set(now?.folders);
+  return old.folders.every((folder) => folders.has(folder));
+}
+
+/**
  * Adds the tags of each entry and of its parts, asking only about the entries that changed.
  *
  * @param {ShownRun[]} runs
+ * @returns {Tagging}
  */
 export function useTaggedRuns(runs) {
   const { api } = useServices();
@@ -115,9 +164,16 @@ export function useTaggedRuns(runs) {
     return tagged;
   }
 
-  return useQuery(
-    load,
-    runs.map(({ name, slot, folders }) => [name, slot, folders]),
-    [top, runs.map((run) => [run.stamp, run.state])],
+  const question = runs.map(({ name, slot, folders }) => [name, slot, folders]);
+  const { data, stale, error } = useQuery(load, question, [
+    top,
+    runs.map((run) => [run.stamp, run.state]),
+  ]);
+
+  const tagged = useMemo(
+    () => (data ?? []).filter((old) => !stale || isStillShown(old, runs)),
+    [data, stale && JSON.stringify(question)],
   );
+  const waiting = !data || Boolean(stale);
+  return { tagged, answered: data ?? tagged, waiting, error: waiting ? error : undefined };
 }

@@ -1,9 +1,14 @@
 // What a chart is, and how one is made from the tags that the runs have logged.
 
+import { PATTERN_COUNT } from "./dashes.js";
+import { chartId, combinedId } from "./ids.js";
 import { groupBy } from "./lists.js";
 import { stemOf } from "./metrics.js";
-import { compareTags } from "./names.js";
-import { runsOf } from "./runs.js";
+import { isTraining, runsOf, trialsOf } from "./runs.js";
+import { sortTags, stepsAlike } from "./tags.js";
+
+export { chartId };
+export { countsBytes, isOfMachine } from "./tags.js";
 
 /** @import { Kind, Tag } from "../api/types.js" */
 /** @import { Entry, Part } from "./runs.js" */
@@ -41,6 +46,7 @@ import { runsOf } from "./runs.js";
  * @property {ShownRun[]} runs
  * @property {Line[]} lines
  * @property {boolean} [uneven] Whether a run's lines end so far apart that their steps may differ.
+ * @property {string[]} [omitted] The tags in its id for which no pattern of dashes is left.
  * @property {boolean} [single] Whether it is shown as a number for each run.
  */
 
@@ -54,124 +60,9 @@ import { runsOf } from "./runs.js";
 
 /** @typedef {Record<Kind, KindLayout>} Layouts The kinds that are drawn, in order. */
 
-/** As many as there are patterns of dashes. */
-export const MAX_TAGS_ON_CHART = 6;
-
-/** Between the tags in the id of a chart that has several. */
-const TAG_SEPARATOR = "\n";
-
-/** Between the tag and the part, in the id of a chart of one part. */
-const PART_SEPARATOR = "\n\n";
-
-/** A curve that is logged at even intervals has come at least half as far as any other. */
-const MAX_STEP_RATIO = 2.5;
-
-const BOOK_KEEPING_ROLES = ["counter", "speed", "system"];
-
-/** What `watch` and the Keras callback log for each layer. */
-const LAYER_FIGURE = /^(grad_norm|update_ratio|dead_units)\//;
-
-/** What `tailboard run` logs of the machine. */
-const MACHINE_FIGURE = /^system\//;
-
-/** @param {string} tag Its steps count samples, and not the training's steps. */
-export function isOfMachine(tag) {
-  return MACHINE_FIGURE.test(tag);
-}
-
-/** @param {string} tag */
-export function countsBytes(tag) {
-  return isOfMachine(tag) && tag.endsWith("_bytes");
-}
-
-/** @param {Tag} series Whether it counts or times the training, or is Lightning's placeholder. */
-export function isBookKeeping({ role, tag, points }) {
-  return BOOK_KEEPING_ROLES.includes(role ?? "") || (tag === "hp_metric" && points === 1);
-}
-
-/**
- * Losses come first, and then scores. The figures of each layer come after all else, but for the
- * single points that add_hparams logs, book-keeping, and the machine's figures.
- *
- * @param {Tag} series
- */
-function rank(series) {
-  const { tag, role } = series;
-  if (isOfMachine(tag)) {
-    return 4;
-  }
-  if (isBookKeeping(series)) {
-    return 3;
-  }
-  if (tag.startsWith("hparam/")) {
-    return 2;
-  }
-  if (LAYER_FIGURE.test(tag)) {
-    return 1;
-  }
-  return role === "loss" ? -2 : -Number(role === "score");
-}
-
-/**
- * @param {Tag} a
- * @param {Tag} b
- */
-export function byImportance(a, b) {
-  return rank(a) - rank(b) || compareTags(a.tag, b.tag);
-}
-
-/**
- * In the order of `byImportance`, which is too slow to judge each of many thousands many times.
- *
- * @template {Tag} T
- * @param {T[]} tags
- */
-export function sortTags(tags) {
-  return [...groupBy(tags, rank)]
-    .sort(([a], [b]) => a - b)
-    .flatMap(([, alike]) => alike.sort((a, b) => compareTags(a.tag, b.tag)));
-}
-
 /** @param {KindLayout} layout Whether all runs are on one chart of that kind. */
 export function isShared({ numeric, overlaid }) {
   return Boolean(numeric || overlaid);
-}
-
-/** @param {Tag} series */
-export function chartId({ kind, tag }) {
-  return `${kind}:${tag}`;
-}
-
-/**
- * @param {Kind} kind
- * @param {string[]} tags
- */
-export function combinedId(kind, tags) {
-  return chartId({ kind, tag: tags.join(TAG_SEPARATOR) });
-}
-
-/**
- * The tags in a chart's id. There are none if it is no such id.
- *
- * @param {Layouts} layouts
- * @param {string} id
- * @param {Map<string, Tag>} known By id, since a tag's own name may hold the separator.
- * @returns {NamedTag[]}
- */
-export function parseChartId(layouts, id, known) {
-  const kind = Object.keys(layouts).find((name) => id.startsWith(`${name}:`));
-  if (!kind) {
-    return [];
-  }
-
-  const text = id.slice(kind.length + 1);
-  if (!layouts[kind].numeric || known.has(id)) {
-    return [{ kind, tag: text }];
-  }
-
-  const [names, part] = text.split(PART_SEPARATOR);
-  const tags = [...new Set(names.split(TAG_SEPARATOR))].slice(0, MAX_TAGS_ON_CHART);
-  return tags.map((tag) => (part === undefined ? { kind, tag } : { kind, tag, part }));
 }
 
 /**
@@ -213,37 +104,80 @@ export function inPart(series, part) {
   return holders.length > 0 ? [{ ...series, part, holders }] : [];
 }
 
-/** @param {Holder[]} holders Of one run. */
+/** @param {Holder[]} holders Of one run. One that is still at step 0 tells nothing. */
 function endTogether(holders) {
-  const ends = holders.map(({ lastStep = 0 }) => Math.abs(lastStep) + 1);
-  return Math.max(...ends) <= MAX_STEP_RATIO * Math.min(...ends);
+  return stepsAlike(holders.flatMap(({ lastStep }) => lastStep || []));
 }
 
 /**
- * Whether two tags count their steps alike, as far as the runs that have both can tell. A run that
- * has only been evaluated before its first step tells nothing.
+ * The holders of each run that has several.
  *
- * @param {LoggedTag} a
- * @param {LoggedTag} b
+ * @param {LoggedTag[]} tags
  */
-export function stepsAgree(a, b) {
-  const pairs = a.holders.flatMap((one) =>
-    b.holders
-      .filter(({ run, lastStep }) => run === one.run && lastStep !== 0)
-      .map((other) => [one, other]),
-  );
-  return pairs.length > 0 && pairs.every(endTogether);
+function rivalsByRun(tags) {
+  const holders = tags.flatMap((series) => series.holders);
+  return [...groupBy(holders, ({ run }) => run).values()].filter((some) => some.length > 1);
 }
 
 /**
- * Each tag has its own dashes, and so has each part, where a run has a tag in several.
+ * Whether a run's lines count their steps alike, going by the run that has come furthest. In a short
+ * one, an evaluation may simply be overdue.
+ *
+ * @param {LoggedTag[]} tags
+ */
+export function stepsAgree(tags) {
+  const reach = (/** @type {Holder[]} */ some) => Math.max(...some.map((one) => one.lastStep ?? 0));
+  const furthest = rivalsByRun(tags)
+    .filter((some) => some.filter(({ lastStep }) => lastStep !== 0).length > 1)
+    .sort((a, b) => reach(b) - reach(a))[0];
+  return furthest !== undefined && endTogether(furthest);
+}
+
+/** @param {LoggedTag} series Whether a run has it in several parts, or is drawn with only some. */
+function namesParts({ holders }) {
+  return holders.some(
+    ({ run }, i) => run === holders[i - 1]?.run || trialsOf([run]).some(({ only }) => only),
+  );
+}
+
+/** @param {LoggedTag[]} tags Whether each of their lines can have a pattern of dashes to itself. */
+export function fitOneChart(tags) {
+  const labels = tags.map((series) =>
+    namesParts(series) ? new Set(series.holders.map(({ part }) => part.name)).size : 1,
+  );
+  return labels.reduce((a, b) => a + b, 0) <= PATTERN_COUNT;
+}
+
+/**
+ * Tags in their order, in as few lists as fit a chart each.
+ *
+ * @param {LoggedTag[]} tags
+ */
+export function fillCharts(tags) {
+  /** @type {LoggedTag[][]} */
+  const lists = [];
+  for (const series of tags) {
+    const last = lists.at(-1);
+    if (last && fitOneChart([...last, series])) {
+      last.push(series);
+    } else {
+      lists.push([series]);
+    }
+  }
+  return lists;
+}
+
+/**
+ * Each tag has its own dashes, and so has each part, where a run has a tag in several. One tag
+ * may have more parts than there are patterns, and then the key says which share one.
  *
  * @param {LoggedTag[]} tags
  * @returns {Line[]}
  */
 function linesOf(tags) {
-  const lines = tags.flatMap(({ tag, better, holders }) => {
-    const hasParts = holders.some(({ run }, i) => run === holders[i - 1]?.run);
+  const lines = tags.flatMap((series) => {
+    const { tag, better, holders } = series;
+    const hasParts = namesParts(series);
     const labelOf = (/** @type {Part} */ { name }) =>
       [(tags.length > 1 || (hasParts && !name)) && tag, hasParts && name].filter(Boolean).join(" ");
 
@@ -261,13 +195,13 @@ function linesOf(tags) {
 
   const labels = [...new Set(lines.map(({ label }) => label))];
   return lines
-    .map((line) => ({ ...line, dash: labels.indexOf(line.label) }))
+    .map((line) => ({ ...line, dash: labels.indexOf(line.label) % PATTERN_COUNT }))
     .sort((a, b) => a.run.slot - b.run.slot);
 }
 
 /** @param {string} part Training has the solid line, whichever run comes first. */
 function partOrder(part) {
-  return Number(part !== "" && !/train/i.test(part));
+  return Number(part !== "" && !isTraining(part));
 }
 
 /**
@@ -279,12 +213,9 @@ function partOrder(part) {
 export function chartOf(logged) {
   const [{ kind, tag, part }] = logged;
   const tags = logged.map((series) => series.tag);
-  const id = combinedId(kind, tags) + (part === undefined ? "" : PART_SEPARATOR + part);
+  const id = combinedId(kind, tags, part);
   const isOneThing = tags.length > 1 && new Set(tags.map(stemOf)).size === 1;
-  const holders = logged.flatMap((series) => series.holders);
-  const runs = [...new Set(holders.map(({ run }) => run))];
-  const isUneven = (/** @type {ShownRun} */ run) =>
-    !endTogether(holders.filter((one) => one.run === run && one.lastStep));
+  const runs = [...new Set(logged.flatMap(({ holders }) => holders.map(({ run }) => run)))];
 
   return {
     id,
@@ -296,7 +227,7 @@ export function chartOf(logged) {
     of: "",
     runs,
     lines: linesOf(logged),
-    uneven: holders.length > runs.length && runs.some(isUneven),
+    uneven: !rivalsByRun(logged).every(endTogether),
   };
 }
 
@@ -323,8 +254,10 @@ export function chartOfFolder(tags, run) {
 export function chartsOfTag(layouts, series) {
   if (isShared(layouts[series.kind])) {
     const whole = chartOf([series]);
-    const parts = new Set(whole.uneven ? whole.lines.map(({ part }) => part) : []);
-    return whole.uneven ? [...parts].map((part) => chartOf(inPart(series, part))) : [whole];
+    const parts = [...new Set(whole.lines.map(({ part }) => part))];
+    return whole.uneven && !stepsAgree([series])
+      ? parts.map((part) => chartOf(inPart(series, part)))
+      : [whole];
   }
   return series.holders.flatMap(({ run, part }) =>
     runsOf(run)

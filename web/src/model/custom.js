@@ -1,6 +1,7 @@
 // The charts that a TensorBoard layout of custom scalars asks for.
 
-import { chartId, chartOf, MAX_TAGS_ON_CHART } from "./board.js";
+import { chartOf, fillCharts } from "./board.js";
+import { chartId } from "./ids.js";
 import { compareTags, tryPattern } from "./names.js";
 
 /** @import { Chart, LoggedTag } from "./board.js" */
@@ -10,7 +11,7 @@ import { compareTags, tryPattern } from "./names.js";
 /** @typedef {{title: string, closed: boolean, charts: CustomChart[]}} Category */
 
 const KIND = "scalar";
-const MARGINS_ON_CHART = MAX_TAGS_ON_CHART / 3;
+const MARGINS_ON_CHART = 2;
 
 /** The pattern of dashes that is all dots. */
 const DOTTED = 2;
@@ -39,7 +40,7 @@ function matchingCharts(patterns, index) {
       .filter(({ kind, tag }) => kind === KIND && pattern?.test(tag))
       .sort((a, b) => compareTags(a.tag, b.tag));
   });
-  return slices([...new Set(found)], MAX_TAGS_ON_CHART).map(chartOf);
+  return fillCharts([...new Set(found)]).map(chartOf);
 }
 
 /**
@@ -58,14 +59,14 @@ function marginChart(margins, index) {
 
   const chart = chartOf(logged);
   const values = chart.lines.filter(({ tag }) => margins.some(({ value }) => value === tag));
-  const dashes = [...new Set(values.map(({ dash }) => dash))].sort((a, b) => a - b);
+  const labels = [...new Set(values.map(({ label }) => label))];
 
   const lines = values.flatMap((line) => {
     const { lower, upper } = margins.find(({ value }) => value === line.tag) ?? margins[0];
     const bounds = [lower, upper].flatMap((tag) =>
       chart.lines.filter((one) => one.tag === tag && one.folders === line.folders),
     );
-    const place = dashes.indexOf(line.dash);
+    const place = labels.indexOf(line.label);
     return [
       { ...line, dash: place + Number(place >= DOTTED) },
       ...bounds.map((bound) => ({ ...bound, dash: DOTTED, bound: line.tag })),
@@ -75,7 +76,7 @@ function marginChart(margins, index) {
 }
 
 /**
- * A chart with more tags than can be told apart becomes several.
+ * A chart with more lines than can be told apart becomes several.
  *
  * @param {Category} category
  * @param {Map<string, LoggedTag>} index

@@ -1,8 +1,10 @@
 // The filter on runs: parts of names, and tests on hyperparameters such as `batch size >= 32`.
 
-import { compareValues, formatSetting, plainValue, settingOf, valuesOf } from "./hparams.js";
+import { compareValues, hparamOf, settingsOf, toSetting } from "./hparams.js";
 import { nameMatcher } from "./names.js";
+import { withParts } from "./runs.js";
 
+/** @import { Hparam } from "../api/types.js" */
 /** @import { Trial } from "./runs.js" */
 
 /**
@@ -70,34 +72,54 @@ function comparable(value) {
 }
 
 /**
- * A trial that lacks the hyperparameter may have the test in its name, such as `lr=0.1`. The names
- * of its parts count only if nothing else matches, or "a" would find every `validation`.
+ * NaN if the two cannot be compared. Logged text such as "3.10" does not equal 3.1.
+ *
+ * @param {Hparam} logged
+ * @param {string} wanted
+ */
+function compareWith(logged, wanted) {
+  const [own, other] = [logged, wanted].map(toSetting);
+  const [left, right] = [own, other].map(({ value }) => comparable(value));
+  const order = typeof left === typeof right ? compareValues(left, right) : NaN;
+
+  const spellsNumber = typeof logged === "string" && typeof own.value === "number";
+  return order === 0 && spellsNumber && typeof other.value === "number"
+    ? own.key.localeCompare(other.key)
+    : order;
+}
+
+/**
+ * The parts of a trial whose folders match. Its own name stands for all of them.
+ *
+ * @param {Trial} trial
+ * @param {(name: string) => boolean} matches
+ */
+function matchingParts(trial, matches) {
+  const below = trial.runs.some(({ name, part }) => part !== "" && matches(name));
+  return !below && matches(trial.name) ? trial : withParts(trial, ({ name }) => matches(name));
+}
+
+/**
+ * A trial that lacks the hyperparameter may have the test in its name, such as `lr=0.1`.
  *
  * @param {Trial[]} trials
  * @param {Term} term
  */
 function passing(trials, { text, comparison }) {
-  const inName = nameMatcher(text);
+  const matches = nameMatcher(text);
   const { name = "", operator = "", wanted = "" } = comparison ?? {};
-  const right = comparable(plainValue(wanted));
 
-  const found = trials.filter((trial) => {
-    const value = comparison && settingOf(trial, name);
-    if (value === undefined) {
-      return inName(trial.name);
+  return trials.flatMap((trial) => {
+    const logged = comparison && hparamOf(trial, name);
+    if (logged === undefined) {
+      return matchingParts(trial, matches) ?? [];
     }
-
-    const left = comparable(value);
-    const order = typeof left === typeof right ? compareValues(left, right) : NaN;
-    return wanted === "" || OPERATORS[operator](order);
+    return wanted === "" || OPERATORS[operator](compareWith(logged, wanted)) ? trial : [];
   });
-  return found.length > 0 || comparison
-    ? found
-    : trials.filter(({ runs }) => runs.some((run) => inName(run.name)));
 }
 
 /**
- * The trials that pass every term.
+ * The trials that pass every term, with those of their parts that do.
  *
  * @param {Trial[]} trials
  * @param {string} filter
@@ -134,5 +156,5 @@ export function explainFilter(trials, filter) {
       ? `No hyperparameter is called “${name}”. The runs have ${listSome(names)}.`
       : "These runs have logged no hyperparameters.";
   }
-  return `The values of ${name} are ${listSome(valuesOf(trials, name).map(formatSetting))}.`;
+  return `The values of ${name} are ${listSome(settingsOf(trials, name).map(({ text }) => text))}.`;
 }

@@ -1,13 +1,24 @@
 // Reads hyperparameters, which writers log as numbers, as text or as either.
 
 import { formatExact } from "./format.js";
+import { groupBy } from "./lists.js";
 import { compareTags } from "./names.js";
 
 /** @import { Hparam, Run } from "../api/types.js" */
 
 /** @typedef {Pick<Run, "hparams">} Configured */
 
+/**
+ * @typedef {object} Setting
+ * @property {string} text As it was logged.
+ * @property {number | string} value To sort, filter and plot by: a number if it spells one.
+ * @property {string} key The same for settings that are equal.
+ */
+
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+
+/** As programs write numbers. Other digits, such as "3.10", "007" and "1234e56", may be names. */
+const USUAL_DECIMAL = /^-?(?!0\d|\d\d+(\.\d*)?e)\d+(\.0|\.\d*[1-9])?(e[-+]?\d+)?$/i;
 
 /**
  * @param {Configured} run
@@ -19,19 +30,24 @@ export function hparamOf({ hparams }, name) {
 }
 
 /**
- * A number if it is or spells one, as YAML's "1e-4" does, and otherwise text. Digits that no number
- * holds exactly, such as a long id, stay text.
+ * YAML's text "1e-4" equals the number. Digits that no number holds, such as a long id, stay text.
  *
  * @param {Hparam} logged
+ * @returns {Setting}
  */
-export function plainValue(logged) {
+export function toSetting(logged) {
   if (typeof logged === "number") {
-    return logged;
+    const text = formatExact(logged);
+    return { text, value: logged, key: text };
   }
 
   const text = String(logged ?? "none");
-  const isLongId = /^\d+$/.test(text) && !Number.isSafeInteger(Number(text));
-  return DECIMAL.test(text) && !isLongId ? Number(text) : text;
+  const value = Number(text);
+  const fits = /^\d+$/.test(text) ? Number.isSafeInteger(value) : Number.isFinite(value);
+  if (!fits || !DECIMAL.test(text)) {
+    return { text, value: text, key: text === "null" ? "none" : text };
+  }
+  return { text, value, key: USUAL_DECIMAL.test(text) ? formatExact(value) : text };
 }
 
 /**
@@ -40,12 +56,7 @@ export function plainValue(logged) {
  */
 export function settingOf(run, name) {
   const logged = hparamOf(run, name);
-  return logged === undefined ? undefined : plainValue(logged);
-}
-
-/** @param {number | string} value */
-export function formatSetting(value) {
-  return typeof value === "number" ? formatExact(value) : value;
+  return logged === undefined ? undefined : toSetting(logged);
 }
 
 /**
@@ -65,13 +76,28 @@ export function compareValues(a, b) {
 }
 
 /**
- * The values that some runs have of a hyperparameter, in order.
+ * The different settings that some runs have of a hyperparameter, in order.
  *
  * @param {Configured[]} runs
  * @param {string} name
  */
-export function valuesOf(runs, name) {
-  return [...new Set(runs.flatMap((run) => settingOf(run, name) ?? []))].sort(compareValues);
+export function settingsOf(runs, name) {
+  const logged = new Set(runs.map((run) => hparamOf(run, name)));
+  const all = [...logged].flatMap((one) => (one === undefined ? [] : toSetting(one)));
+  return [...groupBy(all, ({ key }) => key).values()]
+    .map(([first]) => first)
+    .sort((a, b) => compareValues(a.value, b.value));
+}
+
+/**
+ * Whether one of two lists of runs has a setting that the other has not. Having none counts as one.
+ *
+ * @param {Configured[][]} pair
+ * @param {string} name
+ */
+export function differBy(pair, name) {
+  const [a, b] = pair.map((runs) => new Set(runs.map((run) => settingOf(run, name)?.key)));
+  return a.size !== b.size || [...a].some((key) => !b.has(key));
 }
 
 /**
@@ -86,8 +112,10 @@ export function hparamNames(runs) {
 
   /** @param {string} name */
   function differs(name) {
-    const first = settingOf(configured[0], name);
-    return configured.some((run) => settingOf(run, name) !== first);
+    const [first] = configured;
+    return configured.some(
+      (run) => hparamOf(run, name) !== hparamOf(first, name) && differBy([[run], [first]], name),
+    );
   }
 
   const differing = names.filter(differs);

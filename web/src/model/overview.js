@@ -35,7 +35,7 @@ function withCounterpart(lead, rivals) {
   const [trained, heldOut] = isHeldOut(lead) ? [other, lead] : [lead, other];
 
   // Lightning counts the steps of validation apart.
-  if (!heldOut.tag.endsWith("_step") && stepsAgree(trained, heldOut)) {
+  if (!heldOut.tag.endsWith("_step") && stepsAgree([trained, heldOut])) {
     return [[trained, heldOut]];
   }
   return [trained, heldOut].filter(isCurve).map((series) => [series]);

@@ -1,10 +1,10 @@
 // The metrics that runs are compared by, and a run's value of one: at its best, last or at some x.
 
-import { byImportance } from "./board.js";
 import { groupBy } from "./lists.js";
 import { isCopy, isHeldOut, mainMetric } from "./metrics.js";
 import { extentOf } from "./numbers.js";
-import { seriesOfPart } from "./runs.js";
+import { isTraining, seriesOfPart } from "./runs.js";
+import { byImportance } from "./tags.js";
 import { toBuckets } from "./traces.js";
 import { toMapping } from "./xtag.js";
 
@@ -35,7 +35,7 @@ const HELD_OUT_PART = /val|dev|test/i;
  */
 function metricsOfPart({ name, tags }) {
   const heldOut = /test/i.test(name) ? "test" : "validation";
-  const split = /train/i.test(name) ? "train" : HELD_OUT_PART.test(name) ? heldOut : null;
+  const split = isTraining(name) ? "train" : HELD_OUT_PART.test(name) ? heldOut : null;
 
   return [...groupBy(tags, ({ tag }) => tag)].map(([tag, same]) => ({
     ...same[0],

@@ -1,9 +1,7 @@
-// Turns the server's runs, which are folders, into what people pick and compare, and groups those.
+// Turns the server's runs, which are folders, into what people pick and compare.
 
 import { formatCount } from "./format.js";
-import { hparamOf } from "./hparams.js";
 import { groupBy } from "./lists.js";
-import { sortRuns, tryPattern } from "./names.js";
 import { extentOf } from "./numbers.js";
 
 /** @import { Run, RunState, XAxis } from "../api/types.js" */
@@ -20,12 +18,17 @@ import { extentOf } from "./numbers.js";
  * @typedef {LiveRun & {folders: string[], part: string}} FoldedRun
  */
 
-/** @typedef {FoldedRun & {runs: FoldedRun[]}} Trial One training. With one run, it has that name. */
+/**
+ * One training. With one run, it has that name. If the view leaves out some of its parts, `only`
+ * names the others.
+ *
+ * @typedef {FoldedRun & {runs: FoldedRun[], only?: string[]}} Trial
+ */
 
 /**
  * What is drawn: a trial, a group of trials, or the one run that a report leads to.
  *
- * @typedef {FoldedRun & {runs?: FoldedRun[], members?: Trial[]}} Entry
+ * @typedef {FoldedRun & {runs?: FoldedRun[], only?: string[], members?: Trial[]}} Entry
  */
 
 /** @typedef {{name: string, folders: string[]}} Part */
@@ -35,8 +38,6 @@ const TIMESTAMP_FOLDER = /(^|\/)\d{9,}\.\d+$/;
 
 /** The run in a log folder itself: ".", or "NAME/." if --logdir_spec has named the folder. */
 const ROOT = /(^|\/)\.$/;
-
-const NO_PROGRESS = { total_steps: null, steps_per_second: null, eta_seconds: null };
 
 /** @type {RunState[]} */
 const WORST_FIRST = ["diverged", "warning", "ok"];
@@ -161,6 +162,11 @@ export function runsOf(entry) {
   return (entry.members ?? [entry]).flatMap((member) => member.runs ?? [member]);
 }
 
+/** @param {string} part */
+export function isTraining(part) {
+  return /train/i.test(part);
+}
+
 /**
  * The parts of an entry that may each have logged the same tag, such as Keras's `train` and
  * `validation`. A group's part has the folders of that part of all its members.
@@ -169,54 +175,34 @@ export function runsOf(entry) {
  * @returns {Part[]} First the trial's own folder, whose name is "", and then that of training.
  */
 export function partsOf(entry) {
-  const rank = (/** @type {Part} */ { name }) => (name === "" ? 0 : /train/i.test(name) ? 1 : 2);
+  const rank = (/** @type {Part} */ { name }) => (name === "" ? 0 : isTraining(name) ? 1 : 2);
   return [...groupBy(runsOf(entry), (run) => run.part)]
     .map(([name, runs]) => ({ name, folders: runs.flatMap((run) => run.folders) }))
     .sort((a, b) => rank(a) - rank(b));
 }
 
 /**
- * @param {string} grouping `hparam:NAME`, or `name:PATTERN`, where the key is what the pattern's
- *   parentheses capture, or else all that it matches.
- * @returns {((run: FoldedRun) => string) | null} Null if it groups nothing.
+ * A trial with just the parts of the runs that pass a test.
+ *
+ * @param {Trial} trial
+ * @param {(run: FoldedRun) => boolean} test
+ * @returns {Trial | undefined} Undefined if none passes.
  */
-export function groupNamer(grouping) {
-  const [, kind, text] = /^(hparam|name):(.+)$/s.exec(grouping) ?? [];
-  if (kind === "hparam") {
-    return (run) => {
-      const value = hparamOf(run, text);
-      return value === undefined ? `no ${text}` : `${text} = ${value}`;
-    };
+export function withParts(trial, test) {
+  const only = [...new Set(trial.runs.filter(test).map(({ part }) => part))];
+  const runs = trial.runs.filter(({ part }) => only.includes(part));
+  if (runs.length === trial.runs.length) {
+    return trial;
   }
-
-  const pattern = kind && tryPattern(text);
-  if (!pattern) {
-    return null;
-  }
-  return (run) => {
-    const [whole, ...captures] = pattern.exec(run.name) ?? [];
-    return captures.filter(Boolean).join(" ") || whole || "no match";
-  };
+  return runs[0] && { ...trial, runs, only, folders: runs.flatMap((run) => run.folders) };
 }
 
 /**
- * @param {Trial[]} runs
- * @param {(run: FoldedRun) => string} nameOf
- * @returns {Entry[]}
+ * @param {Entry} trial
+ * @param {string} part
  */
-export function groupRuns(runs, nameOf) {
-  const groups = [...groupBy(runs, nameOf)];
-  return sortRuns(
-    groups.map(([name, members]) => ({
-      ...combine(members),
-      name,
-      members,
-      runs: undefined,
-      outcome: null,
-      restarts: [],
-      progress: NO_PROGRESS,
-    })),
-  );
+export function leavesOut({ only }, part) {
+  return only !== undefined && !only.includes(part);
 }
 
 /**

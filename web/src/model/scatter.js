@@ -1,16 +1,17 @@
 // Lays out a metric against one hyperparameter, with a point for each trial.
 
 import { DIGIT_PX, logAxis, valueAxis } from "./axis.js";
-import { formatSetting, settingOf, valuesOf } from "./hparams.js";
+import { settingOf, settingsOf } from "./hparams.js";
 import { extentOf } from "./numbers.js";
 
 /** @import { Range } from "../api/types.js" */
 /** @import { Tick } from "./axis.js" */
 /** @import { Size } from "./frame.js" */
+/** @import { Setting } from "./hparams.js" */
 /** @import { Trial } from "./runs.js" */
 
 /** @typedef {{trial: Trial, value: number}} Result The value is NaN if the trial has none. */
-/** @typedef {Result & {setting: number | string, x: number, y: number, bad: boolean}} Point */
+/** @typedef {Result & {setting: Setting, x: number, y: number, bad: boolean}} Point */
 
 /** Values that differ by such a factor go on a log axis. */
 const LOG_RATIO = 50;
@@ -52,8 +53,8 @@ function isBad({ trial, value }) {
  * @param {string} name
  */
 export function isPlottable(trials, name) {
-  const values = valuesOf(trials, name);
-  const texts = values.filter((value) => typeof value === "string").length;
+  const values = settingsOf(trials, name);
+  const texts = values.filter(({ value }) => typeof value === "string").length;
   return (
     values.length > 1 && (texts === 0 || (values.length <= MAX_CATEGORIES && texts < trials.length))
   );
@@ -75,13 +76,17 @@ function spaced(ticks) {
 }
 
 /**
- * @param {(number | string)[]} values In order.
+ * @param {Setting[]} settings In order.
  * @param {Range} pixels
- * @returns {{place: (value: number | string) => number, ticks: Tick[], spread: number, log: boolean}}
+ * @returns {{place: (setting: Setting) => number, ticks: Tick[], spread: number, log: boolean}}
  *   The points of one value are spread over some pixels, so that they do not hide each other.
  */
-function settingAxis(values, [left, right]) {
-  const numeric = values.every((value) => typeof value === "number");
+function settingAxis(settings, [left, right]) {
+  const values = settings.map(({ value }) => value);
+
+  // Versions such as "3.1" and "3.10" would share a place.
+  const tied = new Set(values).size < values.length && values.length <= MAX_CATEGORIES;
+  const numeric = !tied && values.every((value) => typeof value === "number");
 
   /** @type {Range} */
   const extent = [Number(values[0]), Number(values.at(-1))];
@@ -91,9 +96,9 @@ function settingAxis(values, [left, right]) {
   const piled = extent[0] === 0 && spansDecades([Number(values[1]), extent[1]]);
   if (log || (numeric && values.length > (piled ? MAX_CATEGORIES : FEW_NUMBERS))) {
     const axis = (log ? logAxis : valueAxis)(extent, [left + INSET_PX, right - INSET_PX]);
-    const place = (/** @type {number | string} */ value) => axis.place(Number(value));
+    const place = (/** @type {Setting} */ { value }) => axis.place(Number(value));
     const few = values.length <= FEW_NUMBERS;
-    const ticks = few ? values.map((v) => ({ at: place(v), label: formatSetting(v) })) : axis.ticks;
+    const ticks = few ? settings.map((one) => ({ at: place(one), label: one.text })) : axis.ticks;
     return { place, ticks, spread: few ? INSET_PX : 0, log };
   }
 
@@ -101,12 +106,13 @@ function settingAxis(values, [left, right]) {
   const centre = (/** @type {number} */ i) => left + (i + 0.5) * width;
   const spread = Math.min(width / 2, MAX_SPREAD_PX);
   const room = Math.max(Math.floor(width / DIGIT_PX) - 1, numeric ? Infinity : 3);
-  const ticks = values.map(formatSetting).map((label, i) => ({
+  const ticks = settings.map(({ text: label }, i) => ({
     at: centre(i),
     label: label.length > room ? `…${label.slice(1 - room)}` : label,
   }));
 
-  return { place: (value) => centre(values.indexOf(value)), ticks, spread, log };
+  const keys = settings.map(({ key }) => key);
+  return { place: ({ key }) => centre(keys.indexOf(key)), ticks, spread, log };
 }
 
 /**
@@ -138,7 +144,7 @@ export function layOutScatter(results, name, { width, height }) {
   const left = Math.max(0, ...yTicks.map(({ label }) => label.length)) * DIGIT_PX + INSET_PX;
   const right = width - MARGIN.right;
   const trials = results.map(({ trial }) => trial);
-  const x = settingAxis(valuesOf(trials, name), [left, right]);
+  const x = settingAxis(settingsOf(trials, name), [left, right]);
 
   /** @type {Point[]} */
   const points = results.flatMap((result, i) => {
@@ -150,5 +156,7 @@ export function layOutScatter(results, name, { width, height }) {
       : { ...result, setting, x: x.place(setting) + shift, y: at, bad: isBad(result) };
   });
   points.sort((a, b) => a.x - b.x);
-  return { points, xTicks: spaced(x.ticks), yTicks, xLog: x.log, left, right, bottom };
+
+  const area = { left, top: 0, right, bottom };
+  return { points, xTicks: spaced(x.ticks), yTicks, xLog: x.log, yLog, area };
 }

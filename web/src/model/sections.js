@@ -1,11 +1,12 @@
 // Lays the charts out in sections and groups, and folds away those that few people need.
 
-import { chartOf, chartsOfTag, isOfMachine } from "./board.js";
-import { chartId, inPart, isBookKeeping, parseChartId, sortTags } from "./board.js";
+import { chartOf, chartsOfTag, fillCharts, inPart } from "./board.js";
 import { customCharts } from "./custom.js";
+import { chartId, parseChartId } from "./ids.js";
 import { groupBy } from "./lists.js";
 import { nameMatcher } from "./names.js";
 import { chooseOverview } from "./overview.js";
+import { isBookKeeping, isOfMachine, sortTags } from "./tags.js";
 
 /** @import { Chart, Layouts, LoggedTag } from "./board.js" */
 /** @import { Category } from "./custom.js" */
@@ -34,6 +35,12 @@ const isCrowded = ({ holders }) => holders.length > FEW_RUNS;
 /** @type {(title: string, charts: Chart[]) => Section} */
 const plain = (title, charts) => ({ title, groups: [{ id: title, prefix: "", charts }] });
 
+/** @param {{tag: string}} series */
+const prefixOf = ({ tag }) => tag.slice(0, Math.max(tag.indexOf("/"), 0));
+
+/** @type {(title: string, prefix: string) => string} */
+const groupId = (title, prefix) => `${title.toLowerCase()}:${prefix}`;
+
 /**
  * Groups take the order of their first charts. Tags with no prefix share a group.
  *
@@ -42,11 +49,11 @@ const plain = (title, charts) => ({ title, groups: [{ id: title, prefix: "", cha
  * @returns {Section}
  */
 function byPrefix(title, charts) {
-  const groups = groupBy(charts, ({ tag }) => tag.slice(0, Math.max(tag.indexOf("/"), 0)));
+  const groups = groupBy(charts, prefixOf);
   return {
     title,
     groups: [...groups].map(([prefix, members]) => ({
-      id: `${title.toLowerCase()}:${prefix}`,
+      id: groupId(title, prefix),
       prefix,
       charts: members,
     })),
@@ -94,7 +101,9 @@ export function chartsById(layouts, index, categories, id) {
   const custom = categories
     .flatMap((category) => customCharts(category, index))
     .find((chart) => chart.id === id);
-  return [{ ...(custom ?? chartOf(logged)), id, key: id }];
+  const [fitting, ...others] = fillCharts(logged);
+  const omitted = others.flat().map(({ tag }) => tag);
+  return [{ ...(custom ?? { ...chartOf(fitting), omitted }), id, key: id }];
 }
 
 /**
@@ -135,16 +144,36 @@ function sectionsByKind(layouts, tags, foldedIn) {
 }
 
 /**
+ * A link may fold a group all of whose tags are in the overview. Those then stay in their group.
+ *
+ * @param {Layouts} layouts
+ * @param {LoggedTag[]} all
+ * @param {string[]} closed
+ */
+function unfoldedOverview(layouts, all, closed) {
+  const overview = chooseOverview(all.filter(({ tag }) => !isOfMachine(tag)));
+  const chosen = overview.flat();
+  const groupOf = (/** @type {LoggedTag} */ series) =>
+    groupId(layouts[series.kind].section, prefixOf(series));
+
+  const emptied = closed.filter((id) =>
+    all.every((series) => groupOf(series) !== id || chosen.includes(series)),
+  );
+  return overview.filter((tags) => !tags.every((series) => emptied.includes(groupOf(series))));
+}
+
+/**
  * The overview and the custom scalars, and then every tag that has no chart of its own up there.
  *
  * @param {Layouts} layouts
  * @param {Map<string, LoggedTag>} index
  * @param {Category[]} categories
  * @param {string[]} above The ids of the charts that are on top of the page already.
+ * @param {string[]} closed
  */
-function sectionsOfAll(layouts, index, categories, above) {
+function sectionsOfAll(layouts, index, categories, above, closed) {
   const all = [...index.values()];
-  const overview = chooseOverview(all.filter(({ tag }) => !isOfMachine(tag)));
+  const overview = unfoldedOverview(layouts, all, closed);
   const alone = new Set(overview.filter((tags) => tags.length === 1).flat());
   const paired = new Set(overview.flat());
 
@@ -187,10 +216,10 @@ function sectionsOfAll(layouts, index, categories, above) {
  * @param {Layouts} layouts
  * @param {Map<string, LoggedTag>} index
  * @param {Category[]} categories
- * @param {{search: string, pin: string[], chart: string[]}} view
+ * @param {{search: string, pin: string[], chart: string[], closed: string[]}} view
  * @returns {Section[]}
  */
-export function arrange(layouts, index, categories, { search, pin, chart }) {
+export function arrange(layouts, index, categories, { search, pin, chart, closed }) {
   /** @type {(title: string, ids: string[]) => Section} */
   const named = (title, ids) =>
     plain(
@@ -210,7 +239,7 @@ export function arrange(layouts, index, categories, { search, pin, chart }) {
           "Your charts",
           chart.filter((id) => !pin.includes(id)),
         ),
-        ...sectionsOfAll(layouts, index, categories, [...pin, ...chart]),
+        ...sectionsOfAll(layouts, index, categories, [...pin, ...chart], closed),
       ];
 
   return [named("Pinned", pin), ...rest]

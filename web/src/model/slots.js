@@ -51,16 +51,14 @@ export function only(slots, name) {
 }
 
 /**
- * A link may name folders. Each then stands for its trial, which takes the first of their slots.
+ * Names that stand for one entry become its name, in the first of their slots.
  *
  * @param {Slots} slots
- * @param {{name: string, folders: string[]}[]} trials
+ * @param {(name: string) => {name: string} | undefined} find
  * @returns {Slots}
  */
-export function slotsOfTrials(slots, trials) {
-  const names = slots.map(
-    (name) => trials.find(({ folders }) => name && folders.includes(name))?.name ?? name,
-  );
+export function resolveSlots(slots, find) {
+  const names = slots.map((name) => name && (find(name)?.name ?? name));
   return names.map((name, slot) => (names.indexOf(name) === slot ? name : null));
 }
 

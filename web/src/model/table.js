@@ -1,8 +1,9 @@
 // The table that compares runs or groups: its columns, its cells and its order.
 
 import { formatCount, formatInteger, formatValue } from "./format.js";
-import { compareValues, formatSetting, settingOf } from "./hparams.js";
+import { compareValues, hparamOf, settingsOf } from "./hparams.js";
 import { extentOf, meanAndDeviation } from "./numbers.js";
+import { leavesOut } from "./runs.js";
 
 /** @import { Metric, Reading, Statistic } from "./ranking.js" */
 /** @import { Entry } from "./runs.js" */
@@ -25,12 +26,16 @@ import { extentOf, meanAndDeviation } from "./numbers.js";
  * @property {string} id
  * @property {string} label
  * @property {Metric} [metric]
+ * @property {Statistic} [statistic] Of the metric.
  * @property {(entry: Entry) => number | string | undefined} value What it is sorted by.
  * @property {(entry: Entry) => Cell} cell
  */
 
 const DIGITS = 4;
 const BLANK = "–";
+
+/** A group's settings are listed if they take no more characters than this. */
+const MAX_LIST = 32;
 
 /** @type {Column} */
 const STEP_COLUMN = {
@@ -45,21 +50,25 @@ const STEP_COLUMN = {
  * @returns {Column}
  */
 export function hparamColumn(name) {
-  const valuesOf = (/** @type {Entry} */ entry) => [
-    ...new Set((entry.members ?? [entry]).map((run) => settingOf(run, name))),
-  ];
+  /** @param {Entry} entry */
+  function settings(entry) {
+    const runs = entry.members ?? [entry];
+    const lacking = runs.some((run) => hparamOf(run, name) === undefined);
+    return [...settingsOf(runs, name), ...(lacking ? [{ text: BLANK, value: undefined }] : [])];
+  }
 
   return {
     id: `hparam:${name}`,
     label: name,
     value(entry) {
-      const values = valuesOf(entry);
-      return values.length > 1 ? undefined : values[0];
+      const [first, second] = settings(entry);
+      return second ? undefined : first.value;
     },
     cell(entry) {
-      const values = valuesOf(entry);
+      const texts = settings(entry).map(({ text }) => text);
+      const list = texts.join(", ");
       return {
-        text: values.length > 1 ? `${values.length} values` : formatSetting(values[0] ?? BLANK),
+        text: texts.length > 1 && list.length > MAX_LIST ? `${texts.length} values` : list,
       };
     },
   };
@@ -94,7 +103,9 @@ function readingCell(reading, withStep) {
  */
 export function metricColumn({ metric, statistic, readings }, place, ranked) {
   const readingsOf = (/** @type {Entry} */ entry) =>
-    (entry.members ?? [entry]).flatMap(({ name }) => readings.get(name) ?? []);
+    (entry.members ?? [entry])
+      .filter((trial) => !leavesOut(trial, metric.part))
+      .flatMap(({ name }) => readings.get(name) ?? []);
   const valuesOf = (/** @type {Entry} */ entry) =>
     readingsOf(entry).flatMap(({ value }) => value ?? []);
 
@@ -102,6 +113,7 @@ export function metricColumn({ metric, statistic, readings }, place, ranked) {
     id: `${statistic}:${metric.id}`,
     label: statistic === "at" ? `at ${place}` : statistic,
     metric,
+    statistic,
     value(entry) {
       const values = valuesOf(entry);
       return values.length > 1 ? meanAndDeviation(values).mean : values[0];
@@ -129,6 +141,16 @@ export function metricColumn({ metric, statistic, readings }, place, ranked) {
  */
 export function tableColumns(metrics, hparams) {
   return [...metrics, ...hparams.map(hparamColumn), STEP_COLUMN];
+}
+
+/**
+ * The metric's column that an order names, if that column can be made for it.
+ *
+ * @param {string} sort
+ */
+export function sortedMeasure(sort) {
+  const [, statistic, id] = /^-?(min|max|last):(.+)$/s.exec(sort) ?? [];
+  return id ? { statistic: /** @type {Statistic} */ (statistic), id } : undefined;
 }
 
 /**
@@ -190,9 +212,9 @@ export function sortEntries(entries, columns, sort) {
  * @param {Entry[]} entries
  * @param {Column} column
  */
-export function bestValue(entries, { metric, label, value }) {
+export function bestValue(entries, { metric, statistic, value }) {
   const lower = metric?.better === "lower";
-  if (!metric?.better || label === (lower ? "max" : "min")) {
+  if (!metric?.better || statistic === (lower ? "max" : "min")) {
     return null;
   }
 

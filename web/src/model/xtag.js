@@ -3,6 +3,7 @@
 import { pool } from "./average.js";
 import { groupBy } from "./lists.js";
 import { clamp } from "./numbers.js";
+import { stepsAlike } from "./tags.js";
 
 /** @import { Range, WireNumber } from "../api/types.js" */
 /** @import { Bucket } from "./traces.js" */
@@ -22,7 +23,6 @@ import { clamp } from "./numbers.js";
 
 /** Series that end within this share of a run's time of each other should end at like steps. */
 const TOGETHER = 0.25;
-const MAX_STEP_RATIO = 4;
 
 /**
  * Validation is often logged by epochs beside training by batches. The same step then means two
@@ -33,11 +33,11 @@ const MAX_STEP_RATIO = 4;
  * @param {number | null} start When their run began.
  */
 export function countAlike(a, b, start) {
-  const inOrder = (/** @type {(end: End) => number} */ figure) =>
-    [figure(a), figure(b)].sort((x, y) => x - y);
-  const [early, late] = inOrder((end) => Number(end.last_time) - (start ?? NaN));
-  const [few, many] = inOrder((end) => Math.abs(end.last_step ?? 0) + 1);
-  return !(late - early < late * TOGETHER && many > few * MAX_STEP_RATIO);
+  const [early, late] = [a, b]
+    .map((end) => Number(end.last_time) - (start ?? NaN))
+    .sort((x, y) => x - y);
+  const together = late - early < late * TOGETHER;
+  return !together || stepsAlike([a, b].map((end) => end.last_step ?? 0));
 }
 
 /** @param {Bucket[]} buckets */

@@ -117,10 +117,13 @@ function Name({ text, whole = text, tail }) {
   );
 }
 
-/** @param {{name: string}} props */
-export function RunName({ name }) {
+/** @param {{name: string, only?: string[]}} props `only` is as a trial has it. */
+export function RunName({ name, only = [] }) {
   const label = labelOf(useServices().feed.get(), name);
-  return <Name text={label} whole={name === "." ? label : name} tail={TAIL.run} />;
+  const parts = only.length > 0 ? `/${only.map((part) => part || ".").join(", ")}` : "";
+  return (
+    <Name text={label + parts} whole={(name === "." ? label : name) + parts} tail={TAIL.run} />
+  );
 }
 
 /** @param {{path: string}} props A tag or a folder. */

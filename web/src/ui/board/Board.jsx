@@ -14,11 +14,8 @@ import { MAX_SHOWN } from "../../model/slots.js";
 import { Footnotes } from "./Footnotes.jsx";
 import { Section } from "./Section.jsx";
 
-/** @import { Selection } from "../../hooks/selection.js" */
+/** @import { Selection, Tagging } from "../../hooks/selection.js" */
 /** @import { KindLayout, LoggedTag, ShownRun, TaggedRun } from "../../model/board.js" */
-
-/** @type {TaggedRun[]} */
-const NONE = [];
 
 /**
  * Only numbers can be averaged, so the other kinds show some members of each group, in its colour.
@@ -33,40 +30,48 @@ function someMembers(groups) {
   );
 }
 
-/** @param {{selection: Selection, query: {data?: TaggedRun[], error?: Error}}} props */
-export function Board({ selection: { shown, grouped }, query: { data: tagged, error } }) {
+/** @param {{error?: Error}} props */
+export function TagsFailure({ error }) {
+  return error ? (
+    <p class="unlisted bad" role="alert">
+      Some of the ticked runs are not drawn, as their tags could not be listed. {error.message}
+    </p>
+  ) : null;
+}
+
+/** @param {{selection: Selection, tagging: Tagging}} props */
+export function Board({ selection: { shown, grouped }, tagging: { tagged, waiting, error } }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const size = useSize(ref);
   const [view, updateView] = useView();
-  const { search, pin, chart } = view;
+  const { search, pin, chart, closed } = view;
 
-  const { data: members } = useTaggedRuns(someMembers(shown));
-  const single = (grouped ? members : tagged) ?? NONE;
+  const members = useTaggedRuns(someMembers(shown));
+  const single = grouped ? members.tagged : tagged;
   const index = useMemo(() => {
     /** @type {(runs: TaggedRun[], shared: boolean) => Map<string, LoggedTag>} */
     const indexOf = (runs, shared) =>
       indexTags(runs, (series) => isDrawn(series) && isShared(KINDS[series.kind]) === shared);
-    return new Map([...indexOf(tagged ?? NONE, true), ...indexOf(single, false)]);
+    return new Map([...indexOf(tagged, true), ...indexOf(single, false)]);
   }, [tagged, single]);
 
-  const categories = useCategories(tagged ?? NONE);
+  const categories = useCategories(tagged);
   const sections = useMemo(
     () => arrange(KINDS, index, categories, view),
-    [index, categories, search, String(pin), String(chart)],
+    [index, categories, search, String(pin), String(chart), String(closed)],
   );
   const memberCount = shown.reduce((sum, { members: all = [] }) => sum + all.length, 0);
 
-  const unlisted = countUnlisted(tagged ?? NONE);
+  const unlisted = countUnlisted(tagged);
   const listing = unlisted > 0 && tagLimit(view) === undefined;
 
   function explainBlank() {
     if (shown.length === 0) {
       return "Choose a run to see its charts.";
     }
-    if (search) {
-      return "No tag of these runs matches the search.";
-    }
-    return tagged?.length ? "These runs have logged nothing that can be drawn." : error?.message;
+    return search
+      ? "No tag of these runs matches the search."
+      : "These runs have logged nothing that can be drawn.";
   }
 
   /** @param {string} title */
@@ -90,10 +95,12 @@ export function Board({ selection: { shown, grouped }, query: { data: tagged, er
     );
   }
 
+  // While it waits for other runs it keeps its height, or the page would lose its place.
   return (
-    <div class="board" ref={ref}>
+    <div class="board" ref={ref} style={{ minHeight: waiting && !error ? size?.height : "" }}>
+      {!error && <TagsFailure error={members.error} />}
       {unlisted > 0 && (
-        <p class="unlisted" role="status">
+        <p class="unlisted muted" role="status">
           {formatInteger(unlisted)} more series{" "}
           {listing ? "are being listed…" : "are not listed yet. Search finds them."}
           {!listing && (
@@ -103,7 +110,7 @@ export function Board({ selection: { shown, grouped }, query: { data: tagged, er
           )}
         </p>
       )}
-      {sections.length === 0 && !listing && <p class="board-blank">{explainBlank()}</p>}
+      {sections.length === 0 && !listing && !waiting && <p class="board-blank">{explainBlank()}</p>}
       {size &&
         sections.map((section) => (
           <Section key={section.title} {...section} width={size.width}>

@@ -5,6 +5,7 @@ import { KINDS } from "../../charts/kinds.js";
 import { aboveNotes, ReducedNote } from "../../charts/plot/Overlays.jsx";
 import { useSize } from "../../hooks/element.js";
 import { useServices, useView } from "../../hooks/services.js";
+import { zoomIds } from "../../model/ids.js";
 import { toggled, withEntry } from "../../model/lists.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { RunName, Swatch, PathName } from "../../widgets/RunLabels.jsx";
@@ -60,12 +61,16 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
   const size = useMemo(() => room && aboveNotes(room, [reduced]), [room, reduced]);
   const [view, updateView] = useView();
 
-  const zoom = view.zoom.get(chart.id);
-  const onZoom = (/** @type {Range | undefined} */ range) =>
-    updateView({ zoom: withEntry(view.zoom, chart.id, range) });
+  const ids = zoomIds(chart);
+  const zoom = ids.map((id) => view.zoom.get(id)).find(Boolean);
+  const zoomed = (/** @type {Range | undefined} */ range) =>
+    range
+      ? withEntry(view.zoom, chart.id, range)
+      : new Map([...view.zoom].filter(([id]) => !ids.includes(id)));
+  const onZoom = (/** @type {Range | undefined} */ range) => updateView({ zoom: zoomed(range) });
   const reset = () =>
     updateView({
-      zoom: withEntry(view.zoom, chart.id, undefined),
+      zoom: zoomed(undefined),
       range: withEntry(view.range, chart.id, undefined),
     });
 
@@ -79,7 +84,13 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
             Reset zoom
           </button>
         )}
-        {csv && <SaveMenu title={chart.title} body={body} csv={() => csv(api, chart, view)} />}
+        {csv && (
+          <SaveMenu
+            title={chart.title}
+            body={body}
+            csv={() => csv(api, chart, { ...view, zoom: zoomed(zoom) })}
+          />
+        )}
         <PinButton chart={chart} />
         {lastButton}
       </div>

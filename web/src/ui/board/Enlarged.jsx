@@ -4,7 +4,8 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isDrawn, KINDS } from "../../charts/kinds.js";
 import { useCategories } from "../../hooks/board.js";
 import { useView } from "../../hooks/services.js";
-import { chartId, chartOfFolder, indexTags, parseChartId } from "../../model/board.js";
+import { chartOfFolder, indexTags } from "../../model/board.js";
+import { chartId, parseChartId } from "../../model/ids.js";
 import { countUnlisted } from "../../model/listing.js";
 import { chartsById } from "../../model/sections.js";
 import { IconButton } from "../../widgets/Controls.jsx";
@@ -13,11 +14,10 @@ import { ChartPanel, ChartTitle } from "./ChartPanel.jsx";
 import { Key } from "./Key.jsx";
 import { TagPicker } from "./TagPicker.jsx";
 
-/** @import { Tag } from "../../api/types.js" */
 /** @import { Selection } from "../../hooks/selection.js" */
-/** @import { Chart, TaggedRun } from "../../model/board.js" */
+/** @import { Chart, LoggedTag, TaggedRun } from "../../model/board.js" */
 
-/** @param {{chart: Chart, tags: Tag[]}} props `tags` are those that can be added. */
+/** @param {{chart: Chart, tags: LoggedTag[]}} props `tags` are those that can be added. */
 function Dialog({ chart, tags }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [view, updateView] = useView();

@@ -2,6 +2,7 @@
 
 import { keyOf } from "../../model/board.js";
 import { dashPattern } from "../../model/dashes.js";
+import { formatCount } from "../../model/format.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { PathName } from "../../widgets/RunLabels.jsx";
 
@@ -11,6 +12,7 @@ import { PathName } from "../../widgets/RunLabels.jsx";
 /** @param {{chart: Chart, onRemove?: (tag: string) => void, children?: ComponentChildren}} props */
 export function Key({ chart, onRemove, children }) {
   const entries = keyOf(chart);
+  const { omitted = [] } = chart;
   if (entries.length === 0 && !children) {
     return null;
   }
@@ -35,6 +37,11 @@ export function Key({ chart, onRemove, children }) {
       {chart.uneven && (
         <span class="uneven" title="One line ends far before another of the same run">
           Steps may count different things
+        </span>
+      )}
+      {omitted.length > 0 && (
+        <span class="uneven" title={omitted.join(", ")}>
+          No room for {formatCount(omitted.length, "more tag")}
         </span>
       )}
       {children}

@@ -1,16 +1,18 @@
 // Adds tags to the enlarged chart, and takes them off. The result stays on the board.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
-import { combinedId, MAX_TAGS_ON_CHART, sortTags } from "../../model/board.js";
+import { fitOneChart } from "../../model/board.js";
 import { formatInteger } from "../../model/format.js";
+import { combinedId } from "../../model/ids.js";
 import { nameMatcher } from "../../model/names.js";
+import { sortTags } from "../../model/tags.js";
 import { SearchBox } from "../../widgets/Controls.jsx";
 import { PathName } from "../../widgets/RunLabels.jsx";
 import { Key } from "./Key.jsx";
 
 /** @import { Tag } from "../../api/types.js" */
-/** @import { Chart } from "../../model/board.js" */
+/** @import { Chart, LoggedTag } from "../../model/board.js" */
 
 const MAX_OFFERED = 8;
 
@@ -54,7 +56,7 @@ function Offers({ tags, onPick, onClose }) {
             <PathName path={tag} />
           </button>
         ))}
-        {found.length === 0 && <p class="muted">No other tag matches.</p>}
+        {found.length === 0 && <p class="muted">No other tag that fits matches.</p>}
         {found.length > MAX_OFFERED && (
           <p class="muted">and {formatInteger(found.length - MAX_OFFERED)} more</p>
         )}
@@ -63,13 +65,17 @@ function Offers({ tags, onPick, onClose }) {
   );
 }
 
-/** @param {{chart: Chart, tags: Tag[]}} props `tags` are all that it could show. */
+/** @param {{chart: Chart, tags: LoggedTag[]}} props `tags` are all that it could show. */
 export function TagPicker({ chart, tags }) {
   const [view, updateView] = useView();
   const [offering, setOffering] = useState(false);
   const button = useRef(/** @type {HTMLButtonElement | null} */ (null));
-  const others = tags.filter(({ tag }) => !chart.tags.includes(tag));
-  const full = chart.tags.length >= MAX_TAGS_ON_CHART;
+  const { others, full } = useMemo(() => {
+    const drawn = tags.filter(({ tag }) => chart.tags.includes(tag));
+    const absent = tags.filter((series) => !drawn.includes(series));
+    const fitting = absent.filter((series) => fitOneChart([...drawn, series]));
+    return { others: fitting, full: fitting.length === 0 && absent.length > 0 };
+  }, [chart, tags]);
 
   function close() {
     setOffering(false);
@@ -100,7 +106,7 @@ export function TagPicker({ chart, tags }) {
         aria-disabled={full}
         onClick={() => setOffering(!full && !offering)}
       >
-        {full ? `At most ${MAX_TAGS_ON_CHART} tags` : "+ Add a tag"}
+        {full ? "No room for another tag" : "+ Add a tag"}
       </button>
       {offering && (
         <Offers tags={others} onPick={(tag) => show([...chart.tags, tag])} onClose={close} />

@@ -7,6 +7,17 @@ import { RunName, Swatch } from "../../widgets/RunLabels.jsx";
 
 /** @import { Chart } from "../../model/board.js" */
 
+/** From here on, the usual digits would leave no two decimals. */
+const LARGE = 1000;
+const FLOAT_DIGITS = 7;
+
+/** @param {number} value */
+function formatSingle(value) {
+  return Number.isSafeInteger(value)
+    ? formatExact(value)
+    : formatValue(value, Math.abs(value) >= LARGE ? FLOAT_DIGITS : undefined);
+}
+
 /** @param {{chart: Chart}} props */
 export function Values({ chart }) {
   const { data = [], error } = useSummaries(chart);
@@ -26,7 +37,7 @@ export function Values({ chart }) {
             </span>
             {count > 0 && (
               <strong class={Number.isFinite(mean) ? undefined : "bad"} title={formatExact(mean)}>
-                {Number.isSafeInteger(mean) ? formatExact(mean) : formatValue(mean)}
+                {formatSingle(mean)}
                 {count > 1 && Number.isFinite(deviation) && ` ± ${formatValue(deviation, 2)}`}
               </strong>
             )}

@@ -11,7 +11,8 @@ import { hparamNames } from "../../model/hparams.js";
 import { tagLimit } from "../../model/listing.js";
 import { axisTag } from "../../model/ranking.js";
 import { trialsOf } from "../../model/runs.js";
-import { metricColumn, resolveSort, sortEntries, tableColumns } from "../../model/table.js";
+import { metricColumn, resolveSort, sortedMeasure } from "../../model/table.js";
+import { sortEntries, tableColumns } from "../../model/table.js";
 import { withoutBystanders } from "../../model/trials.js";
 import { Section } from "../board/Section.jsx";
 import { Diff } from "./Diff.jsx";
@@ -37,7 +38,7 @@ function useComparison(trials) {
   const [view] = useView();
   const { rank, rank_at, search, pin, sort } = view;
   const xtag = axisTag(view);
-  const sorted = /^-?((min|max|last):.+)$/s.exec(sort)?.[1] ?? "";
+  const sorted = sortedMeasure(sort);
   const top = rank || sorted ? undefined : tagLimit(view);
   const question = { rank, rank_at, xtag, search, pin, sorted, top };
 

@@ -2,7 +2,7 @@
 
 import { useServices } from "../../hooks/services.js";
 import { formatCount } from "../../model/format.js";
-import { hparamNames } from "../../model/hparams.js";
+import { differBy, hparamNames } from "../../model/hparams.js";
 import { labelOf } from "../../model/labels.js";
 import { trialsOf } from "../../model/runs.js";
 import { bestValue, hparamColumn } from "../../model/table.js";
@@ -16,10 +16,9 @@ export function Diff({ pair, choices, metrics }) {
   const { feed, view } = useServices();
   const names = pair.map(({ name }) => name);
 
-  const settings = Object.values(hparamNames(trialsOf(pair)))
-    .flat()
-    .map(hparamColumn);
-  const differing = settings.filter(({ cell }) => cell(pair[0]).text !== cell(pair[1]).text);
+  const settings = Object.values(hparamNames(trialsOf(pair))).flat();
+  const sides = pair.map((entry) => trialsOf([entry]));
+  const differing = settings.filter((name) => differBy(sides, name)).map(hparamColumn);
 
   /** @type {(side: number, name: string) => void} Choosing the other side's run swaps them. */
   function choose(side, name) {

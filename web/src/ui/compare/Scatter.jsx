@@ -1,90 +1,44 @@
 // A sweep's ranked metric against each hyperparameter that differs. A point leads to its run.
 
 import { useMemo, useRef, useState } from "preact/hooks";
+import { Canvas } from "../../charts/plot/Canvas.jsx";
 import { useNearScreen, useSize } from "../../hooks/element.js";
 import { useServices } from "../../hooks/services.js";
-import { formatValue } from "../../model/format.js";
-import { formatSetting } from "../../model/hparams.js";
-import { groupBy } from "../../model/lists.js";
+import { formatCount, formatValue } from "../../model/format.js";
 import { clamp } from "../../model/numbers.js";
-import { isPlottable, layOutScatter } from "../../model/scatter.js";
+import { leavesOut } from "../../model/runs.js";
+import { isPlottable } from "../../model/scatter.js";
 import { only } from "../../model/slots.js";
-import { PathName, RunName, slotColour } from "../../widgets/RunLabels.jsx";
+import { PathName, RunName } from "../../widgets/RunLabels.jsx";
+import { SaveMenu } from "../board/SaveMenu.jsx";
+import { scatterScene } from "./scene.js";
 
 /** @import { Selection } from "../../hooks/selection.js" */
 /** @import { Trial } from "../../model/runs.js" */
-/** @import { Point, Result } from "../../model/scatter.js" */
+/** @import { Result } from "../../model/scatter.js" */
 /** @import { Column } from "../../model/table.js" */
 
 const MIN_TRIALS = 4;
 const REACH_PX = 24;
 
-/** From so many points on, they are drawn smaller. */
-const CROWD = 300;
-
 /** @type {Record<string, number>} */
 const KEY_MOVES = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
-const DOT = "h0";
-const CROSS = "m-3-3l6 6m0-6l-6 6";
-
 /**
- * Thousands of points are one path.
- *
- * @param {Point[]} points
- * @param {string} shape
+ * @param {{name: string, results: Result[], metric: string, remark: string, selection: Selection}} props
  */
-function pathOf(points, shape) {
-  return points.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}${shape}`).join("");
-}
-
-/** @param {{layout: ReturnType<typeof layOutScatter>, slotOf: Selection["slotOf"]}} props */
-function Drawing({ layout: { points, xTicks, yTicks, left, right, bottom }, slotOf }) {
-  const bad = points.filter((point) => point.bad);
-  const sound = points.filter((point) => !point.bad);
-  const bySlot = groupBy(sound, ({ trial }) => slotOf.get(trial.runs[0].name) ?? -1);
-
-  return (
-    <g class={points.length > CROWD ? "crowd" : undefined}>
-      <path class="rules" d={yTicks.map(({ at }) => `M${left} ${at}H${right}`).join("")} />
-      {yTicks.map(({ at, label }) => (
-        <text key={at} x={left - 6} y={at + 4} text-anchor="end">
-          {label}
-        </text>
-      ))}
-      {xTicks.map(({ at, label }) => (
-        <text key={at} x={at} y={bottom + 14} text-anchor="middle">
-          {label}
-        </text>
-      ))}
-      {[...bySlot]
-        .sort(([a], [b]) => a - b)
-        .map(([slot, some]) => (
-          <path
-            key={slot}
-            class={slot < 0 ? "dots undrawn" : "dots"}
-            style={{ stroke: slot < 0 ? "" : slotColour(slot) }}
-            d={pathOf(some, DOT)}
-          />
-        ))}
-      <path class="crosses" d={pathOf(bad, CROSS)} />
-    </g>
-  );
-}
-
-/** @param {{name: string, results: Result[], selection: Selection}} props */
-function Scatter({ name, results, selection: { slots, slotOf, grouped } }) {
+function Scatter({ name, results, metric, remark, selection: { slots, slotOf, shown, grouped } }) {
   const { view } = useServices();
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const [size, near] = [useSize(ref), useNearScreen(ref)];
   const [pointed, setPointed] = useState("");
 
-  const layout = useMemo(
-    () => (size && near ? layOutScatter(results, name, size) : null),
-    [results, name, size, near],
-  );
-  const drawing = useMemo(() => layout && <Drawing {...{ layout, slotOf }} />, [layout, slotOf]);
-  const points = layout?.points ?? [];
+  const scene = useMemo(() => {
+    const captions = { x: name, y: metric, remark, legend: shown.map((run) => ({ run })) };
+    return size && near ? scatterScene(results, size, { slotOf, captions }) : null;
+  }, [results, name, size, near, slotOf]);
+  const points = scene?.points ?? [];
+  const logs = [scene?.frame.xLog && "x", scene?.frame.log && "y"].filter(Boolean).join(" and ");
   const current = points.find(({ trial }) => trial.name === pointed);
 
   /** @param {MouseEvent} event */
@@ -117,7 +71,8 @@ function Scatter({ name, results, selection: { slots, slotOf, grouped } }) {
         <strong>
           <PathName path={name} />
         </strong>
-        {layout?.xLog && <span class="muted">log scale</span>}
+        {logs && <span class="muted">log scale on {logs}</span>}
+        <SaveMenu title={`${metric} against ${name}`} body={ref} />
       </figcaption>
       <div
         ref={ref}
@@ -132,8 +87,8 @@ function Scatter({ name, results, selection: { slots, slotOf, grouped } }) {
         }
         onKeyDown={onKeyDown}
       >
-        <svg aria-hidden="true">
-          {drawing}
+        {scene && <Canvas scene={scene} />}
+        <svg class="ring" aria-hidden="true">
           {current && <circle cx={current.x} cy={current.y} r={7} />}
         </svg>
       </div>
@@ -141,7 +96,7 @@ function Scatter({ name, results, selection: { slots, slotOf, grouped } }) {
         {current && (
           <>
             <RunName name={pointed} />
-            <span class="muted clip">at {formatSetting(current.setting)}</span>
+            <span class="muted clip">at {current.setting.text}</span>
             <strong>{Number.isNaN(current.value) ? "" : formatValue(current.value, 4)}</strong>
             {current.bad && <strong class="bad">diverged</strong>}
           </>
@@ -153,12 +108,14 @@ function Scatter({ name, results, selection: { slots, slotOf, grouped } }) {
 
 /** @param {{trials: Trial[], hparams: string[], column: Column, selection: Selection}} props */
 export function Scatters({ trials, hparams, column, selection }) {
-  const { results, names } = useMemo(() => {
-    const plotted = trials.filter(
+  const { results, names, missing } = useMemo(() => {
+    const all = trials.filter((trial) => !leavesOut(trial, column.metric?.part ?? ""));
+    const plotted = all.filter(
       (trial) => column.value(trial) !== undefined || trial.state === "diverged",
     );
     return {
       results: plotted.map((trial) => ({ trial, value: Number(column.value(trial)) })),
+      missing: all.length - plotted.length,
       names: hparams.filter((name) => isPlottable(plotted, name)),
     };
   }, [trials, hparams, column]);
@@ -166,17 +123,20 @@ export function Scatters({ trials, hparams, column, selection }) {
   if (results.length < MIN_TRIALS || names.length === 0) {
     return null;
   }
+
+  const metric = `${column.metric?.label} (${column.label})`;
+  const remark = missing > 0 ? `Leaves out ${formatCount(missing, "run")} with no such value` : "";
   return (
     <section class="section" aria-label="Hyperparameters">
       <header>
         <h2>Hyperparameters</h2>
         <span class="muted">
-          Each point is a run's {column.metric?.label} ({column.label}), and leads to its charts
+          Each point is a run's {metric}, and leads to its charts{remark && ` · ${remark}`}
         </span>
       </header>
       <div class="scatters">
         {names.map((name) => (
-          <Scatter key={name} {...{ name, results, selection }} />
+          <Scatter key={name} {...{ name, results, metric, remark, selection }} />
         ))}
       </div>
     </section>

@@ -38,7 +38,7 @@ export function Value({ column, entry, best, divided }) {
   const tone = bad ? "bad" : value === undefined ? "muted" : "";
 
   return (
-    <td class={divided ? `divided ${tone}` : tone} title={value?.toString()}>
+    <td class={divided ? `divided ${tone}` : tone} title={column.metric ? value?.toString() : text}>
       {value === best ? <mark title="The best value">{text}</mark> : text}
       {detail && <small> {detail}</small>}
     </td>
@@ -68,7 +68,7 @@ export function Table({ rows, columns, sort, slots }) {
               <th scope="row">
                 <label>
                   <RunCheckbox name={entry.name} slots={slots} />
-                  <RunName name={entry.name} />
+                  <RunName name={entry.name} only={entry.only} />
                   {toneOf(entry) !== "ok" && <StateBadge run={entry} />}
                 </label>
               </th>

@@ -1,7 +1,7 @@
 // Asks for what the comparison shows: the metrics of some trials, and each trial's value of them.
 
 import { isNumeric } from "../../charts/kinds.js";
-import { chartId } from "../../model/board.js";
+import { chartId } from "../../model/ids.js";
 import { groupBy } from "../../model/lists.js";
 import { nameMatcher } from "../../model/names.js";
 import { clamp } from "../../model/numbers.js";
@@ -29,8 +29,8 @@ import { countAlike } from "../../model/xtag.js";
 /** @import { View } from "../../state/view.js" */
 
 /**
- * @typedef {Pick<View, "rank" | "rank_at" | "xtag" | "search" | "pin"> & {sorted: string, top?: number}}
- *   Question `sorted` is the id of the column that the rows are sorted by.
+ * @typedef {Pick<View, "rank" | "rank_at" | "xtag" | "search" | "pin"> & {sorted?: {statistic: Statistic, id: string}, top?: number}}
+ *   Question `sorted` is the column that the rows are sorted by.
  */
 
 /** @typedef {{api: Api, signal: AbortSignal, trials: Trial[]}} Asker */
@@ -188,10 +188,10 @@ export async function loadComparison(asker, question) {
   }));
 
   // A link may be sorted by a column that would not be shown otherwise.
-  const [, by, id] = /^(min|max|last):(.+)$/s.exec(question.sorted) ?? [];
-  const sorted = by && findMetric(metrics, id);
+  const { statistic: by = "last", id } = question.sorted ?? {};
+  const sorted = id && findMetric(metrics, id);
   if (sorted && !wanted.some(({ metric, statistic }) => metric === sorted && statistic === by)) {
-    wanted.splice(1, 0, { metric: sorted, statistic: /** @type {Statistic} */ (by) });
+    wanted.splice(1, 0, { metric: sorted, statistic: by });
   }
 
   const wholes = await Promise.all(wanted.map(({ metric }) => summarize(asker, metric)));

@@ -27,7 +27,7 @@ function RunRow({ run, slots, onChange }) {
     <div class={slot >= 0 ? "run shown" : "run"}>
       <label>
         <RunCheckbox name={run.name} slots={slots} />
-        <RunName name={run.name} />
+        <RunName name={run.name} only={run.only} />
         {isBystander(run) ? <span /> : <StateBadge run={run} />}
         <Progress run={run} brief />
       </label>
@@ -45,7 +45,7 @@ function RunRow({ run, slots, onChange }) {
 
 /** @param {{selection: Selection}} props */
 export function RunPanel({ selection }) {
-  const { entries, slots, grouped, trials } = selection;
+  const { entries, slots, shown, grouped, trials } = selection;
   const [view, updateView] = useView();
   const choose = (/** @type {Slots | null} */ next) => updateView({ run: next });
 
@@ -117,7 +117,13 @@ export function RunPanel({ selection }) {
         onClickCapture={() => setHeld(leading)}
         onMouseLeave={() => setHeld(null)}
       >
-        {(run) => <RunRow run={run} slots={slots} onChange={choose} />}
+        {(run) => (
+          <RunRow
+            run={shown.find(({ name }) => name === run.name) ?? run}
+            slots={slots}
+            onChange={choose}
+          />
+        )}
       </VirtualList>
     </aside>
   );

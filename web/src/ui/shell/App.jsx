@@ -4,7 +4,7 @@ import { useLayers } from "../../hooks/layers.js";
 import { useSelection, useTaggedRuns } from "../../hooks/selection.js";
 import { useServices, useStore, useView } from "../../hooks/services.js";
 import { describeTab, toneOf } from "../../model/verdict.js";
-import { Board } from "../board/Board.jsx";
+import { Board, TagsFailure } from "../board/Board.jsx";
 import { Enlarged } from "../board/Enlarged.jsx";
 import { Compare } from "../compare/Compare.jsx";
 import { Verdict } from "../health/Verdict.jsx";
@@ -21,11 +21,11 @@ import { TopBar } from "./TopBar.jsx";
 /** @param {{selection: Selection, loading: boolean, brief: boolean, exported: boolean}} props */
 function Dashboard({ selection, loading, brief, exported }) {
   const [view] = useView();
-  const query = useTaggedRuns(selection.shown);
-  const tagged = query.data ?? [];
+  const tagging = useTaggedRuns(selection.shown);
+  const { tagged, answered } = tagging;
 
   // Until the server has answered, a link to the layers is taken at its word.
-  const layered = useLayers(selection, tagged);
+  const layered = useLayers(selection, answered);
   const hasLayers = layered.data ? layered.data.length > 0 : view.tab === "layers";
   const tab = view.tab === "layers" && !hasLayers ? "charts" : view.tab;
 
@@ -34,8 +34,9 @@ function Dashboard({ selection, loading, brief, exported }) {
       <Verdict {...{ selection, loading, brief, exported }} />
       <RunPanel selection={selection} />
       <div class="workspace">
-        <Toolbar tab={tab} hasLayers={hasLayers} runs={tagged} />
-        {tab === "charts" && <Board selection={selection} query={query} />}
+        <Toolbar tab={tab} hasLayers={hasLayers} runs={answered} />
+        <TagsFailure error={tagging.error} />
+        {tab === "charts" && <Board selection={selection} tagging={tagging} />}
         {tab === "layers" && <Layers selection={selection} query={layered} />}
         {tab === "compare" && <Compare selection={selection} tagged={tagged} />}
       </div>
