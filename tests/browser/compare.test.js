@@ -15,6 +15,7 @@ import {
   settlesTo,
   showsText,
   textOf,
+  times,
 } from "./harness.js";
 
 const rowNames = (page) =>
@@ -103,6 +104,10 @@ for (const exported of [false, true]) {
 
     await page.getByRole("button", { name: "Show 30 constant hyperparameters" }).click();
     await showsText(table(page), /^name .* lr seed fixed0 .* fixed9 step /);
+
+    await page.goto(`${url}#tab=compare&group=hparam:seed&diff=seed = 1234567&diff=seed = 1234568`);
+    await showsText(table(page), /seed = 1234567 2 of 3 diverged/);
+    await showsText(page.locator(".diff tbody"), /^lr 1e-4, 0\.01, 1 0\.001 seed /);
   });
 }
 
@@ -181,4 +186,20 @@ pageTest("600 runs group by a pattern, and every one of them counts", async (t, 
 
   const { bytes } = await saved(page, await chart.button("Save as CSV"));
   assert.equal(String(bytes).trim().split("\n").length, 1 + 310 * 2);
+});
+
+pageTest("a scatter names a log axis and counts the runs that it leaves out", async (t, open) => {
+  const runs = [1, 2, 3, 4, 5].map((n) => [
+    `r${n}`,
+    [atStep(0, hparams({ n }), scalar("size", 12345.68)), curve("loss", times(n, 10 ** n))],
+  ]);
+  const logs = writeLogs(tempFolder(t), Object.fromEntries(runs));
+  const { page } = await open(logs, { fragment: "#tab=compare&rank_at=1" });
+
+  await showsText(
+    page.getByRole("region", { name: "Hyperparameters" }),
+    /Leaves out 1 run with no such value n log scale on y/,
+  );
+  await page.getByRole("button", { name: "Charts", exact: true }).click();
+  await showsText(page.locator(".values"), /^r1 12345\.68 /);
 });

@@ -53,6 +53,9 @@ pageTest("of 600 runs a few are drawn, and any can be found", async (t, open) =>
   assert.ok(await page.getByRole("checkbox", { name: "trial123" }).isChecked());
   assert.ok((await boxes.count()) < 40);
 
+  await page.getByRole("button", { name: "Skip the list" }).press("Enter");
+  assert.equal(await page.locator(":focus").innerText(), "Charts");
+
   await page.getByRole("searchbox", { name: "Filter runs" }).fill("TRIAL42");
   await settlesTo(() => boxes.count(), 11);
   await page.getByRole("button", { name: "Only trial420" }).click();

@@ -35,7 +35,7 @@ function described(name, kind = "scalar") {
     field,
     Object.keys(values).find((value) => values[value].test(tag)) ?? null,
   ]);
-  const figures = { game: /rew/.test(tag), points: 100, last_step: 1000 };
+  const figures = { rl_or_gan: /rew/.test(tag), points: 100, last_step: 1000 };
   return { tag, kind, ...Object.fromEntries(guesses), ...figures, ...given };
 }
 
@@ -115,6 +115,13 @@ test("losses whose steps count different things get a chart each", () => {
   const [train, val] = sections(writers)[0].groups[0].charts;
   assert.deepEqual([train.title, val.title], ["loss in train", "loss in val"]);
   assert.deepEqual(sections(writers, { pin: [val.id] })[0].groups[0].charts[0].lines, val.lines);
+});
+
+test("a chart of two tags does not take a third tag's name", () => {
+  const title = (...tags) => sections([run("a", tags)])[0].groups[0].charts[0].title;
+
+  assert.equal(title("train loss", "val loss"), "loss");
+  assert.equal(title("loss", "train loss", "val loss"), "train loss, val loss");
 });
 
 test("one short run does not part the losses of all", () => {

@@ -83,7 +83,7 @@ test("blanks and NaNs sort last either way, and are never the best", () => {
 
 test("numbers that were logged as text sort as numbers, and all show every digit", () => {
   const entries = ["0.01", "1e-4", 3e-4, 1234567].map((lr, i) => trial(`r${i}`, { lr }));
-  const column = hparamColumn("lr");
+  const column = hparamColumn("lr", entries);
   const sorted = sortEntries(entries, [column], "hparam:lr");
   assert.deepEqual(
     sorted.map((entry) => column.cell(entry).text),
@@ -91,12 +91,25 @@ test("numbers that were logged as text sort as numbers, and all show every digit
   );
 });
 
-test("a group's cell is the mean of the runs that have a value, which a NaN is not left out of", () => {
+test("a group's cell is the mean of its finite values, and counts the others", () => {
   const group = { members: ["a", "b", "c"].map((name) => trial(name)) };
 
   assert.deepEqual(columnOf({ a: 1, b: 3 }).cell(group), { text: "2", detail: "± 1.4 · 2 runs" });
   assert.equal(columnOf({ a: 1 }).cell(group).detail, "1 run");
-  assert.equal(columnOf({ a: 1, b: NaN }).cell(group).text, "NaN");
+  assert.deepEqual(columnOf({ a: 1, b: NaN }).cell(group), { text: "1", detail: "1 of 2 NaN" });
+  assert.equal(columnOf({ a: 1, b: NaN, c: 3 }).value(group), 2);
+  assert.equal(columnOf({ b: NaN }).cell(group).text, "NaN");
+});
+
+test("long fractions get one notation, and as few digits as tell them apart", () => {
+  function texts(...values) {
+    const entries = values.map((x) => trial("", { x }));
+    return entries.map((entry) => hparamColumn("x", entries).cell(entry).text).join(" ");
+  }
+
+  assert.equal(texts(6.77761719898337e-4, 0.00105991100733225, 0), "6.78e-4 1.06e-3 0");
+  assert.equal(texts(0.1234561, 0.1234012, 0.5, 1234567), "0.1235 0.1234 0.5000 1234567");
+  assert.equal(texts(1e-4, 0.9995, "3.10"), "1e-4 0.9995 3.10");
 });
 
 test("a scatter has a log axis for decades, and a blown-up trial does not flatten it", () => {
@@ -117,6 +130,14 @@ test("a scatter has a log axis for decades, and a blown-up trial does not flatte
     [true, true, false, false],
   );
   assert.ok(points[3].y - points[2].y > 100);
+
+  const [lane, , best, worst] = layOutScatter(
+    results,
+    "lr",
+    { width: 400, height: 200 },
+    true,
+  ).points;
+  assert.ok(lane.y > worst.y && worst.y > best.y);
   assert.deepEqual(
     layOut("opt").xTicks.map(({ label }) => label),
     ["adam", "sgd"],

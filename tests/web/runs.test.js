@@ -180,7 +180,7 @@ test("text is shown as it was logged, and equals a number only if it is spelled 
       filterRuns(trials, `x=${other}`).length === 2,
     ];
 
-    assert.equal(hparamColumn("x").cell(trials[0]).text, text);
+    assert.equal(hparamColumn("x", trials).cell(trials[0]).text, text);
     assert.deepEqual(verdicts, Array(5).fill(equal), text);
   }
 });
@@ -190,5 +190,5 @@ test("two groups differ by their settings, and not by how many they have", () =>
 
   assert.ok(differBy([seeds(1, 2, 3), seeds(7, 8, 9)], "seed"));
   assert.ok(!differBy([seeds(1, 2, 3), seeds(3, 2, 1, 1)], "seed"));
-  assert.equal(hparamColumn("seed").cell({ members: seeds(9, 7, 8) }).text, "7, 8, 9");
+  assert.equal(hparamColumn("seed", []).cell({ members: seeds(9, 7, 8) }).text, "7, 8, 9");
 });

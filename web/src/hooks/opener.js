@@ -1,6 +1,6 @@
 // Leads from a finding or a layer to its chart.
 
-import { chartId } from "../model/board.js";
+import { chartId } from "../model/ids.js";
 import { withEntry } from "../model/lists.js";
 import { useServices } from "./services.js";
 

@@ -7,7 +7,6 @@ import { stemOf } from "./metrics.js";
 import { isTraining, runsOf, trialsOf } from "./runs.js";
 import { sortTags, stepsAlike } from "./tags.js";
 
-export { chartId };
 export { countsBytes, isOfMachine } from "./tags.js";
 
 /** @import { Kind, Tag } from "../api/types.js" */

@@ -1,6 +1,6 @@
 // Reads hyperparameters, which writers log as numbers, as text or as either.
 
-import { formatExact } from "./format.js";
+import { formatExact, formatValue } from "./format.js";
 import { groupBy } from "./lists.js";
 import { compareTags } from "./names.js";
 
@@ -14,6 +14,11 @@ import { compareTags } from "./names.js";
  * @property {number | string} value To sort, filter and plot by: a number if it spells one.
  * @property {string} key The same for settings that are equal.
  */
+
+/** A number with no more digits than this was typed by somebody, and is shown whole. */
+const SHORT_DIGITS = 5;
+const MIN_DIGITS = 3;
+const MAX_DIGITS = 15;
 
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
@@ -87,6 +92,38 @@ export function settingsOf(runs, name) {
   return [...groupBy(all, ({ key }) => key).values()]
     .map(([first]) => first)
     .sort((a, b) => compareValues(a.value, b.value));
+}
+
+/**
+ * Writes one hyperparameter's settings. If some are long fractions, as a random search gives, all
+ * fractions get one notation and as few digits as tell them apart. Text stays as it was logged.
+ *
+ * @param {Setting[]} settings
+ * @returns {(setting: Setting) => string}
+ */
+export function settingWriter(settings) {
+  const isFraction = (/** @type {Setting} */ { text, value }) =>
+    typeof value === "number" && !Number.isInteger(value) && text === formatExact(value);
+  const fractions = settings.filter(isFraction);
+  const isLong = (/** @type {Setting} */ { text, value }) =>
+    text !== formatValue(Number(value), SHORT_DIGITS);
+  if (!fractions.some(isLong)) {
+    return ({ text }) => text;
+  }
+
+  const countApart = (/** @type {number} */ digits) =>
+    new Set(fractions.map(({ value }) => Number(value).toPrecision(digits))).size;
+  let digits = MIN_DIGITS;
+  while (digits < MAX_DIGITS && countApart(digits) < fractions.length) {
+    digits++;
+  }
+
+  const exponential = fractions.some(({ text }) => text.includes("e"));
+  const round = (/** @type {number} */ value) =>
+    exponential
+      ? value.toExponential(digits - 1).replace("e+", "e")
+      : value.toPrecision(Math.max(digits, Math.abs(value).toFixed().length + 1));
+  return (setting) => (isFraction(setting) ? round(Number(setting.value)) : setting.text);
 }
 
 /**

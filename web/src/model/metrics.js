@@ -93,7 +93,7 @@ export function rankLosses(tags) {
 export function rankScores(tags) {
   return ranked(tags, "score", [
     isAside,
-    ({ game }) => !game,
+    ({ rl_or_gan }) => !rl_or_gan,
     nearTraining,
     ({ tag }) => USUAL_SCORES.findIndex((pattern) => pattern.test(tag)),
     ({ tag }) => !tag.includes("epoch"),
@@ -131,6 +131,6 @@ export function mainGradientNorm(tags) {
  */
 export function mainMetric(tags) {
   const [[score], [loss]] = [rankScores(tags), rankLosses(tags)];
-  const ofTraining = score?.split === "train" && !score.game;
+  const ofTraining = score?.split === "train" && !score.rl_or_gan;
   return !score || (ofTraining && loss && isHeldOut(loss)) ? loss : score;
 }

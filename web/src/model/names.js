@@ -3,6 +3,8 @@
 /** Tags hold indexes: "layer1.2" comes before "layer1.10". */
 export const compareTags = new Intl.Collator("en", { numeric: true }).compare;
 
+const LONG_PATH = 34;
+
 const DECIMAL = /(\d+(?:\.\d+)?(?:e-\d+)?)/;
 
 /**
@@ -86,4 +88,24 @@ export function splitName(name, tail) {
   const cut =
     [boundary(aim, aim + tail / 2), boundary(aim - tail / 4, aim)].find((i) => i >= 0) ?? aim;
   return [characters.slice(0, cut).join(""), characters.slice(cut).join("")];
+}
+
+/**
+ * Paths that are too long for a card's title, with "…" for the folders that all of those start with.
+ *
+ * @param {string[]} paths
+ * @returns {Map<string, string>} By path.
+ */
+export function shortPaths(paths) {
+  const long = [...new Set(paths)].filter((path) => path.length > LONG_PATH);
+  const lists = long.map((path) => path.split("/"));
+  const shared = lists[0]?.findIndex((folder, i) =>
+    lists.some((list) => list[i] !== folder || i === list.length - 1),
+  );
+
+  return new Map(
+    long.length > 1 && shared > 0
+      ? long.map((path, i) => [path, ["…", ...lists[i].slice(shared)].join("/")])
+      : [],
+  );
 }

@@ -81,7 +81,7 @@ function scoreCharts(tags) {
   const all = rankScores(tags);
   const lead = all.find(isCurve);
   const charts = lead ? withCounterpart(lead, all) : [];
-  const explored = all.find((series) => series.game && isCurve(series) && !isHeldOut(series));
+  const explored = all.find((series) => series.rl_or_gan && isCurve(series) && !isHeldOut(series));
   return explored && charts.flat().every(isHeldOut) ? [[explored], ...charts] : charts;
 }
 
@@ -98,7 +98,7 @@ export function chooseOverview(tags) {
   const others = [mainLearningRate(curves), mainGradientNorm(curves)];
 
   return [
-    ...(scores[0]?.[0].game ? [...scores, ...losses] : [...losses, ...scores]),
+    ...(scores[0]?.[0].rl_or_gan ? [...scores, ...losses] : [...losses, ...scores]),
     ...others.flatMap((series) => (series ? [[series]] : [])),
   ];
 }

@@ -24,6 +24,7 @@ const MAX_CATEGORIES = 16;
 
 const MARGIN = { top: 10, right: 12, bottom: 24 };
 const INSET_PX = 16;
+const FOOT_PX = 8;
 const LANE_PX = 22;
 const MAX_SPREAD_PX = 36;
 
@@ -98,7 +99,11 @@ function settingAxis(settings, [left, right]) {
     const axis = (log ? logAxis : valueAxis)(extent, [left + INSET_PX, right - INSET_PX]);
     const place = (/** @type {Setting} */ { value }) => axis.place(Number(value));
     const few = values.length <= FEW_NUMBERS;
-    const ticks = few ? settings.map((one) => ({ at: place(one), label: one.text })) : axis.ticks;
+
+    // Ticks between the decades have no room for their labels, and would be thinned unevenly.
+    const decades = axis.ticks.filter(({ label }) => Number.isInteger(Math.log10(Number(label))));
+    const rounds = log && decades.length > 1 ? decades : axis.ticks;
+    const ticks = few ? settings.map((one) => ({ at: place(one), label: one.text })) : rounds;
     return { place, ticks, spread: few ? INSET_PX : 0, log };
   }
 
@@ -117,13 +122,14 @@ function settingAxis(settings, [left, right]) {
 
 /**
  * The axis fits the sound trials. A diverged one that is off it, or has no value, goes in a lane
- * along the top.
+ * beyond its worse end.
  *
  * @param {Result[]} results
  * @param {string} name
  * @param {Size} size
+ * @param {boolean} [higherIsBetter]
  */
-export function layOutScatter(results, name, { width, height }) {
+export function layOutScatter(results, name, { width, height }, higherIsBetter) {
   const finite = results.filter(({ value }) => Number.isFinite(value));
   const sound = finite.filter((result) => !isBad(result));
   const extent = extentOf((sound.length > 0 ? sound : finite).map(({ value }) => value)) ?? [0, 0];
@@ -132,13 +138,15 @@ export function layOutScatter(results, name, { width, height }) {
   const hasLane = results.some(isOff);
   const bottom = height - MARGIN.bottom;
   const yLog = spansDecades(extent);
-  const y = (yLog ? logAxis : valueAxis)(extent, [
-    bottom - 8,
-    MARGIN.top + (hasLane ? LANE_PX : 0),
-  ]);
+  const [low, high, lane] = [bottom - FOOT_PX, MARGIN.top, hasLane ? LANE_PX : 0];
+  const y = (yLog ? logAxis : valueAxis)(
+    extent,
+    higherIsBetter ? [low - lane, high] : [low, high + lane],
+  );
+  const laneAt = higherIsBetter ? low : high;
   const yTicks = [
     ...(finite.length > 0 ? y.ticks : []),
-    ...(hasLane ? [{ at: MARGIN.top, label: "diverged" }] : []),
+    ...(hasLane ? [{ at: laneAt, label: "diverged" }] : []),
   ];
 
   const left = Math.max(0, ...yTicks.map(({ label }) => label.length)) * DIGIT_PX + INSET_PX;
@@ -150,7 +158,7 @@ export function layOutScatter(results, name, { width, height }) {
   const points = results.flatMap((result, i) => {
     const setting = settingOf(result.trial, name);
     const shift = scramble(i) * x.spread;
-    const at = isOff(result) ? MARGIN.top : y.place(result.value);
+    const at = isOff(result) ? laneAt : y.place(result.value);
     return setting === undefined
       ? []
       : { ...result, setting, x: x.place(setting) + shift, y: at, bad: isBad(result) };

@@ -75,6 +75,20 @@ const cardsOf = (layouts, series) =>
     : chartsOfTag(layouts, series);
 
 /**
+ * A chart of several tags, which is not called after their stem if that is another tag's name.
+ *
+ * @param {LoggedTag[]} tags
+ * @param {Map<string, LoggedTag>} index
+ * @returns {Chart}
+ */
+function combinedChart(tags, index) {
+  const chart = chartOf(tags);
+  const { kind, title } = chart;
+  const taken = index.has(chartId({ kind, tag: title })) && !chart.tags.includes(title);
+  return taken ? { ...chart, title: chart.tags.join(", ") } : chart;
+}
+
+/**
  * The charts that an id names, if any of its tags has been logged.
  *
  * @param {Layouts} layouts
@@ -103,7 +117,7 @@ export function chartsById(layouts, index, categories, id) {
     .find((chart) => chart.id === id);
   const [fitting, ...others] = fillCharts(logged);
   const omitted = others.flat().map(({ tag }) => tag);
-  return [{ ...(custom ?? { ...chartOf(fitting), omitted }), id, key: id }];
+  return [{ ...(custom ?? { ...combinedChart(fitting, index), omitted }), id, key: id }];
 }
 
 /**
@@ -198,7 +212,9 @@ function sectionsOfAll(layouts, index, categories, above, closed) {
     plain(
       OVERVIEW,
       overview
-        .flatMap((tags) => (tags.length > 1 ? chartOf(tags) : chartsOfTag(layouts, tags[0])))
+        .flatMap((tags) =>
+          tags.length > 1 ? combinedChart(tags, index) : chartsOfTag(layouts, tags[0]),
+        )
         .filter(({ id }) => !above.includes(id)),
     ),
     { title: "Custom scalars", groups: custom },

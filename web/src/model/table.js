@@ -1,7 +1,7 @@
 // The table that compares runs or groups: its columns, its cells and its order.
 
 import { formatCount, formatInteger, formatValue } from "./format.js";
-import { compareValues, hparamOf, settingsOf } from "./hparams.js";
+import { compareValues, hparamOf, settingsOf, settingWriter } from "./hparams.js";
 import { extentOf, meanAndDeviation } from "./numbers.js";
 import { leavesOut } from "./runs.js";
 
@@ -19,6 +19,7 @@ import { leavesOut } from "./runs.js";
  * @typedef {object} Cell
  * @property {string} text
  * @property {string} [detail]
+ * @property {string} [exact] What the text is rounded from.
  */
 
 /**
@@ -47,14 +48,17 @@ const STEP_COLUMN = {
 
 /**
  * @param {string} name
+ * @param {Entry[]} trials All those whose settings it must tell apart.
  * @returns {Column}
  */
-export function hparamColumn(name) {
+export function hparamColumn(name, trials) {
+  const write = settingWriter(settingsOf(trials, name));
+
   /** @param {Entry} entry */
   function settings(entry) {
     const runs = entry.members ?? [entry];
     const lacking = runs.some((run) => hparamOf(run, name) === undefined);
-    return [...settingsOf(runs, name), ...(lacking ? [{ text: BLANK, value: undefined }] : [])];
+    return [...settingsOf(runs, name), ...(lacking ? [undefined] : [])];
   }
 
   return {
@@ -62,13 +66,14 @@ export function hparamColumn(name) {
     label: name,
     value(entry) {
       const [first, second] = settings(entry);
-      return second ? undefined : first.value;
+      return second ? undefined : first?.value;
     },
     cell(entry) {
-      const texts = settings(entry).map(({ text }) => text);
-      const list = texts.join(", ");
+      const all = settings(entry);
+      const list = all.map((one) => (one ? write(one) : BLANK)).join(", ");
       return {
-        text: texts.length > 1 && list.length > MAX_LIST ? `${texts.length} values` : list,
+        text: all.length > 1 && list.length > MAX_LIST ? `${all.length} values` : list,
+        exact: all.map((one) => one?.text ?? BLANK).join(", "),
       };
     },
   };
@@ -94,7 +99,7 @@ function readingCell(reading, withStep) {
 }
 
 /**
- * A group's cell is the mean of the runs that have a value, so one NaN shows in it.
+ * A group's cell is the mean of its finite values, as its line is, and counts the other runs.
  *
  * @param {Measure} measure
  * @param {string} place In words, the x at which the runs are read.
@@ -109,25 +114,34 @@ export function metricColumn({ metric, statistic, readings }, place, ranked) {
   const valuesOf = (/** @type {Entry} */ entry) =>
     readingsOf(entry).flatMap(({ value }) => value ?? []);
 
+  /** @param {number[]} values */
+  function average(values) {
+    const finite = values.filter(Number.isFinite);
+    return finite.length > 1
+      ? meanAndDeviation(finite)
+      : { mean: finite[0] ?? values[0], deviation: NaN };
+  }
+
   return {
     id: `${statistic}:${metric.id}`,
     label: statistic === "at" ? `at ${place}` : statistic,
     metric,
     statistic,
-    value(entry) {
-      const values = valuesOf(entry);
-      return values.length > 1 ? meanAndDeviation(values).mean : values[0];
-    },
+    value: (entry) => average(valuesOf(entry)).mean,
     cell(entry) {
       const [all, values] = [readingsOf(entry), valuesOf(entry)];
       if (!entry.members || values.length === 0) {
         return readingCell(all.sort((a, b) => b.step - a.step)[0], ranked || statistic === "at");
       }
 
-      const { mean, deviation } = meanAndDeviation(values);
+      const { mean, deviation } = average(values);
+      const bad = values.filter((value) => !Number.isFinite(value));
+      const kind = bad.every(Number.isNaN) ? "NaN" : "not finite";
       const details = [
-        values.length > 1 && Number.isFinite(deviation) && `± ${formatValue(deviation, 2)}`,
-        formatCount(values.length, "run"),
+        Number.isFinite(deviation) && `± ${formatValue(deviation, 2)}`,
+        bad.length > 0
+          ? `${formatInteger(bad.length)} of ${formatInteger(values.length)} ${kind}`
+          : formatCount(values.length, "run"),
         values.length < all.length && `${formatInteger(all.length - values.length)} not there`,
       ];
       return { text: formatValue(mean, DIGITS), detail: details.filter(Boolean).join(" · ") };
@@ -138,9 +152,10 @@ export function metricColumn({ metric, statistic, readings }, place, ranked) {
 /**
  * @param {Column[]} metrics
  * @param {string[]} hparams
+ * @param {Entry[]} trials
  */
-export function tableColumns(metrics, hparams) {
-  return [...metrics, ...hparams.map(hparamColumn), STEP_COLUMN];
+export function tableColumns(metrics, hparams, trials) {
+  return [...metrics, ...hparams.map((name) => hparamColumn(name, trials)), STEP_COLUMN];
 }
 
 /**

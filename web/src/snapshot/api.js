@@ -2,7 +2,7 @@
 
 import { mergeLayouts } from "../api/layouts.js";
 import { withHealth } from "../api/runs.js";
-import { chartId } from "../model/board.js";
+import { chartId } from "../model/ids.js";
 import { formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
 import { extentOf } from "../model/numbers.js";

@@ -60,9 +60,9 @@ export function StateIcon({ tone }) {
 /**
  * A run's state, or in place of "ok", the kind of its first note.
  *
- * @param {{run: Entry}} props
+ * @param {{run: Entry, brief?: boolean}} props If brief, it leaves out the size of a group.
  */
-export function StateBadge({ run }) {
+export function StateBadge({ run, brief }) {
   const tone = toneOf(run);
   const doubt = tone === "ok" && doubtOf(run);
   if (doubt) {
@@ -72,8 +72,14 @@ export function StateBadge({ run }) {
       </span>
     );
   }
+
+  const { members = [] } = run;
+  const alike = members.filter((member) => toneOf(member) === tone).length;
   return (
     <span class={`state-badge ${tone}`} title={TONE_MEANINGS[tone]}>
+      {alike > 0 &&
+        alike < members.length &&
+        (brief ? `${alike} ` : `${alike} of ${members.length} `)}
       {tone === "noted" ? run.notes[0].kind : tone}
     </span>
   );
@@ -126,7 +132,7 @@ export function RunName({ name, only = [] }) {
   );
 }
 
-/** @param {{path: string}} props A tag or a folder. */
-export function PathName({ path }) {
-  return <Name text={path} tail={TAIL.path} />;
+/** @param {{path: string, brief?: string}} props A tag or a folder, and what to show of it. */
+export function PathName({ path, brief = path }) {
+  return <Name text={brief} whole={path} tail={TAIL.path} />;
 }

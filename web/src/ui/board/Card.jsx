@@ -49,8 +49,11 @@ function CardBody({ chart }) {
   );
 }
 
-/** @param {{chart: Chart, latest: boolean}} props `latest` adds its newest values. */
-export function Card({ chart, latest }) {
+/**
+ * @param {{chart: Chart, brief?: string, latest: boolean}} props `brief` is shown for its title, and
+ *   `latest` adds its newest values.
+ */
+export function Card({ chart, brief, latest }) {
   const ref = useRef(/** @type {HTMLElement | null} */ (null));
   const near = useNearScreen(ref);
   const { title, of, single, lines } = chart;
@@ -66,7 +69,7 @@ export function Card({ chart, latest }) {
       aria-label={of ? `${title} in ${of}` : title}
     >
       {near ? (
-        <ChartTitle chart={chart} />
+        <ChartTitle chart={chart} brief={brief} />
       ) : (
         <figcaption>
           <strong class="clip">{title}</strong>

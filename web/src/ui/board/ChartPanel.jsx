@@ -15,13 +15,13 @@ import { SaveMenu } from "./SaveMenu.jsx";
 /** @import { Range } from "../../api/types.js" */
 /** @import { Chart } from "../../model/board.js" */
 
-/** @param {{chart: Chart}} props */
-export function ChartTitle({ chart: { title, kind, of, runs } }) {
+/** @param {{chart: Chart, brief?: string}} props */
+export function ChartTitle({ chart: { title, kind, of, runs }, brief }) {
   const { badge } = KINDS[kind];
   return (
     <figcaption>
       <strong>
-        <PathName path={title} />
+        <PathName path={title} brief={brief} />
       </strong>
       {badge && <span class="chip">{badge}</span>}
       {of && (

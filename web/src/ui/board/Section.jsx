@@ -3,6 +3,7 @@
 import { useMemo } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
 import { formatInteger } from "../../model/format.js";
+import { shortPaths } from "../../model/names.js";
 import { OVERVIEW } from "../../model/sections.js";
 import { usePages } from "../../widgets/pages.jsx";
 import { Card } from "./Card.jsx";
@@ -18,10 +19,17 @@ function Group({ group: { id, prefix, charts, folded }, headed, columns }) {
   const [shown, more] = usePages(charts);
 
   // The same elements are not rendered again, and there can be hundreds.
-  const cards = useMemo(
-    () => shown.map((chart) => <Card key={chart.key} chart={chart} latest={id === OVERVIEW} />),
-    [charts, shown.length],
-  );
+  const cards = useMemo(() => {
+    const briefs = shortPaths(shown.map(({ title }) => title));
+    return shown.map((chart) => (
+      <Card
+        key={chart.key}
+        chart={chart}
+        brief={briefs.get(chart.title)}
+        latest={id === OVERVIEW}
+      />
+    ));
+  }, [charts, shown.length]);
 
   // A link that zooms a chart must show it.
   const startsOpen = !folded || shown.some((chart) => zoom.has(chart.id));

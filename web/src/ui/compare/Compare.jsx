@@ -85,7 +85,7 @@ export function Compare({ selection, tagged }) {
 
   const { columns, sort, rows } = useMemo(() => {
     const sorted = constant.filter((name) => view.sort.replace(/^-/, "") === `hparam:${name}`);
-    const all = tableColumns(measured, [...differing, ...(showsAll ? constant : sorted)]);
+    const all = tableColumns(measured, [...differing, ...(showsAll ? constant : sorted)], trials);
     const order = resolveSort(view.sort, all);
     return { columns: all, sort: order, rows: sortEntries(listed, all, order) };
   }, [listed, data, showsAll, view.sort]);

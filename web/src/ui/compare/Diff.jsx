@@ -18,7 +18,9 @@ export function Diff({ pair, choices, metrics }) {
 
   const settings = Object.values(hparamNames(trialsOf(pair))).flat();
   const sides = pair.map((entry) => trialsOf([entry]));
-  const differing = settings.filter((name) => differBy(sides, name)).map(hparamColumn);
+  const differing = settings
+    .filter((name) => differBy(sides, name))
+    .map((name) => hparamColumn(name, sides.flat()));
 
   /** @type {(side: number, name: string) => void} Choosing the other side's run swaps them. */
   function choose(side, name) {

@@ -25,9 +25,11 @@ const REACH_PX = 24;
 const KEY_MOVES = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
 /**
- * @param {{name: string, results: Result[], metric: string, remark: string, selection: Selection}} props
+ * @param {{name: string, results: Result[], metric: string, higher: boolean, remark: string,
+ *   selection: Selection}} props `higher` is whether that is better.
  */
-function Scatter({ name, results, metric, remark, selection: { slots, slotOf, shown, grouped } }) {
+function Scatter({ name, results, metric, higher, remark, selection }) {
+  const { slots, slotOf, shown, grouped } = selection;
   const { view } = useServices();
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   const [size, near] = [useSize(ref), useNearScreen(ref)];
@@ -35,7 +37,7 @@ function Scatter({ name, results, metric, remark, selection: { slots, slotOf, sh
 
   const scene = useMemo(() => {
     const captions = { x: name, y: metric, remark, legend: shown.map((run) => ({ run })) };
-    return size && near ? scatterScene(results, size, { slotOf, captions }) : null;
+    return size && near ? scatterScene(results, size, { slotOf, captions, higher }) : null;
   }, [results, name, size, near, slotOf]);
   const points = scene?.points ?? [];
   const logs = [scene?.frame.xLog && "x", scene?.frame.log && "y"].filter(Boolean).join(" and ");
@@ -125,6 +127,7 @@ export function Scatters({ trials, hparams, column, selection }) {
   }
 
   const metric = `${column.metric?.label} (${column.label})`;
+  const higher = column.metric?.better === "higher";
   const remark = missing > 0 ? `Leaves out ${formatCount(missing, "run")} with no such value` : "";
   return (
     <section class="section" aria-label="Hyperparameters">
@@ -136,7 +139,7 @@ export function Scatters({ trials, hparams, column, selection }) {
       </header>
       <div class="scatters">
         {names.map((name) => (
-          <Scatter key={name} {...{ name, results, metric, remark, selection }} />
+          <Scatter key={name} {...{ name, results, metric, higher, remark, selection }} />
         ))}
       </div>
     </section>

@@ -14,6 +14,11 @@ import { RunCheckbox } from "../runs/RunCheckbox.jsx";
 
 const PAGE_ROWS = 50;
 
+/** @param {string} tag Tags differ anywhere, so a long one is wrapped at its slashes, and not cut. */
+function breakable(tag) {
+  return tag.split("/").flatMap((word, i) => (i > 0 ? ["/", <wbr key={i} />, word] : word));
+}
+
 /** @param {{column: Pick<Column, "id" | "label" | "metric">, sort: string, divided?: boolean}} props */
 function Heading({ column, sort, divided }) {
   const { view } = useServices();
@@ -23,7 +28,7 @@ function Heading({ column, sort, divided }) {
   return (
     <th scope="col" aria-sort={order} class={divided ? "divided" : undefined}>
       <button title={metric?.label} onClick={() => view.update({ sort: nextSort(sort, column) })}>
-        {metric && <strong class="clip">{metric.tag}</strong>}{" "}
+        {metric && <strong>{breakable(metric.tag)}</strong>}{" "}
         <span>{metric?.part ? `${metric.part}, ${label}` : label}</span>
       </button>
     </th>
@@ -33,12 +38,12 @@ function Heading({ column, sort, divided }) {
 /** @param {{column: Column, entry: Entry, best: number | null, divided?: boolean}} props */
 export function Value({ column, entry, best, divided }) {
   const value = column.value(entry);
-  const { text, detail } = column.cell(entry);
+  const { text, detail, exact } = column.cell(entry);
   const bad = typeof value === "number" && !Number.isFinite(value);
   const tone = bad ? "bad" : value === undefined ? "muted" : "";
 
   return (
-    <td class={divided ? `divided ${tone}` : tone} title={column.metric ? value?.toString() : text}>
+    <td class={divided ? `divided ${tone}` : tone} title={exact ?? value?.toString()}>
       {value === best ? <mark title="The best value">{text}</mark> : text}
       {detail && <small> {detail}</small>}
     </td>

@@ -23,13 +23,18 @@ const places = (points) => points.map(({ x, y }) => [x, y]);
 /**
  * @param {Result[]} results
  * @param {Size} size
- * @param {{slotOf: Map<string, number>, captions: Captions}} options The title of the x axis is the
- *   hyperparameter's name.
+ * @param {{slotOf: Map<string, number>, captions: Captions, higher: boolean}} options The title of
+ *   the x axis is the hyperparameter's name.
  * @returns {Scene & {points: Point[]}}
  */
 export function scatterScene(results, size, options) {
-  const { slotOf, captions } = options;
-  const { points, area, xTicks, yTicks, xLog, yLog } = layOutScatter(results, captions.x, size);
+  const { slotOf, captions, higher } = options;
+  const { points, area, xTicks, yTicks, xLog, yLog } = layOutScatter(
+    results,
+    captions.x,
+    size,
+    higher,
+  );
   const plain = layOut(size, { span: [0, 1], values: null, lanes: [], xMode: "tag" });
   const [x, y] = [
     { ...plain.x, ticks: xTicks },

@@ -19,6 +19,14 @@ import { VirtualList } from "./VirtualList.jsx";
 
 const ROW_PX = 46;
 
+/** A long list is hundreds of presses of Tab. */
+function skipList() {
+  const firstTab = document.querySelector(".toolbar button");
+  if (firstTab instanceof HTMLElement) {
+    firstTab.focus();
+  }
+}
+
 /** @param {{run: Entry, slots: Slots, onChange: (slots: Slots) => void}} props */
 function RunRow({ run, slots, onChange }) {
   const slot = slots.indexOf(run.name);
@@ -28,7 +36,7 @@ function RunRow({ run, slots, onChange }) {
       <label>
         <RunCheckbox name={run.name} slots={slots} />
         <RunName name={run.name} only={run.only} />
-        {isBystander(run) ? <span /> : <StateBadge run={run} />}
+        {isBystander(run) ? <span /> : <StateBadge run={run} brief />}
         <Progress run={run} brief />
       </label>
       {slot >= 0 && <ColourPicker name={run.name} slot={slot} />}
@@ -109,6 +117,11 @@ export function RunPanel({ selection }) {
         <p class="muted" role="status">
           No run passes that filter. {explainFilter(trials, view.filter)}
         </p>
+      )}
+      {listed.length > COLOURS && (
+        <button class="link skip" onClick={skipList}>
+          Skip the list
+        </button>
       )}
       <VirtualList
         key={view.filter}
