@@ -47,7 +47,7 @@ export function scatterScene(results, size, options) {
 
   return {
     points,
-    captions,
+    captions: { ...captions, legend: captions.legend.filter(({ run }) => bySlot.has(run.slot)) },
     frame: { ...plain, area, x, y, xLog, log: yLog },
     stops: [],
     resize: (other) => scatterScene(results, other, options),
