@@ -6,7 +6,9 @@ import {
   formatCount,
   formatDuration,
   formatExact,
+  formatReading,
   formatValue,
+  parseAmount,
 } from "../../web/src/model/format.js";
 
 test("values keep five digits, with an exponent only at the extremes", () => {
@@ -16,6 +18,21 @@ test("values keep five digits, with an exponent only at the extremes", () => {
     values.map((value) => formatValue(value)),
     texts,
   );
+});
+
+test("no digit left of the decimal point is rounded away", () => {
+  const texts = [123456.7, -1234.5678, 99.96].map((value) => formatValue(value, 3));
+  assert.deepEqual(texts, ["123457", "-1235", "100"]);
+});
+
+test("a reading has all the digits of a 32-bit float, and eight of a longer one", () => {
+  const values = [Math.fround(12345.68), 4.60250527164377, 12345678901];
+  assert.deepEqual(values.map(formatReading), ["12345.68", "4.6025053", "12345678901"]);
+});
+
+test("an amount may be typed as the page writes it", () => {
+  const texts = ["300M", "1.1 b", "2k", "12,500", "-1e-3", "", "M", "same", "1,5"];
+  assert.deepEqual(texts.map(parseAmount), [3e8, 1.1e9, 2000, 12500, -0.001, NaN, NaN, NaN, NaN]);
 });
 
 test("non-finite values have their own names", () => {

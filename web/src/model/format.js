@@ -3,6 +3,7 @@
 /** @typedef {(value: number, digits?: number) => string} ValueFormat */
 
 const VALUE_DIGITS = 5;
+const READING_DIGITS = 8;
 const DOUBLE_DIGITS = 15;
 const PLAIN_FROM = 1e-3;
 const PLAIN_BELOW = 1e6;
@@ -22,6 +23,9 @@ const MAGNITUDES = [
   [1e6, "M"],
   [1e3, "k"],
 ];
+
+/** @type {Record<string, number>} */
+const EXPONENTS = { k: 3, m: 6, b: 9, g: 9, t: 12 };
 
 /** @type {[size: number, unit: string][]} */
 const BYTE_UNITS = [
@@ -44,6 +48,8 @@ export function formatExponent(value, digits) {
 }
 
 /**
+ * Never rounded left of the decimal point, where the zeros would pass for logged digits.
+ *
  * @param {number} value
  * @param {number} [digits]
  */
@@ -56,7 +62,8 @@ export function formatValue(value, digits = VALUE_DIGITS) {
   if (size !== 0 && (size < PLAIN_FROM || size >= PLAIN_BELOW)) {
     return formatExponent(value, digits);
   }
-  return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(digits)));
+  const whole = String(Math.trunc(size)).length;
+  return String(Number(value.toPrecision(Math.max(digits, whole))));
 }
 
 /**
@@ -75,6 +82,29 @@ export function formatExact(value) {
     digits++;
   }
   return formatValue(value, digits);
+}
+
+/**
+ * As `formatExact`, but with no more digits of a 64-bit float than a reader can use.
+ *
+ * @param {number} value
+ */
+export function formatReading(value) {
+  const long = !Number.isInteger(value) && Math.fround(value) !== value;
+  return long ? formatValue(value, READING_DIGITS) : formatExact(value);
+}
+
+/**
+ * Reads a number that may have a suffix or commas, as the page writes them: 300M, 12,500.
+ *
+ * @param {string} text
+ * @returns {number} NaN if it is none.
+ */
+export function parseAmount(text) {
+  const plain = text.trim().replace(/,(?=\d{3})/g, "");
+  const [, digits, suffix] = /^(.*?)\s*([kmbgt]?)$/is.exec(plain) ?? [];
+  const amount = digits && suffix ? `${digits}e${EXPONENTS[suffix.toLowerCase()]}` : digits;
+  return amount ? Number(amount) : NaN;
 }
 
 /**
