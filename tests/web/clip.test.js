@@ -99,9 +99,29 @@ test("a lone blow-up, a higher setting, a longer run and the best reward are not
   }
 });
 
+test("growth for the better is never clipped, even in a run that then diverged", () => {
+  const poor = ofTag(series(100, (i) => 10 + 0.3 * i));
+  const best = ofTag(
+    series(95, (i) => 0.1 + 5 * i),
+    true,
+  );
+  const late = ofTag(series(100, (i) => (i < 98 ? 1 : 5000)));
+  const fit = (better, mode, ...courses) =>
+    fitValues(
+      courses.map((one) => ({ ...one, better })),
+      mode,
+    );
+
+  assert.equal(fit("higher", "extremes", poor, best).above, null);
+  assert.equal(fit("higher", "extremes", poor, late).above, null);
+  assert.ok(fit("higher", "outliers", poor, best).values[1] > 450);
+  assert.equal(fit("lower", "extremes", poor, best).above, 470.1);
+});
+
 test("a chosen range owns up to what lies outside it", () => {
   const fit = { values: [1, 5], above: 100, below: null };
 
   assert.deepEqual(withRange(fit, [2, 200]), { values: [2, 200], above: null, below: 1 });
+  assert.deepEqual(withRange(fit, [2, Infinity]), { values: [2, 5], above: 100, below: 1 });
   assert.deepEqual(withRange(fit, [-1, 3], true), { values: [1, 3], above: 100, below: null });
 });

@@ -15,6 +15,7 @@ import { extentOf, quantiles } from "./numbers.js";
  * @property {number[]} reach Every value that is drawn, in that order too.
  * @property {boolean} troubled Whether the run diverged or is exploding.
  * @property {string} [tag] Runs with the same one are held against each other.
+ * @property {"lower" | "higher" | null} [better]
  */
 
 /**
@@ -67,6 +68,17 @@ function usualValues({ path, troubled }) {
 }
 
 /**
+ * How low and how high some courses go where that is for the better, which is never extreme.
+ *
+ * @param {Course[]} courses
+ */
+function recordsOf(courses) {
+  const reachOf = (/** @type {Course["better"]} */ way) =>
+    extentOf(courses.flatMap(({ reach, better }) => (better === way ? reach : [])));
+  return [reachOf("lower")?.[0] ?? Infinity, reachOf("higher")?.[1] ?? -Infinity];
+}
+
+/**
  * @param {Course[]} courses
  * @param {ClipMode} mode
  * @param {Range} whole
@@ -81,20 +93,23 @@ function fence(courses, mode, [lowest, highest]) {
 
   const [low, high] = extentOf(courses.flatMap(usualValues)) ?? [0, 0];
   const length = Math.max(high - low, Math.abs(low), Math.abs(high)) || Infinity;
+  const [least, most] = recordsOf(courses);
   return [
-    lowest < low - EXTREME * length ? low - KEPT * length : lowest,
-    highest > high + EXTREME * length ? high + KEPT * length : highest,
+    lowest < low - EXTREME * length ? Math.min(low - KEPT * length, least) : lowest,
+    highest > high + EXTREME * length ? Math.max(high + KEPT * length, most) : highest,
   ];
 }
 
 /**
- * How many times its first size a course reaches. Zero cannot be multiplied, and gives infinity.
+ * How many times its first size a course reaches, unless that is for the better. Zero cannot be
+ * multiplied, and gives infinity.
  *
  * @param {Course} course
  */
-function growthOf({ path, reach }) {
-  const peak = reach.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  return peak / Math.min(Math.abs(path[0]), Math.abs(reach[0])) || 1;
+function growthOf({ path, reach, better }) {
+  const [low, high] = extentOf(reach) ?? [0, 0];
+  const peak = Math.max(better === "lower" ? 0 : -low, better === "higher" ? 0 : high);
+  return Math.max(peak / Math.min(Math.abs(path[0]), Math.abs(reach[0])) || 1, 1);
 }
 
 /**
@@ -177,9 +192,12 @@ function fenceBlowUps(courses, mode, log) {
   }
 
   const calm = rangeWithout(courses, suspects, mode, log);
-  const blown = suspects.filter(({ reach, troubled }) => {
+  const blown = suspects.filter(({ reach, troubled, better }) => {
     const [low, high] = calm(troubled || log ? BLOWN.troubled : BLOWN.other);
-    return reach.some((value) => value > high || (value < low && !log));
+    return reach.some(
+      (value) =>
+        (value > high && better !== "higher") || (value < low && !log && better !== "lower"),
+    );
   });
   if (blown.length === 0) {
     return null;
@@ -189,9 +207,10 @@ function fenceBlowUps(courses, mode, log) {
   const widened = rangeWithout(courses, blown, mode, log);
   const [near, far] = [widened(BLOWN_KEPT), calm(BLOWN.troubled)];
   const reach = extentOf(blown.flatMap((course) => course.reach)) ?? near;
+  const [least, most] = recordsOf(blown);
   return [
-    log ? -Infinity : reach[0] < far[0] ? near[0] : Math.min(near[0], reach[0]),
-    reach[1] > far[1] ? near[1] : Math.max(near[1], reach[1]),
+    log ? -Infinity : Math.min(near[0], reach[0] < far[0] ? least : reach[0]),
+    Math.max(near[1], reach[1] > far[1] ? most : reach[1]),
   ];
 }
 
@@ -226,7 +245,7 @@ export function fitValues(courses, mode, log = false) {
 
 /**
  * A fit with the range that the user chose, if any. A log axis cannot reach down to zero, and keeps
- * its own lower end then.
+ * its own lower end then. So does any axis at an end that is infinite.
  *
  * @param {Fit} fit
  * @param {Range | undefined} range
@@ -238,7 +257,8 @@ export function withRange(fit, range, log = false) {
     return fit;
   }
 
-  const [low, high] = [log && range[0] <= 0 ? fit.values[0] : range[0], range[1]];
+  const low = range[0] > (log ? 0 : -Infinity) ? range[0] : fit.values[0];
+  const high = range[1] < Infinity ? range[1] : fit.values[1];
   const [lowest, highest] = [fit.below ?? fit.values[0], fit.above ?? fit.values[1]];
   return low < high
     ? {
@@ -247,6 +267,16 @@ export function withRange(fit, range, log = false) {
         below: lowest < low ? lowest : null,
       }
     : fit;
+}
+
+/**
+ * A figure whose range the user chose needs no marks for what lies outside it.
+ *
+ * @param {Fit} fit
+ * @returns {Fit}
+ */
+export function unmarked({ values }) {
+  return { values, above: null, below: null };
 }
 
 /**
