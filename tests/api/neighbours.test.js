@@ -26,6 +26,7 @@ test("neighbours are the nearest points that count, on any axis", async (t) => {
     ["sparse", "step", [0, 1000], [null, point(2000, "NaN")]],
     ["sparse", "relative", [2500, 3000], [point(2000, "NaN"), null]],
     ["sparse", "time", [T0 + 1, T0 + 2], [point(0, 1, T0), point(1000, 4, T0 + 1000)]],
+    ["repeated", "step", [2, 2], [point(1, 1999), point(3, 2000)]],
     ["resumed", "step", [1024, 1999], [point(1023, 1023), point(2000, -1)]],
     ["resumed", "step", [2500, 2600], [point(2001, -2), null]],
   ]) {
@@ -44,8 +45,6 @@ test("neighbours are the nearest points that count, on any axis", async (t) => {
 
   const smoothed = await server.one("scalars?run=sparse&to=5&smooth=0.5&neighbours=true");
   assert.deepEqual([smoothed.before, smoothed.after], [null, { ...point(1000, 4), smoothed: 3 }]);
-  const repeated = await server.one("scalars?run=repeated&from=2&to=2&neighbours=true");
-  assert.deepEqual([repeated.before, repeated.after], [point(1, 1999), point(3, 2000)]);
   assertHas(await server.one("scalars?run=sparse&from=500&last=1&neighbours=true"), {
     before: point(0, 1),
   });

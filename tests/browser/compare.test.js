@@ -94,7 +94,7 @@ for (const exported of [false, true]) {
     await settlesTo(ranked, ["2.5 step 100,000", "3.8 step 100,000", "5 step 100,000", "–"]);
 
     const short = "not reached ends at step 100,000";
-    await page.getByRole("spinbutton", { name: "At step" }).fill("500200");
+    await page.getByRole("textbox", { name: "At step" }).fill("500200");
     await page.keyboard.press("Enter");
     await settlesTo(ranked, ["1 step 500,000", "3 step 500,000", "–", short]);
 

@@ -48,7 +48,12 @@ pageTest("one NaN hides no other value, and a failed request shows no old one", 
   await showsText(chart.tooltip, /^step 12 1 NaN of 200 values 12 12\.99$/);
 
   await page.goto(page.url().replace("12..14", "12.2..12.8"));
-  await showsText(plot, /No points in this range/);
+  await until(
+    async () =>
+      (await plot.getAttribute("aria-busy")) !== "true" &&
+      !(await chart.labels("y")).includes("15"),
+  );
+  assert.doesNotMatch(await plot.innerText(), /No points/, "the columns beside it reach into it");
   await plot.press("-");
   await until(() => chart.drawnAt(13, 13.5));
   await plot.press("Home");

@@ -1,8 +1,9 @@
 // The lines of scalar charts on logs of real length: groups, sparse points, failures and the CSV.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { range } from "../support/checks.js";
-import { scalar } from "../support/events.js";
+import { eventFile, scalar } from "../support/events.js";
 import { writeLogs } from "../support/logs.js";
 import { tempFolder, until } from "../support/server.js";
 import { atStep, curve, T0 } from "../support/values.js";
@@ -52,10 +53,13 @@ for (const exported of [false, true]) {
     async (t, open) => {
       const logs = writeLogs(tempFolder(t), {
         "run/tfevents.1": curve("x", [12345.68, 2, 3]),
-        "run/tfevents.2": curve("x", [4, 5], { step: 2, time: T0 + 100 }),
+        "run/tfevents.2": [
+          curve("x", [4, 5], { step: 2, time: T0 + 100 }),
+          curve("long", [1, 2], { step: 900, time: T0 + 100 }),
+        ],
         again: [1, 5, NaN, 3].map((value) => atStep(7, scalar("repeated", value))),
       });
-      const { page } = await open(logs, { exported });
+      const { page, url } = await open(logs, { exported });
       const chart = await findChart(page, "x");
 
       await reads(chart, "Home", /^step 0 run 12345\.68$/);
@@ -70,6 +74,15 @@ for (const exported of [false, true]) {
         `run,x,3,${T0 + 101},5,false`,
         `run,x,2,${T0 + 2},3,true`,
       ]);
+
+      await page.goto(`${url}#range=..6:scalar:x&chart=scalar:x%0Along`);
+      await showsText(chart.card, /Clipped: values reach 12346/);
+      const figure = async (one) =>
+        String((await saved(page, await one.button("Save as SVG"))).bytes);
+      const ranged = await figure(chart);
+      assert.match(ranged, />6\.0<\/text>/);
+      assert.doesNotMatch(ranged, />(above|Clipped.*)<\/text>/);
+      assert.match(await figure(await findChart(page, "x, long")), /Steps may count different/);
     },
   );
 }
@@ -98,7 +111,17 @@ pageTest(
     await page.route(/api\/scalars/, (route) => route.fulfill({ status: 500 }));
     await (await other.button("Save as CSV")).click();
     await showsText(other.card, /Could not save the CSV/);
+    eventFile(join(logs, "exp/train")).append(atStep(2200, scalar("loss", 1)));
+    await showsText(chart.card, /Not up to date\. The server answered with status 500/);
+    await reads(chart, "Home", /exp train 1$/);
+
+    await page.unroute(/api\/scalars/);
+    const held = [];
+    await page.route(/api\/scalars/, (route) => held.push(route));
     await page.getByRole("slider", { name: "Smoothing" }).fill("12");
+    await chart.card.locator('.plot[aria-busy="true"]').waitFor();
+    await page.route(/api\/scalars/, (route) => route.fulfill({ status: 500 }));
+    await Promise.allSettled(held.map((route) => route.fulfill({ status: 500 })));
     await showsText(chart.card, /Could not load this chart/);
     assert.equal(await chart.card.getByRole("application").count(), 0);
   },

@@ -91,7 +91,7 @@ pageTest("extreme and constant values are drawn against true labels", async (t, 
     }
   }
 
-  await page.getByRole("button", { name: "Log", exact: true }).click();
+  await page.getByRole("button", { name: "Log y", exact: true }).click();
   const wide = await findChart(page, "wide");
   await until(async () => (await wide.labels("y")).some((label) => label.includes("e-")));
   await wide.hover(2);

@@ -31,12 +31,11 @@ for (const exported of [false, true]) {
         "resumed/tfevents.2": ["y", "tokens"].map((tag) =>
           curve(tag, [25, 50], { step: 2, time: T0 + 100 }),
         ),
-        without: curve("x", [1, 2]),
+        without: [curve("x", [1, 2]), curve("alone", [2, 1])],
         reset: [curve("x", [1, 2, 3]), curve("tokens", [5, 9, 2])],
       });
 
-      // Some charts have no run with the tag that is the axis.
-      const { page, url } = await open(logs, { exported, expectedErrors: /status of 404/ });
+      const { page, url } = await open(logs, { exported });
       const select = page.getByLabel("X axis");
       const chart = await findChart(page, "x");
 
@@ -60,10 +59,9 @@ for (const exported of [false, true]) {
         /^tokens ≈ 999,000,000 big .*0 step 249,750$/,
       );
 
-      await showsText(
-        (await findChart(page, "by_epoch")).card,
-        /tokens counts its steps differently/,
-      );
+      const byEpoch = await findChart(page, "by_epoch");
+      await showsText(byEpoch.card, /tokens counts its steps differently/);
+      await showsText((await findChart(page, "alone")).card, /as tokens is not logged/);
 
       const resumed = await findChart(page, "y");
       await reads(resumed, "End", /^tokens 50 resumed 50 step 3$/);
@@ -85,7 +83,16 @@ for (const exported of [false, true]) {
       );
       assert.ok(String(bytes).split("\n").length < 30);
 
+      await page.goto(`${url}#xtag=tokens&zoom=1..2:scalar:by_epoch&rank_at=5000`);
+      await byEpoch.card.scrollIntoViewIfNeeded();
+      const overSteps = await saved(page, await byEpoch.button("Save as CSV"));
+      assert.deepEqual(String(overSteps.bytes).match(/^small,\w+,\d+/gm), [
+        "small,by_epoch,1",
+        "small,by_epoch,2",
+      ]);
+
       await select.selectOption("epoch");
+      await page.waitForURL(/rank_at=same/);
       await reads(await findChart(page, "held"), "End", /^epoch 3 big .*3 step 999,750$/);
 
       await page.goto(`${url}#xtag=noise`);
@@ -118,7 +125,7 @@ pageTest(
     await (await small.button("Enlarge")).click();
     const dialog = page.getByRole("dialog");
     const large = await findChart(page, "x, enlarged");
-    await dialog.getByRole("button", { name: "Log", exact: true }).click();
+    await dialog.getByRole("button", { name: "Log y", exact: true }).click();
     await dialog.getByLabel("Y from").fill("100");
     await dialog.getByLabel("Y to").fill("10");
     await page.keyboard.press("Enter");
@@ -129,5 +136,13 @@ pageTest(
     await page.waitForURL(/xscale=log&scale=log:scalar:x&range=100\.\.10000:scalar:x/);
     await large.card.getByRole("button", { name: "show all" }).click();
     await settlesTo(() => dialog.getByLabel("Y to").inputValue(), "");
+
+    await dialog.getByLabel("Y from").fill("1k");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/range=1000\.\.:scalar:x/);
+    await showsText(large.card, /Clipped: values reach 2 /);
+    await reads(large, "End", /^step/);
+    await page.keyboard.press("Escape");
+    await dialog.waitFor({ state: "detached" });
   },
 );

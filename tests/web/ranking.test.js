@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { listMetrics, readAt, readWhole, stepAt } from "../../web/src/model/ranking.js";
+import { listMetrics, readAt, readWhole } from "../../web/src/model/ranking.js";
 import { isPlottable, layOutScatter } from "../../web/src/model/scatter.js";
 import {
   bestValue,
@@ -11,6 +11,7 @@ import {
   resolveSort,
   sortEntries,
 } from "../../web/src/model/table.js";
+import { stepAt } from "../../web/src/model/xtag.js";
 
 const loss = (tag, split) => ({ tag, kind: "scalar", role: "loss", better: "lower", split });
 const score = (tag, split) => ({ tag, kind: "scalar", role: "score", better: "higher", split });
@@ -51,8 +52,8 @@ test("a resumed trial's best value may lie in either folder, and its last in the
 test("a run has reached a step unless one of its points is overdue by then", () => {
   const whole = [{ first_step: 500, last_step: 1000, count: 2, last: 7 }];
 
-  assert.deepEqual(readAt(whole, whole, 1499), { value: 7, step: 1000 });
-  assert.deepEqual(readAt(whole, whole, 1500), { step: 1000 });
+  assert.deepEqual(readAt(whole, whole[0], 1499), { value: 7, step: 1000 });
+  assert.deepEqual(readAt(whole, whole[0], 1500), { step: 1000 });
   assert.deepEqual(readAt(whole, undefined, 499), { step: 500, late: true });
 });
 

@@ -3,7 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { describeBucket, readTraces } from "../../web/src/model/readings.js";
-import { fitTraces, nonfiniteLanes, toBuckets, toTraces } from "../../web/src/model/traces.js";
+import {
+  fitTraces,
+  flatTags,
+  nonfiniteLanes,
+  toBuckets,
+  toTraces,
+} from "../../web/src/model/traces.js";
 
 /** A series as the API gives it, with a ten-step bucket for each list of values. */
 function series(run, buckets) {
@@ -76,6 +82,13 @@ test("a few runs get a row each in a lane, and more are counted in one", () => {
 
   assert.deepEqual([lane("abc").label, lane("abc").rows], ["NaN", 3]);
   assert.deepEqual([lane("abcde").label, lane("abcde").rows], ["5× NaN", 1]);
+});
+
+test("a tag is flat beside another that is a hundred times as large", () => {
+  const [loss, lr] = traces([series("a", [[9], [1]]), series("b", [[1e-3], [1e-4]])]);
+
+  assert.deepEqual(flatTags([loss, { ...lr, tag: "lr" }], [0, 9]), ["lr"]);
+  assert.deepEqual(flatTags([lr], [0, 9]), []);
 });
 
 test("a zoom leaves out the buckets beyond it", () => {

@@ -20,7 +20,11 @@ test("a view survives a URL, whatever its names hold", () => {
     xscale: "log",
     y: "log",
     scale: new Map([["scalar:a", "linear"]]),
-    range: new Map([["scalar:a", [-1e-9, 2.5]]]),
+    range: new Map([
+      ["scalar:a", [-1e-9, 2.5]],
+      ["scalar:b", [0, Infinity]],
+      ["scalar:c", [-Infinity, 1]],
+    ]),
     band: "error",
     colour: new Map([["lr = 0.1: a", "00aaFF"]]),
     clip: "off",

@@ -12,13 +12,14 @@ import { createQueue } from "./queue.js";
  * @typedef {object} PointQuery
  * @property {string[]} runs As many as need be.
  * @property {string} [tag] Every tag if left out.
+ * @property {boolean} [optional] Whether all the runs may lack the tag.
  * @property {XAxis} [x]
  * @property {Range} [range] On `x`.
  * @property {true} [superseded] Only the points that a restart left behind.
  */
 
 /** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
-const EARLIEST = { step: undefined, relative: 0, time: 1 };
+export const EARLIEST = { step: -Infinity, relative: 0, time: 1 };
 
 /** @type {Record<string, string>} The routes whose reply does not call its list "series". */
 const LIST_KEYS = { tags: "tags", layers: "runs" };
@@ -89,12 +90,13 @@ export async function list(route, key, query, signal) {
  * @param {Query} more
  * @returns {Query[]}
  */
-export function queriesFor({ runs, tag, x, range, superseded }, more) {
-  const from = range?.[0] ?? EARLIEST[x ?? "step"];
+export function queriesFor({ runs, tag, optional, x, range, superseded }, more) {
+  const from = range?.[0] ?? (x && x !== "step" ? EARLIEST[x] : undefined);
   const batches = inBatches(runs);
 
   // One batch of many may lack the tag, which is an error for a name but not for a pattern.
-  const which = batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "\\$&") } : { tag };
+  const which =
+    optional || batches.length > 1 ? { tag_glob: tag?.replace(/[*?[\\]/g, "\\$&") } : { tag };
   return batches.map((run) => ({ run, ...which, x, from, to: range?.[1], superseded, ...more }));
 }
 

@@ -7,13 +7,13 @@ import { extentOf, meanAndDeviation } from "./numbers.js";
 /** @import { Bucket, Nonfinite } from "./traces.js" */
 
 /** What a group's band can show: its name, and how a tooltip heads the figures. */
-export const BANDS = {
+export const BAND_WORDS = {
   deviation: { name: "standard deviation", reading: "mean ± deviation" },
   error: { name: "standard error", reading: "mean ± standard error" },
   range: { name: "range", reading: "mean, range" },
 };
 
-/** @typedef {keyof typeof BANDS} Band */
+/** @typedef {keyof typeof BAND_WORDS} Band */
 
 /** @param {Bucket} bucket */
 function finiteCount({ count, nonfinite: { nan, pos_inf, neg_inf } }) {
@@ -84,16 +84,11 @@ function withBand(bucket, values, band) {
  */
 function holdEnds(runs, places, values) {
   for (const direction of [-1, 1]) {
-    const ends = runs.map((own) => {
-      const [end, inner] = direction < 0 ? own : own.slice(-2).reverse();
-      return { ...end, interval: inner ? Math.abs(places[end.index] - places[inner.index]) : 0 };
-    });
-    const longest = ends.reduce((most, { interval }) => Math.max(most, interval), 0);
+    for (const own of runs.filter(({ length }) => length > 1)) {
+      const [{ index, value }, inner] = direction < 0 ? own : own.slice(-2).reverse();
+      const distance = (/** @type {number} */ i) => Math.abs(places[i] - places[index]);
 
-    for (const { index, value, interval } of ends) {
-      const near = (/** @type {number} */ i) =>
-        Math.abs(places[i] - places[index]) < (interval || longest);
-      for (let i = index + direction; near(i); i += direction) {
+      for (let i = index + direction; distance(i) < distance(inner.index); i += direction) {
         values[i].push(value);
       }
     }

@@ -7,8 +7,6 @@ import { stemOf } from "./metrics.js";
 import { isTraining, runsOf, trialsOf } from "./runs.js";
 import { sortTags, stepsAlike } from "./tags.js";
 
-export { countsBytes, isOfMachine } from "./tags.js";
-
 /** @import { Kind, Tag } from "../api/types.js" */
 /** @import { Entry, Part } from "./runs.js" */
 

@@ -37,6 +37,7 @@ import { clamp } from "./numbers.js";
 
 const ROW_PX = 9;
 const LANE_GAP_PX = 4;
+const LANE_LETTER_PX = 8;
 
 const MARGIN = { top: 2, right: 14, bottom: 24 };
 const X_TITLE_PX = 12;
@@ -118,7 +119,10 @@ export function layOut(size, content) {
     label: bytes ? formatBytes(Number(label), BYTE_TICK_DIGITS) : label,
   }));
 
-  const labels = [...ticks, ...lanes].map(({ label }) => label.length * DIGIT_PX);
+  const labels = [
+    ...ticks.map(({ label }) => label.length * DIGIT_PX),
+    ...lanes.map(({ label }) => label.length * LANE_LETTER_PX),
+  ];
   const left = Math.max(MIN_GUTTER_PX, Math.round(Math.max(...labels) + GUTTER_PADDING_PX));
 
   const x = (xLog ? logXAxis : xAxis)(span, [left + INSET_PX, right - INSET_PX], xMode);

@@ -83,13 +83,12 @@ function finiteEnds({ min, max }, cells) {
  * In step order. Where a step was logged twice, a bad histogram is kept, or else the later one.
  *
  * @param {(Histogram | UnreadablePoint)[]} points
- * @param {Range} [range]
  * @returns {HeatColumn[]}
  */
-export function toColumns(points, [from, to] = [-Infinity, Infinity]) {
+export function toColumns(points) {
   /** @type {Map<number, Histogram>} */
   const byStep = new Map();
-  for (const point of points.filter(({ step }) => step >= from && step <= to)) {
+  for (const point of points) {
     if (!("error" in point) && !byStep.get(point.step)?.has_nonfinite) {
       byStep.set(point.step, point);
     }

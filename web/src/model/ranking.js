@@ -1,16 +1,14 @@
 // The metrics that runs are compared by, and a run's value of one: at its best, last or at some x.
 
+import { parseAmount } from "./format.js";
 import { groupBy } from "./lists.js";
 import { isCopy, isHeldOut, mainMetric } from "./metrics.js";
 import { extentOf } from "./numbers.js";
 import { isTraining, seriesOfPart } from "./runs.js";
 import { byImportance } from "./tags.js";
-import { toBuckets } from "./traces.js";
-import { toMapping } from "./xtag.js";
 
-/** @import { ScalarSeries, Summary, Tag } from "../api/types.js" */
+/** @import { Summary, Tag } from "../api/types.js" */
 /** @import { Part, Trial } from "./runs.js" */
-/** @import { Mapping } from "./xtag.js" */
 
 /**
  * A tag of one part of the trials, such as `epoch_loss` of Keras's `validation`.
@@ -70,7 +68,7 @@ function commonAmong(metrics) {
  */
 export function usualMetrics(metrics) {
   const common = metrics.filter(measuresQuality).filter(commonAmong(metrics));
-  const hasReward = common.some(({ role, game }) => role === "score" && game);
+  const hasReward = common.some(({ role, rl_or_gan }) => role === "score" && rl_or_gan);
   const usual = common.filter(({ role }) => role === "score" || !hasReward);
   return usual.length > 0 ? usual : metrics;
 }
@@ -115,7 +113,7 @@ export function findMetric(metrics, id) {
  * @returns {Statistic}
  */
 export function statisticAt({ better }, place) {
-  if (place === "same" || Number.isFinite(parseFloat(place))) {
+  if (place === "same" || Number.isFinite(parseAmount(place))) {
     return "at";
   }
   return place === "last" || !better ? "last" : better === "lower" ? "min" : "max";
@@ -136,7 +134,7 @@ export function summariesByTrial(trials, { part }, summaries) {
 }
 
 /**
- * @param {Summary[]} summaries Of one trial.
+ * @param {Summary[]} summaries Of one trial, oldest first. For an extreme, of the points that stand.
  * @param {Statistic} statistic
  * @returns {Reading} With no finite value to be the lowest or highest, the last one.
  */
@@ -156,7 +154,7 @@ export function readWhole(summaries, statistic) {
  * The newest value up to a step. A run has got that far unless a point of it is overdue by then.
  *
  * @param {Summary[]} whole Of one trial.
- * @param {Summary[] | undefined} upTo The same, of the points up to the step.
+ * @param {Summary | undefined} upTo Of the points up to the step, in the folder that has the say there.
  * @param {number} step
  * @returns {Reading}
  */
@@ -168,48 +166,7 @@ export function readAt(whole, upTo, step) {
   if (step > end && step >= end + stride) {
     return { step: end };
   }
-  return upTo ? readWhole(upTo, "last") : { step: Number(whole[0].first_step), late: true };
-}
-
-/** @param {{x: string, xtag: string}} view A time axis wins over a tag. */
-export function axisTag({ x, xtag }) {
-  return x === "step" ? xtag : "";
-}
-
-/**
- * A resume takes over from its first step.
- *
- * @param {ScalarSeries[]} series Of a rising tag in one trial, oldest first.
- */
-export function mappingOf(series) {
-  const lists = series.map((one) => toBuckets(one, "step"));
-  return toMapping(
-    lists.flatMap((buckets, i) =>
-      buckets.filter(({ steps }) => steps[1] < (lists[i + 1]?.[0]?.steps[0] ?? Infinity)),
-    ),
-  );
-}
-
-/**
- * The last step at which a rising tag is at most `x`. It is infinite if the tag never got there.
- *
- * @param {Mapping} mapping
- * @param {number} x
- */
-export function stepAt({ knots, holds }, x) {
-  const i = knots.findLastIndex(({ value }) => value <= x);
-  if (i < 0) {
-    return -Infinity;
-  }
-
-  const [low, high] = [knots[i], knots[i + 1]];
-  if (!high) {
-    return low.value === x ? Math.floor(low.step) : Infinity;
-  }
-
-  const reaches = (/** @type {number} */ value) =>
-    low.step + ((value - low.value) * (high.step - low.step)) / (high.value - low.value);
-  return holds ? Math.ceil(reaches(Math.floor(x) + 1)) - 1 : Math.floor(reaches(x));
+  return upTo ? readWhole([upTo], "last") : { step: Number(whole[0].first_step), late: true };
 }
 
 /**
@@ -221,5 +178,5 @@ export function stepAt({ knots, holds }, x) {
 export function commonEnd(trials, endOf) {
   const ends = (/** @type {Trial[]} */ some) => some.flatMap(({ name }) => endOf(name) ?? []);
   const sound = ends(trials.filter(({ state }) => state !== "diverged"));
-  return extentOf(sound.length > 0 ? sound : ends(trials))?.[0] ?? 0;
+  return extentOf(sound.length > 0 ? sound : ends(trials))?.[0];
 }

@@ -27,7 +27,8 @@ import { isTroubled } from "./verdict.js";
  * @property {Record<Nonfinite, number>} nonfinite
  * @property {{runs: number, spread: number | null}} [across] In a group's bucket. `spread` is
  *   how far the band goes each way, unless the band is the range.
- * @property {boolean} [estimated] On a tag's axis: its place lies between two of that tag's points.
+ * @property {boolean} [estimated] On a tag's axis: its place lies between two of that tag's points,
+ *   or it is an epoch that may have some points of the next.
  * @property {Bucket} [beyond] If set, this is no point, but where a line crosses the edge of a zoom
  *   on its way to that one.
  */
@@ -39,10 +40,15 @@ import { isTroubled } from "./verdict.js";
  * @property {string} folder
  * @property {string} tag
  * @property {Bucket[]} buckets
+ * @property {true} [restarted] Whether a restart in the same folder has superseded it.
  * @property {number[]} [restarts] On a tag's axis: their places.
  */
 
-/** @typedef {Line & Partial<Curve> & {buckets: Bucket[]}} Trace A line, with its points. */
+/**
+ * A line with its points, and the `curves` that they are from, unless it is a group's mean.
+ *
+ * @typedef {Line & {buckets: Bucket[], curves?: Curve[]}} Trace
+ */
 
 /**
  * @typedef {object} Grid How finely a chart's points were asked for.
@@ -142,7 +148,7 @@ function crossing(beyond, inner, x) {
 }
 
 /**
- * @param {Line & Partial<Curve>} line
+ * @param {Omit<Trace, "buckets">} line
  * @param {Bucket[]} all
  * @param {{range?: Range, xLog?: boolean}} axis
  * @returns {Trace[]} One, or none if the line does not pass through the range.
@@ -184,16 +190,9 @@ function cellsOver(buckets, { count, width, log }, range) {
       : Math.max(unwarp(Math.floor(warp(x) / size) * size) || 0, from);
 }
 
-/**
- * Where a trial was resumed in a new folder, the later folder takes over.
- *
- * @param {Curve[]} curves Oldest first.
- */
-function splice(curves) {
-  return curves.reduce(
-    (kept, { buckets }) => [...kept.filter(({ x }) => !(x >= buckets[0]?.x)), ...buckets],
-    /** @type {Bucket[]} */ ([]),
-  );
+/** @param {Curve[]} curves */
+function bucketsOf(curves) {
+  return curves.flatMap(({ buckets }) => buckets);
 }
 
 /**
@@ -210,13 +209,12 @@ export function toTraces({ curves, grid }, lines, options) {
     const { run, tag, part } = line;
     const byFolder = new Map(byTag.get(tag)?.map((curve) => [curve.folder, curve]));
     if (!run.members) {
-      return seriesOfPart(byFolder, run, part).flatMap((curve) =>
-        traceIn({ ...line, ...curve }, curve.buckets, options),
-      );
+      const own = seriesOfPart(byFolder, run, part);
+      return traceIn({ ...line, curves: own }, bucketsOf(own), options);
     }
 
     const members = run.members
-      .map((member) => splice(seriesOfPart(byFolder, member, part)))
+      .map((member) => bucketsOf(seriesOfPart(byFolder, member, part)))
       .filter((buckets) => buckets.length > 0);
     const cellOf = cellsOver(members.flat(), grid, options.range);
     return traceIn(line, averageBuckets(members, cellOf, options.band), options);
@@ -224,18 +222,20 @@ export function toTraces({ curves, grid }, lines, options) {
 }
 
 /**
- * A trace for each segment that a restart left behind.
+ * A trace for each segment that a restart left behind. A group has none, as they are no means.
  *
  * @param {Curve[]} segments
  * @param {Line[]} lines
  * @param {{range?: Range, xLog?: boolean}} axis
  */
 export function toSupersededTraces(segments, lines, axis) {
-  return lines.flatMap((line) =>
-    segments
-      .filter(({ folder, tag }) => tag === line.tag && line.folders.includes(folder))
-      .flatMap((segment) => traceIn({ ...line, ...segment }, segment.buckets, axis)),
-  );
+  return lines
+    .filter(({ run }) => !run.members)
+    .flatMap((line) =>
+      segments
+        .filter(({ folder, tag }) => tag === line.tag && line.folders.includes(folder))
+        .flatMap((segment) => traceIn({ ...line, curves: [segment] }, segment.buckets, axis)),
+    );
 }
 
 /**
@@ -265,7 +265,8 @@ export function nonfiniteLanes(traces) {
   return NONFINITE_LANES.flatMap((lane) => {
     const found = traces.filter(({ buckets }) => buckets.some((b) => b.nonfinite[lane.kind] > 0));
     const crowded = found.length > MAX_LANE_ROWS;
-    const label = crowded ? `${found.length}× ${lane.label}` : lane.label;
+    const runs = new Set(found.map(({ run }) => run.name)).size;
+    const label = crowded && runs > 1 ? `${runs}× ${lane.label}` : lane.label;
     return found.length > 0 ? { ...lane, label, rows: crowded ? 1 : found.length, found } : [];
   });
 }
@@ -292,6 +293,23 @@ export function streaks(items, test) {
 }
 
 /**
+ * The tags whose lines a linear axis presses flat against zero, beside those of larger tags.
+ *
+ * @param {Trace[]} traces
+ * @param {Range} values Of the axis.
+ */
+export function flatTags(traces, [low, high]) {
+  const byTag = [...groupBy(traces, ({ tag }) => tag)];
+
+  return byTag.flatMap(([tag, own]) => {
+    const means = own.flatMap(({ buckets }) => buckets.flatMap(({ finite }) => finite?.mean ?? []));
+    const [least, most] = extentOf(means) ?? [0, 0];
+    const flat = least >= 0 && least < most && most < (high - low) * NEGLIGIBLE_SHARE;
+    return flat && byTag.length > 1 ? tag : [];
+  });
+}
+
+/**
  * The value axis for some traces. Superseded points have no say in what is usual, so that an
  * explosion that a restart undid does not go on flattening the chart.
  *
@@ -312,6 +330,7 @@ export function fitTraces({ traces, superseded }, mode, log) {
       ),
       troubled: isTroubled(trace.run),
       tag: trace.tag,
+      better: trace.better,
     };
   });
   return fitValues(courses, mode, log);

@@ -1,6 +1,7 @@
 // Puts buckets over steps on the axis of a rising tag, such as tokens or epochs.
 
 import { pool } from "./average.js";
+import { formatCount } from "./format.js";
 import { groupBy } from "./lists.js";
 import { clamp } from "./numbers.js";
 import { stepsAlike } from "./tags.js";
@@ -21,6 +22,13 @@ import { stepsAlike } from "./tags.js";
 
 /** @typedef {{last_step: number | null, last_time?: WireNumber | null}} End Of a series. */
 
+/**
+ * Why a tag cannot place a series: the trial lacks the tag, it does not rise, or the two count
+ * their steps differently.
+ *
+ * @typedef {"lacking" | "falling" | "unlike"} Misfit
+ */
+
 /** Series that end within this share of a run's time of each other should end at like steps. */
 const TOGETHER = 0.25;
 
@@ -38,6 +46,36 @@ export function countAlike(a, b, start) {
     .sort((x, y) => x - y);
   const together = late - early < late * TOGETHER;
   return !together || stepsAlike([a, b].map((end) => end.last_step ?? 0));
+}
+
+/** @param {{x: string, xtag: string}} view A time axis wins over a tag. */
+export function axisTag({ x, xtag }) {
+  return x === "step" ? xtag : "";
+}
+
+/**
+ * How many trials have each misfit.
+ *
+ * @param {{trial: {name: string}, misfit?: Misfit}[]} series
+ * @returns {Record<Misfit, number>}
+ */
+export function countMisfits(series) {
+  const count = (/** @type {Misfit} */ kind) =>
+    new Set(series.filter(({ misfit }) => misfit === kind).map(({ trial }) => trial.name)).size;
+  return { lacking: count("lacking"), falling: count("falling"), unlike: count("unlike") };
+}
+
+/**
+ * @param {Record<Misfit, number>} counts
+ * @param {string} tag
+ * @param {string} series What is said to be left out of a run that counts its steps differently.
+ */
+export function describeMisfits({ lacking, falling, unlike }, tag, series) {
+  return [
+    lacking && `${formatCount(lacking, "run")} with no ${tag}`,
+    falling && `${formatCount(falling, "run")} whose ${tag} does not rise`,
+    unlike && `${series} of ${formatCount(unlike, "run")} whose steps are not those of ${tag}`,
+  ].filter(Boolean);
 }
 
 /** @param {Bucket[]} buckets */
@@ -153,6 +191,48 @@ export function valueAt({ knots, holds }, step) {
 }
 
 /**
+ * The last step at which a rising tag is at most `x`. It is infinite if the tag never got there.
+ *
+ * @param {Mapping} mapping
+ * @param {number} x
+ */
+export function stepAt({ knots, holds }, x) {
+  const i = knots.findLastIndex(({ value }) => value <= x);
+  if (i < 0) {
+    return -Infinity;
+  }
+
+  const [low, high] = [knots[i], knots[i + 1]];
+  if (!high) {
+    return low.value === x ? Math.floor(low.step) : Infinity;
+  }
+
+  const reaches = (/** @type {number} */ value) =>
+    low.step + ((value - low.value) * (high.step - low.step)) / (high.value - low.value);
+  return holds ? Math.ceil(reaches(Math.floor(x) + 1)) - 1 : Math.floor(reaches(x));
+}
+
+/**
+ * Cuts some steps in two, if a tag that holds goes up by one in them.
+ *
+ * @param {Mapping} mapping
+ * @param {Range} steps
+ * @returns {Range[]}
+ */
+export function epochsOf(mapping, [first, last]) {
+  const [low, high] = [valueAt(mapping, first), valueAt(mapping, last)];
+  if (!low || !high || high.value - low.value !== 1) {
+    return [[first, last]];
+  }
+
+  const end = clamp(stepAt(mapping, low.value), [first, last - 1]);
+  return [
+    [first, end],
+    [end + 1, last],
+  ];
+}
+
+/**
  * Buckets that land in one place become one, so a whole epoch has its mean and its range. Those
  * beyond the tag's own steps have no known place, and are left out.
  *
@@ -162,6 +242,13 @@ export function valueAt({ knots, holds }, step) {
  */
 export function placeBuckets(buckets, mapping) {
   const { knots, holds } = mapping;
+
+  // Whole epochs are exact if it is known where each ends, and no bucket lies across an end.
+  const valueOf = (/** @type {number} */ step) => valueAt(mapping, step)?.value ?? NaN;
+  const rough =
+    holds &&
+    (knots.some(({ step }) => !Number.isInteger(step)) ||
+      buckets.some(({ steps }) => valueOf(steps[0]) < valueOf(steps[1])));
 
   const placed = buckets.flatMap((bucket) => {
     const [first, last] = bucket.steps;
@@ -176,7 +263,7 @@ export function placeBuckets(buckets, mapping) {
 
     /** @type {Range} */
     const span = middle ? [middle.value, middle.value] : [low.value, high.value];
-    const estimated = !holds && (low.estimated || high.estimated);
+    const estimated = holds ? rough : low.estimated || high.estimated;
     return { ...bucket, x: span[0] / 2 + span[1] / 2, span, estimated };
   });
   return [...groupBy(placed, ({ x }) => x).values()].map((same) =>

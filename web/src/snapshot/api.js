@@ -10,7 +10,7 @@ import { equalEdges, finiteRange, rebin } from "./bins.js";
 import { finiteCount, joinSpans } from "./curves.js";
 import { mediaAnswers } from "./media.js";
 import { openPieces } from "./pieces.js";
-import { loadCurves, scalarAnswers } from "./scalars.js";
+import { loadStretches, scalarAnswers } from "./scalars.js";
 import { thin } from "./thin.js";
 
 /** @import { Api } from "../api/client.js" */
@@ -109,14 +109,16 @@ function histogramSpans(stored, kind, [from, to] = [-Infinity, Infinity]) {
  * @param {PointQuery} query
  */
 async function loadSpans(pieces, query) {
-  const lists = (await loadCurves(pieces, query)).map(({ run, tag, kind, stretches, indexes }) => {
-    const parts = indexes.map((i) => ({
-      first_step: stretches.first_step[i],
-      last_step: stretches.last_step[i],
-      count: stretches.count[i] - finiteCount(stretches, i),
-    }));
-    return { run, tag, kind, spans: joinSpans(parts) };
-  });
+  const lists = (await loadStretches(pieces, query)).map(
+    ({ run, tag, kind, stretches, indexes }) => {
+      const parts = indexes.map((i) => ({
+        first_step: stretches.first_step[i],
+        last_step: stretches.last_step[i],
+        count: stretches.count[i] - finiteCount(stretches, i),
+      }));
+      return { run, tag, kind, spans: joinSpans(parts) };
+    },
+  );
 
   for (const { run, tag, kind, stored } of await loadHistograms(pieces, query)) {
     lists.push({ run, tag, kind, spans: histogramSpans(stored, kind, query.range) });

@@ -67,6 +67,26 @@ export function valueOf({ mean, nan, pos_inf }, i) {
 }
 
 /**
+ * The lowest and highest values of those stretches that end by a step. Within a stretch of several
+ * points, their step is taken to be its first.
+ *
+ * @param {Stretches} stretches
+ * @param {number[]} indexes
+ * @param {number} end
+ */
+export function extremes({ min, max, first_step, last_step }, indexes, end) {
+  const finite = indexes.filter((i) => min[i] !== null && last_step[i] <= end);
+  const low = finite.reduce((a, b) => (Number(min[b]) < Number(min[a]) ? b : a), finite[0]);
+  const high = finite.reduce((a, b) => (Number(max[b]) > Number(max[a]) ? b : a), finite[0]);
+  return {
+    min: min[low] ?? null,
+    step_of_min: first_step[low] ?? null,
+    max: max[high] ?? null,
+    step_of_max: first_step[high] ?? null,
+  };
+}
+
+/**
  * The stretches that reach into a range, and where each is on the axis: at its first point, unless
  * that is before the range.
  *
@@ -105,13 +125,14 @@ export function neighbours(stretches, axis, smooth) {
 
   /**
    * @param {(place: number) => number} distance Positive on the side that is wanted.
+   * @param {boolean} last Whether it is the last written of several in one place, or the first.
    * @returns {Neighbour | null}
    */
-  function nearest(distance) {
+  function nearest(distance, last) {
     let [i, x] = [-1, NaN];
     places.forEach((place, position) => {
       const outside = distance(place) > 0 && !inside.has(indexes[position]);
-      if (outside && !(distance(place) >= distance(x))) {
+      if (outside && (place === x ? last : !(distance(place) > distance(x)))) {
         [i, x] = [indexes[position], place];
       }
     });
@@ -120,7 +141,10 @@ export function neighbours(stretches, axis, smooth) {
     return i < 0 ? null : { x, step, value: valueOf(stretches, i), smoothed: smooth?.[i] };
   }
 
-  return { before: nearest((place) => from - place), after: nearest((place) => place - to) };
+  return {
+    before: nearest((place) => from - place, true),
+    after: nearest((place) => place - to, false),
+  };
 }
 
 /**

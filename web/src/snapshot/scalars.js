@@ -1,22 +1,20 @@
 // Answers the questions about scalars from an exported file.
 
+import { EARLIEST } from "../api/request.js";
 import { fillBuckets, fitWidth } from "./buckets.js";
 import { scalarsCsv } from "./csv.js";
-import { inRange, neighbours, smoothed, toStretches, valueOf } from "./curves.js";
+import { extremes, inRange, neighbours, smoothed, toStretches, valueOf } from "./curves.js";
 
 /** @import { PointQuery } from "../api/request.js" */
 /** @import { scalarQuestions } from "../api/scalars.js" */
 /** @import { Loaded, Pieces } from "./api.js" */
 /** @import { StoredScalars, StoredSeries } from "./types.js" */
 
-/** Writers that keep no clock give a wall time of 0, which would stretch a time axis to 1970. */
-const EARLIEST = { step: -Infinity, relative: 0, time: 1 };
-
 /**
  * @param {Pieces} pieces
  * @param {PointQuery} query
  */
-export async function loadCurves(pieces, { runs, tag, x = "step", range, superseded }) {
+export async function loadStretches(pieces, { runs, tag, x = "step", range, superseded }) {
   /** @type {Loaded<StoredScalars>} */
   const found = await pieces.load({ runs, tag, kind: "scalar" });
 
@@ -47,14 +45,15 @@ export function scalarAnswers(pieces) {
         return whole;
       }
 
-      // Of a range, the page reads only the last point.
-      const curves = await loadCurves(pieces, query);
+      // Of a range, the page reads only the last point and the extremes.
+      const curves = await loadStretches(pieces, query);
       return whole.map((summary) => {
         const curve = curves.find(({ run, tag }) => run === summary.run && tag === summary.tag);
         const i = curve?.indexes.at(-1);
         return curve && i !== undefined
           ? {
               ...summary,
+              ...extremes(curve.stretches, curve.indexes, curve.axis.range[1]),
               last: valueOf(curve.stretches, i),
               last_step: curve.stretches.last_step[i],
             }
@@ -63,7 +62,7 @@ export function scalarAnswers(pieces) {
     },
 
     async scalars(query) {
-      const curves = await loadCurves(pieces, query);
+      const curves = await loadStretches(pieces, query);
       const width = fitWidth(curves, query.x ?? "step", query.buckets);
 
       return curves.map((curve) => {
@@ -75,14 +74,14 @@ export function scalarAnswers(pieces) {
     },
 
     async lastValues(query) {
-      const values = (await loadCurves(pieces, query)).flatMap(({ curve, indexes }) =>
+      const values = (await loadStretches(pieces, query)).flatMap(({ curve, indexes }) =>
         "points" in curve ? indexes.map((i) => curve.points.value[i]) : [],
       );
       return values.slice(-query.last);
     },
 
     async scalarsCsv(...queries) {
-      const curves = await Promise.all(queries.map((query) => loadCurves(pieces, query)));
+      const curves = await Promise.all(queries.map((query) => loadStretches(pieces, query)));
       const text = scalarsCsv(curves.flat(), queries[0]?.smooth ?? 0);
       return new Blob([text], { type: "text/csv" });
     },

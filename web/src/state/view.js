@@ -111,6 +111,22 @@ function readRange(written) {
   return from < to && Number.isFinite(to - from) ? [from, to] : null;
 }
 
+/**
+ * One end may be left out, and is infinite then.
+ *
+ * @param {string} written
+ * @returns {Range | null}
+ */
+function readOpenRange(written) {
+  const [from, to] = written.split("..");
+  if (from !== "" && to !== "") {
+    return readRange(written);
+  }
+
+  const end = finiteNumber(from || to);
+  return end === null ? null : from ? [end, Infinity] : [-Infinity, end];
+}
+
 /** @type {{[Name in keyof View]: Parameter<View[Name]>}} */
 const PARAMETERS = {
   tab: choice("charts", "layers", "compare"),
@@ -131,7 +147,9 @@ const PARAMETERS = {
   xscale: choice("linear", "log"),
   y: choice("linear", "log"),
   scale: perName((name) => (name === "linear" || name === "log" ? name : null), String),
-  range: perName(readRange, (range) => range.join("..")),
+  range: perName(readOpenRange, (range) =>
+    range.map((end) => (Number.isFinite(end) ? end : "")).join(".."),
+  ),
   band: choice("deviation", "error", "range"),
   colour: perName((digits) => (/^[\da-f]{6}$/i.test(digits) ? digits : null), String),
   clip: choice("extremes", "outliers", "off"),

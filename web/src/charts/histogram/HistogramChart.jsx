@@ -8,11 +8,12 @@ import { describeBadSteps, fitColumns, toColumns, wastesBins } from "../../model
 import { withEntry } from "../../model/lists.js";
 import { extentOf } from "../../model/numbers.js";
 import { isTroubled } from "../../model/verdict.js";
-import { aboveNotes, Blank, Notes } from "../plot/Overlays.jsx";
+import { aboveNotes, Blank, describeBehind, Notes } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { Readout } from "./Readout.jsx";
 import { histogramScene } from "./scene.js";
 
+/** @import { Api } from "../../api/client.js" */
 /** @import { Range } from "../../api/types.js" */
 /** @import { ChartProps } from "../types.js" */
 
@@ -25,6 +26,34 @@ const MULTIPLE = 16;
 
 /** However few steps are asked for, the first, the last and the first bad one come. */
 const OUTLINE = { steps: 2, bins: 1 };
+
+/**
+ * A column reaches halfway to the next, so a zoom with fewer than two steps is widened to the
+ * nearest on each side.
+ *
+ * @param {Api} api
+ * @param {Parameters<Api["histograms"]>[0]} query
+ * @param {AbortSignal} signal
+ */
+async function loadCovering(api, query, signal) {
+  const found = await api.histograms(query, signal);
+  if (!query.range || found.length > 1) {
+    return { found, asked: query };
+  }
+
+  /** @param {Range} range */
+  const stepsIn = async (range) =>
+    extentOf((await api.histograms({ ...query, ...OUTLINE, range }, signal)).map((h) => h.step));
+  const [from, to] = query.range;
+  const [before, after] = await Promise.all([
+    stepsIn([Number.MIN_SAFE_INTEGER, Math.ceil(from) - 1]),
+    stepsIn([Math.floor(to) + 1, Number.MAX_SAFE_INTEGER]),
+  ]);
+
+  /** @type {typeof query} */
+  const asked = { ...query, range: [before?.[1] ?? from, after?.[0] ?? to] };
+  return { found: await api.histograms(asked, signal), asked };
+}
 
 /** @param {ChartProps} props */
 export function HistogramChart(props) {
@@ -49,8 +78,8 @@ export function HistogramChart(props) {
 
   /** @param {AbortSignal} signal */
   async function load(signal) {
-    const [found, outline, bad] = await Promise.all([
-      api.histograms(question, signal),
+    const [{ found, asked }, outline, bad] = await Promise.all([
+      loadCovering(api, question, signal),
       zoom && api.histograms({ ...series, ...OUTLINE }, signal),
       api.nonfinite(series, signal),
     ]);
@@ -59,7 +88,7 @@ export function HistogramChart(props) {
     const fit = withRange(fitColumns(columns, clip, troubled), yRange);
     const values = fit.values && wastesBins(columns, fit.values) ? fit.values : undefined;
     return {
-      found: values ? await api.histograms({ ...question, values }, signal) : found,
+      found: values ? await api.histograms({ ...asked, values }, signal) : found,
       whole: outline ? toColumns(outline) : columns,
       spans: bad.find(({ kind }) => kind === chart.kind)?.spans ?? [],
       fit,
@@ -68,7 +97,7 @@ export function HistogramChart(props) {
   }
   const query = useQuery(load, [question, clip, yRange], [run.stamp, troubled]);
   const { data, stale, error } = query;
-  const behind = error ? `Not up to date. ${error.message}` : "";
+  const behind = describeBehind(error);
 
   const drawing = useMemo(() => {
     if (!data) {
@@ -76,13 +105,15 @@ export function HistogramChart(props) {
     }
 
     const { found, whole, spans, fit, exact } = data;
-    const columns = toColumns(found, zoom);
+    const [from, to] = zoom ?? [-Infinity, Infinity];
+    const columns = toColumns(found).filter(({ reach }) => reach[1] > from && reach[0] < to);
     const limits = extentOf(whole.map(({ x }) => x)) ?? undefined;
     const notes = { bad: describeBadSteps(whole, spans), clipped: describeClip(fit) };
     const room = aboveNotes(size, [behind, ...Object.values(notes)]);
+    const saved = [behind, notes.bad, exact ? "" : notes.clipped];
     const options = { zoom, bands, exact };
     const scene = histogramScene({ columns, spans, run, fit, limits }, room, options);
-    return scene && { columns, notes, scene };
+    return scene && { columns, notes, scene: { ...scene, notes: saved } };
   }, [data, run.slot, size, zoom, bands, behind]);
 
   // Old columns would pass for the answer to new settings.
@@ -93,7 +124,7 @@ export function HistogramChart(props) {
   const { columns, notes, scene } = drawing;
   return (
     <>
-      <Plot {...props} scene={scene} yRange={yRange} onRange={setRange}>
+      <Plot {...props} scene={scene} stale={stale} yRange={yRange} onRange={setRange}>
         {(pointer) => (
           <Readout chart={chart} columns={columns} frame={scene.frame} pointer={pointer} />
         )}

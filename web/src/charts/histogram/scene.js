@@ -1,7 +1,7 @@
 // What a histogram chart draws: a column of shades for each step or bands between quantiles, and
 // marks at the bad steps.
 
-import { clipLanes } from "../../model/clip.js";
+import { clipLanes, unmarked } from "../../model/clip.js";
 import { layOut } from "../../model/frame.js";
 import { columnQuantiles, QUANTILES } from "../../model/heatmap.js";
 import { extentOf } from "../../model/numbers.js";
@@ -105,7 +105,7 @@ export function histogramScene(series, size, options) {
 
   return {
     frame,
-    stops: columns.map(({ x }) => x),
+    stops: columns.map(({ x }) => x).filter((x) => x >= span[0] && x <= span[1]),
     empty: columns.length === 0,
     limits,
     captions: {
@@ -114,7 +114,8 @@ export function histogramScene(series, size, options) {
       remark: REMARKS[bands ? "bands" : "heat"],
       legend: [{ run }],
     },
-    resize: (other) => histogramScene(series, other, options),
+    resize: (other) =>
+      histogramScene({ ...series, fit: exact ? unmarked(fit) : fit }, other, options),
 
     paint(surface, palette) {
       const colour = marks.colourOf(palette, run);

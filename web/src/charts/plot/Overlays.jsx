@@ -77,6 +77,11 @@ export function Blank({ query }) {
   return <p class="plot-blank pending">Loading</p>;
 }
 
+/** @param {Error | undefined} error Of an update, while the chart keeps what it had. */
+export function describeBehind(error) {
+  return error ? `Not up to date. ${error.message}` : "";
+}
+
 /**
  * What is left for a plot above its notes.
  *
@@ -118,7 +123,7 @@ export function Notes({ bad, clipped, log, onShowAll }) {
 }
 
 /** @param {{text: string}} props */
-export function ReducedNote({ text }) {
+export function Note({ text }) {
   return (
     <p class="plot-note muted" style={{ height: NOTE_PX }}>
       <span class="clip" title={text}>

@@ -2,8 +2,8 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useStore } from "../../hooks/services.js";
-import { isOfMachine } from "../../model/board.js";
 import { clamp, nearest } from "../../model/numbers.js";
+import { isOfMachine } from "../../model/tags.js";
 import { isSound, limitRange, roundRange, scaleRange, snapRange } from "../../model/zoom.js";
 import { createStore } from "../../state/store.js";
 import { Canvas } from "./Canvas.jsx";
@@ -86,12 +86,13 @@ function measureOf({ frame: { xMode }, captions }, tag) {
 /**
  * @param {Pick<ChartProps, "chart" | "zoom" | "onZoom" | "at"> & {
  *   scene: Scene,
+ *   stale?: boolean,
  *   yRange?: Range,
  *   onRange?: (range: Range | undefined) => void,
  *   children: (pointer: Pointer) => ComponentChild,
- * }} props `children` gives what to show at the pointer.
+ * }} props `children` gives what to show at the pointer. A `stale` scene answers older settings.
  */
-export function Plot({ chart, scene, zoom, onZoom, yRange, onRange, at, children }) {
+export function Plot({ chart, scene, stale, zoom, onZoom, yRange, onRange, at, children }) {
   const { frame, stops } = scene;
   const { area } = frame;
   const [pointer, setPointer] = useState(/** @type {Pointer | null} */ (null));
@@ -173,9 +174,9 @@ export function Plot({ chart, scene, zoom, onZoom, yRange, onRange, at, children
       rangeTo(range);
     } else if (event.key === "0") {
       reset();
-    } else if (event.key === "Escape" && pointer) {
-      setPointer(null);
     } else {
+      // Escape goes on to close an enlarged chart too.
+      setPointer(event.key === "Escape" ? null : pointer);
       return;
     }
     event.preventDefault();
@@ -187,6 +188,7 @@ export function Plot({ chart, scene, zoom, onZoom, yRange, onRange, at, children
       tabIndex={0}
       role="application"
       aria-roledescription="chart"
+      aria-busy={stale}
       aria-label={`${chart.title}. Arrow keys read it, plus and minus zoom.`}
       {...handlers}
       onKeyDown={onKeyDown}

@@ -128,10 +128,12 @@ export function toFigure(shown, { title, notes, nameOf }, colours) {
 
   const scene = shown.resize({ width: WIDTH_PX - left, height: PLOT_HEIGHT_PX }) ?? shown;
   const { area, xLog } = scene.frame;
-  const heading = wrap(title, TITLE);
+  const heading = title === captions.y ? [] : wrap(title, TITLE);
   const xTitle = axisTitle(captions.x, xLog, area.right - area.left);
   const keys = flowKeys(legendKeys(captions.legend, nameOf));
-  const remarks = [captions.remark ?? "", ...notes].flatMap((note) => wrap(note, NOTE));
+  const remarks = [captions.remark ?? "", ...(shown.notes ?? []), ...notes].flatMap((note) =>
+    wrap(note, NOTE),
+  );
 
   const plotTop = 2 * MARGIN_PX + heading.length * ROW_PX;
   const xTitleTop = plotTop + area.bottom + X_LABELS_PX;

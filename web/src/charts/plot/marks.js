@@ -10,6 +10,7 @@ import { SHAPES } from "./shapes.js";
 /** @import { ShownRun } from "../../model/board.js" */
 /** @import { Fit } from "../../model/clip.js" */
 /** @import { Frame, Point } from "../../model/frame.js" */
+/** @import { Curve } from "../../model/traces.js" */
 /** @import { Surface } from "./surface.js" */
 
 export const LINE_PX = 1.5;
@@ -18,6 +19,7 @@ const MARK_SPACING_PX = 9;
 const ARROW_SPACING_PX = 10;
 const WASH_ALPHA = 0.1;
 const MIN_WASH_PX = 2;
+const BACKING_ALPHA = 0.85;
 const RESTART_LABEL_PX = 44;
 const RESTART_DASH = [3, 3];
 
@@ -144,13 +146,13 @@ export function paintClipped(surface, frame, fit, points, colour) {
 }
 
 /**
- * @param {{run: ShownRun, restarts?: number[]}} line Its own `restarts` are on a tag's axis.
+ * @param {{run: ShownRun, curves?: Curve[]}} line
  * @param {XMode} xMode
  */
-function restartsOn({ run, restarts = [] }, xMode) {
+function restartsOn({ run, curves = [] }, xMode) {
   const origin = xMode === "relative" ? (run.first_time ?? 0) : 0;
   return xMode === "tag"
-    ? restarts
+    ? (curves[0]?.restarts ?? [])
     : run.restarts.map(({ step, time }) => (xMode === "step" ? step : Number(time) - origin));
 }
 
@@ -159,7 +161,7 @@ function restartsOn({ run, restarts = [] }, xMode) {
  *
  * @param {Surface} surface
  * @param {Frame} frame
- * @param {{run: ShownRun, restarts?: number[]}[]} lines
+ * @param {{run: ShownRun, curves?: Curve[]}[]} lines
  * @param {Palette} palette
  */
 export function paintRestarts(surface, { area, x, xMode }, lines, palette) {
@@ -177,6 +179,11 @@ export function paintRestarts(surface, { area, x, xMode }, lines, palette) {
     surface.lines([line], { stroke: colourOf(palette, run), dash: RESTART_DASH });
 
     if ((restarts[i + 1]?.at ?? area.right) - at > RESTART_LABEL_PX) {
+      const backing = rectangle(
+        [at + 1, at + RESTART_LABEL_PX],
+        [area.top, area.top + 2 * LABEL_GAP_PX],
+      );
+      surface.lines([backing], { fill: palette.surface, alpha: BACKING_ALPHA });
       surface.text("restart", [at + LABEL_GAP_PX, area.top + LABEL_GAP_PX], {
         fill: palette.label,
       });

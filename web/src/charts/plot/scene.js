@@ -24,6 +24,7 @@
  * @property {(surface: Surface, palette: Palette) => void} paint Over the grid.
  * @property {(size: Size) => Scene | null} resize
  * @property {Captions} captions
+ * @property {string[]} [notes] What the chart says under it, for a saved figure to say too.
  */
 
 export const LABEL_GAP_PX = 6;

@@ -7,7 +7,7 @@ import { withEntry } from "../../model/lists.js";
 import { curvePoints, isPlaced } from "../../model/precision.js";
 import { useStepped } from "../media/stepped.js";
 import { SLIDER_PX, StepSlider } from "../media/StepSlider.jsx";
-import { aboveNotes, Blank, Notes, ReducedNote } from "../plot/Overlays.jsx";
+import { aboveNotes, Blank, Notes, Note } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { loadCurves } from "./load.js";
 import { Readout } from "./Readout.jsx";
@@ -70,8 +70,11 @@ export function PrecisionChart({ chart, size, zoom, onZoom }) {
   // The note comes and goes as the slider moves, and must not shake the axes.
   const { width, height } = aboveNotes(size, [faults, folders > 1 ? "note" : ""]);
   const scene = useMemo(
-    () => precisionScene(curves, { width, height: height - SLIDER_PX }, { step, zoom, yRange }),
-    [curves, width, height, step, String(zoom), String(yRange)],
+    () => ({
+      ...precisionScene(curves, { width, height: height - SLIDER_PX }, { step, zoom, yRange }),
+      notes: [faults, note],
+    }),
+    [curves, width, height, step, String(zoom), String(yRange), faults, note],
   );
 
   if (!slider) {
@@ -91,7 +94,7 @@ export function PrecisionChart({ chart, size, zoom, onZoom }) {
           </Plot>
         )}
         <Notes bad={faults} clipped="" />
-        {note && <ReducedNote text={note} />}
+        {note && <Note text={note} />}
       </div>
       <StepSlider tag={chart.tag} slider={slider} />
     </div>

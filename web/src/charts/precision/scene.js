@@ -2,6 +2,7 @@
 
 import { dashPattern } from "../../model/dashes.js";
 import { formatSteps } from "../../model/format.js";
+import { withRange } from "../../model/clip.js";
 import { layOut } from "../../model/frame.js";
 import { colourOf, LINE_PX } from "../plot/marks.js";
 import { SHAPES } from "../plot/shapes.js";
@@ -31,7 +32,7 @@ export function precisionScene(curves, size, options) {
   const reach = (/** @type {"recall" | "precision"} */ name) =>
     /** @type {Range} */ ([0, all.reduce((most, point) => Math.max(most, point[name]), 1)]);
   const span = zoom ?? reach("recall");
-  const values = yRange ?? reach("precision");
+  const values = withRange({ values: reach("precision"), above: null, below: null }, yRange).values;
   const frame = layOut(size, { span, values, lanes: [], xMode: "tag", exact: true, titled: true });
 
   const recalls = all.map(({ recall }) => recall).filter((x) => x >= span[0] && x <= span[1]);

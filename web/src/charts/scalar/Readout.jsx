@@ -2,8 +2,8 @@
 
 import { useQuery } from "../../hooks/query.js";
 import { useServices } from "../../hooks/services.js";
-import { BANDS } from "../../model/average.js";
-import { formatDateTime, formatElapsed, formatExact } from "../../model/format.js";
+import { BAND_WORDS } from "../../model/average.js";
+import { formatDateTime, formatElapsed, formatReading } from "../../model/format.js";
 import { formatInteger, formatSteps, formatValue } from "../../model/format.js";
 import { describeBucket, readTraces } from "../../model/readings.js";
 import { PathName, RunName, slotColour, Swatch } from "../../widgets/RunLabels.jsx";
@@ -13,11 +13,12 @@ import { Crosshair, Tooltip } from "../plot/Overlays.jsx";
 /** @import { Band } from "../../model/average.js" */
 /** @import { ValueFormat } from "../../model/format.js" */
 /** @import { Frame } from "../../model/frame.js" */
-/** @import { Bucket, Trace } from "../../model/traces.js" */
+/** @import { Bucket, Curve, Trace } from "../../model/traces.js" */
 /** @import { Pointer } from "../plot/Plot.jsx" */
 
 /** More would not fit on the screen. */
-const MAX_ROWS = 24;
+const MAX_ROWS = { wide: 24, narrow: 5 };
+const NARROW = "(max-width: 520px)";
 const MAX_REPEATS = 10;
 
 /** A point further than this from the crosshair is set back, as it was not logged there. */
@@ -49,11 +50,11 @@ function describePlace({ focus, here, span }, xMode, xTitle) {
 /**
  * The points that were logged at one step, which no zoom can set apart.
  *
- * @param {{trace: Trace, bucket: Bucket, superseded?: true, exact: ValueFormat}} props
+ * @param {{curve: Curve, bucket: Bucket, exact: ValueFormat}} props
  */
-function Repeats({ trace: { folder = "", tag }, bucket: { steps, count }, superseded, exact }) {
+function Repeats({ curve: { folder, tag, restarted }, bucket: { steps, count }, exact }) {
   const { api } = useServices();
-  const question = { runs: [folder], tag, range: steps, last: MAX_REPEATS, superseded };
+  const question = { runs: [folder], tag, range: steps, last: MAX_REPEATS, superseded: restarted };
   const { data = [], stale } = useQuery(
     (signal) => api.lastValues(question, signal),
     question,
@@ -71,13 +72,13 @@ function Repeats({ trace: { folder = "", tag }, bucket: { steps, count }, supers
 
 /**
  * @param {{traces: Trace[], superseded: Trace[], frame: Frame, pointer: Pointer, xTitle: string,
- *   band: Band, format: ValueFormat}} props
+ *   band: Band, smooth: number, format: ValueFormat}} props
  */
-export function Readout({ traces, superseded, frame, pointer, xTitle, band, format }) {
+export function Readout({ traces, superseded, frame, pointer, xTitle, band, smooth, format }) {
   const reading = readTraces([...traces, ...superseded], pointer.x);
   const { focus, here, span } = reading;
   const [top, bottom] = frame.between;
-  const exact = format === formatValue ? formatExact : format;
+  const exact = format === formatValue ? formatReading : format;
   const inView = (/** @type {Bucket} */ bucket) =>
     bucket.span[1] >= frame.span[0] && bucket.span[0] <= frame.span[1];
 
@@ -85,12 +86,15 @@ export function Readout({ traces, superseded, frame, pointer, xTitle, band, form
   const distance = (/** @type {Bucket} */ bucket) => Math.abs(yOf(bucket) - pointer.top) || 0;
   const nearest = [...reading.rows]
     .sort((a, b) => distance(a.bucket) - distance(b.bucket))
-    .slice(0, MAX_ROWS);
+    .slice(0, matchMedia(NARROW).matches ? MAX_ROWS.narrow : MAX_ROWS.wide);
   const rows = reading.rows.filter((row) => nearest.includes(row));
   const hidden = reading.rows.length - rows.length;
 
-  const merged = here.some(({ count }) => count > 1) ? " · mean, range" : "";
-  const pooled = focus.across ? ` · ${BANDS[band].reading}` : merged;
+  const merged = here.some(({ count }) => count > 1);
+  const figures = focus.across
+    ? [smooth && "smoothed", BAND_WORDS[band].reading].filter(Boolean).join(" ")
+    : merged && (smooth ? "smoothed, raw range" : "mean, range");
+  const title = [describePlace(reading, frame.xMode, xTitle), figures].filter(Boolean).join(" · ");
 
   /** @param {Bucket} bucket */
   function describeSteps(bucket) {
@@ -109,11 +113,12 @@ export function Readout({ traces, superseded, frame, pointer, xTitle, band, form
   /** @param {(typeof rows)[number]} row */
   function toRow({ trace, bucket }) {
     const { value, detail, bad } = describeBucket(bucket, format, exact);
-    const replaced = superseded.includes(trace) || undefined;
+    const replaced = superseded.includes(trace);
     const aside =
       !here.includes(bucket) &&
       Math.abs(frame.x.place(bucket.x) - frame.x.place(focus.x)) > ASIDE_PX;
-    const repeats = bucket.count > 1 && bucket.steps[0] === bucket.steps[1] && !bucket.across;
+    const repeats = bucket.count > 1 && bucket.steps[0] === bucket.steps[1];
+    const curve = repeats && trace.curves?.find(({ buckets }) => buckets.includes(bucket));
 
     return (
       <div class={`tooltip-row ${replaced ? "superseded" : aside ? "aside" : ""}`}>
@@ -127,9 +132,7 @@ export function Readout({ traces, superseded, frame, pointer, xTitle, band, form
         <span class="muted">
           {[detail, describeSteps(bucket), replaced && "superseded"].filter(Boolean).join(" · ")}
         </span>
-        {repeats && frame.xMode === "step" && (
-          <Repeats trace={trace} bucket={bucket} superseded={replaced} exact={exact} />
-        )}
+        {curve && frame.xMode === "step" && <Repeats curve={curve} bucket={bucket} exact={exact} />}
       </div>
     );
   }
@@ -146,7 +149,7 @@ export function Readout({ traces, superseded, frame, pointer, xTitle, band, form
           y <= bottom && <div key={i} class="plot-dot" style={style} />
         );
       })}
-      <Tooltip pointer={pointer} title={describePlace(reading, frame.xMode, xTitle) + pooled}>
+      <Tooltip pointer={pointer} title={title}>
         <div class="tooltip-rows readout">{rows.map(toRow)}</div>
         {hidden > 0 && <div class="muted">and {hidden} further from the pointer</div>}
       </Tooltip>

@@ -3,13 +3,13 @@
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
-import { BANDS } from "../../model/average.js";
-import { countsBytes } from "../../model/board.js";
+import { BAND_WORDS } from "../../model/average.js";
 import { describeClip, withRange } from "../../model/clip.js";
 import { formatBytes, formatValue } from "../../model/format.js";
 import { clamp } from "../../model/numbers.js";
-import { fitTraces, toSupersededTraces, toTraces } from "../../model/traces.js";
-import { aboveNotes, Blank, Notes, ReducedNote } from "../plot/Overlays.jsx";
+import { countsBytes } from "../../model/tags.js";
+import { fitTraces, flatTags, toSupersededTraces, toTraces } from "../../model/traces.js";
+import { aboveNotes, Blank, describeBehind, Notes, Note } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
 import { AXIS_TITLES, chooseAxis, describeLeftOut } from "./axis.js";
 import { loadLines } from "./load.js";
@@ -51,6 +51,7 @@ export function ScalarChart(props) {
     chart.runs.map((run) => run.stamp),
   );
   const { data: loaded, stale, error } = query;
+  const behind = describeBehind(error);
 
   // The lines are new whenever any run changes, and new points come with a new answer anyway.
   const styles = JSON.stringify(
@@ -70,22 +71,26 @@ export function ScalarChart(props) {
     };
 
     const fit = fitTraces(data, clip, log);
-    const clipped = describeClip(withRange(fit, yRange, log), format);
+    const shownFit = withRange(fit, yRange, log);
+    const clipped = describeClip(shownFit, format);
+    const flat = log || !shownFit.values ? [] : flatTags(data.traces, shownFit.values);
+    const hint = flat.length > 0 ? `Too small to see: ${flat.join(", ")}. Try Log y.` : "";
     const notes = [axisNote, describeLeftOut(loaded)].filter(Boolean);
     const xTitle = xMode === "tag" ? (misfits?.xtag ?? "") : AXIS_TITLES[xMode];
     const options = { zoom, xMode, xLog: grid.log, xTitle, log, yRange, smooth, bytes };
-    const room = aboveNotes(size, [clipped, ...notes, error?.message ?? ""]);
+    const room = aboveNotes(size, [behind, clipped, ...notes, hint]);
+    const scene = scalarScene({ ...data, fit }, room, {
+      ...options,
+      band: lines[0]?.run.members && BAND_WORDS[band].name,
+    });
     return {
       readout: { ...data, xTitle },
       clipped,
-      notes,
+      notes: [...notes, hint].filter(Boolean),
       belowZero: log && fit.below !== null && fit.below <= 0,
-      scene: scalarScene({ ...data, fit }, room, {
-        ...options,
-        band: lines[0]?.run.members && BANDS[band].name,
-      }),
+      scene: scene && { ...scene, notes: [behind, yRange ? "" : clipped, ...notes] },
     };
-  }, [loaded, styles, zoom, size, log, yRange, clip, band, axisNote, Boolean(error)]);
+  }, [loaded, styles, zoom, size, log, yRange, clip, band, axisNote, behind]);
 
   // Old lines would pass for the answer to new settings.
   if (!drawing?.scene || (stale && error)) {
@@ -101,20 +106,16 @@ export function ScalarChart(props) {
       <Plot
         {...props}
         scene={scene}
+        stale={stale}
         at={frame.xMode === "step" ? props.at : null}
         yRange={yRange}
         onRange={setRange}
       >
-        {(pointer) => <Readout {...readout} {...{ frame, pointer, band, format }} />}
+        {(pointer) => <Readout {...readout} {...{ frame, pointer, band, smooth, format }} />}
       </Plot>
-      <Notes
-        bad={error && `Not up to date. ${error.message}`}
-        clipped={clipped}
-        log={belowZero && !yRange}
-        onShowAll={showAll}
-      />
+      <Notes bad={behind} clipped={clipped} log={belowZero && !yRange} onShowAll={showAll} />
       {notes.map((note) => (
-        <ReducedNote key={note} text={note} />
+        <Note key={note} text={note} />
       ))}
     </>
   );

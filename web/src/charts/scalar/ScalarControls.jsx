@@ -2,7 +2,8 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
-import { BANDS } from "../../model/average.js";
+import { BAND_WORDS } from "../../model/average.js";
+import { parseAmount } from "../../model/format.js";
 import { MAX_SMOOTH } from "../../state/view.js";
 import { Menu, Select, Toggle } from "../../widgets/Controls.jsx";
 import { useOwnScale } from "./scale.js";
@@ -70,18 +71,27 @@ function MoreSettings({ grouped }) {
 }
 
 /**
- * Two ends that make no range yet stay in their fields, and leave the chart as it is.
+ * An empty end is automatic. Ends that make no range stay in their fields, and leave the chart as it is.
  *
  * @param {{range: Range | undefined, log: boolean, onChange: (range?: Range) => void}} props
  */
 function RangeFields({ range, log, onChange }) {
   const [texts, setTexts] = useState(["", ""]);
-  useLayoutEffect(() => setTexts(range?.map(String) ?? ["", ""]), [range?.join()]);
+  useLayoutEffect(
+    () => setTexts(range?.map((end) => (Number.isFinite(end) ? String(end) : "")) ?? ["", ""]),
+    [range?.join()],
+  );
 
   /** @param {string[]} ends */
   function read(ends) {
-    const [low, high] = ends.map((text) => (text.trim() ? Number(text.replace("−", "-")) : NaN));
-    const valid = low < high && Number.isFinite(high - low) && (low > 0 || !log);
+    const [low, high] = ends.map((text, end) =>
+      text.trim() ? parseAmount(text.replace("−", "-")) : [-Infinity, Infinity][end],
+    );
+    const typed = [low, high].filter((_, end) => ends[end].trim());
+    const valid =
+      low < high &&
+      typed.length > 0 &&
+      typed.every((one) => Number.isFinite(one) && (one > 0 || !log));
     return valid ? /** @type {Range} */ ([low, high]) : undefined;
   }
 
@@ -93,7 +103,7 @@ function RangeFields({ range, log, onChange }) {
   }
 
   const unused = texts.some(Boolean) && !read(texts);
-  const hint = `Needs two numbers${log ? " above 0" : ""}, the lower first`;
+  const hint = `One number or two${log ? " above 0" : ""}, the lower first`;
   return (
     <div class="control range-fields" role="group" aria-label="Y range" title={hint}>
       {["Y from", "to"].map((caption, end) => (
@@ -102,7 +112,7 @@ function RangeFields({ range, log, onChange }) {
           <input
             type="text"
             aria-label={end ? "Y to" : "Y from"}
-            aria-invalid={unused && (texts.every(Boolean) || !texts[end])}
+            aria-invalid={unused && Boolean(texts[end])}
             placeholder="auto"
             autocapitalize="off"
             value={texts[end]}
@@ -126,7 +136,7 @@ export function SharedControls({ runs }) {
       <Smoothing />
       <XAxisSelect runs={runs} />
       <Toggle
-        label="Log"
+        label="Log y"
         title="Logarithmic y axes"
         on={y === "log"}
         onChange={(log) => updateView({ y: log ? "log" : "linear" })}
@@ -145,7 +155,7 @@ export function ScalarControls({ chart }) {
       <div class="controls own-controls">
         <RangeFields range={yRange} log={log} onChange={setRange} />
         <Toggle
-          label="Log"
+          label="Log y"
           title="A logarithmic y axis for this chart"
           on={log}
           onChange={setLog}
@@ -163,5 +173,7 @@ export function ScalarControls({ chart }) {
  * @param {boolean} grouped
  */
 export function scalarHint({ band }, grouped) {
-  return grouped ? `Mean and ${BANDS[band].name} of each group` : "Drag across a chart to zoom";
+  return grouped
+    ? `Mean and ${BAND_WORDS[band].name} of each group`
+    : "Drag across a chart to zoom";
 }

@@ -3,9 +3,10 @@
 import { useMemo, useState } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
-import { isOfMachine } from "../../model/board.js";
+import { parseAmount } from "../../model/format.js";
+import { isOfMachine } from "../../model/tags.js";
 import { toBuckets } from "../../model/traces.js";
-import { toMapping } from "../../model/xtag.js";
+import { axisTag, toMapping } from "../../model/xtag.js";
 import { Select } from "../../widgets/Controls.jsx";
 import { AXIS_TITLES } from "./axis.js";
 
@@ -67,18 +68,21 @@ function useRisingTags(runs, wanted) {
 export function XAxisSelect({ runs }) {
   const [view, updateView] = useView();
   const [wanted, setWanted] = useState(false);
-  const chosen = view.x === "step" ? view.xtag : "";
+  const chosen = axisTag(view);
   const tags = [...useRisingTags(runs, wanted), chosen].filter(Boolean);
 
   /**
-   * A zoom means nothing on another axis. Histograms stay on steps, and keep theirs.
+   * A zoom means nothing on another axis. Nor does the x at which runs are ranked. Histograms stay
+   * on steps, and keep their zoom.
    *
    * @param {string} option
    */
   function choose(option) {
     const xtag = option.startsWith(TAG_PREFIX) ? option.slice(TAG_PREFIX.length) : "";
     const zoom = new Map([...view.zoom].filter(([id]) => !id.startsWith("scalar:")));
-    updateView({ x: xtag ? "step" : /** @type {XAxis} */ (option), xtag, zoom });
+    const rank_at =
+      xtag !== chosen && Number.isFinite(parseAmount(view.rank_at)) ? "same" : view.rank_at;
+    updateView({ x: xtag ? "step" : /** @type {XAxis} */ (option), xtag, zoom, rank_at });
   }
 
   return (

@@ -1,9 +1,10 @@
 // The x axis that a scalar chart gets, its name, and what it has no place for.
 
-import { isOfMachine } from "../../model/board.js";
 import { formatCount } from "../../model/format.js";
 import { onAxis } from "../../model/runs.js";
+import { isOfMachine } from "../../model/tags.js";
 import { countLeftOut } from "../../model/traces.js";
+import { axisTag, describeMisfits } from "../../model/xtag.js";
 
 /** @import { Chart } from "../../model/board.js" */
 /** @import { View } from "../../state/view.js" */
@@ -23,7 +24,7 @@ export function chooseAxis(chart, view) {
   const names = new Set(drawn.map((run) => run.name));
   const lines = chart.lines.filter(({ run }) => names.has(run.name));
 
-  const wanted = view.x === "step" ? view.xtag : "";
+  const wanted = axisTag(view);
   const apart = isOfMachine(chart.tag) !== isOfMachine(wanted);
   const itself = lines.every(({ tag }) => tag === wanted);
   const xtag = apart || itself ? "" : wanted;
@@ -53,9 +54,7 @@ export function describeLeftOut({ xMode, curves, grid, misfits }) {
   }, 0);
 
   const parts = [
-    lacking && `${formatCount(lacking, "run")} with no ${xtag}`,
-    falling && `${formatCount(falling, "run")} whose ${xtag} does not rise`,
-    unlike && `lines of ${formatCount(unlike, "run")} whose steps are not those of ${xtag}`,
+    ...describeMisfits({ lacking, falling, unlike }, xtag, "lines"),
     points && `${formatCount(points, "point")} with no ${xtag}`,
     unlogged && `${formatCount(unlogged, "point")} at x ≤ 0`,
   ].filter(Boolean);

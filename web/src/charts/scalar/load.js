@@ -1,6 +1,9 @@
 // Asks for the points of a chart's lines, about a bucket for each pixel, over steps or time.
 
+import { EARLIEST } from "../../api/request.js";
 import { groupBy } from "../../model/lists.js";
+import { seriesOfPart, trialsOf } from "../../model/runs.js";
+import { cutAt, delaysOf, firstStepOf, takeovers } from "../../model/takeover.js";
 import { toBuckets } from "../../model/traces.js";
 
 /** @import { Api } from "../../api/client.js" */
@@ -8,6 +11,7 @@ import { toBuckets } from "../../model/traces.js";
 /** @import { Range, XAxis } from "../../api/types.js" */
 /** @import { Line } from "../../model/board.js" */
 /** @import { Curve, Grid } from "../../model/traces.js" */
+/** @import { Misfit } from "../../model/xtag.js" */
 
 /**
  * @typedef {object} Question
@@ -29,12 +33,10 @@ import { toBuckets } from "../../model/traces.js";
  */
 
 /**
- * @typedef {object} Misfits
- * @property {string} xtag
- * @property {number} lacking How many trials have not logged it.
- * @property {number} falling In how many it does not rise.
- * @property {number} unlike In how many a line counts its steps differently.
- * @property {number} points Of the other lines, beyond its steps.
+ * How many trials a tag cannot place for each reason, and how many `points` of the others lie
+ * beyond its steps.
+ *
+ * @typedef {Record<Misfit, number> & {xtag: string, points: number}} Misfits
  */
 
 /** @typedef {{api: Api, signal: AbortSignal}} Source */
@@ -57,13 +59,12 @@ export async function loadCurves(source, query, log, rounds = MAX_ROUNDS) {
   const neighbours = range && true;
   const series = await source.api.scalars({ ...query, neighbours }, source.signal);
 
-  // Writers that keep no clock give a wall time of 0, which is on neither time axis.
-  const earliest = { step: -Infinity, relative: 0, time: 1 }[x];
   const curves = series.map((one) => ({
     folder: one.run,
     tag: one.tag,
+    restarted: query.superseded,
     width: one.width,
-    buckets: toBuckets(one, x).filter(({ span }) => span[1] >= earliest),
+    buckets: toBuckets(one, x).filter(({ span }) => span[1] >= EARLIEST[x]),
   }));
 
   const width = widest(curves);
@@ -98,9 +99,93 @@ export function foldersOf(lines) {
   return [...new Set(lines.flatMap((line) => line.folders))];
 }
 
+/**
+ * @template {Curve} T
+ * @param {T[]} curves Of one tag.
+ */
+export function byFolder(curves) {
+  return new Map(curves.map((curve) => [curve.folder, curve]));
+}
+
 /** @param {Line} line */
-export function isResumed({ run }) {
+export function hasRestarts({ run }) {
   return run.restarts.length > 0;
+}
+
+/**
+ * A query for each tag. On the relative axis, a folder that resumes another has one of its own,
+ * and its points belong `delay` further along than the server says.
+ *
+ * @template {Omit<CurveQuery, "runs">} T
+ * @param {Line[]} lines
+ * @param {T} shared
+ */
+export function queriesOf(lines, shared) {
+  const { x, range } = shared;
+
+  return [...groupBy(lines, (line) => line.tag)].flatMap(([tag, same]) => {
+    const delays = delaysOf(x === "relative" ? same : []);
+    const lists = groupBy(foldersOf(same), (folder) => delays.get(folder) ?? 0);
+
+    return [...lists].map(([delay, runs]) => ({
+      ...shared,
+      runs,
+      tag,
+      optional: lists.size > 1,
+      range: range && shift(range, -delay),
+      delay,
+    }));
+  });
+}
+
+/** @type {(range: Range, by: number) => Range} */
+const shift = ([from, to], by) => [from + by, to + by];
+
+/**
+ * A run that ended before a zoom, or began after it, comes with one point. It gets the next one
+ * too, as a group's mean needs to know how often it logged.
+ *
+ * @template {Curve} T
+ * @param {Source} source
+ * @param {CurveQuery & {buckets: number}} query
+ * @param {T[]} curves
+ */
+async function withIntervals(source, query, curves) {
+  const runs = curves.filter(({ buckets }) => buckets.length === 1).map(({ folder }) => folder);
+  const whole = byFolder(await loadCurves(source, { ...query, runs, range: undefined }, false));
+
+  return curves.map((curve) => {
+    const [all, [lone]] = [whole.get(curve.folder)?.buckets ?? [], curve.buckets];
+    const before = all.filter(({ span }) => span[1] < lone.span[0]).slice(-1);
+    const after = all.filter(({ span }) => span[0] > lone.span[1]).slice(0, 1);
+    return { ...curve, buckets: [...before, ...curve.buckets, ...after] };
+  });
+}
+
+/**
+ * Cuts off what a later folder of the same trial has taken over.
+ *
+ * @param {Curve[]} loaded
+ * @param {Line[]} lines
+ */
+function cutTails(loaded, lines) {
+  const byTag = groupBy(loaded, ({ tag }) => tag);
+  const ends = lines.flatMap(({ run, tag, part }) => {
+    const own = byFolder(byTag.get(tag) ?? []);
+    return trialsOf([run]).flatMap((trial) =>
+      takeovers(seriesOfPart(own, trial, part), firstStepOf),
+    );
+  });
+
+  const cuts = [
+    ...new Map(ends.map(({ series, until }) => [series, cutAt(series.buckets, until)])),
+  ];
+  return {
+    curves: cuts.map(([curve, { standing }]) => ({ ...curve, buckets: standing })),
+    tails: cuts.flatMap(([curve, { superseded }]) =>
+      superseded.length > 0 ? { ...curve, buckets: superseded } : [],
+    ),
+  };
 }
 
 /**
@@ -110,19 +195,33 @@ export function isResumed({ run }) {
  * @returns {Promise<Loaded>}
  */
 export async function loadLines(source, lines, { x, log, range, buckets, smooth }) {
-  /** @type {(some: Line[], more: Partial<CurveQuery>) => ReturnType<typeof loadCurves>} */
+  const grouped = lines.some(({ run }) => run.members);
+
+  /** @type {(some: Line[], more: Pick<CurveQuery, "smooth" | "superseded">) => ReturnType<typeof loadCurves>} */
   const load = async (some, more) => {
-    const lists = [...groupBy(some, (line) => line.tag)].map(([tag, same]) => {
-      const query = { runs: foldersOf(same), tag, x, range, buckets, ...more };
-      return loadCurves(source, query, log);
+    const lists = queriesOf(some, { x, range, buckets, ...more }).map(async (query) => {
+      const found = await loadCurves(source, query, log);
+      const curves = grouped && range ? await withIntervals(source, query, found) : found;
+      const { delay } = query;
+
+      return curves.map((curve) => ({
+        ...curve,
+        buckets: curve.buckets.map((b) => ({ ...b, x: b.x + delay, span: shift(b.span, delay) })),
+      }));
     });
     return (await Promise.all(lists)).flat();
   };
 
-  const [curves, segments] = await Promise.all([
+  const [loaded, segments] = await Promise.all([
     load(lines, { smooth }),
-    load(lines.filter(isResumed), { superseded: true }),
+    load(lines.filter(hasRestarts), { superseded: true }),
   ]);
-  const grid = { count: buckets, width: log ? null : widest(curves), log };
-  return { xMode: x, curves, segments, grid };
+  const { curves, tails } = cutTails(loaded, lines);
+  const grid = { count: buckets, width: log ? null : widest(loaded), log };
+  return {
+    xMode: x,
+    curves,
+    segments: [...segments, ...tails],
+    grid,
+  };
 }

@@ -1,50 +1,43 @@
 // A scalar chart's points as CSV: those of its lines, the superseded ones, and those of the tag
 // that is its x axis.
 
-import { groupBy } from "../../model/lists.js";
 import { chooseAxis } from "./axis.js";
-import { foldersOf, isResumed } from "./load.js";
-import { loadMappings, narrow } from "./over-tag.js";
+import { hasRestarts, queriesOf } from "./load.js";
+import { planOverTag, partBySteps } from "./over-tag.js";
 
 /** @import { CurveQuery } from "../../api/scalars.js" */
+/** @import { Range, XAxis } from "../../api/types.js" */
 /** @import { Line } from "../../model/board.js" */
 /** @import { SaveCsv } from "../types.js" */
 
 /** For finding the steps of a zoom on a tag's axis. */
 const BUCKETS = 256;
 
-/**
- * @param {Line[]} lines
- * @param {string} xtag
- * @param {Omit<CurveQuery, "runs">} shared
- * @returns {CurveQuery[]}
- */
-function queriesOf(lines, xtag, shared) {
-  const axis = xtag ? lines.map((line) => ({ ...line, tag: xtag, folders: line.run.folders })) : [];
-
-  return [...groupBy([...lines, ...axis], ({ tag }) => tag)].flatMap(([tag, same]) => [
-    { ...shared, tag, runs: foldersOf(same) },
-    { ...shared, tag, runs: foldersOf(same.filter(isResumed)), superseded: true },
-  ]);
-}
-
 /** @type {SaveCsv} */
 export async function saveScalars(api, chart, view) {
   const { x, xtag } = chooseAxis(chart, view);
   const { smooth } = view;
-  const range = view.zoom.get(chart.id);
+  const zoom = view.zoom.get(chart.id);
+
+  /** @type {(lines: Line[], axis: XAxis, range?: Range) => CurveQuery[]} */
+  const allPoints = (lines, axis, range) => [
+    ...queriesOf(lines, { x: axis, range, smooth }),
+    ...queriesOf(lines.filter(hasRestarts), { x: axis, range, smooth, superseded: true }),
+  ];
+
   const source = { api, signal: new AbortController().signal };
-  const question = { xtag, log: false, buckets: BUCKETS };
-
-  const mappings = range && xtag ? await loadMappings(source, chart.runs, question) : new Map();
-  if (!range || ![...mappings.values()].some(Boolean)) {
-    return api.scalarsCsv(...queriesOf(chart.lines, xtag, { x: range && x, range, smooth }));
+  const question = { xtag, log: false, range: zoom, buckets: BUCKETS };
+  const plan = xtag ? await planOverTag(source, chart.lines, question) : null;
+  if (!plan?.usable) {
+    return api.scalarsCsv(...allPoints(chart.lines, zoom ? x : "step", zoom));
   }
 
-  const queries = [];
-  for (const lines of groupBy(chart.lines, ({ run }) => run.name).values()) {
-    const steps = await narrow(source, lines[0].run.folders, mappings, { ...question, range });
-    queries.push(...(steps ? queriesOf(lines, xtag, { range: steps, smooth }) : []));
-  }
-  return api.scalarsCsv(...queries);
+  const parts = zoom
+    ? await partBySteps(source, chart.lines, plan.counters, question)
+    : [{ lines: chart.lines, folders: chart.runs.flatMap((run) => run.folders), steps: undefined }];
+  const queries = parts.flatMap(({ lines, folders, steps }) => {
+    const axis = lines.map((line) => ({ ...line, tag: xtag, folders }));
+    return allPoints([...lines, ...axis], "step", steps);
+  });
+  return api.scalarsCsv(...queries.map((query) => ({ ...query, optional: true })));
 }

@@ -1,7 +1,7 @@
 // What a scalar chart draws: each run's line on a band from its minimum to its maximum, or each
 // group's mean on its spread.
 
-import { clipLanes, withRange } from "../../model/clip.js";
+import { clipLanes, unmarked, withRange } from "../../model/clip.js";
 import { dashPattern } from "../../model/dashes.js";
 import { layOut } from "../../model/frame.js";
 import { commonName } from "../../model/legend.js";
@@ -31,15 +31,19 @@ import { SHAPES } from "../plot/shapes.js";
  * @property {number} [smooth] The weight of the moving average.
  * @property {string} [band] What a group's band is, in words.
  * @property {boolean} bytes
+ * @property {boolean} [saved] Whether it is drawn for a figure.
  */
 
 /** How strongly a band is filled and outlined. */
-const BANDS = {
+const BAND_ALPHAS = {
   plain: { fill: 0.16, edge: 0.4 },
   smoothed: { fill: 0.1, edge: 0.28 },
   superseded: { fill: 0.06, edge: 0.3 },
   spread: { fill: 0.17, edge: 0 },
 };
+
+/** More bands than this would blend into one, and are drawn the fainter the more they are. */
+const CLEAR_BANDS = 3;
 
 /** Points this far apart are each given a dot. */
 const SPARSE_PX = 14;
@@ -105,9 +109,7 @@ function paintBand(surface, parts, colour, { fill, edge }) {
  */
 function paintMargins(surface, drawn, palette) {
   const bounds = drawn.filter(({ bound }) => bound);
-  const pairs = groupBy(bounds, ({ run, part, folder, bound }) =>
-    [run.slot, part, folder, bound].join(),
-  );
+  const pairs = groupBy(bounds, ({ run, part, bound }) => [run.slot, part, bound].join());
 
   for (const [lower, upper] of pairs.values()) {
     if (lower.parts.length === upper?.parts.length) {
@@ -117,7 +119,7 @@ function paintMargins(surface, drawn, palette) {
       ]);
       surface.lines(outlines, {
         fill: marks.colourOf(palette, lower.run),
-        alpha: BANDS.spread.fill,
+        alpha: BAND_ALPHAS.spread.fill,
       });
     }
   }
@@ -252,7 +254,8 @@ export function scalarScene(data, size, options) {
   }
 
   const badLanes = nonfiniteLanes(traces);
-  const fit = withRange(data.fit, yRange, log);
+  const ranged = withRange(data.fit, yRange, log);
+  const fit = options.saved && yRange ? unmarked(ranged) : ranged;
   const frame = layOut(size, {
     span,
     values: fit.values,
@@ -276,12 +279,21 @@ export function scalarScene(data, size, options) {
     paintMargins(surface, drawn, palette);
     for (const { run, parts } of faint) {
       const colour = marks.colourOf(palette, run);
-      paintBand(surface, parts, colour, BANDS.superseded);
-      paintDots(surface, parts, { fill: colour, alpha: BANDS.superseded.edge });
+      paintBand(surface, parts, colour, BAND_ALPHAS.superseded);
+      paintDots(surface, parts, { fill: colour, alpha: BAND_ALPHAS.superseded.edge });
     }
-    for (const { run, parts } of drawn.filter((trace) => hasBand(trace.parts))) {
-      const band = run.members ? BANDS.spread : smooth ? BANDS.smoothed : BANDS.plain;
-      paintBand(surface, parts, marks.colourOf(palette, run), band);
+    const banded = drawn.filter((trace) => hasBand(trace.parts));
+    const fade = Math.min(Math.sqrt(CLEAR_BANDS / banded.length), 1);
+    for (const { run, parts } of banded) {
+      const { fill, edge } = run.members
+        ? BAND_ALPHAS.spread
+        : smooth
+          ? BAND_ALPHAS.smoothed
+          : BAND_ALPHAS.plain;
+      paintBand(surface, parts, marks.colourOf(palette, run), {
+        fill: fill * fade,
+        edge: edge * fade,
+      });
     }
     for (const { run, parts, dash = 0 } of drawn) {
       const stroke = marks.colourOf(palette, run);
@@ -298,15 +310,15 @@ export function scalarScene(data, size, options) {
     empty: all.length === 0,
     limits: limitsOf(all, span),
     captions: describe(traces, options),
-    resize: (other) => scalarScene(data, other, options),
+    resize: (other) => scalarScene(data, other, { ...options, saved: true }),
 
     paint(surface, palette) {
       marks.paintLaneLabels(surface, frame, palette);
       surface.clip(frame.area, () => {
         const ranges = traces.flatMap((trace) => nonfiniteRanges(frame, trace));
         marks.paintWash(surface, frame, ranges, palette);
-        marks.paintRestarts(surface, frame, traces, palette);
         surface.clip(marks.valuesBox(frame), () => paintCurves(surface, palette));
+        marks.paintRestarts(surface, frame, traces, palette);
 
         for (const { run, buckets } of drawn) {
           marks.paintClipped(surface, frame, fit, buckets, marks.colourOf(palette, run));

@@ -2,13 +2,14 @@
 
 import { useMemo, useRef } from "preact/hooks";
 import { KINDS } from "../../charts/kinds.js";
-import { aboveNotes, ReducedNote } from "../../charts/plot/Overlays.jsx";
+import { aboveNotes, Note } from "../../charts/plot/Overlays.jsx";
 import { useSize } from "../../hooks/element.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { zoomIds } from "../../model/ids.js";
 import { toggled, withEntry } from "../../model/lists.js";
 import { IconButton } from "../../widgets/Controls.jsx";
 import { RunName, Swatch, PathName } from "../../widgets/RunLabels.jsx";
+import { UNEVEN_STEPS } from "./Key.jsx";
 import { SaveMenu } from "./SaveMenu.jsx";
 
 /** @import { ComponentChildren } from "preact" */
@@ -87,6 +88,7 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
         {csv && (
           <SaveMenu
             title={chart.title}
+            notes={[reduced, chart.uneven ? UNEVEN_STEPS : ""]}
             body={body}
             csv={() => csv(api, chart, { ...view, zoom: zoomed(zoom) })}
           />
@@ -96,7 +98,7 @@ export function ChartPanel({ chart, at = null, children: lastButton }) {
       </div>
       <div class="card-body" ref={body}>
         {size && size.width > 0 && <Body {...{ chart, size, zoom, onZoom, at }} />}
-        {reduced && <ReducedNote text={reduced} />}
+        {reduced && <Note text={reduced} />}
       </div>
     </>
   );

@@ -9,6 +9,8 @@ import { PathName } from "../../widgets/RunLabels.jsx";
 /** @import { ComponentChildren } from "preact" */
 /** @import { Chart } from "../../model/board.js" */
 
+export const UNEVEN_STEPS = "Steps may count different things";
+
 /** @param {{chart: Chart, onRemove?: (tag: string) => void, children?: ComponentChildren}} props */
 export function Key({ chart, onRemove, children }) {
   const entries = keyOf(chart);
@@ -36,7 +38,7 @@ export function Key({ chart, onRemove, children }) {
       ))}
       {chart.uneven && (
         <span class="uneven" title="One line ends far before another of the same run">
-          Steps may count different things
+          {UNEVEN_STEPS}
         </span>
       )}
       {omitted.length > 0 && (

@@ -28,8 +28,11 @@ function download(content, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), KEEP_BLOB_MS);
 }
 
-/** @param {{title: string, body: RefObject<HTMLElement>, csv?: Make}} props `body` holds the chart. */
-export function SaveMenu({ title, body, csv }) {
+/**
+ * @param {{title: string, notes?: string[], body: RefObject<HTMLElement>, csv?: Make}} props
+ *   `body` holds the chart. A figure gives the `notes` after those of the chart's scene.
+ */
+export function SaveMenu({ title, notes = [], body, csv }) {
   const { feed } = useServices();
   const { open, unfold, root } = useUnfolding();
   const [problem, setProblem] = useState("");
@@ -44,8 +47,6 @@ export function SaveMenu({ title, body, csv }) {
     if (!scene || scene.empty) {
       throw new Error("The chart shows nothing.");
     }
-    const spans = [...(body.current?.querySelectorAll(".plot-note span") ?? [])];
-    const notes = spans.map((span) => span.textContent ?? "");
     const nameOf = (/** @type {string} */ run) => labelOf(feed.get(), run);
     return toFigure(scene, { title, notes, nameOf }, paperPalette());
   }

@@ -6,14 +6,14 @@ import { useSize } from "../../hooks/element.js";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { collectCharts } from "../../model/board.js";
-import { formatCount, formatRound, formatValue } from "../../model/format.js";
+import { formatCount } from "../../model/format.js";
 import { hparamNames } from "../../model/hparams.js";
 import { tagLimit } from "../../model/listing.js";
-import { axisTag } from "../../model/ranking.js";
 import { trialsOf } from "../../model/runs.js";
 import { metricColumn, resolveSort, sortedMeasure } from "../../model/table.js";
 import { sortEntries, tableColumns } from "../../model/table.js";
 import { withoutBystanders } from "../../model/trials.js";
+import { axisTag } from "../../model/xtag.js";
 import { Section } from "../board/Section.jsx";
 import { Diff } from "./Diff.jsx";
 import { loadComparison } from "./load.js";
@@ -43,14 +43,20 @@ function useComparison(trials) {
   const question = { rank, rank_at, xtag, search, pin, sorted, top };
 
   async function load(/** @type {AbortSignal} */ signal) {
-    const { metrics, measures, x = NaN } = await loadComparison({ api, signal, trials }, question);
-    const place = `${xtag || "step"} ${Number.isInteger(x) ? formatRound(x) : formatValue(x)}`;
+    const {
+      metrics,
+      measures,
+      x,
+      place = "",
+      note,
+    } = await loadComparison({ api, signal, trials }, question);
 
     // A reduced export has each run's extremes and last value exactly, but not every step's.
-    const reduction = !Number.isNaN(x) && api.reduction({ ...measures[0].metric, runs: folders });
+    const reduction = x !== undefined && api.reduction({ ...measures[0].metric, runs: folders });
     return {
       metrics,
       x,
+      note,
       reduction,
       columns: measures.map((one, i) => metricColumn(one, place, i === 0)),
     };
@@ -108,6 +114,7 @@ export function Compare({ selection, tagged }) {
   const notes = [
     !data && !error && "Loading the metrics",
     grouped && "Mean ± standard deviation",
+    data?.note,
     data?.reduction,
     data && data.metrics.length > metrics.length && "Search or pin to see other metrics",
   ];

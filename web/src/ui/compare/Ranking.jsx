@@ -1,7 +1,10 @@
 // Chooses the metric that runs are ranked by, and where along each run it is read.
 
+import { useState } from "preact/hooks";
 import { useView } from "../../hooks/services.js";
-import { axisTag, findMetric, statisticAt } from "../../model/ranking.js";
+import { parseAmount } from "../../model/format.js";
+import { findMetric, statisticAt } from "../../model/ranking.js";
+import { axisTag } from "../../model/xtag.js";
 import { Segments, Select } from "../../widgets/Controls.jsx";
 
 /** @import { Metric } from "../../model/ranking.js" */
@@ -17,6 +20,17 @@ export function Ranking({ metrics, shown, x }) {
   const choices = [...(search ? shown : []), ...metrics.slice(0, MAX_CHOICES), ranked];
   const statistic = statisticAt(ranked, rank_at);
   const axis = axisTag(view) || "step";
+
+  const [unreadable, setUnreadable] = useState(false);
+
+  /** @param {string} typed */
+  function readAt(typed) {
+    const valid = typed === "" || Number.isFinite(parseAmount(typed));
+    setUnreadable(!valid);
+    if (valid) {
+      updateView({ rank_at: typed || "same" });
+    }
+  }
 
   return (
     <>
@@ -34,13 +48,15 @@ export function Ranking({ metrics, shown, x }) {
       />
       {statistic === "at" && (
         <input
-          type="number"
-          step="any"
+          type="text"
+          key={axis}
+          autocapitalize="off"
+          aria-invalid={unreadable}
           aria-label={`At ${axis}`}
-          title="If empty, the furthest that every run has reached"
+          title="A number, such as 5000 or 300M. If empty, the furthest that every run has reached"
           placeholder={x?.toString()}
           defaultValue={rank_at === "same" ? "" : rank_at}
-          onChange={(event) => updateView({ rank_at: event.currentTarget.value || "same" })}
+          onChange={(event) => readAt(event.currentTarget.value.trim())}
         />
       )}
     </>
