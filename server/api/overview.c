@@ -50,7 +50,6 @@ static void add_tag(json *to, const api *from, const tag_view *each) {
     json_add_text(to, "better", direction_name(meaning.better));
     json_add_text(to, "scope", is_metric ? loss_part_name(meaning.part) : NULL);
     json_add_bool(to, "rl_or_gan", meaning.is_game);
-    json_add_bool(to, "game", meaning.is_game);
     json_add_count(to, "points", each->points);
     json_add_step(to, "last_step", each->last_step);
     json_close_object(to);

@@ -98,7 +98,6 @@
  * @property {"train" | "validation" | "test" | null} [split]
  * @property {"total" | "term" | "auxiliary" | null} [scope] Of a loss or a score.
  * @property {boolean} [rl_or_gan] Whether it is a sign of reinforcement learning or of a GAN.
- * @property {boolean} [game] Whether it is a sign of reinforcement learning or of a GAN.
  * @property {number} [points] The most that one run has.
  * @property {number} [last_step]
  * @property {number} [left_out] How many series `top` left out of the list that it came in.
