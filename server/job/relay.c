@@ -187,7 +187,7 @@ relay relay_start(channels *all, const char *console_folder) {
         run(all, console_folder, drains[1], witnesses[1]);
     }
 
-    relay made = {pid > 0 ? pid : 0, drains[0], witnesses[0]};
+    relay made = {pid > 0 ? pid : 0, drains[0], witnesses[0], 0};
     if (pid < 0 && all->count)
         log_message("cannot see the job's output: %s; it runs all the same", strerror(errno));
     descriptor_close(&drains[1]);
@@ -199,17 +199,19 @@ relay relay_start(channels *all, const char *console_folder) {
     return made;
 }
 
-bool relay_has_had(const relay *own, int signal_number) {
+bool relay_has_had(relay *own, int signal_number) {
     struct pollfd answer = {.fd = own->witness_fd, .events = POLLIN};
-    uint8_t byte = 0;
+    uint8_t byte = (uint8_t)signal_number;
 
-    /* An answer that came too late is not to this question. */
-    while (poll(&answer, 1, 0) > 0 && descriptor_read(own->witness_fd, &byte, 1))
-        continue;
+    if (own->witness_fd < 0 || descriptor_write(own->witness_fd, (span){&byte, 1}) != 0)
+        return false;
 
-    byte = (uint8_t)signal_number;
-    return own->witness_fd >= 0 && descriptor_write(own->witness_fd, (span){&byte, 1}) == 0 &&
-           poll(&answer, 1, ANSWER_MS) > 0 && descriptor_read(own->witness_fd, &byte, 1) && byte;
+    /* Answers that came too late for earlier questions are ahead of this one's. */
+    for (own->unanswered++; own->unanswered; own->unanswered--) {
+        if (poll(&answer, 1, ANSWER_MS) <= 0 || !descriptor_read(own->witness_fd, &byte, 1))
+            return false;
+    }
+    return byte;
 }
 
 void relay_drain(const relay *own) {

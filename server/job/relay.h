@@ -13,6 +13,7 @@
 typedef struct {
     pid_t pid; /* 0 if there is none */
     int drain_fd, witness_fd;
+    size_t unanswered; /* questions about signals */
 } relay;
 
 /* The caller must have blocked the signals that are to leave it alive. With a folder, it keeps a
@@ -28,7 +29,7 @@ void relay_leave_to_job(void);
 
 /* Whether it has just had this signal too. It is in the job's process group, so then has the job.
  */
-bool relay_has_had(const relay *own, int signal_number);
+bool relay_has_had(relay *own, int signal_number);
 
 /* Asks it to pass on all that waits. `drain_fd` becomes readable once it has. */
 void relay_drain(const relay *own);

@@ -204,6 +204,26 @@ test("a signal reaches the job once, sent to tailboard or to the group", async (
   assert.equal(printed, "ready\none\ntwo\n");
 });
 
+test("a relay that answers late costs the job no signal", async (t) => {
+  const job = await begin(t, `trap 'echo one' USR1; trap 'echo two' USR2; ${WAIT}`);
+  const [relay] = childrenOf(job.child.pid);
+  const isPending = (pid) => !/ShdPnd:\s0+\n/.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+
+  // Its answer that it has had the first signal comes only after the question about the second.
+  process.kill(relay, "SIGSTOP");
+  try {
+    await until(() => /State:\sT/.test(readFileSync(`/proc/${relay}/status`, "utf8")));
+    process.kill(relay, "SIGUSR1");
+    for (const signal of ["SIGUSR1", "SIGUSR2"]) {
+      job.child.kill(signal);
+      await until(() => !isPending(job.child.pid));
+    }
+  } finally {
+    process.kill(relay, "SIGCONT");
+  }
+  await until(() => job.output.stdout.includes("two"));
+});
+
 test("on a terminal the job has one of that size, reads the keys, and gets Ctrl-C", async (t) => {
   const folder = tempFolder(t);
   const script = `[ -t 0 ] && [ -t 1 ] && [ -t 2 ] && stty size <&1; read word; printf 'a\\r%s\\n' $word; ${WAIT}`;
