@@ -38,7 +38,11 @@ pageTest("a link of 0.1.0 that names some folders of a trial shows just those", 
     ["filter=/train$", "trial-0/train", /^train$/],
     ["group=name:(train|validation)", "train", /^train validation$/],
     ["run=trial-0/train", "trial-0/train", /^train last [\d.]+$/],
-    ["run=trial-0/train&run=trial-0/validation&filter=/train", "trial-0/train, validation", /^train validation last/],
+    [
+      "run=trial-0/train&run=trial-0/validation&filter=/train",
+      "trial-0/train, validation",
+      /^train validation last/,
+    ],
   ]) {
     await page.goto(`${url}#${link}`);
     await settlesTo(async () => (await listed()).includes(name), true);
