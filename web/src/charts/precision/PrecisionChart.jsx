@@ -9,7 +9,7 @@ import { useStepped } from "../media/stepped.js";
 import { SLIDER_PX, StepSlider } from "../media/StepSlider.jsx";
 import { aboveNotes, Blank, Notes, Note } from "../plot/Overlays.jsx";
 import { Plot } from "../plot/Plot.jsx";
-import { loadCurves } from "./load.js";
+import { loadCurvesAtStep } from "./load.js";
 import { Readout } from "./Readout.jsx";
 import { precisionScene } from "./scene.js";
 
@@ -53,7 +53,7 @@ export function PrecisionChart({ chart, size, zoom, onZoom }) {
   const { slider, data, isLate, query } = useStepped(chart, async (step, series, signal) => ({
     step,
     folders: series.length,
-    byFolder: await loadCurves(api, chart, { step, series }, signal),
+    byFolder: await loadCurvesAtStep(api, chart, { step, series }, signal),
   }));
   const { step = 0, folders = 0, byFolder } = data ?? {};
   const { curves, faults } = useMemo(() => toCurves(chart.lines, byFolder), [chart, byFolder]);

@@ -18,7 +18,7 @@ import { chosenStep } from "../media/stepped.js";
  * @param {{step: number, series: StepSeries[]}} moment
  * @param {AbortSignal} signal
  */
-export async function loadCurves(api, { tag, kind }, { step, series }, signal) {
+export async function loadCurvesAtStep(api, { tag, kind }, { step, series }, signal) {
   const byStep = groupBy(standings(series, step), (standing) => standing.step);
   const found = await Promise.all(
     [...byStep].map(([own, alike]) =>
@@ -36,6 +36,6 @@ export async function saveCurves(api, chart, view) {
   const series = await api.steps({ runs: runs.flatMap((run) => run.folders), tag, kind }, signal);
   const stops = toStops(series);
   const step = stops[stopIndex(stops, chosenStep(chart, view.step))];
-  const curves = await loadCurves(api, chart, { step, series }, signal);
+  const curves = await loadCurvesAtStep(api, chart, { step, series }, signal);
   return new Blob([curvesCsv(tag, [...curves.values()])], { type: "text/csv" });
 }
