@@ -271,8 +271,9 @@ static void take_scalar(reading *from, bool is_in_braces) {
     span value = scalar_of(event);
     bool is_typed = has_tag(event, YAML_INT_TAG) || has_tag(event, YAML_FLOAT_TAG) ||
                     has_tag(event, YAML_BOOL_TAG) || has_tag(event, YAML_NULL_TAG);
+    span end_mark = {(const uint8_t *)END_MARK, sizeof END_MARK - 1};
 
-    if (value.size > MAX_SETTING_VALUE_BYTES || span_find(value, span_of(END_MARK)) ||
+    if (value.size > MAX_SETTING_VALUE_BYTES || span_find(value, end_mark) ||
         (event->data.scalar.tag && !is_typed && !has_tag(event, YAML_STR_TAG)))
         return;
     if (is_in_braces && !value.size && event->data.scalar.plain_implicit)

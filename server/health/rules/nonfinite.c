@@ -86,10 +86,10 @@ static suspect_list find_suspects(const trial *judged, loss_state *losses) {
         each.ends_badly = trouble_find(each.about->view, &each.end);
         if (each.ends_badly)
             look_for_restart(judged, &each);
-        if (each.ends_badly && each.about == losses->sound_total)
-            losses->sound_total = NULL;
         if (each.about->figures.nonfinite || each.ends_badly)
             *list_add(&suspects) = each;
+        if (each.ends_badly && each.about == losses->sound_total)
+            losses->sound_total = NULL;
     }
     return suspects;
 }
