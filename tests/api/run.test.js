@@ -21,8 +21,11 @@ import { curve, justNow } from "../support/values.js";
 
 const CONSOLE = "tailboard-console.log";
 
-/** It ends by itself in time, so that a test that fails leaves nothing behind. */
-const IDLE = "for i in $(seq 1200); do sleep 0.05; done";
+/**
+ * It ends by itself in time, so that a test that fails leaves nothing behind. The shell does the
+ * counting, since a signal to the group would kill `seq` and so end the loop.
+ */
+const IDLE = "i=0; while [ $((i += 1)) -le 1200 ]; do sleep 0.05; done";
 const WAIT = `echo ready; ${IDLE}`;
 
 const words = (folder, script, options = []) => [
