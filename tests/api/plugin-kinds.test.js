@@ -139,7 +139,8 @@ test("a malformed point says what is wrong, and spoils no other", async (t) => {
     layouts: [
       [/one string/, floats("custom_scalars", [])],
       [/cannot be decoded/, words("custom_scalars", ["\x12\x7f"])],
-      [/too many parts/, words("custom_scalars", ["\x12\x00".repeat(400_000)])],
+      // Enough for a 32-bit program too, in which a part takes half the memory.
+      [/too many parts/, words("custom_scalars", ["\x12\x00".repeat(1_200_000)])],
       [null, words("custom_scalars", [""])],
     ],
   };
