@@ -1,12 +1,9 @@
 #include "health/resume.h"
 
-/* Superseded or not. This opens no chunk. */
 static bool has_logged_nonfinite(const series_view *view) {
     for (size_t i = 0; i < view->segment_count; i++) {
-        for (size_t c = 0; c < view->segments[i].chunk_count; c++) {
-            if (view->segments[i].chunks[c]->figures.nonfinite)
-                return true;
-        }
+        if (view->segments[i].has_nonfinite)
+            return true;
     }
     return false;
 }

@@ -63,6 +63,7 @@ static segment_view view_segment(const segment *part) {
                          .chunks = must_alloc(part->chunks.count * sizeof(chunk *)),
                          .chunk_count = part->chunks.count,
                          .last_step = part->last.step,
+                         .has_nonfinite = part->has_nonfinite,
                          .stands = part->stands};
 
     view.stands.replaced = (standing){0}.replaced;

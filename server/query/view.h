@@ -15,7 +15,8 @@ typedef struct {
     label *path; /* of its file */
     chunk **chunks;
     size_t chunk_count;
-    int64_t last_step; /* of the point written last */
+    int64_t last_step;  /* of the point written last */
+    bool has_nonfinite; /* superseded or not */
     standing stands;
     uint64_t skip; /* how many of its first points to leave out: see backscan_keep_newest */
 } segment_view;
