@@ -3,7 +3,7 @@
 import { formatCount, formatInteger, formatValue } from "./format.js";
 import { compareValues, hparamOf, settingsOf, settingWriter } from "./hparams.js";
 import { extentOf, meanAndDeviation } from "./numbers.js";
-import { leavesOut } from "./runs.js";
+import { leavesOut, trialsOf } from "./runs.js";
 
 /** @import { Metric, Reading, Statistic } from "./ranking.js" */
 /** @import { Entry } from "./runs.js" */
@@ -56,7 +56,7 @@ export function hparamColumn(name, trials) {
 
   /** @param {Entry} entry */
   function settings(entry) {
-    const runs = entry.members ?? [entry];
+    const runs = trialsOf([entry]);
     const lacking = runs.some((run) => hparamOf(run, name) === undefined);
     return [...settingsOf(runs, name), ...(lacking ? [undefined] : [])];
   }
@@ -108,7 +108,7 @@ function readingCell(reading, withStep) {
  */
 export function metricColumn({ metric, statistic, readings }, place, ranked) {
   const readingsOf = (/** @type {Entry} */ entry) =>
-    (entry.members ?? [entry])
+    trialsOf([entry])
       .filter((trial) => !leavesOut(trial, metric.part))
       .flatMap(({ name }) => readings.get(name) ?? []);
   const valuesOf = (/** @type {Entry} */ entry) =>
