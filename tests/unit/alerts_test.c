@@ -477,8 +477,6 @@ static void a_clock_that_jumps_behind_the_writers_changes_nothing(void **state) 
     jump(state, -HOUR, true);
 }
 
-#define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, make_world, free_world)
-
 static void end_job(world *run, outcome_kind kind, bool is_recorded) {
     batch nothing = {0};
 
@@ -556,6 +554,8 @@ static void only_a_recorded_or_told_ending_replaces_quiet(void **state) {
     expect_after(run, 2, "finished ");
     expect_after(run, HOUR, "");
 }
+
+#define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, make_world, free_world)
 
 int alerts_tests(void) {
     const struct CMUnitTest tests[] = {
