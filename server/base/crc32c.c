@@ -4,32 +4,9 @@
 #include <pthread.h>
 
 #include "base/bytes.h"
+#include "base/crc32c_instruction.h"
 
-#if defined(__x86_64__)
-#include <nmmintrin.h>
-#define HARDWARE_TARGET "sse4.2"
-#define ADD_U64(crc, word) ((uint32_t)_mm_crc32_u64((crc), (word)))
-#define ADD_U32 _mm_crc32_u32
-#define ADD_U8 _mm_crc32_u8
-
-#elif defined(__aarch64__) && !defined(__clang__)
-#include <arm_acle.h>
-#define HARDWARE_TARGET "+crc"
-#define ADD_U64 __crc32cd
-#define ADD_U32 __crc32cw
-#define ADD_U8 __crc32cb
-
-#elif defined(__arm__) && !defined(__clang__)
-/* A 32-bit system on a Pi 3 or later. arm_acle.h hides these unless the whole build is ARMv8. */
-#define HARDWARE_TARGET "arch=armv8-a+crc+simd"
-#define ADD_U32 __builtin_arm_crc32cw
-#define ADD_U64(crc, word) ADD_U32(ADD_U32((crc), (uint32_t)(word)), (uint32_t)((word) >> 32))
-#define ADD_U8 __builtin_arm_crc32cb
-#endif
-
-#ifdef HARDWARE_TARGET
-#define ON_HARDWARE __attribute__((target(HARDWARE_TARGET)))
-
+#ifdef CRC32C_TARGET
 /* The instruction takes three cycles, but one can start in each. So long data goes in blocks of
  * three lanes, whose checksums are then joined.
  */
@@ -41,12 +18,12 @@ enum { LANE_BYTES = 256, BLOCK_BYTES = 3 * LANE_BYTES };
 static uint32_t lane_shift[sizeof(uint32_t)][256];
 static pthread_once_t lane_shift_once = PTHREAD_ONCE_INIT;
 
-ON_HARDWARE static void compute_lane_shift(void) {
+CRC32C_ON_HARDWARE static void compute_lane_shift(void) {
     for (size_t place = 0; place < sizeof(uint32_t); place++) {
         for (uint32_t byte = 0; byte < 256; byte++) {
             uint32_t crc = byte << 8 * place;
             for (int i = 0; i < LANE_BYTES; i += 4)
-                crc = ADD_U32(crc, 0);
+                crc = CRC32C_ADD_U32(crc, 0);
             lane_shift[place][byte] = crc;
         }
     }
@@ -57,32 +34,32 @@ static inline uint32_t shift_by_lane(uint32_t crc) {
            lane_shift[2][crc >> 16 & 0xff] ^ lane_shift[3][crc >> 24];
 }
 
-ON_HARDWARE static inline uint32_t add_block(uint32_t first, const uint8_t *block) {
+CRC32C_ON_HARDWARE static inline uint32_t add_block(uint32_t first, const uint8_t *block) {
     uint32_t second = 0, third = 0;
 
     for (const uint8_t *at = block; at < block + LANE_BYTES; at += 8) {
-        first = ADD_U64(first, load_u64(at));
-        second = ADD_U64(second, load_u64(at + LANE_BYTES));
-        third = ADD_U64(third, load_u64(at + LANE_BYTES + LANE_BYTES));
+        first = CRC32C_ADD_U64(first, load_u64(at));
+        second = CRC32C_ADD_U64(second, load_u64(at + LANE_BYTES));
+        third = CRC32C_ADD_U64(third, load_u64(at + LANE_BYTES + LANE_BYTES));
     }
     return shift_by_lane(shift_by_lane(first) ^ second) ^ third;
 }
 
-ON_HARDWARE static uint32_t with_hardware(const void *data, size_t size) {
+CRC32C_ON_HARDWARE static uint32_t with_hardware(const void *data, size_t size) {
     const uint8_t *at = data;
     uint32_t crc = ~0U;
 
     for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES, at += BLOCK_BYTES)
         crc = add_block(crc, at);
     for (; size >= 8; size -= 8, at += 8)
-        crc = ADD_U64(crc, load_u64(at));
+        crc = CRC32C_ADD_U64(crc, load_u64(at));
     if (size >= 4) {
-        crc = ADD_U32(crc, load_u32(at));
+        crc = CRC32C_ADD_U32(crc, load_u32(at));
         size -= 4;
         at += 4;
     }
     for (; size; size--)
-        crc = ADD_U8(crc, *at++);
+        crc = CRC32C_ADD_U8(crc, *at++);
     return ~crc;
 }
 #endif
@@ -127,7 +104,7 @@ crc32c_function *crc32c_portable(void) {
 }
 
 crc32c_function *crc32c_by_instruction(void) {
-#ifdef HARDWARE_TARGET
+#ifdef CRC32C_TARGET
     pthread_once(&lane_shift_once, compute_lane_shift);
     return with_hardware;
 #else

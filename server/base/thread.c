@@ -4,13 +4,18 @@
 
 #include "base/log.h"
 
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+int thread_try_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
 
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
     int error = pthread_create(thread, &attributes, run, argument);
     pthread_attr_destroy(&attributes);
+    return error;
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+    int error = thread_try_start(thread, run, argument);
 
     if (error)
         log_message("cannot start a thread: %s", strerror(error));

@@ -7,6 +7,9 @@
 
 enum { THREAD_STACK_BYTES = 256 * 1024 };
 
+/* Returns 0, or an errno. */
+int thread_try_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
 /* Logs the reason and returns false if the thread cannot start. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 

@@ -8,15 +8,16 @@
 
 #include "load/sink.h"
 
-/* One go at a file. It should take about ten milliseconds at most, so that others get theirs. */
+/* One go at a file. It should take about ten milliseconds, so that others get theirs. */
 typedef struct {
     int fd;
     uint64_t file_size;
     double modified_time;
-    bool has_changed; /* since its last turn */
-    bool is_quiet;    /* it has not changed for so long that its writer seems to have ended */
+    bool has_changed;    /* since its last turn */
+    bool is_quiet;       /* it has not changed for so long that its writer seems to have ended */
+    bool has_spare_core; /* another thread may help with it */
     sink *into;
-    batch *points; /* empty at first; the turn is over once sink_is_full */
+    batch *points; /* empty at first */
 } turn;
 
 typedef struct {

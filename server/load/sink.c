@@ -22,10 +22,6 @@ void sink_free(sink *into) {
     *into = (sink){0};
 }
 
-bool sink_is_full(const sink *into, const batch *points) {
-    return points->held_bytes >= store_batch_allowance(into->origin.data, into->segment_count);
-}
-
 static void note_excess(const sink *into, excess *past_limit, uint64_t offset, size_t count) {
     if (!past_limit->count) {
         past_limit->offset = offset;

@@ -70,8 +70,13 @@ typedef struct {
 sink sink_start(sink_origin origin);
 void sink_free(sink *into);
 
-/* Whether the batch should be committed before more is read. */
-bool sink_is_full(const sink *into, const batch *points);
+/* How many bytes of the file make a turn, where `usual` would with few tags. A commit costs time
+ * for each series, so a file with thousands gets longer turns.
+ */
+static inline uint64_t sink_turn_bytes(const sink *into, uint64_t usual) {
+    enum { SERIES_PER_USUAL_TURN = 2000 };
+    return usual + usual * into->series_count / SERIES_PER_USUAL_TURN;
+}
 
 /* Every event has this called first. */
 static inline void sink_note_time(sink *into, double time, uint64_t offset) {

@@ -1,7 +1,6 @@
 #include "os/processor.h"
 
 #include <sched.h>
-#include <stdbool.h>
 #include <sys/auxv.h>
 
 int processor_count(void) {
@@ -9,7 +8,7 @@ int processor_count(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
-static bool has_crc_instruction(void) {
+bool processor_has_crc32c(void) {
 #if defined(__x86_64__)
     return __builtin_cpu_supports("sse4.2");
 #elif defined(__aarch64__)
@@ -22,5 +21,5 @@ static bool has_crc_instruction(void) {
 }
 
 crc32c_function *processor_crc32c(void) {
-    return has_crc_instruction() ? crc32c_by_instruction() : crc32c_portable();
+    return processor_has_crc32c() ? crc32c_by_instruction() : crc32c_portable();
 }

@@ -2,10 +2,15 @@
 #ifndef OS_PROCESSOR_H
 #define OS_PROCESSOR_H
 
+#include <stdbool.h>
+
 #include "base/crc32c.h"
 
 /* How many this process may use: under a job scheduler, fewer than the machine has. */
 int processor_count(void);
+
+/* Whether they have the instruction of base/crc32c_instruction.h. */
+bool processor_has_crc32c(void);
 
 /* The fastest CRC-32C that they run. Hot loops ask once and keep it. */
 crc32c_function *processor_crc32c(void);

@@ -3,7 +3,10 @@
 #include "base/memory.h"
 #include "store/model.h"
 
-enum { MIN_LOOSE_POINTS = 8, GROWTH = 4 };
+enum { MIN_LOOSE_POINTS = 8, GROWTH = 16, MIN_ALLOWANCE = 2 << 20 };
+
+/* Arrays that lay a power of two apart would compete for the same lines of a processor's cache. */
+enum { SKEW_BYTES = 64 };
 
 segment *segment_new(source *file, label *tag, sample_kind kind, const char *detail,
                      uint32_t epoch) {
@@ -23,9 +26,9 @@ void segment_declare_kind(segment *part) {
     part->declares_kind = true;
 }
 
-/* The segment's last chunk, if that is not full. */
-static chunk *open_chunk(const segment *part) {
-    chunk *last = part->chunks.count ? part->chunks.items[part->chunks.count - 1] : NULL;
+/* The last chunk, if that is not full. */
+static chunk *open_chunk(const chunk_list *chunks) {
+    chunk *last = chunks->count ? chunks->items[chunks->count - 1] : NULL;
     return chunk_count(last) < CHUNK_POINTS ? last : NULL;
 }
 
@@ -35,41 +38,37 @@ static void *hold(batch *points, size_t size) {
     return must_succeed(arena_alloc(&points->memory, size));
 }
 
-/* The chunk that a draft with no builder continues. */
+/* The chunk that the loose points continue, or NULL. */
 static chunk *base_of(const draft *pending) {
-    return pending->chunks.count ? NULL : open_chunk(pending->part);
+    return pending->chunks.count ? open_chunk(&pending->chunks)
+                                 : open_chunk(&pending->part->chunks);
 }
 
-/* How many loose points it takes before they are compressed. A builder is large, so a draft gets
- * none for the few points that happen to fill a group.
- */
-static size_t loose_room(const draft *pending) {
-    if (pending->builder)
-        return GROUP_POINTS - (size_t)(pending->builder->figures.count % GROUP_POINTS);
-
-    size_t room = CHUNK_POINTS - chunk_count(base_of(pending));
-    return room < GROUP_POINTS ? room : GROUP_POINTS;
+static size_t loose_count(const draft *pending) {
+    return (size_t)(pending->next - pending->points);
 }
 
+/* The points are compressed where they end a chunk, a group, or an even part of one. */
 static void set_limit(draft *pending) {
-    size_t room = loose_room(pending);
-    pending->limit = pending->points + (room < pending->capacity ? room : pending->capacity);
+    size_t room = pending->capacity - chunk_count(base_of(pending)) % pending->capacity;
+    pending->limit = pending->points + room;
 }
 
-static void grow(batch *points, draft *pending) {
+static void resize(batch *points, draft *pending, size_t capacity) {
     const draft old = *pending;
-    size_t count = old.capacity;
+    size_t count = old.points ? loose_count(&old) : 0;
 
-    pending->capacity = count ? count * GROWTH : MIN_LOOSE_POINTS;
-    pending->points = hold(points, pending->capacity * sizeof(point));
+    pending->capacity = capacity;
+    pending->points = hold(points, capacity * sizeof(point) + (old.points ? SKEW_BYTES : 0));
     pending->next = pending->points + count;
     if (kind_has_payload(pending->part->kind))
-        pending->payloads = hold(points, pending->capacity * sizeof(payload));
+        pending->payloads = hold(points, capacity * sizeof(payload));
 
     if (old.points)
         memcpy(pending->points, old.points, count * sizeof(point));
     if (old.payloads)
         memcpy(pending->payloads, old.payloads, count * sizeof(payload));
+    set_limit(pending);
 }
 
 draft *batch_draft(batch *points, segment *part) {
@@ -81,47 +80,47 @@ draft *batch_draft(batch *points, segment *part) {
     part->pending = hold(points, sizeof *part->pending);
     *part->pending = (draft){.part = part};
     *list_add(&points->drafts) = part->pending;
-    grow(points, part->pending);
-    set_limit(part->pending);
+    resize(points, part->pending, MIN_LOOSE_POINTS);
     return part->pending;
 }
 
-static size_t loose_count(const draft *pending) {
-    return (size_t)(pending->next - pending->points);
+static void compress(batch *points, draft *pending) {
+    const point *last = pending->next - 1;
+    chunk *base = base_of(pending);
+    chunk *longer = chunk_extend(base, pending->points, pending->payloads, loose_count(pending),
+                                 pending->part->source->memory, &points->scratch);
+
+    if (!pending->chunks.count)
+        pending->first = (moment){pending->points->step, pending->points->time};
+    else if (base)
+        chunk_release(pending->chunks.items[--pending->chunks.count]);
+    *list_add(&pending->chunks) = longer;
+    pending->last = (moment){last->step, last->time};
+    pending->next = pending->points;
+    set_limit(pending);
 }
 
-/* Moves the loose points into the builder, and that into a chunk if it is full or `is_last`. */
-static void compress(batch *points, draft *pending, chunk_builder *builder, bool is_last) {
-    const point *last = pending->next - 1;
-    size_t capacity = builder->bytes.capacity;
+/* More points at a time are quicker to compress. Each draft may have an equal share of the room. */
+static size_t affordable_capacity(const batch *points, const draft *pending) {
+    size_t allowance = points->allowance > MIN_ALLOWANCE ? points->allowance : MIN_ALLOWANCE;
+    size_t row_size = sizeof(point) + (pending->payloads ? sizeof(payload) : 0);
+    size_t left = allowance > points->held_bytes ? allowance - points->held_bytes : 0;
+    size_t share = allowance / 8 * 7 / points->drafts.count;
+    size_t capacity = pending->capacity;
 
-    if (!pending->builder)
-        chunk_begin(builder, base_of(pending));
-    if (!pending->builder && !pending->chunks.count)
-        pending->first = (moment){pending->points->step, pending->points->time};
-    pending->last = (moment){last->step, last->time};
-    chunk_add(builder, pending->points, pending->payloads, loose_count(pending));
-    pending->next = pending->points;
-
-    points->held_bytes += builder->bytes.capacity - capacity;
-    if (is_last || builder->figures.count == CHUNK_POINTS)
-        *list_add(&pending->chunks) = chunk_finish(builder, pending->part->source->memory);
+    while (capacity < CHUNK_POINTS && capacity < pending->capacity * GROWTH &&
+           2 * capacity * row_size <= (share < left ? share : left))
+        capacity *= 2;
+    return capacity;
 }
 
 void draft_make_room(batch *points, draft *pending) {
-    size_t count = loose_count(pending);
+    size_t capacity = affordable_capacity(points, pending);
 
-    if (count < loose_room(pending)) {
-        grow(points, pending);
-    } else if (pending->builder || count < GROUP_POINTS) {
-        compress(points, pending, pending->builder ? pending->builder : &points->scratch, false);
-    } else {
-        chunk_builder *builder = hold(points, sizeof *builder);
-        *builder = (chunk_builder){0};
-        compress(points, pending, builder, false);
-        pending->builder = builder;
-    }
-    set_limit(pending);
+    if (capacity > pending->capacity)
+        resize(points, pending, capacity);
+    if (pending->next == pending->limit)
+        compress(points, pending);
 }
 
 point *batch_add(batch *points, segment *part, const payload *contents) {
@@ -135,16 +134,14 @@ point *batch_add(batch *points, segment *part, const payload *contents) {
 
 void batch_seal(batch *points) {
     for (size_t i = 0; i < points->drafts.count; i++) {
-        draft *pending = points->drafts.items[i];
-        compress(points, pending, pending->builder ? pending->builder : &points->scratch, true);
-        if (pending->builder)
-            buffer_free(&pending->builder->bytes);
+        if (loose_count(points->drafts.items[i]))
+            compress(points, points->drafts.items[i]);
     }
 }
 
 static void publish(draft *pending, source *file) {
     segment *part = pending->part;
-    chunk *continued = open_chunk(part);
+    chunk *continued = open_chunk(&part->chunks);
 
     if (!part->chunks.count) {
         part->first = pending->first;
@@ -185,6 +182,6 @@ void batch_publish(batch *points, source *file) {
 
 void batch_free(batch *points) {
     list_free(&points->drafts);
-    buffer_free(&points->scratch.bytes);
+    buffer_free(&points->scratch);
     arena_free(&points->memory);
 }

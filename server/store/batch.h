@@ -15,22 +15,22 @@ typedef LIST(chunk *) chunk_list;
 /* A segment's new points. It lasts until the batch is committed. */
 typedef struct draft {
     point *next, *limit; /* among `points`: where the next one goes, and where room must be made */
-    point *points;       /* loose: at most a group, and not in a chunk yet */
+    point *points;       /* loose: not in a chunk yet */
     payload *payloads;
-    size_t capacity;
+    size_t capacity; /* a power of two, and at most a chunk */
 
     segment *part;
-    chunk_builder *builder; /* once it has had a whole group of new points */
-    chunk_list chunks;
+    chunk_list chunks; /* the first takes the place of the segment's last, if that is not full */
     moment first, last;
 } draft;
 
 /* A zeroed batch is empty. It is reused from commit to commit, and from file to file. */
 struct batch {
     LIST(draft *) drafts; /* one for each segment that has new points */
-    size_t held_bytes;    /* by those, apart from finished chunks, which the budget has */
+    size_t held_bytes;    /* by those, apart from their chunks, which the budget has */
+    size_t allowance;     /* past it, a draft gets room for only a few points; 0 for the least */
     arena memory;
-    chunk_builder scratch; /* for the drafts that never needed one of their own */
+    buffer scratch;
 };
 
 /* A segment must get a point before the next commit, which gives it to its source. `detail` is that

@@ -3,114 +3,203 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "os/processor.h"
 
 enum { MAX_GROUP_BYTES = COLUMNS_BOUND(sizeof(point) + sizeof(payload), GROUP_POINTS) };
 
-_Static_assert(CHUNK_POINTS / GROUP_POINTS * MAX_GROUP_BYTES + COLUMNS_PADDING <= SPILL_SLOT_BYTES,
+_Static_assert(CHUNK_POINTS / GROUP_POINTS * MAX_GROUP_BYTES <= SPILL_SLOT_BYTES,
                "a chunk that does not compress at all must fit in a parcel");
+
+/* One or more full groups. */
+typedef struct shared_groups {
+    atomic_uint references;
+    struct shared_groups *earlier;
+    parcel kept;
+} shared_groups;
 
 static size_t at_most(size_t count, size_t limit) {
     return count < limit ? count : limit;
 }
 
-static const uint8_t *decode_group(const uint8_t *in, point *points, payload *payloads,
-                                   size_t count) {
-    in = columns_decode(in, points, sizeof *points, count);
-    return payloads ? columns_decode(in, payloads, sizeof *payloads, count) : in;
+static shared_groups *shared_retain(shared_groups *last) {
+    if (last)
+        atomic_fetch_add_explicit(&last->references, 1, memory_order_relaxed);
+    return last;
 }
 
-/* Takes the place of the open group, if there is one. */
-static void encode_group(chunk_builder *builder, const point *points, const payload *payloads,
-                         size_t count) {
-    uint8_t coded[MAX_GROUP_BYTES + COLUMNS_PADDING];
-    uint8_t *end = columns_encode(coded, points, sizeof *points, count);
+static void shared_release(shared_groups *last) {
+    while (last && atomic_fetch_sub(&last->references, 1) == 1) {
+        shared_groups *earlier = last->earlier;
+        parcel_free(&last->kept);
+        free(last);
+        last = earlier;
+    }
+}
+
+static void read_shared(const shared_groups *last, buffer *out) {
+    size_t size = 0;
+
+    for (const shared_groups *each = last; each; each = each->earlier)
+        size += each->kept.size;
+
+    uint8_t *end = (uint8_t *)buffer_reserve(out, size) + size;
+    for (const shared_groups *each = last; each; each = each->earlier)
+        parcel_read(&each->kept, end -= each->kept.size);
+    out->size += size;
+}
+
+static void read_own(const chunk *from, buffer *out) {
+    if (from->shelved) {
+        from->shelved->read(from->shelved, from, out);
+        return;
+    }
+    parcel_read(&from->kept, (uint8_t *)buffer_reserve(out, from->kept.size));
+    out->size += from->kept.size;
+}
+
+void chunk_read_bytes(const chunk *from, buffer *out) {
+    if (from->first)
+        read_shared(from->first, out);
+    read_own(from, out);
+}
+
+/* Decodes the groups from `start` on. */
+static void decode(buffer *bytes, size_t start, point *points, payload *payloads, size_t count) {
+    memset(buffer_reserve(bytes, COLUMNS_PADDING), 0, COLUMNS_PADDING);
+
+    span rest = span_after(buffer_span(bytes), start);
+    for (size_t done = 0; done < count; done += GROUP_POINTS) {
+        size_t rows = at_most(count - done, GROUP_POINTS);
+        columns_decode(&rest, points + done, sizeof *points, rows);
+        if (payloads)
+            columns_decode(&rest, payloads + done, sizeof *payloads, rows);
+    }
+}
+
+/* Appends one group. Moves `*open_at` to its end if it is full. */
+static void encode_group(buffer *bytes, size_t *open_at, const point *points,
+                         const payload *payloads, size_t count) {
+    size_t room = COLUMNS_BOUND(sizeof *points + (payloads ? sizeof *payloads : 0), count);
+    uint8_t *start = (uint8_t *)buffer_reserve(bytes, room + COLUMNS_PADDING);
+    uint8_t *end = columns_encode(start, points, sizeof *points, count);
 
     if (payloads)
         end = columns_encode(end, payloads, sizeof *payloads, count);
-    memset(end, 0, COLUMNS_PADDING);
-    builder->bytes.size = builder->closed_size;
-    buffer_append(&builder->bytes, coded, (size_t)(end - coded) + COLUMNS_PADDING);
-    if (count == GROUP_POINTS) {
-        builder->closed_size += (size_t)(end - coded);
-        builder->prefix = NULL;
-    }
+    bytes->size += (size_t)(end - start);
+    if (count == GROUP_POINTS)
+        *open_at = bytes->size;
 }
 
 /* Codes the open group, which has `old` points, again with as many new ones as fit. Returns how
  * many that was.
  */
-static size_t top_up_group(chunk_builder *builder, size_t old, const point *points,
+static size_t top_up_group(buffer *bytes, size_t *open_at, size_t old, const point *points,
                            const payload *payloads, size_t count) {
     point group_points[GROUP_POINTS];
     payload payload_room[GROUP_POINTS], *group_payloads = payloads ? payload_room : NULL;
     size_t taken = at_most(count, GROUP_POINTS - old);
 
-    decode_group(buffer_span(&builder->bytes).data + builder->closed_size, group_points,
-                 group_payloads, old);
+    decode(bytes, *open_at, group_points, group_payloads, old);
     memcpy(group_points + old, points, taken * sizeof *points);
     if (payloads)
         memcpy(group_payloads + old, payloads, taken * sizeof *payloads);
-    encode_group(builder, group_points, group_payloads, old + taken);
+    bytes->size = *open_at;
+    encode_group(bytes, open_at, group_points, group_payloads, old + taken);
     return taken;
 }
 
-static void read_bytes(const chunk *from, buffer *out) {
-    size_t shared = from->prefix ? from->closed_size : 0;
-
-    out->size = 0;
-    if (from->prefix)
-        parcel_read(&from->prefix->coded, (uint8_t *)buffer_reserve(out, from->prefix->coded.size));
-    out->size = shared;
-    parcel_read(&from->coded, (uint8_t *)buffer_reserve(out, from->coded.size));
-    out->size += from->coded.size;
-}
-
-void chunk_begin(chunk_builder *builder, chunk *base) {
-    *builder = (chunk_builder){.figures = summary_empty(), .bytes = builder->bytes};
-    builder->bytes.size = 0;
-    if (!base)
-        return;
-
-    read_bytes(base, &builder->bytes);
-    builder->figures = base->figures;
-    builder->closed_size = base->closed_size;
-    if (base->closed_size)
-        builder->prefix = base->prefix ? base->prefix : base;
-}
-
-void chunk_add(chunk_builder *builder, const point *points, const payload *payloads, size_t count) {
-    size_t old = (size_t)(builder->figures.count % GROUP_POINTS);
-    size_t done = old ? top_up_group(builder, old, points, payloads, count) : 0;
-
-    for (; done < count; done += GROUP_POINTS)
-        encode_group(builder, points + done, payloads ? payloads + done : NULL,
-                     at_most(count - done, GROUP_POINTS));
-    summary_add(&builder->figures, points, payloads, count);
-}
-
-chunk *chunk_finish(chunk_builder *builder, budget *memory) {
+static chunk *chunk_new(const summary *figures, size_t open_at) {
     chunk *made = must_alloc(sizeof *made);
-    span all = buffer_span(&builder->bytes);
-    size_t shared = builder->prefix ? builder->closed_size : 0;
 
-    made->figures = builder->figures;
+    made->figures = *figures;
     atomic_init(&made->references, 1);
-    made->closed_size = (uint32_t)builder->closed_size;
-    made->prefix = builder->prefix ? chunk_retain(builder->prefix) : NULL;
-    parcel_init(&made->coded, memory, (span){all.data + shared, all.size - shared});
-    chunk_begin(builder, NULL);
+    made->open_at = (uint32_t)open_at;
+    made->first = NULL;
+    made->shelved = NULL;
     return made;
 }
 
+/* Puts the full groups among `bytes` after those that `base` shares. */
+static void share_groups(chunk *made, const chunk *base, span *bytes, budget *memory) {
+    made->first = shared_retain(base->first);
+    if (!made->open_at)
+        return;
+
+    shared_groups *added = must_alloc(sizeof *added);
+    atomic_init(&added->references, 1);
+    added->earlier = made->first;
+    parcel_init(&added->kept, memory, (span){bytes->data, made->open_at});
+    *bytes = span_after(*bytes, made->open_at);
+    made->first = added;
+    made->open_at = 0;
+}
+
+chunk *chunk_extend(const chunk *base, const point *points, const payload *payloads, size_t count,
+                    budget *memory, buffer *scratch) {
+    size_t old = chunk_count(base) % GROUP_POINTS, open_at = 0;
+    bool shares = base && chunk_count(base) + count < CHUNK_POINTS;
+    summary figures = base ? base->figures : summary_empty();
+
+    scratch->size = 0;
+    if (base && base->first && !shares)
+        read_shared(base->first, scratch);
+    if (base) {
+        open_at = scratch->size + base->open_at;
+        read_own(base, scratch);
+    }
+
+    size_t done = old ? top_up_group(scratch, &open_at, old, points, payloads, count) : 0;
+    for (; done < count; done += GROUP_POINTS)
+        encode_group(scratch, &open_at, points + done, payloads ? payloads + done : NULL,
+                     at_most(count - done, GROUP_POINTS));
+    summary_add(&figures, points, payloads, count);
+
+    chunk *made = chunk_new(&figures, open_at);
+    span bytes = buffer_span(scratch);
+    if (shares)
+        share_groups(made, base, &bytes, memory);
+    parcel_init(&made->kept, memory, bytes);
+    return made;
+}
+
+chunk *chunk_from_shelf(const summary *figures, chunk_coding coding, shelf *on, uint64_t offset) {
+    chunk *made = chunk_new(figures, coding.open_at);
+
+    made->shelved = on;
+    made->on_shelf.offset = offset;
+    made->on_shelf.size = coding.size;
+    made->on_shelf.checksum = coding.checksum;
+    return made;
+}
+
+chunk *chunk_from_bytes(const summary *figures, chunk_coding coding, const uint8_t *bytes,
+                        budget *memory) {
+    chunk *made = chunk_new(figures, coding.open_at);
+
+    parcel_init(&made->kept, memory, (span){bytes, coding.size});
+    return made;
+}
+
+chunk_coding chunk_describe(const chunk *of) {
+    if (of->shelved)
+        return (chunk_coding){of->on_shelf.size, of->on_shelf.checksum, of->open_at};
+    if (!of->first)
+        return (chunk_coding){of->kept.size, of->kept.checksum, of->open_at};
+
+    buffer bytes = {0};
+    chunk_read_bytes(of, &bytes);
+
+    chunk_coding coding = {(uint32_t)bytes.size, processor_crc32c()(bytes.data, bytes.size),
+                           (uint32_t)bytes.size - of->kept.size};
+    buffer_free(&bytes);
+    return coding;
+}
+
 void chunk_decode(const chunk *from, point *points, payload *payloads) {
-    size_t count = chunk_count(from);
     buffer bytes = {0};
 
-    read_bytes(from, &bytes);
-    const uint8_t *in = buffer_span(&bytes).data;
-    for (size_t done = 0; done < count; done += GROUP_POINTS)
-        in = decode_group(in, points + done, payloads ? payloads + done : NULL,
-                          at_most(count - done, GROUP_POINTS));
+    chunk_read_bytes(from, &bytes);
+    decode(&bytes, 0, points, payloads, chunk_count(from));
     buffer_free(&bytes);
 }
 
@@ -120,10 +209,13 @@ chunk *chunk_retain(chunk *shared) {
 }
 
 void chunk_release(chunk *shared) {
-    while (shared && atomic_fetch_sub(&shared->references, 1) == 1) {
-        chunk *prefix = shared->prefix;
-        parcel_free(&shared->coded);
-        free(shared);
-        shared = prefix;
-    }
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
+        return;
+
+    shared_release(shared->first);
+    if (shared->shelved)
+        shared->shelved->release(shared->shelved);
+    else
+        parcel_free(&shared->kept);
+    free(shared);
 }

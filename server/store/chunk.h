@@ -1,10 +1,10 @@
 /* Up to CHUNK_POINTS consecutive points of one segment, compressed, with their summary.
  *
  * Every chunk is immutable and counts its references, so a reply can read it with no lock held. A
- * segment grows by replacing its last chunk with a longer copy. The bytes are groups of
- * GROUP_POINTS points, each followed by its payloads if it has any. Only the last group is
- * ever coded again. Until that fills up, the copies share the others, so a live run that adds one
- * point to each of thousands of tags copies little.
+ * segment grows by replacing its last chunk with a longer one. The bytes are groups of GROUP_POINTS
+ * points, each followed by its payloads if it has any, and are the same however the points came.
+ * Only the last group is ever coded again. The longer chunk shares the others until it is full, so
+ * a few new points for each of thousands of tags copy little.
  */
 #ifndef STORE_CHUNK_H
 #define STORE_CHUNK_H
@@ -17,35 +17,60 @@
 
 enum { CHUNK_POINTS = 1024, GROUP_POINTS = COLUMNS_MAX_ROWS };
 
-typedef struct chunk {
+typedef struct chunk chunk;
+
+/* Keeps the bytes of chunks outside the store, as the cache does. Any thread may call these. */
+typedef struct shelf {
+    /* Appends the chunk's bytes to `out`, and cannot fail. No lock may be held. */
+    void (*read)(struct shelf *self, const chunk *wanted, buffer *out);
+    /* Is called once for each chunk that goes, perhaps under the store's lock. */
+    void (*release)(struct shelf *self);
+} shelf;
+
+/* A chunk's bytes as one run. */
+typedef struct {
+    uint32_t size, checksum;
+    uint32_t open_at; /* where the full groups end */
+} chunk_coding;
+
+struct chunk {
     summary figures;
     atomic_uint references;
-    uint32_t closed_size; /* of the full groups among the bytes */
-    struct chunk *prefix; /* if set, it has those groups, and `coded` has only the open one */
-    parcel coded;         /* with the padding that columns.h asks for */
-} chunk;
+    uint32_t open_at;            /* where the full groups end among its own bytes */
+    struct shared_groups *first; /* those that come before its own, or NULL */
+    shelf *shelved;              /* where its own are, or NULL if they are in the budget */
+    union {
+        parcel kept;
+        struct {
+            uint64_t offset;
+            uint32_t size, checksum;
+        } on_shelf;
+    };
+};
 
-/* A chunk in the making. The same bytes come of it however its points are split over calls. */
-typedef struct {
-    summary figures;
-    buffer bytes;
-    size_t closed_size;
-    chunk *prefix; /* borrowed: an earlier chunk with the same full groups, or NULL */
-} chunk_builder;
-
-/* Starts a zeroed or used builder with the points of `base`, which may be NULL, and must
- * last until chunk_finish.
+/* Returns a new chunk with the points of `base`, which may be NULL, and then these. They must fit.
+ * `payloads` is NULL for scalars. `scratch` is only used meanwhile.
  */
-void chunk_begin(chunk_builder *builder, chunk *base);
+chunk *chunk_extend(const chunk *base, const point *points, const payload *payloads, size_t count,
+                    budget *memory, buffer *scratch);
 
-/* The points must fit. `payloads` is NULL for scalars. It is quickest to add whole groups. */
-void chunk_add(chunk_builder *builder, const point *points, const payload *payloads, size_t count);
+/* For bytes that chunk_read_bytes once gave. The first leaves them where they are. */
+chunk *chunk_from_shelf(const summary *figures, chunk_coding coding, shelf *on, uint64_t offset);
+chunk *chunk_from_bytes(const summary *figures, chunk_coding coding, const uint8_t *bytes,
+                        budget *memory);
 
-/* Leaves the builder empty. Its `bytes` are the caller's to free in the end. */
-chunk *chunk_finish(chunk_builder *builder, budget *memory);
+/* These three may wait for the disk, so hold no lock. */
 
-/* Fills in `chunk_count` points. `payloads` is NULL exactly if it was when the chunk was made. */
+/* Fills in `chunk_count` points. `payloads` is NULL exactly if it was when the chunk was made.
+ * Whatever the bytes are, it reads none outside them.
+ */
 void chunk_decode(const chunk *from, point *points, payload *payloads);
+
+/* Appends them to `out`. */
+void chunk_read_bytes(const chunk *from, buffer *out);
+
+/* It reads the bytes only if the chunk shares some. */
+chunk_coding chunk_describe(const chunk *of);
 
 chunk *chunk_retain(chunk *shared);
 void chunk_release(chunk *shared); /* accepts NULL */

@@ -1,7 +1,5 @@
 #include "store/columns.h"
 
-#include "base/bytes.h"
-
 /* A field this wide still fits one 64-bit access at any bit offset. Wider ones take all 64. */
 enum { MAX_PACKED_WIDTH = 56 };
 
@@ -13,16 +11,22 @@ static uint8_t *put_varint(uint8_t *out, uint64_t word) {
     return out;
 }
 
-static const uint8_t *get_varint(const uint8_t *in, uint64_t *word) {
-    uint64_t sum = 0;
-    int shift = 0;
+static inline uint8_t take_byte(span *in) {
+    if (!in->size)
+        return 0;
+    in->size--;
+    return *in->data++;
+}
 
-    do {
-        sum |= (uint64_t)(*in & 0x7f) << shift;
-        shift += 7;
-    } while (*in++ & 0x80);
-    *word = sum >> 1 ^ (0 - (sum & 1));
-    return in;
+static inline uint64_t take_varint(span *in) {
+    uint64_t sum = 0;
+    uint8_t byte = 0x80;
+
+    for (int shift = 0; shift < 64 && byte & 0x80; shift += 7) {
+        byte = take_byte(in);
+        sum |= (uint64_t)(byte & 0x7f) << shift;
+    }
+    return sum >> 1 ^ (0 - (sum & 1));
 }
 
 typedef struct {
@@ -103,18 +107,16 @@ static uint8_t *encode_column(uint8_t *out, const uint8_t *column, size_t row_si
     return pack(out, differences, count - 1, (uint64_t)low, width);
 }
 
-static const uint8_t *decode_column(const uint8_t *in, uint8_t *column, size_t row_size,
-                                    size_t count) {
-    uint64_t word, base;
+static span decode_column(span in, uint8_t *column, size_t row_size, size_t count) {
+    uint64_t word = take_varint(&in);
 
-    in = get_varint(in, &word);
     store_u64(column, word);
     if (count <= 1)
         return in;
 
-    in = get_varint(in, &base);
-    size_t width = *in++, bit = 0;
-    if (!width) {
+    uint64_t base = take_varint(&in);
+    size_t width = take_byte(&in), size = (width * (count - 1) + 7) / 8;
+    if (!width || size > in.size) {
 #pragma GCC unroll 4
         for (size_t row = 1; row < count; row++)
             store_u64(column + row * row_size, word += base);
@@ -123,11 +125,11 @@ static const uint8_t *decode_column(const uint8_t *in, uint8_t *column, size_t r
 
     uint64_t mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
 #pragma GCC unroll 4
-    for (size_t row = 1; row < count; row++, bit += width) {
-        word += base + (load_u64(in + bit / 8) >> bit % 8 & mask);
+    for (size_t row = 1, bit = 0; row < count; row++, bit += width) {
+        word += base + (load_u64(in.data + bit / 8) >> bit % 8 & mask);
         store_u64(column + row * row_size, word);
     }
-    return in + (bit + 7) / 8;
+    return span_after(in, size);
 }
 
 uint8_t *columns_encode(uint8_t *out, const void *rows, size_t row_size, size_t count) {
@@ -136,8 +138,7 @@ uint8_t *columns_encode(uint8_t *out, const void *rows, size_t row_size, size_t 
     return out;
 }
 
-const uint8_t *columns_decode(const uint8_t *in, void *rows, size_t row_size, size_t count) {
+void columns_decode(span *in, void *rows, size_t row_size, size_t count) {
     for (size_t at = 0; at < row_size; at += sizeof(uint64_t))
-        in = decode_column(in, (uint8_t *)rows + at, row_size, count);
-    return in;
+        *in = decode_column(*in, (uint8_t *)rows + at, row_size, count);
 }

@@ -11,8 +11,7 @@
 #ifndef STORE_COLUMNS_H
 #define STORE_COLUMNS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/bytes.h"
 
 enum {
     /* Few enough that an outlier widens little else, and enough to outweigh the header. */
@@ -26,8 +25,12 @@ enum {
 #define COLUMNS_BOUND(row_size, count)                                                             \
     ((row_size) / sizeof(uint64_t) * COLUMNS_MAX_HEADER + (row_size) * (count))
 
-/* `count` is from 1 to COLUMNS_MAX_ROWS. Both return the end of the coded data. */
+/* `count` is from 1 to COLUMNS_MAX_ROWS. */
+
+/* Returns the end of the coded data. */
 uint8_t *columns_encode(uint8_t *out, const void *rows, size_t row_size, size_t count);
-const uint8_t *columns_decode(const uint8_t *in, void *rows, size_t row_size, size_t count);
+
+/* Takes the coded data off the front of `in`. What is missing there is decoded as zeros. */
+void columns_decode(span *in, void *rows, size_t row_size, size_t count);
 
 #endif

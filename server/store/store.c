@@ -10,10 +10,8 @@
  */
 enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 480, CHUNK_BYTES = sizeof(chunk) + 48 };
 
-/* A commit copies each growing segment's last chunk, so a file with many tags needs large batches
- * to load quickly. Together the batches get at most half of the budget.
- */
-enum { MIN_BATCH_BYTES = 2 << 20, BATCH_BYTES_PER_SEGMENT = 32 << 10, MAX_BATCH_BYTES = 64 << 20 };
+/* Together the batches get at most half of the budget. */
+enum { MAX_BATCH_BYTES = 12 << 20 };
 
 store *store_new_within(uint64_t memory_bytes, spill_options overflow) {
     store *data = must_zalloc(1, sizeof *data);
@@ -251,14 +249,9 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
                    batch_bytes + index_bytes + store_read_usage(data).parcel_count * CHUNK_BYTES);
 }
 
-size_t store_batch_allowance(const store *data, size_t segment_count) {
-    uint64_t wanted = (uint64_t)segment_count * BATCH_BYTES_PER_SEGMENT + MIN_BATCH_BYTES;
+size_t store_batch_allowance(const store *data) {
     uint64_t share = budget_limit(data->memory) / 2 / data->writer_count;
-
-    share = share < MIN_BATCH_BYTES   ? MIN_BATCH_BYTES
-            : share < MAX_BATCH_BYTES ? share
-                                      : MAX_BATCH_BYTES;
-    return (size_t)(wanted < share ? wanted : share);
+    return share < MAX_BATCH_BYTES ? (size_t)share : MAX_BATCH_BYTES;
 }
 
 void store_expect_writers(store *data, unsigned count) {

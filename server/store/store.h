@@ -45,8 +45,8 @@ void store_attach_outer(store *data, source *record, const char *folder);
 /* Adds a batch of one source's points, and empties the batch. `facts` replace the earlier ones. */
 void store_commit(store *data, source *file, batch *points, const file_facts *facts);
 
-/* How many bytes a batch may hold before it should be committed, for a source of that width. */
-size_t store_batch_allowance(const store *data, size_t segment_count);
+/* What to set a batch's `allowance` to. */
+size_t store_batch_allowance(const store *data);
 
 /* Says how many threads will fill batches, before any does. */
 void store_expect_writers(store *data, unsigned count);

@@ -32,7 +32,7 @@ struct pool {
     size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
     bool first_load_is_open, is_stopping;
     pthread_t threads[MAX_THREADS];
-    int thread_count;
+    int thread_count, core_count;
 };
 
 static void enqueue(pool *workers, job *task, bool at_front) {
@@ -150,6 +150,7 @@ static void *work(void *argument) {
     for (job *task; (task = wait_for_job(workers, scratch));) {
         reader_result result = READER_CAUGHT_UP;
         if (!task->is_dropped) {
+            scratch->has_spare_core = 2 * workers->busy_count <= (size_t)workers->core_count;
             pthread_mutex_unlock(&workers->lock);
             result = reader_advance(task->file, scratch);
             pthread_mutex_lock(&workers->lock);
@@ -169,7 +170,7 @@ static void *work(void *argument) {
 
 pool *pool_start(store *data) {
     pool *workers = must_zalloc(1, sizeof *workers);
-    int wanted = processor_count();
+    int wanted = workers->core_count = processor_count();
 
     wanted = wanted < MIN_THREADS ? MIN_THREADS : wanted > MAX_THREADS ? MAX_THREADS : wanted;
     store_expect_writers(data, (unsigned)wanted);

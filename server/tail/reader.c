@@ -209,9 +209,11 @@ static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, cons
                   .modified_time = modified_time,
                   .has_changed = !stamp_equal(now, &file->seen),
                   .is_quiet = clock_wall_s() - modified_time > file->options->quiet_after_s,
+                  .has_spare_core = scratch->has_spare_core,
                   .into = &file->into,
                   .points = &scratch->points};
 
+    scratch->points.allowance = store_batch_allowance(file->into.origin.data);
     if (!was_replaced(file, fd, now) && !has_borrowed_wrongly(file)) {
         turn_result result = written_in->read_turn(file->state, memory, &given);
         if (!result.has_healed)

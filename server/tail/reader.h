@@ -16,6 +16,7 @@ typedef struct reader reader;
 typedef struct {
     format_scratch of_format;
     batch points;
+    bool has_spare_core; /* for the thread to set before a turn */
 } reader_scratch;
 
 typedef enum {

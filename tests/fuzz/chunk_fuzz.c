@@ -94,24 +94,35 @@ static void check_chunk(const chunk *made, const table *plain, size_t count, boo
     check_bounds(&made->figures, plain->points, count, has_payloads);
 }
 
+/* The cache hands in bytes from a file. Whatever they are, decoding must stay within them. */
+static void decode_any_bytes(span bytes, bool has_payloads, budget *memory) {
+    static table decoded;
+    summary figures = {.count = 1 + take_word(&bytes, 2) % CHUNK_POINTS};
+    chunk *made = chunk_from_bytes(&figures, (chunk_coding){.size = (uint32_t)bytes.size},
+                                   bytes.data, memory);
+
+    chunk_decode(made, decoded.points, has_payloads ? decoded.payloads : NULL);
+    chunk_release(made);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static table plain;
     static budget *memory;
     span rest = {data, size};
     bool has_payloads = take_word(&rest, 1) & 1;
     uint64_t row[ROW_WORDS] = {0};
-    chunk_builder builder = {0};
+    buffer scratch = {0};
     chunk *made = NULL;
     size_t count = 0;
 
     if (!memory)
         memory = budget_new(UINT64_MAX, (spill_options){0});
+    decode_any_bytes(rest, has_payloads, memory);
     while (rest.size && count < CHUNK_POINTS) {
         size_t added = add_piece(&plain, count, has_payloads ? ROW_WORDS : POINT_WORDS, row, &rest);
-        chunk_begin(&builder, made);
-        chunk_add(&builder, plain.points + count, has_payloads ? plain.payloads + count : NULL,
-                  added);
-        chunk *longer = chunk_finish(&builder, memory);
+        chunk *longer =
+            chunk_extend(made, plain.points + count, has_payloads ? plain.payloads + count : NULL,
+                         added, memory, &scratch);
         chunk_release(made);
         made = longer;
         count += added;
@@ -120,6 +131,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (made)
         check_chunk(made, &plain, count, has_payloads);
     chunk_release(made);
-    buffer_free(&builder.bytes);
+    buffer_free(&scratch);
     return 0;
 }

@@ -2,7 +2,6 @@
 #include "formats/tfevents/ingest.h"
 #include "formats/tfevents/record.h"
 #include "formats/tfevents/repeats.h"
-#include "os/processor.h"
 #include "support.h"
 
 enum { FORMS = 6, MAX_VALUES = 3, RECORDS = 1500 };
@@ -133,8 +132,7 @@ static buffer load(span log, const name_filter *wanted, repeats *known) {
             continue;
 
         repeats_learn(known, &into, framed, &decoded, &points);
-        at += repeats_follow(known, &into, (span){log.data + at, log.size - at}, at,
-                             processor_crc32c(), &points);
+        at += repeats_follow(known, &into, (span){log.data + at, log.size - at}, at, &points);
     }
 
     store_attach(data, into.target, "run", NULL);

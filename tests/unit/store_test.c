@@ -76,7 +76,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
     dice from = {9};
     point *points = random_points(&from, COUNT);
     scan *walk = scan_new();
-    chunk_builder builder = {0};
+    buffer scratch = {0};
     budget *memory = budget_new(UINT64_MAX, (spill_options){0});
     chunk *grown = NULL;
 
@@ -89,9 +89,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
                               {.count = 48, .nan = NAN, .min = -roll_unit(&from), .max = 1}};
     for (size_t done = 0, piece; done < COUNT; done += piece) {
         piece = 1 + roll_below(&from, COUNT - done < 150 ? COUNT - done : 150);
-        chunk_begin(&builder, grown);
-        chunk_add(&builder, points + done, places + done, piece);
-        chunk *longer = chunk_finish(&builder, memory);
+        chunk *longer = chunk_extend(grown, points + done, places + done, piece, memory, &scratch);
         chunk_release(grown);
         grown = longer;
     }
@@ -101,7 +99,7 @@ static void payloads_come_back_bit_for_bit(void **state) {
     assert_memory_equal(walk->payload_room, places, COUNT * sizeof *places);
     chunk_release(grown);
     budget_free(memory);
-    buffer_free(&builder.bytes);
+    buffer_free(&scratch);
     free(places);
     free(points);
     free(walk);
@@ -187,7 +185,7 @@ static void a_noisy_loss_takes_under_six_bytes_a_point(void **state) {
     filled made = fill(points, count, &from);
     const segment_view *part = made.views.items[0].segments;
     for (size_t i = 0; i < part->chunk_count; i++)
-        bytes += sizeof(chunk) + part->chunks[i]->coded.size;
+        bytes += sizeof(chunk) + chunk_describe(part->chunks[i]).size;
     assert_true(bytes < 6 * count);
     filled_free(&made);
 }

@@ -113,10 +113,10 @@ static void refuse_long_line(text_state *file) {
 static bool read_lines(reading *now) {
     text_state *file = now->file;
     text_encoding encoding = file->placing.shape.encoding;
-    uint64_t limit = file->offset + TURN_BYTES;
+    uint64_t start = file->offset;
 
     for (size_t size = WINDOW_BYTES; file->offset < now->given->file_size;) {
-        if (file->offset >= limit || sink_is_full(now->given->into, now->given->points))
+        if (file->offset - start >= sink_turn_bytes(now->given->into, TURN_BYTES))
             return true;
 
         uint64_t left = now->given->file_size - file->offset;

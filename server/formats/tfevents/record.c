@@ -6,8 +6,6 @@
 
 #include "os/processor.h"
 
-enum { LENGTH_BYTES = 8 };
-
 /* One huge record must not leave a huge window behind. */
 enum { MAX_KEPT_BYTES = 2 << 20 };
 
@@ -83,7 +81,7 @@ static inline record_status fetch(record_reader *reader, uint64_t offset, size_t
 
 static inline bool header_holds(const record_reader *reader, const uint8_t *header) {
     return load_u64(header) <= MAX_PLAUSIBLE_LENGTH &&
-           record_checksum_follows(reader->crc, header, LENGTH_BYTES);
+           record_checksum_follows(reader->crc, header, RECORD_LENGTH_BYTES);
 }
 
 static record_status fetch_header(record_reader *reader, uint64_t offset, const uint8_t **bytes) {
@@ -146,7 +144,7 @@ record_status record_find_header(record_reader *reader, uint64_t *offset, uint64
         for (const uint8_t *at = bytes; at <= last; at++) {
             /* Zeros are the usual damage. The one header that has a length of 0 is not all zeros.
              */
-            if ((load_u64(at) || load_u32(at + LENGTH_BYTES)) && header_holds(reader, at)) {
+            if ((load_u64(at) || load_u32(at + RECORD_LENGTH_BYTES)) && header_holds(reader, at)) {
                 *offset += (uint64_t)(at - bytes);
                 return RECORD_OK;
             }
@@ -182,7 +180,7 @@ void record_append(buffer *out, span payload) {
     uint8_t header[RECORD_HEADER_BYTES], footer[RECORD_FOOTER_BYTES];
 
     store_u64(header, payload.size);
-    store_u32(header + LENGTH_BYTES, crc32c_mask(crc(header, LENGTH_BYTES)));
+    store_u32(header + RECORD_LENGTH_BYTES, crc32c_mask(crc(header, RECORD_LENGTH_BYTES)));
     store_u32(footer, crc32c_mask(crc(payload.data, payload.size)));
     buffer_append(out, header, sizeof header);
     buffer_append(out, payload.data, payload.size);

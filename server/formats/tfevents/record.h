@@ -11,6 +11,7 @@
 #include "base/crc32c.h"
 
 enum {
+    RECORD_LENGTH_BYTES = 8,
     RECORD_HEADER_BYTES = 12,
     RECORD_FOOTER_BYTES = 4,
     RECORD_FRAME_BYTES = RECORD_HEADER_BYTES + RECORD_FOOTER_BYTES,
@@ -62,6 +63,11 @@ static inline bool record_checksum_follows(crc32c_function *crc, const uint8_t *
 static inline span record_framed(const record *found) {
     return (span){found->payload.data - RECORD_HEADER_BYTES,
                   RECORD_HEADER_BYTES + found->payload.size + RECORD_FOOTER_BYTES};
+}
+
+/* The same for one whose header holds. */
+static inline span record_at_front(const uint8_t *bytes) {
+    return (span){bytes, RECORD_FRAME_BYTES + (size_t)load_u64(bytes)};
 }
 
 /* The bytes from `offset` on that the reader has at hand, unverified. There may be none. */

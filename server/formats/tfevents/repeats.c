@@ -4,8 +4,8 @@
 #include "formats/tfevents/ingest.h"
 #include "formats/tfevents/stencil.h"
 
-/* Enough for about 15,000 tags. Any others are decoded every time. */
-enum { MAX_MEMORY_BYTES = 4 << 20 };
+/* Each series may add room for one pattern. Records that find none are decoded every time. */
+enum { BASE_MEMORY_BYTES = 4 << 20, MEMORY_BYTES_PER_SERIES = 400 };
 
 /* One value of a stencil. */
 typedef struct {
@@ -26,7 +26,8 @@ typedef struct pattern {
 } pattern;
 
 void repeats_forget(repeats *known, const sink *into) {
-    arena_reset(&known->memory, MAX_MEMORY_BYTES);
+    arena_reset(&known->memory, BASE_MEMORY_BYTES);
+    known->series_count = 0;
     map_free(&known->patterns);
     known->last = NULL;
     known->generation = into->generation;
@@ -61,6 +62,9 @@ static bool describe_hole(hole *made, sink *into, span framed, const event_value
 static pattern *make_pattern(repeats *known, sink *into, span framed, const event *decoded,
                              batch *points) {
     stencil shape;
+
+    known->memory.budget += (into->series_count - known->series_count) * MEMORY_BYTES_PER_SERIES;
+    known->series_count = into->series_count;
     if (!stencil_cut(&shape, framed, decoded, &known->memory))
         return NULL;
 
@@ -87,7 +91,12 @@ void repeats_learn(repeats *known, sink *into, span framed, const event *decoded
     uint64_t key = hash_bytes(framed.size, decoded->values[0].tag);
     pattern *found = map_get(&known->patterns, key_bytes(&key));
     if (!found || found->shape.size != framed.size || !stencil_fits(&found->shape, framed.data)) {
+        bool is_outdated = found != NULL;
         found = make_pattern(known, into, framed, decoded, points);
+
+        /* Each time that steps take another byte, all patterns are made anew. */
+        if (!found && is_outdated && known->memory.is_spent)
+            repeats_forget(known, into);
         if (!found)
             return;
         found->key = key;
@@ -99,43 +108,39 @@ void repeats_learn(repeats *known, sink *into, span framed, const event *decoded
     known->last = found;
 }
 
-static inline void take_values(const pattern *usual, sink *into, const uint8_t *framed,
-                               uint64_t offset, batch *points) {
-    int64_t step = stencil_step(&usual->shape, framed);
-    double time = stencil_time(framed);
-
-    sink_note_time(into, time, offset);
-    for (const hole *each = usual->holes; each < usual->holes + usual->hole_count; each++) {
-        uint64_t order = into->value_count++, bits = load_u64(framed + each->at) & each->bits;
-        if (!each->open)
-            continue;
-
-        bool nonfinite = (bits & each->exponent) == each->exponent;
-        sink_note_step(into, each->open, step, offset);
-        *draft_add(points, each->pending) =
-            (point){step, time, bits, point_flags(each->type, nonfinite, order)};
-    }
-}
-
 /* Inlined in its caller, the loop would run out of registers. */
-__attribute__((noinline)) size_t repeats_follow(repeats *known, sink *into, span bytes,
-                                                uint64_t offset, crc32c_function *crc,
-                                                batch *points) {
+__attribute__((noinline)) size_t repeats_follow(repeats *known, sink *into, span records,
+                                                uint64_t offset, batch *points) {
+    const uint8_t *framed = records.data, *end = records.data + records.size;
     pattern *last = known->last;
-    size_t done = 0, count = 0;
+    uint64_t order = into->value_count, count = 0;
 
     for (pattern *next = last ? last->next : NULL; next; last = next, next = next->next) {
-        const uint8_t *framed = bytes.data + done;
         size_t size = next->shape.size;
-        if (size > bytes.size - done || !stencil_fits(&next->shape, framed) ||
-            !record_checksum_follows(crc, framed + RECORD_HEADER_BYTES, size - RECORD_FRAME_BYTES))
+        if (size > (size_t)(end - framed) || !stencil_fits(&next->shape, framed))
             break;
 
-        take_values(next, into, framed, offset + done, points);
-        done += size;
+        int64_t step = stencil_step(&next->shape, framed);
+        double time = stencil_time(framed);
+        uint64_t place = offset + (uint64_t)(framed - records.data);
+        const hole *each = next->holes, *holes_end = each + next->hole_count;
+
+        sink_note_time(into, time, place);
+        do {
+            uint64_t bits = load_u64(framed + each->at) & each->bits;
+            if (each->open) {
+                bool nonfinite = (bits & each->exponent) == each->exponent;
+                sink_note_step(into, each->open, step, place);
+                *draft_add(points, each->pending) =
+                    (point){step, time, bits, point_flags(each->type, nonfinite, order)};
+            }
+            order++;
+        } while (++each < holes_end);
+        framed += size;
         count++;
     }
+    into->value_count = order;
     known->last = last;
     known->record_count += count;
-    return done;
+    return (size_t)(framed - records.data);
 }

@@ -2,14 +2,13 @@
  *
  * A training loop logs the same tags in the same order at every step. So each record of scalars
  * leaves a pattern: its stencil, the places where its values went, and the pattern that came next.
- * For as long as the file keeps to that order, a record costs one comparison and its checksum.
+ * For as long as the file keeps to that order, a record costs one comparison.
  *
  * Patterns last for one batch, so the files of a sweep keep no memory for theirs.
  */
 #ifndef FORMATS_TFEVENTS_REPEATS_H
 #define FORMATS_TFEVENTS_REPEATS_H
 
-#include "base/crc32c.h"
 #include "formats/tfevents/event.h"
 #include "load/sink.h"
 
@@ -19,22 +18,22 @@ typedef struct {
     map patterns;
     struct pattern *last;  /* of the latest record that had one */
     uint64_t generation;   /* of the sink, when the patterns were learnt */
+    size_t series_count;   /* of the sink, for which `memory` has room */
     uint64_t record_count; /* of all that repeats_follow has ever taken */
 } repeats;
 
 /* Call it for each new batch. */
 void repeats_forget(repeats *known, const sink *into);
 
-/* Both functions take bytes from a record_reader, and may read its padding. */
+/* Both functions may read RECORD_PADDING past the bytes that they are given. */
 
 /* Call it after each ingest_event, with the event's whole record. */
 void repeats_learn(repeats *known, sink *into, span framed, const event *decoded, batch *points);
 
-/* Ingests records from the front of `bytes`, which lie at `offset` in the file, for as long as they
- * are whole, intact and as expected. Returns how many bytes that was.
+/* `records` are whole and intact, and lie at `offset` in the file. Ingests them for as long as they
+ * are as expected, and returns how many bytes that was.
  */
-size_t repeats_follow(repeats *known, sink *into, span bytes, uint64_t offset, crc32c_function *crc,
-                      batch *points);
+size_t repeats_follow(repeats *known, sink *into, span records, uint64_t offset, batch *points);
 
 void repeats_free(repeats *known);
 

@@ -3,11 +3,14 @@
 #include <errno.h>
 
 #include "formats/tfevents/ingest.h"
+#include "formats/tfevents/intact.h"
+#include "formats/tfevents/lookahead.h"
 
 enum {
     READ_AHEAD_BYTES = 128 << 10, /* stays in the processor's cache */
     CHECK_AHEAD_BYTES = 4 << 10,
     TURN_BYTES = 32 << 20, /* about ten milliseconds */
+    MIN_LOOKAHEAD_BYTES = 4 << 20,
 };
 
 /* All that a turn works with. */
@@ -16,7 +19,7 @@ typedef struct {
     tfevents_scratch *scratch;
     sink *into;
     batch *points;
-    uint64_t limit;
+    uint64_t start; /* how far the file had been looked at before */
     turn_result result;
 } reading;
 
@@ -25,44 +28,67 @@ static uint64_t examined(const tfevents_state *file) {
     return file->search.searched > file->offset ? file->search.searched : file->offset;
 }
 
+/* Where the turn is over. That moves on as it meets more tags. */
+static uint64_t limit_of(const reading *now) {
+    return now->start + sink_turn_bytes(now->into, TURN_BYTES);
+}
+
 static void give_up_until(reading *now, uint64_t end, const char *cause) {
     sink_add_damage(now->into, now->file->offset, end, cause);
     now->file->offset = end;
 }
 
-/* A record's checksum stands for all of it, so that is the landmark. */
-static void pass_records(reading *now, span records) {
+static void decode_record(reading *now, span framed, uint64_t offset) {
+    event_decoder *decoder = &now->scratch->decoder;
+    span bytes = {framed.data + RECORD_HEADER_BYTES, framed.size - RECORD_FRAME_BYTES};
+    event decoded;
+
+    if (event_decode(decoder, bytes, &decoded) &&
+        ingest_event(now->into, now->points, &decoded, offset, &decoder->memory))
+        repeats_learn(&now->scratch->usual, now->into, framed, &decoded, now->points);
+    else
+        sink_add_damage(now->into, offset, offset + framed.size,
+                        decoder->memory.is_spent
+                            ? "a record is intact, but would take too much memory to unpack"
+                            : "a record is intact, but holds no TensorBoard event");
+}
+
+/* They must be whole and intact. A record's checksum stands for all of it, so that of the last is
+ * the landmark.
+ */
+static void take_records(reading *now, span records) {
+    uint64_t offset = now->file->offset;
+    if (!records.size)
+        return;
+
+    for (size_t done = 0; done < records.size;) {
+        done += repeats_follow(&now->scratch->usual, now->into, span_after(records, done),
+                               offset + done, now->points);
+        if (done == records.size)
+            break;
+
+        span framed = record_at_front(records.data + done);
+        decode_record(now, framed, offset + done);
+        done += framed.size;
+    }
+
     now->file->offset += records.size;
     now->file->search.searched = 0;
     landmarks_add(&now->into->marks, now->file->offset - RECORD_FOOTER_BYTES,
                   span_after(records, records.size - RECORD_FOOTER_BYTES));
 }
 
-static void take_record(reading *now, const record *found) {
-    event_decoder *decoder = &now->scratch->decoder;
-    uint64_t offset = now->file->offset;
-    span framed = record_framed(found);
-    event decoded;
+static void read_with_help(reading *now, const turn *given) {
+    uint64_t end = limit_of(now) < given->file_size ? limit_of(now) : given->file_size;
+    lookahead *ahead = end > now->file->offset + MIN_LOOKAHEAD_BYTES
+                           ? lookahead_start(given->fd, now->file->offset, end)
+                           : NULL;
+    if (!ahead)
+        return;
 
-    if (event_decode(decoder, found->payload, &decoded) &&
-        ingest_event(now->into, now->points, &decoded, offset, &decoder->memory))
-        repeats_learn(&now->scratch->usual, now->into, framed, &decoded, now->points);
-    else
-        sink_add_damage(now->into, offset, found->end,
-                        decoder->memory.is_spent
-                            ? "a record is intact, but would take too much memory to unpack"
-                            : "a record is intact, but holds no TensorBoard event");
-    pass_records(now, framed);
-}
-
-static void take_repeats(reading *now) {
-    const record_reader *records = &now->scratch->records;
-    span ahead = record_peek(records, now->file->offset);
-
-    ahead.size = repeats_follow(&now->scratch->usual, now->into, ahead, now->file->offset,
-                                records->crc, now->points);
-    if (ahead.size)
-        pass_records(now, ahead);
+    for (span records; (records = lookahead_next(ahead)).size;)
+        take_records(now, records);
+    lookahead_finish(ahead);
 }
 
 /* Moves on to the next header. Without one, damage stays open and is tried again, and an incomplete
@@ -71,8 +97,8 @@ static void take_repeats(reading *now) {
 static record_status pass_bad_record(reading *now, record_status fault, const record *bad) {
     tfevents_state *file = now->file;
     const char *cause;
-    record_status status =
-        salvage_skip(&file->search, &now->scratch->records, file->offset, bad, now->limit, &cause);
+    record_status status = salvage_skip(&file->search, &now->scratch->records, file->offset, bad,
+                                        limit_of(now), &cause);
 
     if (status == RECORD_OK)
         give_up_until(now, file->search.searched, cause);
@@ -83,14 +109,14 @@ static record_status pass_bad_record(reading *now, record_status fault, const re
 
 /* Returns whether it stopped only because its turn was over. */
 static bool read_records(reading *now) {
-    repeats_forget(&now->scratch->usual, now->into);
-    while (now->file->offset < now->limit && !sink_is_full(now->into, now->points)) {
-        take_repeats(now);
+    record_reader *records = &now->scratch->records;
 
+    while (now->file->offset < limit_of(now)) {
         record found;
-        record_status status = record_read(&now->scratch->records, now->file->offset, &found);
+        record_status status = record_read(records, now->file->offset, &found);
         if (status == RECORD_OK) {
-            take_record(now, &found);
+            take_records(now, record_framed(&found));
+            take_records(now, intact_records(record_peek(records, now->file->offset)));
             continue;
         }
         if (status == RECORD_TOO_LARGE) {
@@ -103,7 +129,7 @@ static bool read_records(reading *now) {
         if (status == RECORD_IO_ERROR)
             now->result.error = errno;
         if (status != RECORD_OK)
-            return !now->result.error && examined(now->file) >= now->limit;
+            return !now->result.error && examined(now->file) >= limit_of(now);
     }
     return true;
 }
@@ -131,7 +157,10 @@ turn_result tfevents_read_turn(void *state, void *scratch, const turn *given) {
         return now.file->last;
 
     record_reader_open(&now.scratch->records, given->fd, given->file_size, READ_AHEAD_BYTES);
-    now.limit = examined(now.file) + TURN_BYTES;
+    now.start = examined(now.file);
+    repeats_forget(&now.scratch->usual, now.into);
+    if (given->has_spare_core && now.start == now.file->offset)
+        read_with_help(&now, given);
     now.result.has_more = read_records(&now);
     now.result.taken = now.file->offset;
     now.result.examined = examined(now.file);
