@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "query/backscan.h"
+#include "query/smoothing.h"
 
 series_view_list listing_select(const api *from, const selection *which,
                                 const point_options *options) {
@@ -11,6 +12,11 @@ series_view_list listing_select(const api *from, const selection *which,
         backscan_keep_newest(&views.items[i], &options->filter, options->last);
     if (options->split)
         series_views_split(&views);
+
+    bool has_trails =
+        options->smoothing != NO_SMOOTHING && !options->split && !options->filter.superseded;
+    for (size_t i = 0; has_trails && i < views.count; i++)
+        smoothing_prepare(from->data, &views.items[i], options->smoothing);
     return views;
 }
 

@@ -22,6 +22,14 @@ static void close_span(span_listing *self, json *to) {
     self->count = 0;
 }
 
+static bool is_all_nonfinite(const scan *walk, size_t index) {
+    const segment_view *part = walk->part;
+
+    return index < part->chunk_count &&
+           part->chunks[index]->figures.nonfinite == chunk_count(part->chunks[index]) &&
+           filter_coverage(&walk->filter, walk->view, part, index) == PASSES_ALL;
+}
+
 static bool write_spans(listing *list, json *to) {
     span_listing *self = (span_listing *)list;
     scan *walk = list->walk;
@@ -37,6 +45,13 @@ static bool write_spans(listing *list, json *to) {
     }
     if (scan_whole(walk) && !scan_whole(walk)->nonfinite) {
         close_span(self, to);
+        return true;
+    }
+
+    /* A chunk in the middle of a span stays closed. */
+    if (self->count && is_all_nonfinite(walk, walk->next_chunk - 1) &&
+        is_all_nonfinite(walk, walk->next_chunk)) {
+        self->count += scan_whole(walk)->count;
         return true;
     }
 

@@ -56,19 +56,21 @@ static void add_tag(json *to, const api *from, const tag_view *each) {
 }
 
 reply route_tags(const api *from, const query *asked) {
-    size_t left_out = 0;
-    tag_view_list tags =
-        view_top_tags(from->data, &asked->which, asked->top ? asked->top : SIZE_MAX, &left_out);
+    tag_listing found = view_some_tags(from->data, &asked->which, asked->tags);
     reply answer;
     json to = reply_open_object(&answer);
 
     json_open_array(&to, "tags");
-    for (size_t i = 0; i < tags.count; i++)
-        add_tag(&to, from, &tags.items[i]);
+    for (size_t i = 0; i < found.tags.count; i++)
+        add_tag(&to, from, &found.tags.items[i]);
     json_close_array(&to);
-    if (asked->top)
-        json_add_count(&to, "left_out", left_out);
-    tag_views_free(&tags);
+    if (asked->tags.top)
+        json_add_count(&to, "left_out", found.left_out);
+    if (asked->has_since) {
+        json_add_count(&to, "cursor", found.cursor);
+        json_add_bool(&to, "changes_only", found.is_of_changes);
+    }
+    tag_views_free(&found.tags);
     return reply_close_object(&answer);
 }
 

@@ -30,6 +30,7 @@ typedef enum {
     P_FAIL,
     P_ID,
     P_TOP,
+    P_SINCE,
     P_PARTIAL,
     PARAMETER_COUNT
 } parameter_id;
@@ -62,6 +63,7 @@ static const struct {
     [P_FAIL] = {"fail", TAKES_FAIL, "true or false"},
     [P_ID] = {"id", TAKES_ID, NULL},
     [P_TOP] = {"top", TAKES_TOP, "a whole number from 1 up"},
+    [P_SINCE] = {"since", TAKES_TOP, "a whole number from 0 up"},
     [P_PARTIAL] = {"partial", TAKES_PARTIAL, "true or false"},
 };
 
@@ -166,7 +168,10 @@ static bool apply(query *parsed, parameter_id id, const char *value) {
     case P_OFFSET:
         return parse_count(value, 0, INT64_MAX, &parsed->which.offset);
     case P_TOP:
-        return parse_count(value, 1, INT64_MAX, &parsed->top);
+        return parse_count(value, 1, INT64_MAX, &parsed->tags.top);
+    case P_SINCE:
+        parsed->has_since = true;
+        return number_parse_int(value, &parsed->tags.since) && parsed->tags.since >= 0;
     case P_FAIL:
         return parse_flag(value, &parsed->fail);
     case P_PARTIAL:

@@ -21,7 +21,7 @@ enum {
     TAKES_ANYTHING = 1 << 9,
     TAKES_ONE_SERIES = 1 << 10, /* with that: run and tag, which it needs, and format */
 
-    TAKES_TOP = 1 << 11,
+    TAKES_TOP = 1 << 11, /* top, since */
 };
 
 /* How to present the points of each series. A count of 0 means that it was not asked for. */
@@ -39,7 +39,8 @@ typedef struct {
     point_options points;
     bool partial, fail;
     const char *id;
-    size_t top; /* 0 if it was not asked for */
+    tag_limits tags;
+    bool has_since;
 } query;
 
 /* Returns false, with a message that names the parameter in `problem`. Free the query either way.

@@ -105,7 +105,9 @@ static void describe_run(json *to, const report *each) {
 }
 
 reply route_runs(const api *from, const query *asked) {
-    report_list reports = verdict_cache_report(from->verdicts, &asked->which);
+    selection which = asked->which;
+    which.with_hparams = true;
+    report_list reports = verdict_cache_report(from->verdicts, &which);
     reply answer;
     json to = reply_open_object(&answer);
 

@@ -37,8 +37,10 @@ static void add_ends(json *to, listing *self, const summary *sum) {
     json_add_optional(to, "last", any && is_scalar, point_value(&last.at));
 
     bool has_finite = is_scalar && summary_has_finite(sum);
-    while (has_finite && point_is_nonfinite(&last.at))
+    while (has_finite && point_is_nonfinite(&last.at)) {
+        backscan_skip_nonfinite(&backwards, 1);
         has_finite = backscan_next(&backwards, &last);
+    }
     json_add_optional(to, "last_finite", has_finite, point_value(&last.at));
     backscan_free(&backwards);
 }

@@ -53,40 +53,55 @@ static bool is_objective(const trial_series *each) {
            (meaning->may_be_loss && !split_is_held_out(meaning->split));
 }
 
-void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options,
-                  double now, verdict **verdicts) {
-    bool *is_active = must_alloc(runs->count * sizeof *is_active);
-    for (size_t i = 0; i < runs->count; i++)
-        is_active[i] = health_is_active(&runs->items[i], options, now);
-
-    trial judged = trial_open(runs, is_active, options, scratch);
+/* Takes over the findings. */
+static void give_verdicts(const trial *judged, finding_list *all, const health_options *options,
+                          verdict **verdicts) {
+    shortlist *next = shortlist_make(judged, all);
     bool lacks_loss =
-        trial_has_series(&judged, is_scalar) && !trial_has_series(&judged, is_objective);
-    for (size_t i = 0; i < runs->count; i++) {
+        trial_has_series(judged, is_scalar) && !trial_has_series(judged, is_objective);
+
+    for (size_t i = 0; i < judged->runs->count; i++) {
         verdicts[i] = must_zalloc(1, sizeof(verdict));
         atomic_init(&verdicts[i]->references, 1);
-        verdicts[i]->is_active = is_active[i];
+        verdicts[i]->is_active = judged->is_active[i];
         verdicts[i]->lacks_loss = lacks_loss;
-        verdicts[i]->moving = progress_of(&judged, i, options->total_steps);
+        verdicts[i]->moving = progress_of(judged, i, options->total_steps);
+        verdicts[i]->next = shortlist_retain(next);
     }
-
-    finding_list all = rules_apply(&judged);
-    for (size_t i = 0; i < all.count; i++) {
-        finding *each = &all.items[i];
+    for (size_t i = 0; i < all->count; i++) {
+        finding *each = &all->items[i];
         verdict *owner = verdicts[each->run_index];
         finding_list *into = finding_kind_is_note(each->kind) ? &owner->notes : &owner->findings;
         each->about = NULL;
         *list_add(into) = *each;
     }
-    for (size_t i = 0; i < runs->count; i++) {
+    for (size_t i = 0; i < judged->runs->count; i++) {
         conclude(verdicts[i]);
         if (verdicts[i]->state != STATE_DIVERGED)
-            verdicts[i]->resumed = resume_find_past(&judged, i);
+            verdicts[i]->resumed = resume_find_past(judged, i);
     }
+    shortlist_release(next);
+    list_free(all);
+}
 
-    list_free(&all);
+bool health_judge(health_scratch *scratch, const run_view_list *runs, const shortlist *earlier,
+                  const health_options *options, double now, verdict **verdicts) {
+    bool *is_active = must_alloc(runs->count * sizeof *is_active);
+    for (size_t i = 0; i < runs->count; i++)
+        is_active[i] = health_is_active(&runs->items[i], options, now);
+
+    trial judged = trial_open(runs, is_active, options, scratch);
+    judged.earlier = runs->items[0].is_narrowed ? earlier : NULL;
+
+    finding_list all = rules_apply(&judged);
+    bool has_sufficed = !judged.earlier || shortlist_has_sufficed(&judged);
+    if (has_sufficed)
+        give_verdicts(&judged, &all, options, verdicts);
+
+    findings_free(&all);
     trial_close(&judged);
     free(is_active);
+    return has_sufficed;
 }
 
 verdict *verdict_retain(verdict *shared) {
@@ -101,6 +116,7 @@ void verdict_release(verdict *shared) {
     findings_free(&shared->findings);
     findings_free(&shared->notes);
     label_release(shared->resumed.tag);
+    shortlist_release(shared->next);
     free(shared);
 }
 

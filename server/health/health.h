@@ -5,6 +5,7 @@
 #include "health/progress.h"
 #include "health/resume.h"
 #include "health/rules.h"
+#include "health/shortlist.h"
 
 typedef enum { STATE_OK, STATE_WARNING, STATE_DIVERGED } run_state;
 
@@ -20,13 +21,15 @@ typedef struct {
     resumed_past resumed;  /* nothing, if the run has diverged */
     progress moving;
     bool lacks_loss; /* its trial has scalars, but no training loss or reward is known among them */
+    shortlist *next; /* for the next judgement of its trial, or NULL */
 } verdict;
 
-/* Judges the runs of one trial, as view_trial gives them, and fills in a verdict for each. `now`,
- * here and below, is a wall time.
+/* Judges the runs of one trial, as view_trial gives them for the focus of `earlier`, which may be
+ * NULL. Fills in a verdict for each, or returns false if that takes more series than they were
+ * narrowed to. `now`, here and below, is a wall time.
  */
-void health_judge(health_scratch *scratch, const run_view_list *runs, const health_options *options,
-                  double now, verdict **verdicts);
+bool health_judge(health_scratch *scratch, const run_view_list *runs, const shortlist *earlier,
+                  const health_options *options, double now, verdict **verdicts);
 
 verdict *verdict_retain(verdict *shared);
 void verdict_release(verdict *shared); /* accepts NULL */

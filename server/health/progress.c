@@ -25,6 +25,10 @@ static double positive_setting(const hparam_list *settings, const char *name) {
     return NAN;
 }
 
+bool progress_counts_epochs(const series_view *view) {
+    return view->kind == KIND_SCALAR && strcmp(view->tag->text, "train/epoch") == 0;
+}
+
 /* Hugging Face's Trainer is given epochs, and logs how many it has done. */
 static double total_by_epochs(const run_view *owner) {
     double epochs = positive_setting(&owner->hparams, "num_train_epochs");
@@ -32,8 +36,7 @@ static double total_by_epochs(const run_view *owner) {
 
     for (size_t i = 0; epochs > 0 && i < owner->series.count; i++) {
         const series_view *view = &owner->series.items[i];
-        if (view->kind == KIND_SCALAR && strcmp(view->tag->text, "train/epoch") == 0 &&
-            backscan_newest(view, &newest)) {
+        if (progress_counts_epochs(view) && backscan_newest(view, &newest)) {
             double steps =
                 round((double)newest.step * epochs / number_to_double(point_value(&newest)));
             return steps > 0 && steps < 0x1p53 ? steps : NAN;
@@ -62,8 +65,7 @@ static int compare_run_index(const void *index, const void *item) {
     return COMPARE(*(const size_t *)index, ((const trial_series *)item)->run_index);
 }
 
-/* The longest of the scalars that count the run's steps, or NULL. */
-static const trial_series *step_counter(const trial *judged, size_t run_index) {
+const trial_series *progress_counter(const trial *judged, size_t run_index) {
     double last_step = (double)judged->runs->items[run_index].last_step;
     const trial_series *longest = NULL;
     size_t first;
@@ -117,7 +119,7 @@ static double recent_speed(const series_view *view) {
 
 progress progress_of(const trial *judged, size_t run_index, int64_t total_steps) {
     const run_view *owner = &judged->runs->items[run_index];
-    const trial_series *counter = step_counter(judged, run_index);
+    const trial_series *counter = progress_counter(judged, run_index);
     progress made = {total_steps ? (double)total_steps : total_in_logs(owner),
                      counter ? recent_speed(counter->view) : NAN, NAN};
 

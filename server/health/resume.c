@@ -1,13 +1,5 @@
 #include "health/resume.h"
 
-static bool has_logged_nonfinite(const series_view *view) {
-    for (size_t i = 0; i < view->segment_count; i++) {
-        if (view->segments[i].has_nonfinite)
-            return true;
-    }
-    return false;
-}
-
 static bool find_superseded_nonfinite(scan *walk, const series_view *view, int64_t *step) {
     point_filter filter = filter_all();
 
@@ -37,7 +29,7 @@ resumed_past resume_find_past(const trial *judged, size_t run_index) {
         const trial_series *each = &judged->series.items[i];
         int64_t step;
         if (each->run_index != run_index || each->figures.nonfinite ||
-            !has_logged_nonfinite(each->view) ||
+            !series_view_has_nonfinite(each->view) ||
             !find_superseded_nonfinite(judged->walk, each->view, &step))
             continue;
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "health/evidence.h"
+#include "health/shortlist.h"
 
 enum {
     BROKEN = FINDING_BIT(FINDING_NONFINITE),
@@ -115,7 +116,10 @@ finding_list rules_apply(trial *judged) {
         if (RULES[kind].symptom_of & causes)
             continue;
 
-        RULES[kind].apply(judged, &findings);
+        bool may_recall = judged->earlier && FINDING_BIT(kind) & LAYER_RULES;
+        if (!may_recall || !shortlist_recall_layers(judged, kind, &findings))
+            RULES[kind].apply(judged, &findings);
+        judged->applied |= FINDING_BIT(kind);
         for (size_t i = first; i < findings.count; i++) {
             findings.items[i].kind = kind;
             causes |= is_cause(&findings.items[i]) ? FINDING_BIT(kind) : 0;

@@ -21,4 +21,9 @@ finding_list rules_apply(trial *judged);
 const char *finding_kind_name(finding_kind kind);
 bool finding_kind_is_note(finding_kind kind);
 
+/* The rules that go by trial_layers. */
+enum {
+    LAYER_RULES = FINDING_BIT(NOTE_DEAD) | FINDING_BIT(NOTE_VANISHING) | FINDING_BIT(NOTE_FROZEN)
+};
+
 #endif

@@ -147,6 +147,18 @@ static trial_series *choose(const trial *judged, int (*fit)(const trial_series *
     return best;
 }
 
+static trial_series *choose_longest(const trial *judged) {
+    trial_series *longest = NULL;
+
+    for (size_t i = 0; i < judged->series.count; i++) {
+        trial_series *each = &judged->series.items[i];
+        if (each->view->kind == KIND_SCALAR && each->meaning.role != ROLE_SYSTEM &&
+            !each->is_outdated && (!longest || each->figures.count > longest->figures.count))
+            longest = each;
+    }
+    return longest;
+}
+
 static void choose_progress(trial *judged) {
     if (!judged->loss || judged->is_game || judged->loss->meaning.part == PART_AUXILIARY)
         return;
@@ -188,6 +200,7 @@ trial trial_open(const run_view_list *runs, const bool *is_active, const health_
     judged.score = choose(&judged, fit_as_score);
     judged.rate = choose(&judged, fit_as_rate);
     judged.gradient = choose(&judged, fit_as_gradient);
+    judged.longest = choose_longest(&judged);
     choose_progress(&judged);
     return judged;
 }

@@ -38,6 +38,7 @@ typedef struct {
 
     /* The scalars that stand for the whole trial. Each may be NULL. */
     trial_series *loss, *held_out_loss, *score, *rate, *gradient;
+    trial_series *longest; /* but for the machine's */
 
     /* The training losses that should fall: the total, or else its terms. There are none in
      * reinforcement learning and GANs.
@@ -48,6 +49,9 @@ typedef struct {
 
     bool has_layers;
     layer_series_list layers; /* see trial_layers */
+
+    const struct shortlist *earlier; /* that the runs are narrowed to, or NULL */
+    unsigned applied;                /* the rules that have been, as FINDING_BITs */
 } trial;
 
 /* Memory that serves one trial after another. A sweep's runs share their tags, and so the guesses.

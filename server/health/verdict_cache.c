@@ -97,33 +97,65 @@ static verdict *recall(verdict_cache *verdicts, const run_view *view, uint64_t v
     return found;
 }
 
+static shortlist *recall_shortlist(verdict_cache *verdicts, const char *run_name) {
+    pthread_mutex_lock(&verdicts->lock);
+    const kept_verdict *entry = map_get(&verdicts->kept, span_of(run_name));
+    shortlist *found = entry ? shortlist_retain(entry->judged->next) : NULL;
+    pthread_mutex_unlock(&verdicts->lock);
+    return found;
+}
+
+/* Returns false if the shortlist has not sufficed. */
+static bool try_trial(verdict_cache *verdicts, const char *run_name, const shortlist *earlier,
+                      health_scratch *scratch, double now, report_list *reports) {
+    uint64_t revision = store_read_status(verdicts->data).revision;
+    run_view_list runs = view_trial(verdicts->data, run_name, shortlist_focus(earlier), now);
+    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
+    bool is_done =
+        !runs.count || health_judge(scratch, &runs, earlier, verdicts->options, now, judged);
+
+    for (size_t i = 0; is_done && i < runs.count; i++) {
+        report *made = list_add(reports);
+        *made = (report){runs.items[i], judged[i],
+                         health_next_change(&runs.items[i].times, verdicts->options, now)};
+        series_views_free(&made->view.series);
+        series_views_free(&made->view.machine);
+        keep(verdicts, made, revision);
+    }
+    runs.count = is_done ? 0 : runs.count;
+    run_views_free(&runs);
+    free(judged);
+    return is_done;
+}
+
 /* Looks at the run's whole trial, now with its series, and keeps the verdict of each of its runs.
- * Leaves no verdict if the run has gone meanwhile.
+ */
+static report_list judge_trial(verdict_cache *verdicts, const char *run_name,
+                               health_scratch *scratch, double now) {
+    shortlist *earlier = recall_shortlist(verdicts, run_name);
+    report_list reports = {0};
+
+    if (!try_trial(verdicts, run_name, earlier, scratch, now, &reports))
+        try_trial(verdicts, run_name, NULL, scratch, now, &reports);
+    shortlist_release(earlier);
+    return reports;
+}
+
+/* The view that was asked about makes way, so that it is of the verdict's instant. Leaves no
+ * verdict if the run has gone meanwhile.
  */
 static void judge_afresh(verdict_cache *verdicts, report *made, health_scratch *scratch,
                          double now) {
-    uint64_t revision = store_read_status(verdicts->data).revision;
-    run_view_list runs = view_trial(verdicts->data, made->view.name->text, now);
-    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
+    report_list reports = judge_trial(verdicts, made->view.name->text, scratch, now);
 
-    health_judge(scratch, &runs, verdicts->options, now, judged);
-    for (size_t i = 0; i < runs.count; i++) {
-        report each = {runs.items[i], judged[i], 0};
-        series_views_free(&each.view.series);
-        series_views_free(&each.view.machine);
-        keep(verdicts, &each, revision);
-
-        /* The view that was asked about makes way, so that it is of the same instant. */
-        if (strcmp(each.view.name->text, made->view.name->text) == 0) {
+    for (size_t i = 0; i < reports.count; i++) {
+        if (strcmp(reports.items[i].view.name->text, made->view.name->text) == 0) {
             report stale = *made;
-            *made = each;
-            each = stale;
+            *made = reports.items[i];
+            reports.items[i] = stale;
         }
-        run_view_free(&each.view);
-        verdict_release(each.judged);
     }
-    free(judged);
-    list_free(&runs);
+    reports_free(&reports);
 }
 
 /* Reports that threads fill in together. Neighbours go to one thread, as they may share a trial. */
@@ -196,26 +228,10 @@ report_list verdict_cache_report(verdict_cache *verdicts, const selection *which
 }
 
 report_list verdict_cache_report_trial(verdict_cache *verdicts, const char *run_name) {
-    double now = clock_wall_s();
-    uint64_t revision = store_read_status(verdicts->data).revision;
-    run_view_list runs = view_trial(verdicts->data, run_name, now);
-    verdict **judged = must_alloc(runs.count * sizeof(verdict *));
     health_scratch scratch = health_scratch_new();
-    report_list reports = {0};
+    report_list reports = judge_trial(verdicts, run_name, &scratch, clock_wall_s());
 
-    if (runs.count)
-        health_judge(&scratch, &runs, verdicts->options, now, judged);
-    for (size_t i = 0; i < runs.count; i++) {
-        report *made = list_add(&reports);
-        *made = (report){runs.items[i], judged[i],
-                         health_next_change(&runs.items[i].times, verdicts->options, now)};
-        series_views_free(&made->view.series);
-        series_views_free(&made->view.machine);
-        keep(verdicts, made, revision);
-    }
     health_scratch_free(&scratch);
-    free(judged);
-    list_free(&runs);
     return reports;
 }
 

@@ -101,15 +101,21 @@ static bucket *bucket_for(filler *fill, int64_t key) {
 }
 
 /* Returns whether the summary was enough. */
-static bool add_whole_chunk(filler *fill, const summary *whole) {
+static bool add_whole_chunk(filler *fill, const scan *walk) {
+    const summary *whole = scan_whole(walk);
     int64_t low = key_at(fill, whole->low_step, whole->low_time);
     int64_t high = key_at(fill, whole->high_step, whole->high_time);
 
     if (high < fill->first_key || low > fill->last_key)
         return true;
-    if (low == high)
-        summary_merge(&bucket_for(fill, low)->figures, whole);
-    return low == high;
+    if (low != high)
+        return false;
+
+    bucket *into = bucket_for(fill, low);
+    summary_merge(&into->figures, whole);
+    if (walk->smoothing != NO_SMOOTHING)
+        total_merge(&into->smoothed, scan_whole_smoothed(walk));
+    return true;
 }
 
 /* Where the points from `start` on stop having its key. */
@@ -144,10 +150,8 @@ static void add_points(filler *fill, const scan *walk) {
 
         bucket *into = bucket_for(fill, key);
         summary_add(&into->figures, points + start, NULL, end - start);
-        for (size_t i = start; walk->smoothing != NO_SMOOTHING && i < end; i++) {
-            if (!isnan(walk->smoothed[i]))
-                total_add(&into->smoothed, walk->smoothed[i], 1);
-        }
+        if (walk->smoothing != NO_SMOOTHING)
+            scan_add_smoothed(walk, start, end, &into->smoothed);
     }
 }
 
@@ -167,7 +171,7 @@ void buckets_fill(bucket_list *filled, scan *walk, const series_view *view, cons
     filled->count = 0;
     scan_start(walk, view, &on->filter, smoothing);
     while (scan_next(walk)) {
-        if (scan_whole(walk) && add_whole_chunk(&fill, scan_whole(walk)))
+        if (scan_whole(walk) && add_whole_chunk(&fill, walk))
             continue;
         scan_decode(walk);
         add_points(&fill, walk);

@@ -12,7 +12,7 @@ void scan_start(scan *walk, const series_view *view, const point_filter *filter,
     walk->view = view;
     walk->filter = *filter;
     walk->segment_index = 0;
-    walk->next_chunk = 0;
+    walk->next_chunk = walk->chunks_seen = 0;
     walk->smoothing = smoothing;
     walk->average = 0;
     walk->bias = 1;
@@ -20,6 +20,10 @@ void scan_start(scan *walk, const series_view *view, const point_filter *filter,
 
 static bool is_smoothing(const scan *walk) {
     return walk->smoothing != NO_SMOOTHING;
+}
+
+static bool needs_every_point(const scan *walk) {
+    return is_smoothing(walk) && !walk->view->trail;
 }
 
 bool scan_next(scan *walk) {
@@ -32,7 +36,8 @@ bool scan_next(scan *walk) {
         }
 
         walk->covered = filter_coverage(&walk->filter, walk->view, walk->part, walk->next_chunk++);
-        if (walk->covered != PASSES_NONE || is_smoothing(walk))
+        walk->chunks_seen++;
+        if (walk->covered != PASSES_NONE || needs_every_point(walk))
             return true;
     }
     return false;
@@ -43,8 +48,12 @@ static const chunk *current_chunk(const scan *walk) {
 }
 
 const summary *scan_whole(const scan *walk) {
-    bool enough = walk->covered == PASSES_ALL && !is_smoothing(walk);
+    bool enough = walk->covered == PASSES_ALL && !needs_every_point(walk);
     return enough ? &current_chunk(walk)->figures : NULL;
+}
+
+const total *scan_whole_smoothed(const scan *walk) {
+    return &walk->view->trail->marks[walk->chunks_seen - 1].smoothed;
 }
 
 static void smooth(scan *walk) {
@@ -52,6 +61,10 @@ static void smooth(scan *walk) {
     const double negligible = 0x1p-64;
     double weight = walk->smoothing, average = walk->average, bias = walk->bias;
 
+    if (walk->view->trail && walk->chunks_seen > 1) {
+        average = walk->view->trail->marks[walk->chunks_seen - 2].average;
+        bias = walk->view->trail->marks[walk->chunks_seen - 2].bias;
+    }
     for (size_t i = 0; i < walk->count; i++) {
         const point *at = &walk->points[i];
         walk->smoothed[i] = NAN;
@@ -91,6 +104,13 @@ void scan_decode(scan *walk) {
         smooth(walk);
     if (walk->covered != PASSES_ALL)
         drop_unwanted(walk);
+}
+
+void scan_add_smoothed(const scan *walk, size_t start, size_t end, total *sum) {
+    for (size_t i = start; i < end; i++) {
+        if (!isnan(walk->smoothed[i]))
+            total_add(sum, walk->smoothed[i], 1);
+    }
 }
 
 bool scan_next_points(scan *walk) {

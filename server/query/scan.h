@@ -22,6 +22,7 @@ typedef struct {
     const series_view *view; /* borrowed */
     point_filter filter;
     size_t segment_index, next_chunk;
+    size_t chunks_seen; /* of all segments, with the current one */
     coverage covered;
     double smoothing, average, bias;
     payload payload_room[CHUNK_POINTS];
@@ -31,7 +32,8 @@ typedef struct {
 scan *scan_new(void);
 
 /* `smoothing` is the weight of TensorBoard's moving average, from 0 to below 1. That average runs
- * over points outside the filter's range too, so every chunk of a smoothing scan must be decoded.
+ * over points outside the filter's range too, so every chunk of a smoothing scan must be decoded,
+ * unless the view has a trail.
  */
 void scan_start(scan *walk, const series_view *view, const point_filter *filter, double smoothing);
 
@@ -41,7 +43,13 @@ bool scan_next(scan *walk);
 /* The chunk's summary if that stands for its wanted points, and otherwise NULL. */
 const summary *scan_whole(const scan *walk);
 
+/* Where there is one and the scan smooths: the sum of the chunk's smoothed values. */
+const total *scan_whole_smoothed(const scan *walk);
+
 void scan_decode(scan *walk);
+
+/* Adds the smoothed values of the decoded points from `start` up to before `end`. */
+void scan_add_smoothed(const scan *walk, size_t start, size_t end, total *sum);
 
 /* scan_next and scan_decode, until there is a point. */
 bool scan_next_points(scan *walk);

@@ -15,6 +15,7 @@ typedef struct {
     name_filter runs, tags;
     unsigned kinds;      /* KIND_BITs */
     bool only_nonfinite; /* series with a non-finite point, superseded or not */
+    bool with_hparams;   /* in the views of runs, which otherwise have none */
     size_t offset, limit;
 } selection;
 

@@ -82,6 +82,9 @@ static series_view view_one_series(run *owner, const series *each, const source 
                         .tag = label_retain(each->tag),
                         .detail = label_retain(each->segments.items[0]->detail),
                         .kind = each->kind,
+                        .place = each->place,
+                        .settled_revision = owner->settled_revision,
+                        .grown_revision = each->grown_revision,
                         .run_start = series_is_of_machine(each)
                                          ? each->segments.items[0]->source->facts.times.first
                                          : owner->times.first,
@@ -109,6 +112,14 @@ series_view_list view_series(store *data, const selection *which) {
     return views;
 }
 
+bool series_view_has_nonfinite(const series_view *view) {
+    for (size_t i = 0; i < view->segment_count; i++) {
+        if (view->segments[i].has_nonfinite)
+            return true;
+    }
+    return false;
+}
+
 void series_view_free(series_view *view) {
     for (size_t i = 0; i < view->segment_count; i++) {
         segment_view *part = &view->segments[i];
@@ -119,6 +130,7 @@ void series_view_free(series_view *view) {
         label_release(part->path);
     }
     free(view->segments);
+    trail_release(view->trail);
     label_release(view->run);
     label_release(view->tag);
     label_release(view->detail);
@@ -129,6 +141,32 @@ void series_views_free(series_view_list *views) {
     for (size_t i = 0; i < views->count; i++)
         series_view_free(&views->items[i]);
     list_free(views);
+}
+
+/* NULL if its run has done more than grow since. */
+static series *series_of_view(const store *data, const series_view *view) {
+    const run *owner = store_find_run(data, view->run->text);
+    bool is_same = owner && owner->is_settled && owner->settled_revision == view->settled_revision;
+
+    return is_same ? owner->series.items[view->place] : NULL;
+}
+
+trail *view_recall_trail(store *data, const series_view *view) {
+    pthread_mutex_lock(&data->lock);
+    const series *keeper = series_of_view(data, view);
+    trail *kept = keeper ? trail_retain(keeper->trail) : NULL;
+    pthread_mutex_unlock(&data->lock);
+    return kept;
+}
+
+void view_keep_trail(store *data, const series_view *view) {
+    pthread_mutex_lock(&data->lock);
+    series *keeper = series_of_view(data, view);
+    if (keeper) {
+        trail_release(keeper->trail);
+        keeper->trail = trail_retain(view->trail);
+    }
+    pthread_mutex_unlock(&data->lock);
 }
 
 void series_views_split(series_view_list *views) {
@@ -165,7 +203,6 @@ static void add_file_facts(run_view *view, const source *file, double now) {
     view->is_loading |= facts->bytes_read < facts->bytes_total;
     view->bytes += facts->bytes_total;
     view->split = !view->split && facts->is_held_out ? SPLIT_VALIDATION : view->split;
-    hparams_merge(&view->hparams, &facts->hparams);
     notices_append(&view->notices, &facts->notices);
     if (facts->times.last > now + CLOCK_TOLERANCE_S)
         *list_add(&view->notices) =
@@ -174,15 +211,18 @@ static void add_file_facts(run_view *view, const source *file, double now) {
                                     "machine's is wrong"));
 }
 
-static void inherit_hparams(run_view *view, const run *owner) {
-    for (run *other = owner->first_member; other; other = other->next_lender) {
-        if (other == owner)
-            continue;
+static void merge_hparams(run_view *view, run *from) {
+    run_settle(from);
+    for (size_t i = 0; i < from->sources.count; i++)
+        hparams_merge(&view->hparams, &from->sources.items[i]->facts.hparams);
+}
 
-        run_settle(other);
-        for (size_t i = 0; i < other->sources.count; i++)
-            hparams_merge(&view->hparams, &other->sources.items[i]->facts.hparams);
+static void add_hparams(run_view *view, run *owner) {
+    for (run *other = owner->first_member; other; other = other->next_lender) {
+        if (other != owner)
+            merge_hparams(view, other);
     }
+    merge_hparams(view, owner);
 }
 
 /* Borrows the message. */
@@ -262,7 +302,6 @@ static run_view view_one_run(const store *data, run *owner, double now) {
     for (size_t i = 0; i < owner->restarts.count; i++)
         *list_add(&view.restarts) = owner->restarts.items[i];
     add_outcome(&view, data, owner, now);
-    inherit_hparams(&view, owner);
     for (size_t i = 0; i < owner->sources.count; i++)
         add_file_facts(&view, owner->sources.items[i], now);
     for (size_t i = 0; i < owner->records.count; i++)
@@ -281,8 +320,13 @@ run_view_list view_runs(store *data, const selection *which, double now) {
     for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
         size_t index = 0;
         bool wanted = name_filter_is_empty(&which->tags) || next_series(owner, which, &index);
-        if (wanted && selection_on_page(which, &seen))
-            *list_add(&views) = view_one_run(data, owner, now);
+        if (!wanted || !selection_on_page(which, &seen))
+            continue;
+
+        run_view view = view_one_run(data, owner, now);
+        if (which->with_hparams)
+            add_hparams(&view, owner);
+        *list_add(&views) = view;
     }
     pthread_mutex_unlock(&data->lock);
     return views;
@@ -306,19 +350,67 @@ static series_view_list view_machine(const store *data, const run *owner) {
     return views;
 }
 
-run_view_list view_trial(store *data, const char *run_name, double now) {
+static int compare_places(const void *left, const void *right) {
+    return COMPARE((*(series *const *)left)->place, (*(series *const *)right)->place);
+}
+
+static int compare_run_index(const void *index, const void *item) {
+    return COMPARE(*(const size_t *)index, ((const series_place *)item)->run_index);
+}
+
+/* Of a settled run, and in no order. */
+static series_list series_grown_since(const run *owner, uint64_t revision) {
+    series_list found = {0};
+
+    for (series *each = owner->newest_grown; each && each->grown_revision > revision;
+         each = each->older)
+        *list_add(&found) = each;
+    return found;
+}
+
+static series_list series_in_focus(const run *owner, size_t run_index, const trial_focus *focus) {
+    series_list found = series_grown_since(owner, focus->revision);
+    size_t i;
+
+    list_search(&focus->places, &run_index, compare_run_index, &i);
+    for (; i < focus->places.count && focus->places.items[i].run_index == run_index; i++) {
+        series *each = owner->series.items[focus->places.items[i].place];
+        if (each->grown_revision <= focus->revision)
+            *list_add(&found) = each;
+    }
+    list_sort(&found, compare_places);
+    return found;
+}
+
+static series_view_list view_numeric(run *owner, const series_list *chosen) {
+    series_view_list views = {0};
+
+    for (size_t i = 0; i < chosen->count; i++) {
+        const series *each = chosen->items[i];
+        if (kind_traits_of(each->kind)->is_numeric && !series_is_of_machine(each))
+            *list_add(&views) = view_one_series(owner, each, NULL);
+    }
+    return views;
+}
+
+run_view_list view_trial(store *data, const char *run_name, const trial_focus *focus, double now) {
     run_view_list views = {0};
 
     pthread_mutex_lock(&data->lock);
     trials_settle(data);
     const run *asked = store_find_run(data, run_name);
+    uint64_t makeup = asked ? trial_makeup(asked) : 0;
     for (run *member = asked ? asked->first_member : NULL; member; member = member->next_member) {
         run_view view = view_one_run(data, member, now);
-        for (size_t i = 0; i < member->series.count; i++) {
-            const series *each = member->series.items[i];
-            if (kind_traits_of(each->kind)->is_numeric && !series_is_of_machine(each))
-                *list_add(&view.series) = view_one_series(member, each, NULL);
-        }
+        series_list narrowed = {0};
+
+        view.makeup = makeup;
+        view.is_narrowed = focus && focus->makeup == makeup;
+        if (view.is_narrowed)
+            narrowed = series_in_focus(member, views.count, focus);
+        view.series = view_numeric(member, view.is_narrowed ? &narrowed : &member->series);
+        list_free(&narrowed);
+        add_hparams(&view, member);
         view.machine = view_machine(data, member);
         *list_add(&views) = view;
     }
@@ -357,8 +449,7 @@ static void count_series(map *counts, const series *each) {
     sum->runs++;
     for (size_t i = 0; i < each->segments.count; i++) {
         const segment *part = each->segments.items[i];
-        for (size_t c = 0; c < part->chunks.count; c++)
-            points += chunk_count(part->chunks.items[c]);
+        points += segment_points(part);
         if (part->high_step > sum->last_step)
             sum->last_step = part->high_step;
     }
@@ -396,6 +487,41 @@ static size_t count_run(map *counts, run *owner, const selection *which, size_t 
     return seen > top ? seen - top : 0;
 }
 
+static void count_grown(map *counts, const run *owner, const selection *which, uint64_t revision) {
+    series_list grown = series_grown_since(owner, revision);
+
+    for (size_t i = 0; i < grown.count; i++) {
+        const series *each = grown.items[i];
+        if (which->kinds & KIND_BIT(each->kind) &&
+            name_filter_passes(&which->tags, each->tag->text))
+            count_series(counts, each);
+    }
+    list_free(&grown);
+}
+
+static bool have_too_many_grown(const run *owner, uint64_t revision, size_t most) {
+    const series *each = owner->newest_grown;
+
+    for (; each && each->grown_revision > revision && most; most--)
+        each = each->older;
+    return each && each->grown_revision > revision;
+}
+
+/* Whether all that has happened is that at most `most` series of each run have grown. */
+static bool have_few_grown(store *data, const name_filter *runs, uint64_t revision, size_t most) {
+    size_t index = 0, removals = data->removal_count;
+    if (revision > data->status.revision ||
+        (removals && data->removals[(removals - 1) % REMEMBERED_REMOVALS].revision > revision))
+        return false;
+
+    for (run *owner; (owner = next_run(data, runs, &index));) {
+        run_settle(owner);
+        if (owner->settled_revision > revision || have_too_many_grown(owner, revision, most))
+            return false;
+    }
+    return true;
+}
+
 static int compare_tag_views(const void *left, const void *right) {
     const tag_view *a = *(tag_view *const *)left, *b = *(tag_view *const *)right;
     int order = strcmp(a->tag->text, b->tag->text);
@@ -403,14 +529,22 @@ static int compare_tag_views(const void *left, const void *right) {
     return order ? order : COMPARE(a->kind, b->kind);
 }
 
-tag_view_list view_top_tags(store *data, const selection *which, size_t top, size_t *left_out) {
+tag_listing view_some_tags(store *data, const selection *which, tag_limits limits) {
     map counts[KIND_COUNT] = {0};
     LIST(tag_view *) sorted = {0};
-    size_t run_index = 0, seen = 0;
+    size_t run_index = 0, seen = 0, top = limits.top ? limits.top : SIZE_MAX;
+    tag_listing found = {0};
 
     pthread_mutex_lock(&data->lock);
-    for (run *owner; (owner = next_run(data, &which->runs, &run_index));)
-        *left_out += count_run(counts, owner, which, top);
+    uint64_t since = (uint64_t)limits.since, revision = since - data->origin;
+    found.cursor = data->origin + data->status.revision;
+    found.is_of_changes = since > data->origin && have_few_grown(data, &which->runs, revision, top);
+    for (run *owner; (owner = next_run(data, &which->runs, &run_index));) {
+        if (found.is_of_changes)
+            count_grown(counts, owner, which, revision);
+        else
+            found.left_out += count_run(counts, owner, which, top);
+    }
     pthread_mutex_unlock(&data->lock);
 
     for (sample_kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -421,20 +555,19 @@ tag_view_list view_top_tags(store *data, const selection *which, size_t top, siz
     }
     list_sort(&sorted, compare_tag_views);
 
-    tag_view_list views = {0};
     for (size_t i = 0; i < sorted.count; i++) {
         if (selection_on_page(which, &seen))
-            *list_add(&views) = *sorted.items[i];
+            *list_add(&found.tags) = *sorted.items[i];
         else
             label_release(sorted.items[i]->tag);
         free(sorted.items[i]);
     }
     list_free(&sorted);
-    return views;
+    return found;
 }
 
 tag_view_list view_tags(store *data, const selection *which) {
-    return view_top_tags(data, which, SIZE_MAX, &(size_t){0});
+    return view_some_tags(data, which, (tag_limits){0}).tags;
 }
 
 void tag_views_free(tag_view_list *views) {

@@ -10,6 +10,7 @@
 #include "store/chunk.h"
 #include "store/standing.h"
 #include "store/store.h"
+#include "store/trail.h"
 
 typedef struct {
     label *path; /* of its file */
@@ -29,6 +30,10 @@ typedef struct {
     segment_view *segments; /* oldest first */
     size_t segment_count;
     size_t first_segment_number; /* 0, unless the series was split */
+    uint32_t place;              /* among its run's series */
+    uint64_t settled_revision;   /* since which its run's series have only grown */
+    uint64_t grown_revision;     /* at which it last did, or 0 */
+    trail *trail;                /* NULL, but see smoothing_prepare */
 } series_view;
 
 typedef LIST(series_view) series_view_list;
@@ -63,7 +68,7 @@ typedef struct {
     bool has_last_step, has_many_steps;
     int64_t last_step;
     moment_list restarts;
-    hparam_list hparams; /* its own, over those of its trial's other runs */
+    hparam_list hparams; /* its own, over those of its trial's other runs; see `with_hparams` */
     notice_list notices;
     series_view_list series; /* from view_trial alone: those that hold numbers */
 
@@ -71,6 +76,10 @@ typedef struct {
      * that attempt only. They may be another run's, and are never among `series`.
      */
     series_view_list machine;
+
+    /* From view_trial alone: see trial_focus. */
+    uint64_t makeup;
+    bool is_narrowed;
 } run_view;
 
 typedef LIST(run_view) run_view_list;
@@ -86,8 +95,13 @@ typedef struct {
 typedef LIST(tag_view) tag_view_list;
 
 series_view_list view_series(store *data, const selection *which);
+bool series_view_has_nonfinite(const series_view *view); /* superseded or not */
 void series_view_free(series_view *view);
 void series_views_free(series_view_list *views);
+
+/* The trail that the view's series keeps, for the caller to release, or NULL. */
+trail *view_recall_trail(store *data, const series_view *view);
+void view_keep_trail(store *data, const series_view *view);
 
 /* Replaces each view by one for each of its segments. */
 void series_views_split(series_view_list *views);
@@ -95,18 +109,51 @@ void series_views_split(series_view_list *views);
 /* A tag filter keeps the runs that have such a tag. `now` is for the notice about wrong clocks. */
 run_view_list view_runs(store *data, const selection *which, double now);
 
-/* The runs of the named one's trial, with their series. Empty if there is no such run. */
-run_view_list view_trial(store *data, const char *run_name, double now);
+typedef struct {
+    size_t run_index;
+    uint32_t place;
+} series_place;
+
+/* A trial keeps its makeup for as long as its series only grow longer. No series then changes its
+ * place, and no point is superseded or comes back.
+ */
+typedef struct {
+    uint64_t makeup, revision;
+    LIST(series_place) places; /* by run */
+} trial_focus;
+
+/* The runs of the named one's trial, with their series. Empty if there is no such run. `focus` may
+ * be NULL. If the trial still has its makeup, the views are narrowed to the series in its places
+ * and those that have grown since its revision.
+ */
+run_view_list view_trial(store *data, const char *run_name, const trial_focus *focus, double now);
 
 void run_view_free(run_view *view);
 void run_views_free(run_view_list *views);
 
 tag_view_list view_tags(store *data, const selection *which);
 
-/* Only `top` series of each run: those with no digit in their tags, then the other losses and
- * scores, then the rest. Adds the number of series that this leaves out to `*left_out`.
- */
-tag_view_list view_top_tags(store *data, const selection *which, size_t top, size_t *left_out);
+/* What a list of tags is narrowed to. */
+typedef struct {
+    /* Only so many series of each run: those with no digit in their tags, then the other losses and
+     * scores, then the rest. 0 for all.
+     */
+    size_t top;
+
+    /* An earlier list's cursor, or 0. If the runs' series have only grown since, and no more than
+     * `top` of any run, just those are counted.
+     */
+    int64_t since;
+} tag_limits;
+
+typedef struct {
+    tag_view_list tags;
+    size_t left_out; /* how many series `top` has */
+    bool is_of_changes;
+    uint64_t cursor;
+} tag_listing;
+
+tag_listing view_some_tags(store *data, const selection *which, tag_limits limits);
 void tag_views_free(tag_view_list *views);
 
 /* The job that wrote a run, or is writing it. */

@@ -15,6 +15,7 @@ static void measure(source *file) {
     file->begin = file->facts.times.first > 0 ? file->facts.times.first : INFINITY;
     file->end = -INFINITY;
     file->clock_offset = 0;
+    file->is_followed = false;
 
     for (size_t i = 0; i < file->segments.count; i++) {
         const segment *part = file->segments.items[i];
@@ -27,24 +28,21 @@ static void measure(source *file) {
     }
 }
 
-/* Of those that several segments share. NULL if there is none. */
+/* The guide is the longest series that several segments share, and of those the first. */
+bool clocks_prefer(const series *each, const series *guide) {
+    if (guide && (each->points == guide->points ? each->place >= guide->place
+                                                : each->points < guide->points))
+        return false;
+    return each->segments.count > 1 && !series_is_of_machine(each);
+}
+
 static const series *longest_shared_series(const run *owner) {
     const series *longest = NULL;
-    size_t most = 0;
 
     for (size_t i = 0; i < owner->series.count; i++) {
-        const segment_list *parts = &owner->series.items[i]->segments;
-        size_t points = 0;
-        if (series_is_of_machine(owner->series.items[i]))
-            continue;
-
-        for (size_t s = 0; parts->count > 1 && s < parts->count; s++) {
-            const chunk_list *chunks = &parts->items[s]->chunks;
-            points +=
-                (chunks->count - 1) * CHUNK_POINTS + chunk_count(chunks->items[chunks->count - 1]);
-        }
-        longest = points > most ? owner->series.items[i] : longest;
-        most = points > most ? points : most;
+        const series *each = owner->series.items[i];
+        if (clocks_prefer(each, longest))
+            longest = each;
     }
     return longest;
 }
@@ -69,8 +67,12 @@ static const segment *find_forerunner(segment *const *by_step, size_t index) {
 
     for (size_t back = 1; back <= index && back <= MAX_LOOK_BACK; back++) {
         const segment *before = by_step[index - back];
-        if (before->source == part->source || before->low_step == part->low_step ||
-            !reaches(before, part))
+        if (before->source == part->source || before->low_step == part->low_step)
+            continue;
+
+        before->source->is_followed |=
+            before->high_step < part->low_step || before->source->end < part->source->begin;
+        if (!reaches(before, part))
             continue;
         if (before->source->end < part->source->begin)
             return NULL;
@@ -109,4 +111,5 @@ void clocks_settle(run *owner) {
             put_after(by_step.items[i]->source, forerunner->source);
     }
     list_free(&by_step);
+    owner->guide = guide;
 }

@@ -9,7 +9,12 @@
 
 #include "store/model.h"
 
-/* Sets each source's `begin`, `end` and `clock_offset`. */
+/* Sets each source's `begin`, `end`, `clock_offset` and `is_followed`, and the run's `guide`. Goes
+ * by each series' `points`.
+ */
 void clocks_settle(run *owner);
+
+/* Whether a series would be a better guide than `guide`, which may be NULL. */
+bool clocks_prefer(const series *each, const series *guide);
 
 #endif

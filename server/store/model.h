@@ -16,6 +16,7 @@
 #include "sample/role.h"
 #include "store/batch.h"
 #include "store/standing.h"
+#include "store/trail.h"
 
 typedef LIST(segment *) segment_list;
 typedef LIST(source *) source_list;
@@ -31,22 +32,32 @@ struct segment {
     chunk_list chunks; /* all full, but for the last */
     moment first, last;
     int64_t low_step, high_step;
-    uint32_t place; /* among its series' segments */
+    struct series *whole; /* that it is a part of, once its file is attached */
+    uint32_t place;       /* among that one's segments */
     bool has_nonfinite;
     bool declares_kind; /* see segment_declare_kind */
 
-    standing stands; /* derived by run_settle */
+    /* Derived by run_settle. */
+    bool may_grow; /* nothing that is derived hangs on where it ends: see growth.h */
+    standing stands;
 
     draft *pending; /* the reading thread's alone */
 };
 
-typedef struct {
+typedef struct series {
     label *tag; /* first, for view.c */
     sample_kind kind;
     uint32_t declarations; /* how many of its segments declare the kind */
     segment_list segments; /* oldest first, once settled */
     bool has_meaning;
     tag_meaning meaning; /* see series_meaning */
+    trail *trail;        /* or NULL */
+
+    /* Derived by run_settle, and kept current by growth.c. */
+    uint32_t place;               /* among its run's series */
+    uint64_t points;              /* superseded or not */
+    uint64_t grown_revision;      /* 0 unless it has grown since */
+    struct series *newer, *older; /* among those that have, by that revision */
 } series;
 
 typedef LIST(series *) series_list;
@@ -61,8 +72,11 @@ typedef struct run {
     bool was_in_first_load;
     double first_load_time; /* of its newest event then */
 
-    /* Derived by run_settle. */
-    uint64_t settled_revision;
+    /* Derived by run_settle, and kept current by growth.c. */
+    bool is_settled;
+    uint64_t settled_revision; /* since which its series have only grown */
+    series *newest_grown;
+    const series *guide; /* that the clocks are set by, or NULL */
     moment_list restarts;
     timeline times;
     bool has_last_step, has_many_steps;
@@ -93,6 +107,7 @@ struct source {
     /* Derived by run_settle. */
     double begin, end;   /* of its writing, by the run's clock */
     double clock_offset; /* what its times lack of that clock */
+    bool is_followed;    /* another file's clock may hang on where this one ends */
     bool only_evaluates; /* it has held-out tags and no training loss, while another file has one */
     int64_t resume_step; /* the lowest at which it takes up a curve that other files have too */
 };
@@ -111,6 +126,7 @@ struct store {
     pthread_cond_t settled; /* when the first load ends, and when it is closed */
     LIST(run *) runs;       /* by name */
     store_status status;
+    uint64_t origin; /* the microsecond of its making: plus a revision, no other store's number */
     size_t source_count, segment_count; /* of those that are attached */
     source_list outer_records;          /* see store_attach_outer */
     size_t record_count;                /* those, and the runs' own */

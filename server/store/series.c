@@ -22,6 +22,7 @@ static int compare_segment_keys(const void *left, const void *right) {
 
 /* Returns whether it is the first that declares the kind. */
 static bool add_segment(series *to, segment *part) {
+    part->whole = to;
     part->place = (uint32_t)to->segments.count;
     *list_add(&to->segments) = part;
     return part->declares_kind && ++to->declarations == 1;
@@ -81,6 +82,7 @@ static void remove_series(run *owner, const size_t *places, size_t count) {
         size_t place = places[i], end = i + 1 < count ? places[i + 1] : owner->series.count;
         list_free(&items[place]->segments);
         label_release(items[place]->tag);
+        trail_release(items[place]->trail);
         free(items[place]);
         memmove(items + place - i, items + place + 1, (end - place - 1) * sizeof(series *));
     }
@@ -130,9 +132,13 @@ bool series_is_of_machine(const series *each) {
     return true;
 }
 
-double segment_stride(const segment *part) {
+uint64_t segment_points(const segment *part) {
     size_t last = part->chunks.count - 1;
-    double gaps = (double)last * CHUNK_POINTS + (double)chunk_count(part->chunks.items[last]) - 1;
+    return (uint64_t)last * CHUNK_POINTS + chunk_count(part->chunks.items[last]);
+}
+
+double segment_stride(const segment *part) {
+    double gaps = (double)segment_points(part) - 1;
 
     return gaps > 0 ? ((double)part->high_step - (double)part->low_step) / gaps : 0;
 }

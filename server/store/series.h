@@ -15,6 +15,8 @@ bool series_unlink(const source *file);
 /* NULL if the run has none. */
 const series *series_find(const run *owner, const char *tag, sample_kind kind);
 
+uint64_t segment_points(const segment *part);
+
 /* How many steps lie between its points, on average. 0 if it has only one step. */
 double segment_stride(const segment *part);
 

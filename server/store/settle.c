@@ -263,11 +263,14 @@ static void settle_in_order(segment_list *parts) {
     }
 }
 
-static void settle_series(run *owner, series *each, size_t order, opening_list *starts,
-                          opening_list *effective) {
+/* Returns when the newest of the writers began that may supersede another's points. */
+static double settle_series(run *owner, series *each, opening_list *starts,
+                            opening_list *effective) {
     opening_list firsts = {0}, evaluations = {0};
     repeat_list repeats = {0};
     int64_t end_of_curves = INT64_MIN;
+    double newest_begin = -INFINITY;
+    bool has_repeat_ahead = false;
 
     list_sort(&each->segments, compare_segments);
     for (size_t i = 0; each->segments.count > 1 && i < each->segments.count; i++) {
@@ -278,7 +281,8 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
             *list_add(&repeats) = (repeat){part->low_step, part, 0};
         else
             add_opening(part->source->only_evaluates ? &evaluations : &firsts, part->first,
-                        writer_begin(part), part->source, part->epoch, order);
+                        writer_begin(part), part->source, part->epoch, each->place + 1);
+        newest_begin = fmax(newest_begin, writer_begin(part));
         if (!has_one_step(part) && part->high_step > end_of_curves)
             end_of_curves = part->high_step;
     }
@@ -299,15 +303,36 @@ static void settle_series(run *owner, series *each, size_t order, opening_list *
         part->stands.is_continued = cut(part, writer_end(part), &firsts);
         if (part->source->only_evaluates)
             part->stands.is_continued |= cut(part, writer_end(part), &evaluations);
-        part->stands.is_aside =
-            is_repeat(part) && !part->stands.is_continued && part->low_step < end_of_curves;
+        if (is_repeat(part) && !part->stands.is_continued) {
+            part->stands.is_aside = part->low_step < end_of_curves;
+            has_repeat_ahead |= !part->stands.is_aside;
+        }
         cut(part, last_time(part), starts);
         apply_repeats(owner, part, &repeats);
     }
     settle_in_order(&each->segments);
+    for (size_t i = 0; i < each->segments.count; i++)
+        each->segments.items[i]->may_grow = !has_repeat_ahead;
+
     collect(&firsts, effective);
     list_free(&evaluations);
     list_free(&repeats);
+    return newest_begin;
+}
+
+/* Leaves `may_grow` only to a curve whose writer has outlasted every opening. */
+static void find_growing(const run *owner, double newest_begin, double newest_start) {
+    for (size_t i = 0; i < owner->sources.count; i++) {
+        const source *file = owner->sources.items[i];
+        bool is_writing = !file->is_followed && file->end >= newest_begin;
+
+        for (size_t s = 0; s < file->segments.count; s++) {
+            segment *part = file->segments.items[s];
+            part->may_grow &= is_writing && part->epoch == file->facts.starts.count &&
+                              !has_one_step(part) && !part->stands.is_continued &&
+                              last_time(part) >= newest_start;
+        }
+    }
 }
 
 /* Every tag of a resumed run opens anew, but that is one restart: the earliest of its epoch. */
@@ -348,8 +373,12 @@ static void supersede(run *owner) {
     prepare(&starts);
     owner->replacing = NULL;
 
+    double newest_begin = -INFINITY;
     for (size_t i = 0; i < owner->series.count; i++)
-        settle_series(owner, owner->series.items[i], i + 1, &starts, &effective);
+        newest_begin =
+            fmax(newest_begin, settle_series(owner, owner->series.items[i], &starts, &effective));
+    find_growing(owner, newest_begin,
+                 starts.count ? starts.items[starts.count - 1].begin : -INFINITY);
     collect(&starts, &effective);
 
     set_restarts(owner, &effective);
@@ -369,48 +398,64 @@ static void set_times(run *owner) {
     owner->times = times;
 }
 
+static moment last_restart(const run *owner) {
+    const moment_list *restarts = &owner->restarts;
+    return restarts->count ? restarts->items[restarts->count - 1] : (moment){INT64_MIN, -INFINITY};
+}
+
 /* Tags count steps differently, and some log only at step 0, so take the highest. What ended before
  * the last restart no longer says where training is.
  */
+void run_note_last_step(run *owner, const segment *part) {
+    const file_facts *facts = &part->source->facts;
+    bool is_current = facts->is_in_order ? part->epoch == facts->starts.count
+                                         : time_key(part->last.time) >= last_restart(owner).time;
+
+    if (is_current && !segment_is_of_machine(part) && part->last.step > owner->last_step)
+        owner->last_step = part->last.step;
+}
+
 static void set_last_step(run *owner) {
-    const moment_list *restarts = &owner->restarts;
-    moment since =
-        restarts->count ? restarts->items[restarts->count - 1] : (moment){INT64_MIN, -INFINITY};
     int64_t some_step = 0;
 
     owner->has_last_step = false;
-    owner->last_step = since.step;
+    owner->last_step = last_restart(owner).step;
     owner->has_many_steps = false;
-    for (size_t i = 0; i < owner->series.count; i++) {
-        const segment_list *parts = &owner->series.items[i]->segments;
+    for (size_t i = 0; i < owner->sources.count; i++) {
+        const segment_list *parts = &owner->sources.items[i]->segments;
         for (size_t s = 0; s < parts->count; s++) {
-            moment last = parts->items[s]->last;
-            if (segment_is_of_machine(parts->items[s]))
-                continue;
-
-            some_step = owner->has_last_step ? some_step : parts->items[s]->first.step;
+            const segment *part = parts->items[s];
+            some_step = owner->has_last_step ? some_step : part->low_step;
             owner->has_last_step = true;
-            owner->has_many_steps |=
-                last.step != some_step || parts->items[s]->high_step != some_step;
-            const file_facts *facts = &parts->items[s]->source->facts;
-            bool is_current = facts->is_in_order ? parts->items[s]->epoch == facts->starts.count
-                                                 : time_key(last.time) >= since.time;
-            if (is_current && last.step > owner->last_step)
-                owner->last_step = last.step;
+            owner->has_many_steps |= part->low_step != some_step || part->high_step != some_step;
+            run_note_last_step(owner, part);
         }
     }
 }
 
+static void measure_series(run *owner) {
+    owner->newest_grown = NULL;
+    for (size_t i = 0; i < owner->series.count; i++) {
+        series *each = owner->series.items[i];
+        each->place = (uint32_t)i;
+        each->points = each->grown_revision = 0;
+        for (size_t s = 0; s < each->segments.count; s++)
+            each->points += segment_points(each->segments.items[s]);
+    }
+}
+
 void run_settle(run *changed) {
-    if (changed->settled_revision == changed->revision)
+    if (changed->is_settled)
         return;
 
     list_sort(&changed->sources, compare_sources);
+    measure_series(changed);
     clocks_settle(changed);
     find_resume_steps(changed);
     find_evaluations(changed);
     supersede(changed);
     set_times(changed);
     set_last_step(changed);
+    changed->is_settled = true;
     changed->settled_revision = changed->revision;
 }

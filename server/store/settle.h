@@ -9,7 +9,10 @@
 
 #include "store/model.h"
 
-/* Does nothing if the run has not changed. The store's lock must be held. */
+/* Does nothing if the run is settled. The store's lock must be held, here and below. */
 void run_settle(run *changed);
+
+/* Brings the run's last step up to a segment's, if that says where training is. */
+void run_note_last_step(run *owner, const segment *part);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "store/growth.h"
 #include "store/jobs.h"
 #include "store/series.h"
 
@@ -18,6 +19,7 @@ store *store_new_within(uint64_t memory_bytes, spill_options overflow) {
 
     data->memory = budget_new(memory_bytes, overflow);
     data->writer_count = 1;
+    data->origin = (uint64_t)fmax(clock_wall_s() * 1e6, 0);
     pthread_mutex_init(&data->lock, NULL);
     clock_cond_init(&data->changed);
     clock_cond_init(&data->settled);
@@ -170,7 +172,7 @@ static void detach(store *data, source *file) {
     if (!owner)
         return;
 
-    data->are_trials_settled = false;
+    data->are_trials_settled = owner->is_settled = false;
     take_from_totals(data, file);
     data->status.series -= owner->series.count;
     if (series_unlink(file))
@@ -187,7 +189,7 @@ void store_attach(store *data, source *file, const char *run_name, source *repla
     pthread_mutex_lock(&data->lock);
     file->run = find_or_add_run(data, run_name);
     enlist(data, file);
-    data->are_trials_settled = false;
+    data->are_trials_settled = file->run->is_settled = false;
     link_segments(data, file, 0);
     add_to_totals(data, file);
     file->run->revision = next_revision(data);
@@ -222,6 +224,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     size_t old_segments = file->segments.count;
     size_t old_nonfinite = file->nonfinite_segment_count;
     bool had_many_steps = file->has_many_steps;
+    former_end_list ends = growth_begin(file, points);
     if (file->run)
         take_from_totals(data, file);
     batch_publish(points, file);
@@ -238,6 +241,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
         add_to_totals(data, file);
         file->run->revision = next_revision(data);
     }
+    growth_finish(file, &ends, &stale);
     if (file->run && fresh.is_job_record)
         jobs_touch_runs(data, file, has_job_news(&fresh, &stale), data->status.revision);
     uint64_t index_bytes =

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "store/series.h"
+#include "store/settle.h"
 
 /* A Trainer that logs its first loss later than this many intervals has begun from a checkpoint. */
 static const double RESUMED_AFTER_STRIDES = 1.5;
@@ -334,4 +335,15 @@ uint64_t trial_stamp(const store *data, const run *member) {
                 hash_mix(hash_mix(first->trial_stamp, each->revision), each->split);
     }
     return first->trial_stamp;
+}
+
+uint64_t trial_makeup(const run *member) {
+    uint64_t makeup = 0;
+
+    for (run *each = member->first_member; each; each = each->next_member) {
+        run_settle(each);
+        makeup = hash_mix(hash_mix(makeup, each->settled_revision),
+                          4U * each->split + 2U * each->is_resume + each->is_of_scalars);
+    }
+    return makeup;
 }

@@ -12,4 +12,7 @@ void trials_settle(store *data);
 /* A number that changes whenever one of the runs of this one's trial does. */
 uint64_t trial_stamp(const store *data, const run *member);
 
+/* A number that changes whenever they do more than grow longer. Settles them. */
+uint64_t trial_makeup(const run *member);
+
 #endif

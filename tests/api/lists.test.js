@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertHas, column, range } from "../support/checks.js";
 import { scalar } from "../support/events.js";
-import { serveLogs } from "../support/logs.js";
+import { eventually, serve, serveLogs } from "../support/logs.js";
 import { T0, atStep, curve, floats, hparams, image, text } from "../support/values.js";
 
 const SERIES_ROUTES = ["series", "scalars", "histograms", "texts", "images", "nonfinite"];
@@ -112,6 +112,56 @@ test("the top tags of a run are those with no number, and then its losses and sc
     const reply = await server.get(`tags?top=${top}`);
     assert.deepEqual([column(reply.tags, "tag"), reply.left_out], [wanted, 4 - wanted.length]);
   }
+});
+
+test("a list of tags can be asked for only what has grown since an earlier one", async (t) => {
+  const server = await serveLogs(t, { ".": ["a", "b", "c"].map((tag) => curve(tag, [1, 2])) });
+  let cursor = 0;
+
+  async function after(...records) {
+    const { points } = await server.get("status");
+    server.write({ ".": records });
+    await eventually(async () => (await server.get("status")).points, points + records.length);
+
+    const reply = await server.get(`tags?top=2&since=${cursor}`);
+    cursor = reply.cursor;
+    return [reply.changes_only, ...reply.tags.map((one) => one.tag + one.points)];
+  }
+  const next = (tag, step) => curve(tag, [3], { step });
+
+  assert.deepEqual(await after(), [false, "a2", "b2"]);
+  assert.deepEqual(await after(), [true]);
+  assert.deepEqual(await after(next("b", 2)), [true, "b3"]);
+  assert.deepEqual(await after(next("a", 2)), [true, "a3"]);
+  assert.deepEqual(await after(next("a", 3), next("b", 3), next("c", 3)), [false, "a4", "b4"]);
+  assert.deepEqual(await after(next("a_new", 3)), [false, "a4", "a_new1"]);
+
+  const other = await serve(t, server.args);
+  assert.equal((await other.get(`tags?since=${cursor}`)).changes_only, false);
+});
+
+test("long curves and long spans of NaN are told as exactly as short ones", async (t) => {
+  const values = Array.from({ length: 40_000 }, (_, i) => (i > 35_000 ? NaN : i % 7));
+  const server = await serveLogs(t, { ".": curve("x", values) });
+
+  let [average, bias] = [0, 1];
+  const smoothed = values.slice(0, 35_001).map((value) => {
+    average = average * 0.999 + (1 - 0.999) * value;
+    return average / (1 - (bias *= 0.999));
+  });
+  const { buckets } = await server.one("scalars?buckets=1&from=2000&smooth=0.999");
+  const mean = smoothed.slice(2000).reduce((sum, value) => sum + value) / 33_001;
+
+  assert.ok(Math.abs(buckets.smoothed[0] - mean) < 1e-10);
+  assertHas((await server.one("scalars?from=34000&to=34000&smooth=0.999")).points, {
+    smoothed: [smoothed[34_000]],
+  });
+  assertHas(await server.one("series"), { last_finite: 0 });
+  assertHas((await server.one("nonfinite")).spans[0], {
+    first_step: 35_001,
+    last_step: 39_999,
+    count: 4999,
+  });
 });
 
 test("a series' figures are over its finite values, and count the others", async (t) => {

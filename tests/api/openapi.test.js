@@ -76,7 +76,7 @@ const ROUTES = [
   ...["scalars?buckets=9&smooth=0.5", "scalars?buckets=3&x=time", "scalars?buckets=1&limit=0"],
   ...["", "&buckets=2"].map((more) => `scalars?from=3&to=5&neighbours=true&smooth=0.5${more}`),
   ...["scalars?format=csv&last=1", "scalars?format=csv&smooth=0.5&last=1"],
-  ...["tags?top=1", "runs?run=nobody", "series?limit=x", "image", "clip", "events?x=1"],
+  ...["tags?top=1&since=0", "runs?run=nobody", "series?limit=x", "image", "clip", "events?x=1"],
 ];
 
 function resolve(item) {

@@ -16,7 +16,7 @@
 int number_tests(void), text_tests(void), map_tests(void), crc32c_tests(void);
 int fast_path_tests(void), dtype_tests(void), histogram_tests(void), columns_tests(void);
 int store_tests(void), buckets_tests(void), settle_tests(void), reader_tests(void);
-int console_tests(void);
+int console_tests(void), growth_tests(void);
 int alerts_tests(void), binner_tests(void), roots_tests(void), training_tests(void);
 int budget_tests(void), repeats_tests(void), role_tests(void), json_tests(void);
 int real_tests(void), json_scan_tests(void), json_logs_tests(void);

@@ -80,7 +80,8 @@ static suspect_list find_suspects(const trial *judged, loss_state *losses) {
             losses->has_finite_total |=
                 each.was_ever_finite && each.about->meaning.part == PART_TOTAL;
         }
-        if (!each.about->figures.nonfinite && each.about->view->segment_count == 1)
+        if (!each.about->figures.nonfinite &&
+            (each.about->view->segment_count == 1 || !series_view_has_nonfinite(each.about->view)))
             continue;
 
         each.ends_badly = trouble_find(each.about->view, &each.end);

@@ -12,18 +12,6 @@ static const double WARM_UP_SHARE = 0.1;
 /* This share of the intervals since must be slow, and they must take this long together. */
 static const double SLOW_SHARE = 0.8, MIN_SLOW_S = 10;
 
-static trial_series *pace_setter(const trial *judged) {
-    trial_series *longest = judged->loss;
-
-    for (size_t i = 0; !judged->loss && i < judged->series.count; i++) {
-        trial_series *each = &judged->series.items[i];
-        if (each->view->kind == KIND_SCALAR && each->meaning.role != ROLE_SYSTEM &&
-            !each->is_outdated && (!longest || each->figures.count > longest->figures.count))
-            longest = each;
-    }
-    return longest;
-}
-
 /* A curve of the seconds that a step took. Each cell starts where its interval did. */
 static curve pace_of(const curve *line) {
     curve pace = {.cells = {must_alloc(line->cells.count * sizeof(cell)), 0, line->cells.count}};
@@ -93,7 +81,7 @@ static void judge_pace(const trial *judged, const curve *pace, const trial_serie
 }
 
 void rule_slowdown(trial *judged, finding_list *findings) {
-    trial_series *about = pace_setter(judged);
+    trial_series *about = judged->loss ? judged->loss : judged->longest;
     if (!about)
         return;
 
