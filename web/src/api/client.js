@@ -7,9 +7,10 @@ import { mediaQuestions } from "./media.js";
 import { checked, list, listAll, queriesFor, request, status, urlOf } from "./request.js";
 import { withHealth } from "./runs.js";
 import { scalarQuestions } from "./scalars.js";
+import { listTags } from "./tags.js";
 
 /** @import { Histogram, Kind, Range, Run, RunHealth, RunInfo } from "./types.js" */
-/** @import { RunLayers, SpanSeries, Tag, UnreadablePoint } from "./types.js" */
+/** @import { RunLayers, SpanSeries, UnreadablePoint } from "./types.js" */
 /** @import { ChangeHandlers } from "./follow.js" */
 /** @import { PointQuery } from "./request.js" */
 
@@ -17,6 +18,7 @@ import { scalarQuestions } from "./scalars.js";
 
 export const httpApi = {
   status,
+  tags: listTags,
   ...scalarQuestions,
   ...mediaQuestions,
 
@@ -32,16 +34,6 @@ export const httpApi = {
       brief ? [] : list("health", "runs", { run: names }),
     ]);
     return withHealth(infos, healths);
-  },
-
-  /**
-   * @param {string[]} runs
-   * @param {AbortSignal} signal
-   * @param {number} [top] The most tags wanted of each run, if it has more.
-   * @returns {Promise<Tag[]>} A tag may come more than once.
-   */
-  tags(runs, signal, top) {
-    return listAll("tags", queriesFor({ runs }, { top }), signal);
   },
 
   /**

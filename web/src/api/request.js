@@ -61,8 +61,20 @@ export function checked(response) {
 }
 
 /**
- * The list under `key` in a route's reply, without waiting for the first load. A run or tag can
- * vanish between hearing of it and asking for it, so "not found" is an empty list.
+ * A route's reply, without waiting for the first load. A run or tag can vanish between hearing of
+ * it and asking for it, so "not found" is null.
+ *
+ * @param {string} route
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ */
+export async function answerOf(route, query, signal) {
+  const response = await request(urlOf(route, { ...query, partial: true }), signal);
+  return response.status === 404 ? null : checked(response).json();
+}
+
+/**
+ * The list under `key` in that reply, or an empty one.
  *
  * @template T
  * @param {string} route
@@ -72,12 +84,7 @@ export function checked(response) {
  * @returns {Promise<T[]>} Each entry has the reply's other fields too, such as `width`.
  */
 export async function list(route, key, query, signal) {
-  const response = await request(urlOf(route, { ...query, partial: true }), signal);
-  if (response.status === 404) {
-    return [];
-  }
-
-  const { [key]: entries, ...shared } = await checked(response).json();
+  const { [key]: entries = [], ...shared } = (await answerOf(route, query, signal)) ?? {};
   return Object.keys(shared).length > 0
     ? entries.map((/** @type {T} */ entry) => ({ ...shared, ...entry }))
     : entries;

@@ -130,7 +130,7 @@ function isStillShown(old, runs) {
 export function useTaggedRuns(runs) {
   const { api } = useServices();
   const top = tagLimit(useView()[0]);
-  const known = useRef(/** @type {Map<string, Tag[]>} */ (new Map()));
+  const known = useRef(/** @type {Map<string, {stamp: number, tags: Tag[]}>} */ (new Map()));
 
   /**
    * @param {AbortSignal} signal
@@ -142,11 +142,12 @@ export function useTaggedRuns(runs) {
 
     /** @type {(stamp: number, part: Part) => Promise<Part & {tags: Tag[]}>} */
     async function withTags(stamp, part) {
-      const key = JSON.stringify([stamp, part.folders]);
-      const kept = before.get(key);
-      const suffices = kept && (top || !kept[0]?.left_out);
-      const tags = suffices ? kept : await api.tags(part.folders, signal, top);
-      now.set(key, tags);
+      const key = JSON.stringify(part.folders);
+      const last = before.get(key);
+      const kept = top || !last?.tags[0]?.left_out ? last : undefined;
+      const tags =
+        kept?.stamp === stamp ? kept.tags : await api.tags(part.folders, signal, top, kept?.tags);
+      now.set(key, { stamp, tags });
       return { ...part, tags };
     }
 
