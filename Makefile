@@ -26,7 +26,8 @@ PROTOS := $(wildcard proto/*.proto)
 PROTO_SOURCES := $(PROTOS:proto/%.proto=$(BUILD)/generated/%.pb-c.c)
 SOURCES := $(wildcard server/*/*.c server/*/*/*.c)
 PAGE_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
-OBJECT_NAMES := $(SOURCES:%.c=%.o) $(PROTO_SOURCES:$(BUILD)/%.c=%.o) generated/assets.o
+OBJECT_NAMES := $(SOURCES:%.c=%.o) $(PROTO_SOURCES:$(BUILD)/%.c=%.o) generated/assets.o \
+	generated/build.o
 
 OBJECTS := $(OBJECT_NAMES:%=$(BUILD)/release/%)
 SANITIZED_OBJECTS := $(OBJECT_NAMES:%=$(BUILD)/sanitized/%)
@@ -108,6 +109,14 @@ $(BUILD)/generated/assets.c: $(PAGE_SOURCES) server/api/openapi.json server/api/
 	@cp server/api/openapi.json $(BUILD)/page
 	@server/api/embed.sh $(BUILD)/page >$@
 
+# A cache is only for the code that wrote it.
+READING_SOURCES := $(sort $(PROTOS) $(foreach name,base sample store load formats cache, \
+	$(wildcard server/$(name)/*.[ch] server/$(name)/*/*.[ch])))
+
+$(BUILD)/generated/build.c: $(READING_SOURCES)
+	@mkdir -p $(@D)
+	@echo "const char BUILD_CHECKSUM[] = \"$$(cat $^ | cksum)\";" >$@
+
 %/node_modules/.installed: %/package-lock.json | build-packages
 	@echo "npm ci  $*"
 	@cd $* && npm ci --no-audit --no-fund --loglevel=error
@@ -124,7 +133,7 @@ $(BUILD)/release/%.o: %.c $(PROTO_SOURCES)
 	$(call compile,$(WARNINGS) $(CFLAGS) $(FOLDER_CFLAGS))
 
 # Little time is spent in these folders, so the static builds make them small rather than fast.
-COLD_FOLDERS := alerts cli demo export health http job os tail terminal
+COLD_FOLDERS := alerts cache cli demo export health http job os tail terminal
 $(foreach name,$(COLD_FOLDERS),$(BUILD)/release/server/$(name)/%.o): FOLDER_CFLAGS = $(COLD_CFLAGS)
 
 $(BUILD)/release/generated/%.o: $(BUILD)/generated/%.c

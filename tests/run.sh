@@ -17,6 +17,11 @@ export KERAS_HOME="$build/keras" RSCRIPT="$build/peers/r/bin/Rscript"
 # Or the tests' alerts would reach the phone of whoever runs them.
 unset TAILBOARD_NOTIFY
 
+# The tests leave the user's own cache alone.
+XDG_CACHE_HOME=$PWD/build/results/cache
+export XDG_CACHE_HOME
+rm -rf "$XDG_CACHE_HOME"
+
 browser_suite() {
     run_node browser "$TAILBOARD" tests/browser/all.js
 }

@@ -24,6 +24,7 @@ static int serve_training(const options *chosen, const char *logdir, training *r
     service running;
 
     with_logdir.tail.paths = (string_list){&logdir, 1, 1};
+    with_logdir.caching.is_off = true;
     bool is_started = service_start(&running, &with_logdir);
     if (is_started) {
         log_message("training four tiny networks in %s; two have too high a learning rate. "

@@ -22,7 +22,7 @@ static const char USAGE[] =
     "\n"
     "DIR is a folder with runs anywhere below it, or one log file.\n";
 
-static const char OPTIONS[] =
+static const char READING_OPTIONS[] =
     "Options for every command that reads logs:\n"
     "  --logdir DIR        the same as DIR\n"
     "  --exclude GLOB      skip folders with this name or run name; may repeat\n"
@@ -42,9 +42,15 @@ static const char OPTIONS[] =
     "                      file, and none is lost; default: 128M\n"
     "  --spill-dir DIR     the folder of that file; default: the first of $TMPDIR,\n"
     "                      /var/tmp, /tmp and ~/.cache that is on a disk\n"
+    "  --cache-dir DIR     where to keep what was read of large logs, so that the\n"
+    "                      next start reads only what is new; default:\n"
+    "                      $XDG_CACHE_HOME/tailboard, or ~/.cache/tailboard\n"
+    "  --cache-size SIZE   the most that it keeps there; default: 1 GB\n"
+    "  --no-cache          neither read nor write the cache\n"
     "  -h, --help          print this help\n"
-    "  -V, --version       print the version\n"
-    "\n"
+    "  -V, --version       print the version\n";
+
+static const char COMMAND_OPTIONS[] =
     "For serve and demo:\n"
     "  --port N            default: 6006 or the next free port; 0 picks any\n"
     "  --host ADDRESS      default: 127.0.0.1; beyond loopback a token is needed,\n"
@@ -116,7 +122,7 @@ static const char NOTES[] =
 
 int command_help(const options *chosen) {
     (void)chosen;
-    printf("%s\n%s\n%s", USAGE, OPTIONS, NOTES);
+    printf("%s\n%s\n%s\n%s", USAGE, READING_OPTIONS, COMMAND_OPTIONS, NOTES);
     return EXIT_SUCCESS;
 }
 

@@ -31,6 +31,7 @@ void logs_open(logs *opened, const options *chosen) {
                      .began = clock_now(),
                      .overflow = overflow};
     opened->reading.quiet_after_s = health_quiet_after_s(&(timeline){0}, &chosen->health);
+    opened->reading.kept = cache_new(&chosen->caching, paths);
 }
 
 bool logs_follow(logs *opened) {
@@ -207,6 +208,7 @@ void logs_close(logs *opened, bool finish_hook) {
     verdict_cache_free(opened->answers.verdicts);
     alert_feed_free(opened->answers.alerts);
     store_free(opened->answers.data);
+    cache_free(opened->reading.kept);
     name_filter_free(&opened->related);
     labels_free(&opened->all_runs);
     free(opened->dot_run);

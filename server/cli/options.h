@@ -27,6 +27,7 @@ typedef struct {
     health_options health;
     uint64_t memory_bytes;
     const char *spill_folder;
+    cache_options caching;
 
     listener_options listening;
     const char *path_prefix, *title;

@@ -2,6 +2,11 @@
 
 #include "base/memory.h"
 
+void format_free_state(const format *of, void *state) {
+    of->free_state(state);
+    free(state);
+}
+
 void *format_scratch_for(format_scratch *scratch, const format *user) {
     if (scratch->owner != user) {
         format_scratch_free(scratch);

@@ -67,11 +67,22 @@ typedef struct {
     /* Goes on from where the last turn ended. It leaves a half-written end for later. */
     turn_result (*read_turn)(void *state, void *scratch, const turn *given);
 
+    /* For the cache: saves the state and the sink's damage between two turns, or loads them. Where
+     * that would not read on as a fresh start does, it fails the archive.
+     */
+    void (*archive_state)(void *state, sink *into, archive *kept);
+
+    /* A hash of what else than a file's bytes and name its points depend on. NULL if nothing. */
+    uint64_t (*hash_circumstances)(const char *path);
+
     /* Verifies that it is the very value that gave the point. It may borrow from `scratch`.
      * NULL for a format that has only scalars.
      */
     contents_status (*read_contents)(void *scratch, const contents_request *asked, contents *read);
 } format;
+
+/* Frees it and what it holds. */
+void format_free_state(const format *of, void *state);
 
 /* A thread's scratch memory, which serves one format at a time. A zeroed one is ready. */
 typedef struct {

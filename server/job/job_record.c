@@ -10,8 +10,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "formats/tfevents/job_texts.h"
+#include "os/stamp.h"
 #include "query/view.h"
-#include "tail/stamp.h"
 
 enum {
     MAX_BACKLOG_BYTES = 1 << 20, /* that wait for room on the disk */

@@ -46,6 +46,22 @@ void damage_report(const damage_list *all, const char *path, notice_list *notice
     *list_add(notices) = notice_make(NOTICE_DAMAGED, path, rest->start, rest->time, message);
 }
 
+static void archive_one(damage *found, archive *kept, const char *const *causes) {
+    archive_value(kept, &found->start);
+    archive_value(kept, &found->end);
+    archive_value(kept, &found->time);
+    archive_choice(kept, &found->cause, causes);
+}
+
+void damage_archive(damage_list *all, archive *kept, const char *const *causes) {
+    archive_list_count(kept, &all->listed);
+    for (size_t i = 0; i < all->listed.count; i++)
+        archive_one(&all->listed.items[i], kept, causes);
+    archive_one(&all->rest, kept, causes);
+    archive_value(kept, &all->rest_count);
+    archive_value(kept, &all->rest_bytes);
+}
+
 void damage_list_free(damage_list *all) {
     list_free(&all->listed);
     *all = (damage_list){0};

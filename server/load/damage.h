@@ -2,6 +2,7 @@
 #ifndef LOAD_DAMAGE_H
 #define LOAD_DAMAGE_H
 
+#include "base/archive.h"
 #include "store/facts.h"
 
 typedef struct {
@@ -21,6 +22,10 @@ bool damage_add(damage_list *all, damage added);
 
 notice damage_notice(const damage *found, const char *path);
 void damage_report(const damage_list *all, const char *path, notice_list *notices);
+
+/* It fails if there is a cause that is not among `causes`, which end with NULL. */
+void damage_archive(damage_list *all, archive *kept, const char *const *causes);
+
 void damage_list_free(damage_list *all);
 
 #endif

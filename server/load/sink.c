@@ -184,6 +184,13 @@ void sink_add_doubt(sink *into, uint64_t line, const char *cause) {
         log_message("%s", added->message);
 }
 
+void sink_log_again(const sink *into) {
+    for (size_t i = 0; i < into->damaged.listed.count; i++)
+        sink_log_notice(into, damage_notice(&into->damaged.listed.items[i], into->origin.path));
+    for (size_t i = 0; !into->origin.is_silent && i < into->doubts.listed.count; i++)
+        log_message("%s", into->doubts.listed.items[i].message);
+}
+
 static void report_skipped(const excess *skipped, const char *path, notice_list *notices,
                            const char *fault, int limit, const char *unit) {
     if (!skipped->count)

@@ -130,6 +130,9 @@ void sink_add_doubt(sink *into, uint64_t line, const char *cause);
 /* Logs the notice unless the sink is silent, and frees it. */
 void sink_log_notice(const sink *into, notice made);
 
+/* Logs what was logged as the damage and the doubts were found, for a sink from the cache. */
+void sink_log_again(const sink *into);
+
 /* Adds the notices about doubts, limits and the order of steps. */
 void sink_report(const sink *into, notice_list *notices);
 

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+const name_filter EVERY_TAG = {0};
+
 static tag_state *add_tag(tag_table *tags, const char *name) {
     tag_state *tag = must_zalloc(1, sizeof *tag);
 
@@ -25,6 +27,11 @@ tag_state *tags_find(tag_table *tags, span bytes, bool may_add) {
         tag = add_tag(tags, name);
     free(name);
     return tag;
+}
+
+tag_state *tags_named(tag_table *tags, const char *name) {
+    tag_state *tag = map_get(&tags->by_name, span_of(name));
+    return tag ? tag : add_tag(tags, name);
 }
 
 void tags_free(tag_table *tags) {

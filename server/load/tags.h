@@ -33,10 +33,15 @@ typedef struct {
     const name_filter *wanted; /* borrowed: see tail_options */
 } tag_table;
 
+extern const name_filter EVERY_TAG;
+
 /* Tags are known by their clean names, so two that would look the same are one. A new one is added
  * if `may_add`, and is otherwise NULL.
  */
 tag_state *tags_find(tag_table *tags, span bytes, bool may_add);
+
+/* The same for a name that is clean already. It is added if need be. */
+tag_state *tags_named(tag_table *tags, const char *name);
 
 void tags_free(tag_table *tags);
 

@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 
 enum { PIPE_BYTES = 1 << 20 }; /* the most that Linux lets anyone ask for, by default */
 
@@ -51,6 +53,67 @@ int file_open_nameless(const char *folder) {
 
 int file_open_in_memory(void) {
     return memfd_create("tailboard", MFD_CLOEXEC);
+}
+
+bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+int file_write_at(int fd, span bytes, uint64_t offset) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = pwrite(fd, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+        if (written == 0 || (written < 0 && errno != EINTR))
+            return written ? errno : ENOSPC;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return 0;
+}
+
+void file_cut(int fd, uint64_t size) {
+    while (ftruncate(fd, (off_t)size) != 0 && errno == EINTR)
+        continue;
+}
+
+bool file_try_lock(int fd) {
+    return flock(fd, LOCK_EX | LOCK_NB) == 0;
+}
+
+void file_unlock(int fd) {
+    flock(fd, LOCK_UN);
+}
+
+/* The real path of the folder, or of the nearest one above it that is there. */
+static char *resolve_nearest(const char *folder) {
+    char *path = must_strdup(folder), *resolved;
+
+    while (!(resolved = realpath(path, NULL)) && strcmp(path, ".") != 0 && strcmp(path, "/") != 0) {
+        char *parent = path_parent(path);
+        free(path);
+        path = parent;
+    }
+    free(path);
+    return resolved;
+}
+
+bool folder_is_within_any(const char *folder, const string_list *roots) {
+    char *inner = resolve_nearest(folder);
+    bool is_within = false;
+
+    for (size_t i = 0; inner && roots && !is_within && i < roots->count; i++) {
+        char *outer = realpath(roots->items[i], NULL);
+        size_t length = outer && outer[1] ? strlen(outer) : 0;
+        is_within = outer && strncmp(inner, outer, length) == 0 &&
+                    (inner[length] == '/' || inner[length] == '\0');
+        free(outer);
+    }
+    free(inner);
+    return is_within;
 }
 
 bool folder_is_on_disk(const char *folder) {

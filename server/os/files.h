@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+#include "base/bytes.h"
+#include "base/list.h"
+
 /* Opens a regular file for reading. Never waits on a pipe that has taken its name. */
 int file_open_regular(const char *path, struct stat *status);
 
@@ -15,6 +18,24 @@ int file_open_unlinked(const char *path, struct stat *status);
 /* Both open an empty file with no name, which goes away when it is closed. */
 int file_open_nameless(const char *folder);
 int file_open_in_memory(void);
+
+/* Returns whether all those bytes could be read. */
+bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+
+/* Writes them all. Returns 0, or an errno. */
+int file_write_at(int fd, span bytes, uint64_t offset);
+
+/* Shortens a file if it can. */
+void file_cut(int fd, uint64_t size);
+
+/* A lock of the open file, which keeps out other threads too, and ends when that is closed. Returns
+ * false if another has it, or if the file system has no locks.
+ */
+bool file_try_lock(int fd);
+void file_unlock(int fd);
+
+/* Whether a folder is one of the roots or lies below one, or would once it is made. */
+bool folder_is_within_any(const char *folder, const string_list *roots);
 
 /* False for a file system that lies in memory, and for a folder that is not there. */
 bool folder_is_on_disk(const char *folder);

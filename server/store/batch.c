@@ -71,17 +71,27 @@ static void resize(batch *points, draft *pending, size_t capacity) {
     set_limit(pending);
 }
 
-draft *batch_draft(batch *points, segment *part) {
-    if (part->pending)
-        return part->pending;
-
+static draft *add_draft(batch *points, segment *part) {
     if (!points->drafts.count)
         points->memory.budget = SIZE_MAX;
     part->pending = hold(points, sizeof *part->pending);
     *part->pending = (draft){.part = part};
     *list_add(&points->drafts) = part->pending;
-    resize(points, part->pending, MIN_LOOSE_POINTS);
     return part->pending;
+}
+
+draft *batch_draft(batch *points, segment *part) {
+    if (!part->pending)
+        resize(points, add_draft(points, part), MIN_LOOSE_POINTS);
+    return part->pending;
+}
+
+void batch_add_chunk(batch *points, segment *part, chunk *added, moment first, moment last) {
+    draft *pending = part->pending ? part->pending : add_draft(points, part);
+
+    *list_add(&pending->chunks) = added;
+    pending->first = first;
+    pending->last = last;
 }
 
 static void compress(batch *points, draft *pending) {
@@ -134,8 +144,9 @@ point *batch_add(batch *points, segment *part, const payload *contents) {
 
 void batch_seal(batch *points) {
     for (size_t i = 0; i < points->drafts.count; i++) {
-        if (loose_count(points->drafts.items[i]))
-            compress(points, points->drafts.items[i]);
+        draft *pending = points->drafts.items[i];
+        if (pending->next != pending->points)
+            compress(points, pending);
     }
 }
 
@@ -178,6 +189,29 @@ void batch_publish(batch *points, source *file) {
     points->drafts.count = 0;
     points->held_bytes = 0;
     arena_reset(&points->memory, 0);
+}
+
+size_t source_segment_count(const source *file) {
+    return file->segments.count;
+}
+
+segment_outline source_outline(const source *file, size_t index) {
+    segment *part = file->segments.items[index];
+
+    return (segment_outline){.self = part,
+                             .tag = part->tag->text,
+                             .detail = part->detail ? part->detail->text : NULL,
+                             .kind = part->kind,
+                             .epoch = part->epoch,
+                             .declares_kind = part->declares_kind,
+                             .first = part->first,
+                             .last = part->last,
+                             .chunks = part->chunks.items,
+                             .chunk_count = part->chunks.count};
+}
+
+budget *source_budget(const source *file) {
+    return file->memory;
 }
 
 void batch_free(batch *points) {

@@ -57,6 +57,28 @@ static inline point *draft_add(batch *points, draft *pending) {
     return pending->next++;
 }
 
+/* For a new segment whose points are compressed already: takes over its chunks, one by one. `first`
+ * and `last` are those of the whole segment. Commit them before any point is added.
+ */
+void batch_add_chunk(batch *points, segment *part, chunk *added, moment first, moment last);
+
+/* A committed segment, as it takes to make it again. All is borrowed until the next commit. */
+typedef struct {
+    segment *self;
+    const char *tag, *detail;
+    sample_kind kind;
+    uint32_t epoch;
+    bool declares_kind;
+    moment first, last;
+    chunk *const *chunks;
+    size_t chunk_count;
+} segment_outline;
+
+/* These are for the thread that reads the file. */
+size_t source_segment_count(const source *file);
+segment_outline source_outline(const source *file, size_t index);
+budget *source_budget(const source *file);
+
 /* The batch must be empty. */
 void batch_free(batch *points);
 

@@ -36,13 +36,18 @@ static void shared_release(shared_groups *last) {
     }
 }
 
-static void read_shared(const shared_groups *last, buffer *out) {
+static size_t shared_size(const shared_groups *last) {
     size_t size = 0;
 
-    for (const shared_groups *each = last; each; each = each->earlier)
-        size += each->kept.size;
+    for (; last; last = last->earlier)
+        size += last->kept.size;
+    return size;
+}
 
+static void read_shared(const shared_groups *last, buffer *out) {
+    size_t size = shared_size(last);
     uint8_t *end = (uint8_t *)buffer_reserve(out, size) + size;
+
     for (const shared_groups *each = last; each; each = each->earlier)
         parcel_read(&each->kept, end -= each->kept.size);
     out->size += size;
@@ -76,18 +81,21 @@ static void decode(buffer *bytes, size_t start, point *points, payload *payloads
     }
 }
 
-/* Appends one group. Moves `*open_at` to its end if it is full. */
-static void encode_group(buffer *bytes, size_t *open_at, const point *points,
-                         const payload *payloads, size_t count) {
-    size_t room = COLUMNS_BOUND(sizeof *points + (payloads ? sizeof *payloads : 0), count);
-    uint8_t *start = (uint8_t *)buffer_reserve(bytes, room + COLUMNS_PADDING);
-    uint8_t *end = columns_encode(start, points, sizeof *points, count);
+/* Appends groups, and moves `*open_at` to the end of the last full one. */
+static void encode_groups(buffer *bytes, size_t *open_at, const point *points,
+                          const payload *payloads, size_t count) {
+    for (size_t done = 0; done < count; done += GROUP_POINTS) {
+        size_t rows = at_most(count - done, GROUP_POINTS);
+        size_t room = COLUMNS_BOUND(sizeof *points + (payloads ? sizeof *payloads : 0), rows);
+        uint8_t *start = (uint8_t *)buffer_reserve(bytes, room + COLUMNS_PADDING);
+        uint8_t *end = columns_encode(start, points + done, sizeof *points, rows);
 
-    if (payloads)
-        end = columns_encode(end, payloads, sizeof *payloads, count);
-    bytes->size += (size_t)(end - start);
-    if (count == GROUP_POINTS)
-        *open_at = bytes->size;
+        if (payloads)
+            end = columns_encode(end, payloads + done, sizeof *payloads, rows);
+        bytes->size += (size_t)(end - start);
+        if (rows == GROUP_POINTS)
+            *open_at = bytes->size;
+    }
 }
 
 /* Codes the open group, which has `old` points, again with as many new ones as fit. Returns how
@@ -104,7 +112,7 @@ static size_t top_up_group(buffer *bytes, size_t *open_at, size_t old, const poi
     if (payloads)
         memcpy(group_payloads + old, payloads, taken * sizeof *payloads);
     bytes->size = *open_at;
-    encode_group(bytes, open_at, group_points, group_payloads, old + taken);
+    encode_groups(bytes, open_at, group_points, group_payloads, old + taken);
     return taken;
 }
 
@@ -149,9 +157,8 @@ chunk *chunk_extend(const chunk *base, const point *points, const payload *paylo
     }
 
     size_t done = old ? top_up_group(scratch, &open_at, old, points, payloads, count) : 0;
-    for (; done < count; done += GROUP_POINTS)
-        encode_group(scratch, &open_at, points + done, payloads ? payloads + done : NULL,
-                     at_most(count - done, GROUP_POINTS));
+    encode_groups(scratch, &open_at, points + done, payloads ? payloads + done : NULL,
+                  count - done);
     summary_add(&figures, points, payloads, count);
 
     chunk *made = chunk_new(&figures, open_at);
@@ -162,11 +169,13 @@ chunk *chunk_extend(const chunk *base, const point *points, const payload *paylo
     return made;
 }
 
-chunk *chunk_from_shelf(const summary *figures, chunk_coding coding, shelf *on, uint64_t offset) {
+chunk *chunk_from_shelf(const summary *figures, chunk_coding coding, shelf *on, uint64_t offset,
+                        uint64_t place) {
     chunk *made = chunk_new(figures, coding.open_at);
 
     made->shelved = on;
     made->on_shelf.offset = offset;
+    made->on_shelf.place = place;
     made->on_shelf.size = coding.size;
     made->on_shelf.checksum = coding.checksum;
     return made;
@@ -201,6 +210,21 @@ void chunk_decode(const chunk *from, point *points, payload *payloads) {
     chunk_read_bytes(from, &bytes);
     decode(&bytes, 0, points, payloads, chunk_count(from));
     buffer_free(&bytes);
+}
+
+void chunk_code_first(const chunk *from, size_t count, bool has_payloads, buffer *out) {
+    point *points = must_alloc(CHUNK_POINTS * sizeof *points);
+    payload *payloads = has_payloads ? must_alloc(CHUNK_POINTS * sizeof *payloads) : NULL;
+    size_t open_at;
+
+    chunk_decode(from, points, payloads);
+    encode_groups(out, &open_at, points, payloads, count);
+    free(payloads);
+    free(points);
+}
+
+size_t chunk_size(const chunk *of) {
+    return shared_size(of->first) + (of->shelved ? of->on_shelf.size : of->kept.size);
 }
 
 chunk *chunk_retain(chunk *shared) {

@@ -42,7 +42,7 @@ struct chunk {
     union {
         parcel kept;
         struct {
-            uint64_t offset;
+            uint64_t offset, place; /* for the shelf to find it by */
             uint32_t size, checksum;
         } on_shelf;
     };
@@ -55,11 +55,12 @@ chunk *chunk_extend(const chunk *base, const point *points, const payload *paylo
                     budget *memory, buffer *scratch);
 
 /* For bytes that chunk_read_bytes once gave. The first leaves them where they are. */
-chunk *chunk_from_shelf(const summary *figures, chunk_coding coding, shelf *on, uint64_t offset);
+chunk *chunk_from_shelf(const summary *figures, chunk_coding coding, shelf *on, uint64_t offset,
+                        uint64_t place);
 chunk *chunk_from_bytes(const summary *figures, chunk_coding coding, const uint8_t *bytes,
                         budget *memory);
 
-/* These three may wait for the disk, so hold no lock. */
+/* These four may wait for the disk, so hold no lock. */
 
 /* Fills in `chunk_count` points. `payloads` is NULL exactly if it was when the chunk was made.
  * Whatever the bytes are, it reads none outside them.
@@ -69,8 +70,13 @@ void chunk_decode(const chunk *from, point *points, payload *payloads);
 /* Appends them to `out`. */
 void chunk_read_bytes(const chunk *from, buffer *out);
 
+/* Appends the bytes that a chunk of its first `count` points has. */
+void chunk_code_first(const chunk *from, size_t count, bool has_payloads, buffer *out);
+
 /* It reads the bytes only if the chunk shares some. */
 chunk_coding chunk_describe(const chunk *of);
+
+size_t chunk_size(const chunk *of); /* of its bytes */
 
 chunk *chunk_retain(chunk *shared);
 void chunk_release(chunk *shared); /* accepts NULL */

@@ -37,29 +37,10 @@ void spill_free(spill *file) {
     free(file);
 }
 
-static bool is_within(const char *folder, const char *root) {
-    char *inner = realpath(folder, NULL), *outer = realpath(root, NULL);
-    size_t length = outer && outer[1] ? strlen(outer) : 0;
-    bool is_inside = inner && outer && strncmp(inner, outer, length) == 0 &&
-                     (inner[length] == '/' || inner[length] == '\0');
-
-    free(inner);
-    free(outer);
-    return is_inside;
-}
-
-static bool is_among_logs(const spill_options *options, const char *folder) {
-    for (size_t i = 0; options->logdirs && i < options->logdirs->count; i++) {
-        if (is_within(folder, options->logdirs->items[i]))
-            return true;
-    }
-    return false;
-}
-
 bool spill_check_options(const spill_options *options) {
     if (!options->folder)
         return true;
-    if (is_among_logs(options, options->folder)) {
+    if (folder_is_within_any(options->folder, options->logdirs)) {
         log_message("--spill-dir %s is among the logs, where tailboard never writes",
                     options->folder);
         return false;
@@ -82,7 +63,7 @@ static int open_file(spill *file) {
 
     for (size_t i = 0; file->fd < 0 && i < (chosen ? 1 : COUNT_OF(usual)); i++) {
         const char *folder = chosen ? chosen : usual[i];
-        if (!folder || is_among_logs(&file->options, folder) ||
+        if (!folder || folder_is_within_any(folder, file->options.logdirs) ||
             (!chosen && !folder_is_on_disk(folder)))
             continue;
 
@@ -116,17 +97,11 @@ void spill_drop(spill *file, uint64_t slot) {
 /* Returns 0, or an errno. */
 static int write_slot(spill *file, span bytes, uint64_t *slot) {
     *slot = take_slot(file);
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written =
-            pwrite(file->fd, bytes.data + done, bytes.size - done, (off_t)(*slot + done));
-        int error = written < 0 ? errno : written ? 0 : ENOSPC;
-        if (error && error != EINTR) {
-            spill_drop(file, *slot);
-            return error;
-        }
-        done += error ? 0 : (size_t)written;
-    }
-    return 0;
+
+    int error = file_write_at(file->fd, bytes, *slot);
+    if (error)
+        spill_drop(file, *slot);
+    return error;
 }
 
 static void report_failure(const spill *file, int error) {

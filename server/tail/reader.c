@@ -6,8 +6,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cache/bookmark.h"
 #include "os/files.h"
-#include "tail/stamp.h"
+#include "os/stamp.h"
 
 struct reader {
     const tail_options *options;
@@ -17,10 +18,11 @@ struct reader {
     stamp seen;
     uint64_t declarations_seen;
 
-    /* These three start afresh when the file is replaced. */
+    /* These four start afresh when the file is replaced. */
     sink into;
     void *state; /* the format's */
     turn_result last;
+    bookmark mark;
 
     /* While a replacement loads, `shown` is not the sink's target, and has these facts. */
     source *shown;
@@ -34,6 +36,7 @@ static void start_reading(reader *file, store *data) {
                                           .wanted_tags = &file->options->tags,
                                           .is_silent = file->options->is_silent});
     file->state = must_zalloc(1, file->written_in->state_size);
+    file->mark = (bookmark){0};
 }
 
 reader *reader_new(store *data, const tail_options *options, const format *written_in,
@@ -61,8 +64,7 @@ static void stop_reading(reader *file) {
     if (loads_aside(file))
         store_remove(file->into.origin.data, file->into.target);
     sink_free(&file->into);
-    file->written_in->free_state(file->state);
-    free(file->state);
+    format_free_state(file->written_in, file->state);
 }
 
 /* What stopped the last turn is remembered, so that it is not logged again. */
@@ -131,6 +133,12 @@ static void explain_delay(const reader *file) {
     facts_free(&facts);
 }
 
+static void show_replacement(reader *file) {
+    store_attach(file->into.origin.data, file->into.target, file->run_name, file->shown);
+    file->shown = file->into.target;
+    facts_free(&file->shown_facts);
+}
+
 static void publish(reader *file, batch *points) {
     commit(file, points);
     if (!loads_aside(file) || file->last.has_more)
@@ -141,9 +149,7 @@ static void publish(reader *file, batch *points) {
         explain_delay(file);
         return;
     }
-    store_attach(file->into.origin.data, file->into.target, file->run_name, file->shown);
-    file->shown = file->into.target;
-    facts_free(&file->shown_facts);
+    show_replacement(file);
 }
 
 /* Returns whether it differs from the last in more than progress. A lasting fault is logged once.
@@ -200,6 +206,31 @@ static bool has_borrowed_wrongly(reader *file) {
     return file->declarations_seen != seen && !sink_borrowed_kinds_hold(&file->into);
 }
 
+static bookmarked_log as_bookmarked(reader *file, int fd, const stamp *now) {
+    return (bookmarked_log){file->options->kept, file->written_in, fd, *now, file->into.origin};
+}
+
+/* For a file of which nothing has been read yet. */
+static void load_from_cache(reader *file, turn *given, const stamp *now) {
+    bookmarked_log log = as_bookmarked(file, given->fd, now);
+    bool has_shown_nothing = !loads_aside(file);
+    reading_state loaded;
+
+    if (!bookmark_load(&file->mark, &log, given->points, &loaded)) {
+        if (bookmark_may_save(&log))
+            file->into.tags.wanted = &EVERY_TAG;
+        return;
+    }
+
+    stop_reading(file);
+    file->into = loaded.into;
+    file->state = loaded.of_format;
+    given->has_changed = loaded.file_size != now->size;
+    sink_log_again(&file->into);
+    if (has_shown_nothing)
+        show_replacement(file);
+}
+
 static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, const stamp *now) {
     const format *written_in = file->written_in;
     void *memory = format_scratch_for(&scratch->of_format, written_in);
@@ -214,14 +245,22 @@ static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, cons
                   .points = &scratch->points};
 
     scratch->points.allowance = store_batch_allowance(file->into.origin.data);
-    if (!was_replaced(file, fd, now) && !has_borrowed_wrongly(file)) {
-        turn_result result = written_in->read_turn(file->state, memory, &given);
-        if (!result.has_healed)
-            return result;
+    if (was_replaced(file, fd, now) || has_borrowed_wrongly(file)) {
+        start_over(file);
+        given.has_changed = true;
     }
+    if (!file->last.examined)
+        load_from_cache(file, &given, now);
 
+    turn_result result = written_in->read_turn(file->state, memory, &given);
+    if (!result.has_healed)
+        return result;
+
+    bool wanted_every_tag = name_filter_is_empty(file->into.tags.wanted);
     start_over(file);
     given.has_changed = true;
+    if (wanted_every_tag)
+        file->into.tags.wanted = &EVERY_TAG;
     return written_in->read_turn(file->state, memory, &given);
 }
 
@@ -255,7 +294,6 @@ reader_result reader_advance(reader *file, reader_scratch *scratch) {
 
     stamp now = stamp_of(&status);
     turn_result result = take_turn(file, scratch, fd, &now);
-    close(fd);
     file->seen = now;
 
     const file_facts *published = &file->into.facts;
@@ -263,6 +301,10 @@ reader_result reader_advance(reader *file, reader_scratch *scratch) {
                      published->bytes_read != now.size || published->bytes_total != now.size;
     if (note_result(file, result) || has_moved || (loads_aside(file) && !result.error))
         publish(file, &scratch->points);
+
+    bookmarked_log log = as_bookmarked(file, fd, &now);
+    bookmark_update(&file->mark, &log, &file->into, file->state, result);
+    close(fd);
 
     if (result.has_more)
         return READER_HAS_MORE;

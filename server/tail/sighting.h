@@ -10,7 +10,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "tail/stamp.h"
+#include "os/stamp.h"
 
 /* A zeroed one has seen nothing. */
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef TAIL_TAIL_H
 #define TAIL_TAIL_H
 
+#include "cache/cache.h"
 #include "query/selection.h"
 #include "store/store.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     bool polls_only;      /* do without inotify */
     bool is_once;         /* load what is there, and follow nothing */
     bool is_silent;       /* damage leaves its notice, but is not logged */
+    cache *kept;          /* or NULL */
 
     /* For answering one request cheaply. Every name is still learnt, so that a wrong one gets its
      * suggestions: other runs show with no points, and other tags with one point a segment.

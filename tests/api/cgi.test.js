@@ -20,6 +20,7 @@ function cgi(logs, target, variables = {}, [program, ...args] = [binary]) {
   const [path, query = ""] = target.split(/\?(.*)/);
   const env = {
     PATH: process.env.PATH,
+    XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
     GATEWAY_INTERFACE: "CGI/1.1",
     REQUEST_METHOD: "GET",
     SCRIPT_NAME: "/cgi-bin/tailboard",

@@ -2,10 +2,12 @@
 // no whole record is lost. CHURN_SEEDS=N tries N seeds, from CHURN_FIRST_SEED on.
 
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { range, seeded } from "../support/checks.js";
 import { churn } from "../support/churn.js";
+import { run } from "../support/command.js";
 import { MODES, assertLikeFresh, serve } from "../support/logs.js";
 import { tempFolder } from "../support/server.js";
 import { FRACTION, textChurn } from "../support/text-churn.js";
@@ -81,4 +83,28 @@ for (const seed of SEEDS) {
       }
     });
   }
+}
+
+for (const seed of SEEDS) {
+  test(`files in turmoil read the same through the cache (seed ${seed})`, async (t) => {
+    const random = seeded(seed);
+    const logs = churn(tempFolder(t), random, { isBulky: true });
+    const cache = tempFolder(t);
+    const args = [logs.root, "--cache-dir", cache];
+    const following = await serve(t, args);
+
+    for (const change of range(ROUNDS * CHANGES_PER_ROUND, 1)) {
+      logs.change();
+      if (!random(12)) {
+        await run(["check", ...args]);
+      }
+      if (change % (CHANGES_PER_ROUND / 2) === 0) {
+        const restarted = await serve(t, args);
+        await assertLikeFresh(t, restarted);
+        await restarted.stop();
+      }
+    }
+    await assertLikeFresh(t, following);
+    assert.ok(readdirSync(cache).length > 0);
+  });
 }

@@ -36,7 +36,7 @@ $(FUZZ)/%_fuzz: $(FUZZ)/tests/%_fuzz.o $(FUZZ)/tests/support.o $(FUZZED_OBJECTS)
 	@echo "link    $@"
 	@clang $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(FUZZ)/query_fuzz $(FUZZ)/framing_fuzz $(FUZZ)/text_file_fuzz: $(FUZZ)/tests/replies.o
+$(addprefix $(FUZZ)/,cache_fuzz framing_fuzz query_fuzz text_file_fuzz): $(FUZZ)/tests/replies.o
 $(FUZZ)/tensor_fuzz $(FUZZ)/fast_path_fuzz $(FUZZ)/framing_fuzz: $(FUZZ)/tests/wire.o
 
 $(FUZZ)/seeds/.written: tests/fuzz/seeds.js $(wildcard tests/support/*.js) docs/recorder.md \

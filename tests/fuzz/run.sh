@@ -13,6 +13,7 @@ export FUZZ_LOGS="$folder/seeds/logs" FUZZ_SCRATCH="$run/scratch"
 # How many inputs take about 10 s on one core, and the size of the largest.
 measures_of() {
     case $1 in
+    cache) echo 400 1024 ;;
     chunk) echo 20000 1024 ;;
     ending) echo 15000 1024 ;;
     fast_path) echo 500000 2048 ;;

@@ -263,6 +263,27 @@ function writeTextFileSeeds(texts) {
   const withChoices = (text) => [4, 7, 14].map((byte) => String.fromCharCode(byte, 0, 0) + text);
 
   writeSeeds("text_file", [...texts, ...resumed].flatMap(withChoices), ["loss", "step", "epoch"]);
+  writeCacheSeeds([...texts, ...resumed]);
+}
+
+/** For cache_fuzz.c: a byte of choices, six moves with their amounts, and a log. */
+function writeCacheSeeds(texts) {
+  const plans = [
+    [0, 11, 1, 23, 0, 17, 2, 1100, 4, 0, 0, 9],
+    [2, 1300, 5, 900, 0, 60, 2, 203, 7, 300, 3, 40],
+    [2, 130, 6, 500, 2, 1020, 5, 150, 1, 90, 4, 0],
+  ].map((plan) => plan.flatMap((each, at) => (at % 2 ? [each & 0xff, each >> 8] : [each])));
+  const { b, [ODD_RUN]: damaged, "a/tfevents.2": resumed } = awkwardLogs();
+  const logs = [
+    ...[b.slice(0, 1), damaged, resumed].map((records) => [0, Buffer.concat(records)]),
+    ...texts.map((text) => [/^\d{13}/.test(text) ? 3 : 1, Buffer.from(text)]),
+  ];
+
+  writeSeeds(
+    "cache",
+    logs.flatMap(([choices, log]) => plans.map((plan) => Buffer.from([choices, ...plan, ...log]))),
+    ["loss", "step", "epoch"],
+  );
 }
 
 /** For syntax_fuzz.c, whose first byte picks the syntax, and whose second the table's layout. */

@@ -4,8 +4,8 @@ set -eu
 cd "$(dirname "$0")/../../server"
 
 # A folder includes only itself and those before it.
-order="base os sample store query load formats tail health alerts api http export terminal record
-    job demo cli"
+order="base os sample store query load formats cache tail health alerts api http export terminal
+    record job demo cli"
 
 # Outside os/: the headers of C, of POSIX, of the compiler, and of our libraries.
 portable="ctype errno float inttypes limits locale math signal stdalign stdarg stdatomic stdbool

@@ -9,8 +9,11 @@ import { T0, floats, histogramRows, hparams, image, text } from "./values.js";
 
 const FAR_FUTURE = 4_000_000_000;
 
+/** Enough for the cache to keep a file, or to save it again. */
+const BULK_BYTES = 270_000;
+
 /** Makes records. Each of the tag "serial" has a value of its own, by which to find it again. */
-function recordMaker(random) {
+function recordMaker(random, isBulky) {
   const pick = (items) => items[random(items.length)];
   const serials = new Map();
   let clock = T0;
@@ -58,6 +61,10 @@ function recordMaker(random) {
       const sound = random(40) ? summary(writer.step, time) : startRecord(writer.step, time);
       return random(25) ? sound : damaged(sound);
     });
+    if (isBulky && !random(4)) {
+      const bulk = image("bulk", Buffer.alloc(BULK_BYTES, `${clock} ${random(1e6)}`));
+      records.splice(random(count + 1), 0, summaryRecord(writer.step, [bulk], clock));
+    }
     return Buffer.concat(records);
   }
 
@@ -209,9 +216,9 @@ function changesTo(root, outside, random, records) {
  * Makes `root` in an empty `parent`. `change()` does one thing to it. `intactSerials()` lists the
  * values of the tag "serial" whose records stand whole in its files.
  */
-export function churn(parent, random) {
+export function churn(parent, random, { isBulky = false } = {}) {
   const [root, outside] = ["logs", "outside"].map((name) => join(parent, name));
-  const records = recordMaker(random);
+  const records = recordMaker(random, isBulky);
   const changes = changesTo(root, outside, random, records).flatMap(([weight, change]) =>
     Array(weight).fill(change),
   );

@@ -122,9 +122,9 @@ async function allAnswers(server) {
   return { ...answers, status: { runs, series, points, bytes_read, bytes_total } };
 }
 
-/** Waits until a server that has followed changes answers just as one that starts now. */
+/** Waits until a server answers just as one that starts now, with no cache. */
 export async function assertLikeFresh(t, live) {
-  const fresh = await serve(t, live.args, live.how);
+  const fresh = await serve(t, [...live.args, "--no-cache"], live.how);
   const expected = await allAnswers(fresh);
 
   await fresh.stop();

@@ -23,6 +23,9 @@ const repository = fileURLToPath(new URL("../..", import.meta.url));
 // A test's alerts must not reach the phone of whoever runs it.
 delete process.env.TAILBOARD_NOTIFY;
 
+// Nor may a test's logs fill that person's cache.
+process.env.XDG_CACHE_HOME = join(repository, "build/results/cache");
+
 export const binary = resolve(process.env.TAILBOARD ?? join(repository, "build/tailboard"));
 
 /** A test's options, for one that looks at the process itself and would see qemu's instead. */

@@ -307,6 +307,40 @@ static void a_torn_record_past_the_limit_hides_nothing(void **state) {
     free(path);
 }
 
+static void a_spare_core_changes_nothing(void **state) {
+    enum { RECORDS = 120000 };
+    char *path = must_format("%s/helped.tfevents", (char *)*state);
+    buffer bytes = {0};
+    dice from = {12};
+
+    for (int step = 0; step < RECORDS; step++)
+        put_scalar_record(&bytes, step % 50 ? "loss" : "acc", step, 1e9 + step, (float)(step % 9));
+
+    /* Intact, and with damage at which the second thread must hand over. */
+    for (size_t flips = 0; flips < 2; flips++) {
+        loaded logs[2];
+        write_file(path, "wb", buffer_span(&bytes));
+        for (size_t i = 0; i < 2; i++) {
+            logs[i] = load(NULL, 0);
+            logs[i].scratch->has_spare_core = i;
+            logs[i].files[0] =
+                reader_new(logs[i].data, &EVERYTHING, &tfevents_format, path, "r", 0);
+            catch_up(&logs[i]);
+            assert_int_equal(store_read_status(logs[i].data).points, RECORDS - flips);
+        }
+
+        char *alone = answers(&logs[0]), *helped = answers(&logs[1]);
+        assert_true(strcmp(alone, helped) == 0);
+        free(alone);
+        free(helped);
+        unload(&logs[0]);
+        unload(&logs[1]);
+        bytes.data[bytes.size / 2 + roll_below(&from, 1000)] ^= 1;
+    }
+    buffer_free(&bytes);
+    free(path);
+}
+
 int reader_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_fed_in_pieces_equal_the_same_files_read_cold),
@@ -318,6 +352,7 @@ int reader_tests(void) {
         cmocka_unit_test(a_replacement_that_cannot_be_read_yet_leaves_the_old_points),
         cmocka_unit_test(a_record_past_the_limit_is_skipped_with_a_notice),
         cmocka_unit_test(a_torn_record_past_the_limit_hides_nothing),
+        cmocka_unit_test(a_spare_core_changes_nothing),
     };
     return cmocka_run_group_tests_name("reader", tests, make_scratch_folder, remove_scratch_folder);
 }

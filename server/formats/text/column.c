@@ -104,6 +104,14 @@ column *column_new(span name) {
     return made;
 }
 
+void column_archive(column *of, archive *kept) {
+    archive_value(kept, &of->last_row);
+    archive_value(kept, &of->texts);
+    archive_value(kept, &of->last_step);
+    archive_value(kept, &of->last_attempt);
+    archive_value(kept, &of->is_in_lead_rows);
+}
+
 bool column_is_metric(const column *of) {
     return of->use == COLUMN_VALUE &&
            (of->meaning.role == ROLE_LOSS || of->meaning.role == ROLE_SCORE);

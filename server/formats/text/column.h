@@ -2,6 +2,7 @@
 #ifndef FORMATS_TEXT_COLUMN_H
 #define FORMATS_TEXT_COLUMN_H
 
+#include "base/archive.h"
 #include "load/tags.h"
 #include "sample/role.h"
 
@@ -44,6 +45,9 @@ typedef struct {
 
 /* The caller frees it. */
 column *column_new(span name);
+
+/* What it has seen in the rows. Its tag is looked up again. */
+void column_archive(column *of, archive *kept);
 
 /* Whether a name says that a training has measured it, as `loss` and `val_acc` do. */
 bool column_is_metric(const column *of);

@@ -124,5 +124,16 @@ static size_t read_text(void *state, const layout *shape, rows *into, span text)
     return text.size - rest.size;
 }
 
-const syntax console_syntax = {
-    .state_size = sizeof(console_state), .free_state = free_state, .read = read_text};
+static void archive_state(void *memory, rows *into, archive *kept) {
+    console_state *state = memory;
+
+    archive_require(kept, !state->box.is_open);
+    progress_archive(&state->progress, into, kept);
+    archive_value(kept, &state->table);
+    archive_value(kept, &state->is_next_line_quoted);
+}
+
+const syntax console_syntax = {.state_size = sizeof(console_state),
+                               .free_state = free_state,
+                               .read = read_text,
+                               .archive_state = archive_state};

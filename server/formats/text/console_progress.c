@@ -348,3 +348,20 @@ void progress_add_keras_bar(console_progress *progress, rows *into, line_facts *
     state_total(progress, into, facts);
     make_rows(into, facts);
 }
+
+void progress_archive(console_progress *progress, rows *into, archive *kept) {
+    archive_bytes(kept, progress, offsetof(console_progress, reported));
+    progress->reported = rows_archive_column(into, kept, progress->reported);
+    archive_value(kept, &progress->reported_step);
+    archive_value(kept, &progress->has_keras_row);
+    archive_value(kept, &progress->has_keras_validation);
+
+    size_t count = archive_count(kept, progress->standing_count);
+    progress->standing_count =
+        archive_require(kept, count <= MAX_STANDING_VALUES) ? count : progress->standing_count;
+    for (size_t i = 0; i < progress->standing_count; i++) {
+        field *each = &progress->standing[i];
+        each->of = rows_archive_column(into, kept, each->of);
+        archive_value(kept, &each->value);
+    }
+}

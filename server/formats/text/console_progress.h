@@ -21,6 +21,8 @@ typedef struct {
     bool is_new_pass;          /* a bar of the same length has since shown 0 */
     double total_steps;
 
+    /* progress_archive takes all that is above as it is, so no pointer may go there. */
+
     /* The first metric of the last line that named its step, and that step. */
     const column *reported;
     double reported_step;
@@ -39,5 +41,7 @@ void progress_add_bar(console_progress *progress, rows *into, line_facts *facts,
 /* Takes a bar of Keras that is full. */
 void progress_add_keras_bar(console_progress *progress, rows *into, line_facts *facts,
                             bool is_redrawn);
+
+void progress_archive(console_progress *progress, rows *into, archive *kept);
 
 #endif

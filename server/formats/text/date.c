@@ -1,8 +1,10 @@
 #include "formats/text/date.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <time.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, MIN_YEAR = 1971, MAX_YEAR = 2200 };
@@ -81,6 +83,18 @@ static double local_offset_s(struct tm parts) {
         known_offset_s = hour - (double)mktime(&parts);
     }
     return known_offset_s;
+}
+
+uint64_t date_hash_zone(void) {
+    const char *name = getenv("TZ");
+    uint64_t hash = hash_bytes(0, span_of(name ? name : ""));
+
+    /* The machine's own zone has no name here, so it is told by its offsets over a year. */
+    for (int month = 0; month < 12; month++) {
+        struct tm parts = {.tm_year = 2026 - 1900, .tm_mon = month, .tm_mday = 20, .tm_isdst = -1};
+        hash = hash_mix(hash, (uint64_t)mktime(&parts));
+    }
+    return hash;
 }
 
 size_t date_scan(span text, double *time) {

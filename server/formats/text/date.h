@@ -16,4 +16,7 @@ bool date_read(span text, double *time);
 /* As 03/04/2026 is. */
 bool date_is_ambiguous(span text);
 
+/* Differs between time zones. */
+uint64_t date_hash_zone(void);
+
 #endif

@@ -271,5 +271,25 @@ static void free_state(void *memory) {
     splitter_free(&state->line);
 }
 
-const syntax delimited_syntax = {
-    .state_size = sizeof(table), .free_state = free_state, .read = read_text};
+static void archive_state(void *memory, rows *into, archive *kept) {
+    table *state = memory;
+
+    archive_list_count(kept, &state->header);
+    for (size_t i = 0; i < state->header.count; i++)
+        state->header.items[i] = rows_archive_column(into, kept, state->header.items[i]);
+    archive_value(kept, &state->has_rows);
+    archive_value(kept, &state->has_own_rows);
+    archive_value(kept, &state->is_foreign);
+    archive_list_count(kept, &state->early_texts);
+    for (size_t i = 0; i < state->early_texts.count; i++) {
+        early_text *each = &state->early_texts.items[i];
+        each->of = rows_archive_column(into, kept, each->of);
+        archive_value(kept, &each->line);
+        archive_text(kept, &each->cause);
+    }
+}
+
+const syntax delimited_syntax = {.state_size = sizeof(table),
+                                 .free_state = free_state,
+                                 .read = read_text,
+                                 .archive_state = archive_state};

@@ -194,5 +194,20 @@ static void free_state(void *state) {
     json_row_free(&self->open);
 }
 
-const syntax json_lines_syntax = {
-    .state_size = sizeof(line_reader), .free_state = free_state, .read = read_text};
+/* Patterns are learnt again. That would repeat the doubt about a name that is past a limit. */
+static void archive_state(void *state, rows *into, archive *kept) {
+    line_reader *self = state;
+
+    (void)into;
+    for (const pattern *each = self->patterns; each < self->patterns + MAX_PATTERNS; each++) {
+        for (size_t i = 0; i < each->slots.count; i++)
+            archive_require(kept, each->slots.items[i].of);
+    }
+    archive_value(kept, &self->has_begun);
+    archive_value(kept, &self->is_document);
+}
+
+const syntax json_lines_syntax = {.state_size = sizeof(line_reader),
+                                  .free_state = free_state,
+                                  .read = read_text,
+                                  .archive_state = archive_state};

@@ -263,6 +263,24 @@ void placer_start(placer *made, layout shape, const char *path) {
                      .lead_step = INT64_MIN};
 }
 
+void placer_archive(placer *state, archive *kept) {
+    rows_archive(&state->read, kept);
+    stepper_archive(&state->steps, kept);
+    archive_value(kept, &state->attempt);
+    archive_value(kept, &state->time);
+    archive_value(kept, &state->has_lead);
+    archive_value(kept, &state->lead_step);
+    archive_value(kept, &state->held_fields);
+    archive_list_count(kept, &state->held);
+    for (size_t i = 0; i < state->held.count; i++) {
+        placed_row *each = &state->held.items[i];
+        rows_archive_row(&state->read, kept, &each->copy);
+        archive_value(kept, &each->step);
+        archive_value(kept, &each->is_lead);
+        archive_value(kept, &each->has_own_step);
+    }
+}
+
 void placer_flush(placer *state) {
     if (state->held.count)
         release(state, held_lead(state) ? &held_lead(state)->step : NULL);

@@ -38,6 +38,9 @@ typedef struct {
 void placer_start(placer *made, layout shape, const char *path);
 void placer_free(placer *unwanted);
 
+/* To load, it must have been started. */
+void placer_archive(placer *state, archive *kept);
+
 /* For a file that has ended: gives up waiting for the next row. */
 void placer_flush(placer *state);
 

@@ -85,3 +85,48 @@ void rows_doubt(rows *into, const char *format, ...) {
     into->taker.take_doubt(into->taker.owner, into->lines_ended + 1, buffer_text(&cause));
     buffer_free(&cause);
 }
+
+column *rows_archive_column(rows *into, archive *kept, const column *of) {
+    bool is_there = of != NULL;
+
+    archive_value(kept, &is_there);
+    if (!is_there)
+        return NULL;
+
+    column *found = map_get(&into->columns, archive_span(kept, of ? column_name(of) : (span){0}));
+    archive_require(kept, found);
+    return found;
+}
+
+void rows_archive_row(rows *into, archive *kept, row *made) {
+    static const char *const splits[] = {"val", "test", NULL};
+
+    archive_list_count(kept, &made->fields);
+    for (size_t i = 0; i < made->fields.count; i++) {
+        field *each = &made->fields.items[i];
+        each->of = rows_archive_column(into, kept, each->of);
+        archive_value(kept, &each->value);
+    }
+    archive_value(kept, &made->time);
+    archive_choice(kept, &made->held_out, splits);
+    archive_value(kept, &made->line);
+}
+
+void rows_archive(rows *into, archive *kept) {
+    size_t position = 0;
+
+    for (size_t left = archive_count(kept, into->columns.count); left; left--) {
+        column *each = archive_is_loading(kept) ? NULL : map_next(&into->columns, &position);
+        span name = archive_span(kept, each ? column_name(each) : (span){0});
+        if (!each && !archive_require(kept, !map_get(&into->columns, name)))
+            return;
+        if (!each) {
+            each = column_new(name);
+            map_put(&into->columns, column_name(each), each);
+        }
+        column_archive(each, kept);
+    }
+    rows_archive_row(into, kept, &into->open);
+    archive_value(kept, &into->lines_ended);
+    archive_value(kept, &into->row_number);
+}

@@ -6,6 +6,7 @@
 #ifndef FORMATS_TEXT_ROWS_H
 #define FORMATS_TEXT_ROWS_H
 
+#include "base/archive.h"
 #include "base/bytes.h"
 #include "base/list.h"
 #include "base/map.h"
@@ -85,5 +86,12 @@ void rows_doubt(rows *into, const char *format, ...) __attribute__((format(print
 static inline void rows_add_setting(rows *into, hparam setting) {
     into->taker.take_setting(into->taker.owner, setting);
 }
+
+/* For the cache. The columns come first, and then whatever refers to them. */
+void rows_archive(rows *into, archive *kept);
+void rows_archive_row(rows *into, archive *kept, row *made);
+
+/* Returns the column, which is looked up when loading. NULL stays NULL. */
+column *rows_archive_column(rows *into, archive *kept, const column *of);
 
 #endif

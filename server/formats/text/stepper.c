@@ -71,6 +71,11 @@ int64_t stepper_number(stepper *state, row_place given) {
     return state->last;
 }
 
+void stepper_archive(stepper *state, archive *kept) {
+    archive_bytes(kept, state, offsetof(stepper, epochs));
+    archive_list(kept, &state->epochs);
+}
+
 void stepper_free(stepper *state) {
     list_free(&state->epochs);
 }

@@ -2,8 +2,7 @@
 #ifndef FORMATS_TEXT_STEPPER_H
 #define FORMATS_TEXT_STEPPER_H
 
-#include "base/list.h"
-#include <stdint.h>
+#include "base/archive.h"
 
 /* What a row says of its place. A number is NaN if the row has none. */
 typedef struct {
@@ -30,8 +29,8 @@ typedef struct {
     double lead_epoch;
     size_t rows_in_epoch;
 
-    int64_t carry; /* where the count begins again each epoch */
-    LIST(epoch_start) epochs;
+    int64_t carry;            /* where the count begins again each epoch */
+    LIST(epoch_start) epochs; /* last, for stepper_archive */
 } stepper;
 
 /* For a file with a step column, whose value must be a whole number if the row has it. */
@@ -40,6 +39,7 @@ int64_t stepper_count(stepper *state, row_place given);
 /* For a file with none. */
 int64_t stepper_number(stepper *state, row_place given);
 
+void stepper_archive(stepper *state, archive *kept);
 void stepper_free(stepper *state);
 
 #endif

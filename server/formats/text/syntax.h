@@ -25,6 +25,9 @@ typedef struct {
      * that a large file can be recognised by its beginning. Nothing is read after it.
      */
     void (*peek)(void *state, rows *into);
+
+    /* Saves or loads its state for the cache. If it has state and lacks this, it is not cached. */
+    void (*archive_state)(void *state, rows *into, archive *kept);
 } syntax;
 
 extern const syntax delimited_syntax, json_lines_syntax, json_document_syntax, mlflow_syntax,

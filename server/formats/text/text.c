@@ -1,6 +1,7 @@
 #include "formats/text/text.h"
 
 #include "base/memory.h"
+#include "formats/text/date.h"
 #include "formats/text/excerpt.h"
 #include "formats/text/placer.h"
 #include "formats/text/recognize.h"
@@ -33,6 +34,12 @@ typedef struct {
     turn_result result;
 } reading;
 
+static void take_layout(text_state *file, const char *path) {
+    file->written_in = syntax_of_kind(file->known.best.shape.syntax);
+    file->syntax_state = must_zalloc(1, file->written_in->state_size + 1);
+    placer_start(&file->placing, file->known.best.shape, path);
+}
+
 static void begin(reading *now) {
     text_state *file = now->file;
     size_t mark_size;
@@ -44,9 +51,7 @@ static void begin(reading *now) {
 
     encoding_of(now->window->bytes, &mark_size);
     file->offset = mark_size;
-    file->written_in = syntax_of_kind(file->known.best.shape.syntax);
-    file->syntax_state = must_zalloc(1, file->written_in->state_size + 1);
-    placer_start(&file->placing, file->known.best.shape, now->given->into->origin.path);
+    take_layout(file, now->given->into->origin.path);
     now->given->into->facts.is_in_order = true;
     now->given->into->facts.is_held_out = file->known.best.shape.is_all_held_out;
 }
@@ -158,6 +163,21 @@ static void read_end(reading *now) {
     file->is_taken_ended = now->result.has_news = true;
 }
 
+/* What a quiet file's end gives cannot be cached. So after many lines it gets a turn of its own. */
+static void read_on(reading *now) {
+    uint64_t start = now->file->offset;
+
+    now->result.has_more = read_lines(now);
+    now->result.may_heal = !now->result.has_more && !now->result.error && has_loose_end(now);
+    if (!now->result.may_heal || !now->given->is_quiet)
+        return;
+
+    if (now->file->offset > start && now->file->offset > WINDOW_BYTES)
+        now->result.has_more = true;
+    else
+        read_end(now);
+}
+
 /* A file that changes without growing has been written anew, though its ends may be the same. */
 static bool must_start_over(const reading *now) {
     const text_state *file = now->file;
@@ -181,18 +201,42 @@ static turn_result read_turn(void *state, void *scratch, const turn *given) {
     file->size = given->file_size;
     file->placing.into = given->into;
     file->placing.points = given->points;
-    if (file->written_in && !now.result.error && !file->is_taken_ended) {
-        now.result.has_more = read_lines(&now);
-        now.result.may_heal = !now.result.has_more && !now.result.error && has_loose_end(&now);
-        if (now.result.may_heal && given->is_quiet)
-            read_end(&now);
-    }
+    if (file->written_in && !now.result.error && !file->is_taken_ended)
+        read_on(&now);
 
     if (file->written_in && !file->placing.shape.has_times)
         given->into->facts.times =
             (timeline){.last = given->modified_time, .latest = given->modified_time};
     now.result.taken = now.result.examined = file->offset;
     return now.result;
+}
+
+static void archive_state(void *state, sink *into, archive *kept) {
+    text_state *file = state;
+
+    archive_value(kept, &file->known);
+    if (!archive_require(kept, file->known.best.is && !file->is_taken_ended &&
+                                   file->known.best.shape.syntax < SYNTAX_COUNT))
+        return;
+    if (archive_is_loading(kept))
+        take_layout(file, into->origin.path);
+
+    const syntax *written_in = file->written_in;
+    if (!archive_require(kept,
+                         written_in && (written_in->archive_state || !written_in->state_size)))
+        return;
+
+    placer_archive(&file->placing, kept);
+    if (written_in->archive_state)
+        written_in->archive_state(file->syntax_state, &file->placing.read, kept);
+    archive_value(kept, &file->offset);
+    archive_value(kept, &file->size);
+    archive_value(kept, &file->is_skipping);
+}
+
+/* Notices and MLflow's tags are made of the path as it was given, and dates may be local. */
+static uint64_t hash_circumstances(const char *path) {
+    return hash_bytes(date_hash_zone(), span_of(path));
 }
 
 static void free_state(void *state) {
@@ -214,4 +258,6 @@ const format text_format = {
     .free_state = free_state,
     .free_scratch = free_scratch,
     .read_turn = read_turn,
+    .archive_state = archive_state,
+    .hash_circumstances = hash_circumstances,
 };

@@ -12,6 +12,20 @@ enum { MAX_KEPT_BYTES = 2 << 20 };
 /* Protocol buffers stop at 2 GB, so a greater length is damage even if its checksum holds. */
 static const uint64_t MAX_PLAUSIBLE_LENGTH = INT32_MAX;
 
+const char *const RECORD_CAUSES[CAUSE_COUNT + 1] = {
+    [CAUSE_CHANGED] = "the file changed while it was read",
+    [CAUSE_BAD_CHECKSUM] =
+        "a record's checksum does not match; its write was cut short or corrupted",
+    [CAUSE_ZEROS] = "zeros in place of data; a crash or a network file system leaves these",
+    [CAUSE_BAD_HEADER] = "a record's header is corrupted",
+    [CAUSE_GIT_LFS] = "this is a Git LFS pointer, not the log; run `git lfs pull`",
+    [CAUSE_GZIP] = "this file is gzipped; unpack it with gunzip",
+    [CAUSE_OTHER_FORMAT] = "this does not start like an event file",
+    [CAUSE_TOO_LARGE] = "a record is larger than the limit of 256 MB, or than the free memory",
+    [CAUSE_UNPACKS_TOO_LARGE] = "a record is intact, but would take too much memory to unpack",
+    [CAUSE_NO_EVENT] = "a record is intact, but holds no TensorBoard event",
+};
+
 void record_reader_open(record_reader *reader, int fd, uint64_t file_size, size_t read_ahead) {
     if (reader->window_capacity > MAX_KEPT_BYTES)
         record_reader_free(reader);
@@ -159,20 +173,20 @@ const char *record_diagnose(record_reader *reader, uint64_t offset) {
     const uint8_t *header;
 
     if (fetch(reader, offset, RECORD_HEADER_BYTES, &header) != RECORD_OK)
-        return "the file changed while it was read";
+        return RECORD_CAUSES[CAUSE_CHANGED];
     if (header_holds(reader, header))
-        return "a record's checksum does not match; its write was cut short or corrupted";
+        return RECORD_CAUSES[CAUSE_BAD_CHECKSUM];
 
     span start = {header, RECORD_HEADER_BYTES};
     if (span_equal(start, (span){zeros, sizeof zeros}))
-        return "zeros in place of data; a crash or a network file system leaves these";
+        return RECORD_CAUSES[CAUSE_ZEROS];
     if (offset)
-        return "a record's header is corrupted";
+        return RECORD_CAUSES[CAUSE_BAD_HEADER];
     if (span_starts_with(start, span_of("version http")))
-        return "this is a Git LFS pointer, not the log; run `git lfs pull`";
+        return RECORD_CAUSES[CAUSE_GIT_LFS];
     if (span_starts_with(start, span_of("\x1f\x8b")))
-        return "this file is gzipped; unpack it with gunzip";
-    return "this does not start like an event file";
+        return RECORD_CAUSES[CAUSE_GZIP];
+    return RECORD_CAUSES[CAUSE_OTHER_FORMAT];
 }
 
 void record_append(buffer *out, span payload) {

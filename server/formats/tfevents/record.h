@@ -19,8 +19,23 @@ enum {
     RECORD_PADDING = 16, /* this many bytes may be read past any that a reader hands out */
 };
 
-#define RECORD_TOO_LARGE_CAUSE                                                                     \
-    "a record is larger than the limit of 256 MB, or than the free memory"
+/* Why bytes are given up. */
+enum {
+    CAUSE_CHANGED,
+    CAUSE_BAD_CHECKSUM,
+    CAUSE_ZEROS,
+    CAUSE_BAD_HEADER,
+    CAUSE_GIT_LFS,
+    CAUSE_GZIP,
+    CAUSE_OTHER_FORMAT,
+    CAUSE_TOO_LARGE,
+    CAUSE_UNPACKS_TOO_LARGE,
+    CAUSE_NO_EVENT,
+    CAUSE_COUNT
+};
+
+/* A phrase for each, and then NULL. */
+extern const char *const RECORD_CAUSES[CAUSE_COUNT + 1];
 
 typedef enum {
     RECORD_OK,

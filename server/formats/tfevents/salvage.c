@@ -89,6 +89,22 @@ bool salvage_finds_change(salvage *state, record_reader *records, uint64_t offse
     return false;
 }
 
+void salvage_archive(salvage *state, archive *kept) {
+    archive_require(kept, state->passed.count < MAX_PASSED);
+    archive_value(kept, &state->wasted_bytes);
+    archive_list_count(kept, &state->passed);
+    for (size_t i = 0; i < state->passed.count; i++) {
+        passed_damage *each = &state->passed.items[i];
+        archive_value(kept, &each->start);
+        archive_value(kept, &each->search_start);
+        archive_value(kept, &each->end);
+        archive_choice(kept, &each->cause, RECORD_CAUSES);
+        archive_require(kept, each->end - each->search_start <= MAX_PASSED_BYTES);
+    }
+    if (archive_is_loading(kept))
+        salvage_doubt(state);
+}
+
 void salvage_free(salvage *state) {
     list_free(&state->passed);
     *state = (salvage){0};

@@ -7,7 +7,7 @@
 #ifndef FORMATS_TFEVENTS_SALVAGE_H
 #define FORMATS_TFEVENTS_SALVAGE_H
 
-#include "base/list.h"
+#include "base/archive.h"
 #include "formats/tfevents/record.h"
 
 /* Damage that was passed over. */
@@ -42,6 +42,9 @@ bool salvage_has_doubts(const salvage *state);
  * the bytes after `offset` searched afresh.
  */
 bool salvage_finds_change(salvage *state, record_reader *records, uint64_t offset);
+
+/* Once it is loaded, a check is due. It fails if that could not cover all the damage. */
+void salvage_archive(salvage *state, archive *kept);
 
 void salvage_free(salvage *state);
 

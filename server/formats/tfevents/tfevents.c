@@ -14,5 +14,6 @@ const format tfevents_format = {
     .free_state = tfevents_free_state,
     .free_scratch = tfevents_free_scratch,
     .read_turn = tfevents_read_turn,
+    .archive_state = tfevents_archive_state,
     .read_contents = tfevents_read_contents,
 };

@@ -44,13 +44,15 @@ static void decode_record(reading *now, span framed, uint64_t offset) {
     event decoded;
 
     if (event_decode(decoder, bytes, &decoded) &&
-        ingest_event(now->into, now->points, &decoded, offset, &decoder->memory))
+        ingest_event(now->into, now->points, &decoded, offset, &decoder->memory)) {
         repeats_learn(&now->scratch->usual, now->into, framed, &decoded, now->points);
-    else
-        sink_add_damage(now->into, offset, offset + framed.size,
-                        decoder->memory.is_spent
-                            ? "a record is intact, but would take too much memory to unpack"
-                            : "a record is intact, but holds no TensorBoard event");
+        return;
+    }
+
+    now->file->has_lacked_memory |= decoder->memory.is_spent && !decoder->memory.is_over_budget;
+    sink_add_damage(
+        now->into, offset, offset + framed.size,
+        RECORD_CAUSES[decoder->memory.is_spent ? CAUSE_UNPACKS_TOO_LARGE : CAUSE_NO_EVENT]);
 }
 
 /* They must be whole and intact. A record's checksum stands for all of it, so that of the last is
@@ -120,7 +122,8 @@ static bool read_records(reading *now) {
             continue;
         }
         if (status == RECORD_TOO_LARGE) {
-            give_up_until(now, found.end, RECORD_TOO_LARGE_CAUSE);
+            now->file->has_lacked_memory |= records->lacked_memory;
+            give_up_until(now, found.end, RECORD_CAUSES[CAUSE_TOO_LARGE]);
             continue;
         }
 
@@ -167,6 +170,15 @@ turn_result tfevents_read_turn(void *state, void *scratch, const turn *given) {
     now.result.may_heal = salvage_has_doubts(&now.file->search);
     now.file->last = now.result;
     return now.result;
+}
+
+void tfevents_archive_state(void *state, sink *into, archive *kept) {
+    tfevents_state *file = state;
+
+    archive_require(kept, !file->has_lacked_memory);
+    archive_value(kept, &file->offset);
+    salvage_archive(&file->search, kept);
+    damage_archive(&into->damaged, kept, RECORD_CAUSES);
 }
 
 void tfevents_free_state(void *state) {

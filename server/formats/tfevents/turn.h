@@ -14,6 +14,7 @@ typedef struct {
     uint64_t offset; /* of the next record */
     salvage search;
     turn_result last;
+    bool has_lacked_memory; /* for a record, which another process might read */
 } tfevents_state;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
 
 /* These are the members of format.h's table. */
 turn_result tfevents_read_turn(void *state, void *scratch, const turn *given);
+void tfevents_archive_state(void *state, sink *into, archive *kept);
 void tfevents_free_state(void *state);
 void tfevents_free_scratch(void *scratch);
 

@@ -1,6 +1,6 @@
 /* What stat says about whether a file or folder is still as we last saw it. */
-#ifndef TAIL_STAMP_H
-#define TAIL_STAMP_H
+#ifndef OS_STAMP_H
+#define OS_STAMP_H
 
 #include <stdbool.h>
 #include <stdint.h>
