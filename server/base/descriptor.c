@@ -42,6 +42,17 @@ static bool finish_pair(int result, int ends[2]) {
     return result == 0;
 }
 
+bool descriptor_read_at(int fd, void *into, size_t size, uint64_t offset) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
 bool descriptor_pipe(int ends[2]) {
     return finish_pair(pipe(ends), ends);
 }

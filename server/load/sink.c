@@ -154,7 +154,7 @@ void sink_add(sink *into, batch *points, tag_state *tag, const sample *value, mo
     if (!part)
         return;
 
-    payload place = {offset, index, value->width, value->height, value->figures};
+    payload place = {offset, index, value->width, value->height, value->figures, value->within};
     *batch_add(points, part, kind_has_payload(value->kind) ? &place : NULL) =
         (point){at.step, at.time, value->value.bits,
                 point_flags(value->value.type, value->nonfinite, order)};

@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "sample/chart_layout.h"
+#include "sample/extent.h"
 #include "sample/histogram.h"
 #include "sample/kind.h"
 #include "sample/pr_curve.h"
@@ -18,6 +19,7 @@ typedef struct {
     tally figures;  /* of a histogram or a tensor; images have only the count */
     uint32_t width; /* of images */
     uint32_t height;
+    value_extent within;
 
     /* Borrowed. It says what an `other`, a clip, a curve or a layout was logged as, or that
      * TensorBoard would not show this scalar.
@@ -56,6 +58,10 @@ typedef struct {
     pr_curve curve;
     chart_layout charts;
     const char *fault; /* static: what is wrong with contents that are malformed */
+
+    /* Borrowed: the bytes that all this was made of, and their offset in the file. */
+    span stored;
+    uint64_t stored_offset;
 } contents;
 
 #endif

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "sample/extent.h"
 #include "sample/tally.h"
 
 enum { POINT_TYPE_MASK = 3, POINT_NONFINITE = 4, POINT_ORDER_SHIFT = 3 };
@@ -28,6 +29,7 @@ typedef struct {
     uint64_t index;  /* of the value in its event */
     uint64_t width, height;
     tally figures;
+    value_extent within;
 } payload;
 
 static inline uint64_t point_flags(number_type type, bool nonfinite, uint64_t order) {

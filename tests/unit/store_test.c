@@ -86,7 +86,8 @@ static void payloads_come_back_bit_for_bit(void **state) {
                               i % 3,
                               0,
                               7,
-                              {.count = 48, .nan = NAN, .min = -roll_unit(&from), .max = 1}};
+                              {.count = 48, .nan = NAN, .min = -roll_unit(&from), .max = 1},
+                              {i * 9, 700, i * i}};
     for (size_t done = 0, piece; done < COUNT; done += piece) {
         piece = 1 + roll_below(&from, COUNT - done < 150 ? COUNT - done : 150);
         chunk *longer = chunk_extend(grown, points + done, places + done, piece, memory, &scratch);

@@ -1,11 +1,16 @@
 #include "formats/tfevents/event.h"
 
 #include "formats/tfevents/fast_path.h"
+#include "os/processor.h"
 
 enum {
     /* Real events unpack to a few times their size. Empty submessages unpack to 100 times. */
     BUDGET_BASE_BYTES = 32 << 20,
     BUDGET_PER_BYTE = 12,
+
+    /* An event with fewer values or bytes costs little more to read whole than one value does. */
+    MIN_PARTED_VALUES = 2,
+    MIN_PARTED_BYTES = 4096,
 };
 
 static void *allocate(void *memory, size_t size) {
@@ -73,13 +78,57 @@ bool event_decode_general(event_decoder *decoder, span bytes, event *decoded) {
     return true;
 }
 
+static bool has_contents(const event_value *value) {
+    return value->message && value->message->data_case != TF__VALUE__DATA_SIMPLE_VALUE;
+}
+
+static bool is_worth_parting(span bytes, const event *decoded) {
+    if (bytes.size < MIN_PARTED_BYTES || decoded->value_count < MIN_PARTED_VALUES)
+        return false;
+
+    for (size_t i = 0; i < decoded->value_count; i++) {
+        if (has_contents(&decoded->values[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Returns false if memory runs out. */
+static bool add_extents(span bytes, arena *memory, event *decoded) {
+    value_extent *found = arena_alloc(memory, decoded->value_count * sizeof *found);
+    crc32c_function *crc = processor_crc32c();
+
+    if (!found || !fast_path_find_values(bytes, decoded->value_count, found))
+        return found != NULL;
+
+    for (size_t i = 0; i < decoded->value_count; i++)
+        found[i].checksum = crc(bytes.data + found[i].start, (size_t)found[i].size);
+    decoded->extents = found;
+    return true;
+}
+
 bool event_decode(event_decoder *decoder, span bytes, event *decoded) {
     start_event(decoder, bytes);
-    if (!fast_path_decode(bytes, &decoder->memory, decoded))
-        return event_decode_general(decoder, bytes, decoded);
+    if (fast_path_decode(bytes, &decoder->memory, decoded))
+        decoder->fast_count++;
+    else if (!event_decode_general(decoder, bytes, decoded))
+        return false;
 
-    decoder->fast_count++;
-    return true;
+    return !is_worth_parting(bytes, decoded) || add_extents(bytes, &decoder->memory, decoded);
+}
+
+uint8_t *event_start_value(event_decoder *decoder, size_t size) {
+    start_event(decoder, (span){NULL, size});
+    return arena_alloc(&decoder->memory, size);
+}
+
+const Tf__Value *event_decode_value(event_decoder *decoder, span bytes) {
+    ProtobufCAllocator allocator = event_allocator(&decoder->memory);
+    event_value value;
+
+    if (fast_path_decode_value(bytes, &decoder->memory, &value) && value.message)
+        return value.message;
+    return tf__value__unpack(&allocator, bytes.size, bytes.data);
 }
 
 void event_decoder_free(event_decoder *decoder) {

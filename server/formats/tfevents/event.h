@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/number.h"
 #include "event.pb-c.h"
+#include "sample/extent.h"
 
 /* One value of a summary, as it was written. value.h says what it means. */
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     bool is_start; /* a SessionLog.START */
     const event_value *values;
     size_t value_count;
+    const value_extent *extents; /* one for each value, or NULL if none is worth reading alone */
 } event;
 
 enum { SESSION_START = 1 }; /* the status of such a SessionLog */
@@ -41,8 +43,14 @@ typedef struct {
  */
 bool event_decode(event_decoder *decoder, span bytes, event *decoded);
 
-/* The same, by protobuf-c alone. */
+/* The same, by protobuf-c alone, and with no extents. */
 bool event_decode_general(event_decoder *decoder, span bytes, event *decoded);
+
+/* For a value alone: the first gives room for the bytes of its extent, and the second decodes them.
+ * Both may return NULL.
+ */
+uint8_t *event_start_value(event_decoder *decoder, size_t size);
+const Tf__Value *event_decode_value(event_decoder *decoder, span bytes);
 
 void event_decoder_free(event_decoder *decoder);
 

@@ -257,6 +257,26 @@ static bool decode_value(wire in, arena *memory, event_value *value) {
     return wire_is_empty(in);
 }
 
+bool fast_path_decode_value(span bytes, arena *memory, event_value *value) {
+    return decode_value((wire){bytes.data, bytes.data + bytes.size}, memory, value);
+}
+
+bool fast_path_find_values(span bytes, size_t count, value_extent *found) {
+    wire in = {bytes.data, bytes.data + bytes.size}, summary, value;
+
+    take_double(&in, EVENT_WALL_TIME);
+    take_integer(&in, EVENT_STEP);
+    if (!wire_take_delimited(&in, EVENT_SUMMARY, &summary) || !wire_is_empty(in))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!wire_take_delimited(&summary, SUMMARY_VALUE, &value))
+            return false;
+        found[i] = (value_extent){(uint64_t)(value.at - bytes.data), wire_span(value).size, 0};
+    }
+    return wire_is_empty(summary);
+}
+
 bool fast_path_decode(span bytes, arena *memory, event *decoded) {
     wire in = {bytes.data, bytes.data + bytes.size}, summary, value;
     double time = take_double(&in, EVENT_WALL_TIME);

@@ -11,4 +11,10 @@
  */
 bool fast_path_decode(span bytes, arena *memory, event *decoded);
 
+/* The same for one value of a summary. */
+bool fast_path_decode_value(span bytes, arena *memory, event_value *value);
+
+/* Finds the bytes of each of an event's `count` values. Returns false if its fields are unusual. */
+bool fast_path_find_values(span bytes, size_t count, value_extent *found);
+
 #endif

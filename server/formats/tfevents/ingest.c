@@ -42,6 +42,8 @@ static void add_value(sink *into, batch *points, const event *decoded, size_t in
         sink_skip_hparams(into, offset, hparams_read_args(&into->facts.hparams, value));
     if (value_kind_is_opaque(meaning.kind) && !meaning.detail)
         meaning.detail = tag->detail ? tag->detail : "data for a plugin that another file names";
+    if (decoded->extents)
+        meaning.within = decoded->extents[index];
     sink_add(into, points, tag, &meaning, (moment){decoded->step, decoded->time}, offset, index);
 }
 
