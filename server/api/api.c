@@ -145,5 +145,5 @@ reply api_answer(const api *from, const request *asked) {
     if (reply_is_live(&answer) || reply_pull(&answer, REPLY_PIECE_BYTES))
         return answer;
     reply_free(&answer);
-    return reply_no_memory();
+    return reply_error(STATUS_SERVER_ERROR, "%s", reply_fault(&answer));
 }

@@ -70,6 +70,46 @@ static bool find_point(scan *walk, const series_view *view, const char *id, size
     return is_found;
 }
 
+typedef struct {
+    stream base;
+    contents_reader reader;
+} file_stream;
+
+static bool next_piece(stream *base, buffer *out) {
+    slice *rest = &((file_stream *)base)->reader.rest;
+    span piece = slice_read(rest);
+
+    buffer_append(out, piece.data, piece.size);
+    if (!piece.size) {
+        base->fault = SLICE_HAS_CHANGED;
+        buffer_fail(out);
+    }
+    return slice_has_more(rest);
+}
+
+static void free_stream(stream *base) {
+    contents_reader_free(&((file_stream *)base)->reader);
+    free(base);
+}
+
+/* It may take over the reader, which it then leaves zeroed. */
+static reply reply_with_file(const attachment_kind *kind, contents_reader *reader, span encoded) {
+    reply answer = reply_new(attachment_type(kind, encoded), NULL);
+
+    if (!contents_slice(reader, encoded)) {
+        buffer_append(&answer.body, encoded.data, encoded.size);
+        return answer;
+    }
+
+    file_stream *self = must_alloc(sizeof *self);
+    contents_release(reader);
+    *self = (file_stream){{.next = next_piece, .free = free_stream}, *reader};
+    *reader = (contents_reader){0};
+    answer.rest = &self->base;
+    answer.size = encoded.size;
+    return answer;
+}
+
 static bool read_file(const attachment_kind *kind, reply *answer, const series_view *view,
                       const char *id) {
     scan *walk = scan_new();
@@ -84,13 +124,10 @@ static bool read_file(const attachment_kind *kind, reply *answer, const series_v
         (status == CONTENTS_READ && (uint64_t)sample_index >= reader.read.part_count))
         status = CONTENTS_GONE;
 
-    if (status == CONTENTS_READ) {
-        span encoded = reader.read.parts[sample_index];
-        *answer = reply_new(attachment_type(kind, encoded), NULL);
-        buffer_append(&answer->body, encoded.data, encoded.size);
-    } else if (status == CONTENTS_NO_MEMORY) {
+    if (status == CONTENTS_READ)
+        *answer = reply_with_file(kind, &reader, reader.read.parts[sample_index]);
+    else if (status == CONTENTS_NO_MEMORY)
         *answer = reply_no_memory();
-    }
     contents_reader_free(&reader);
     free(walk);
     return status != CONTENTS_GONE;

@@ -9,13 +9,8 @@ static const file_signature SIGNATURES[] = {
 
 static const attachment_kind CLIPS = {"clip", "/api/audio", SIGNATURES};
 
-static bool write_clips(listing *list, json *to) {
-    gallery *self = (gallery *)list;
-    if (!gallery_next(self, to, "clips"))
-        return false;
-
-    const contents *audio = gallery_read(self, to);
-    for (size_t i = 0; audio && i < audio->part_count; i++) {
+static void add_clips(gallery *self, json *to, contents *audio) {
+    for (size_t i = 0; i < audio->part_count; i++) {
         span label_text = audio->labels ? audio->labels[i] : span_of("");
 
         gallery_open_item(self, to);
@@ -25,6 +20,14 @@ static bool write_clips(listing *list, json *to) {
         attachment_add_url(&CLIPS, to, self, i);
         json_close_object(to);
     }
+}
+
+static bool write_clips(listing *list, json *to) {
+    gallery *self = (gallery *)list;
+    if (!gallery_next(self, to, "clips"))
+        return false;
+
+    gallery_write(self, to, add_clips);
     return true;
 }
 

@@ -70,7 +70,7 @@ reply route_events(const api *from, const query *asked) {
                                              "/api/status for another revision instead");
 
     event_stream *self = must_alloc(sizeof *self);
-    *self = (event_stream){.base = {next_event, free_events, true},
+    *self = (event_stream){.base = {.next = next_event, .free = free_events, .is_live = true},
                            .from = from,
                            .next_alert = alert_feed_end(from->alerts)};
     return reply_new("text/event-stream", &self->base);

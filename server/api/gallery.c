@@ -76,12 +76,14 @@ void gallery_open_item(const gallery *self, json *to) {
     json_add_number(to, "time", number_from_double(self->at->time));
 }
 
-contents *gallery_read(gallery *self, json *to) {
+void gallery_write(gallery *self, json *to, contents_writer *write) {
     contents_status status = contents_read(&self->reader, self->list.walk, self->index);
 
-    if (status == CONTENTS_NO_MEMORY) {
+    if (status == CONTENTS_READ) {
+        write(self, to, &self->reader.read);
+    } else if (status == CONTENTS_NO_MEMORY) {
         buffer_fail(to->out);
-    } else if (status != CONTENTS_READ) {
+    } else {
         gallery_open_item(self, to);
         json_add_text(to, "error",
                       status == CONTENTS_MALFORMED
@@ -89,7 +91,7 @@ contents *gallery_read(gallery *self, json *to) {
                           : "the event file has changed or gone since it was read");
         json_close_object(to);
     }
-    return status == CONTENTS_READ ? &self->reader.read : NULL;
+    contents_release(&self->reader);
 }
 
 void gallery_cleanup(listing *list) {

@@ -31,10 +31,12 @@ bool gallery_next(gallery *self, json *to, const char *key);
 /* Opens an object with the current point's step and time. */
 void gallery_open_item(const gallery *self, json *to);
 
-/* The current point's contents. If they cannot be read, it says so in the point's place, or fails
- * the reply, and returns NULL.
+typedef void contents_writer(gallery *self, json *to, contents *read);
+
+/* Has the current point's contents written. If they cannot be read, it says so in the point's
+ * place, or fails the reply.
  */
-contents *gallery_read(gallery *self, json *to);
+void gallery_write(gallery *self, json *to, contents_writer *write);
 
 void gallery_cleanup(listing *list);
 

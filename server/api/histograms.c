@@ -22,6 +22,7 @@ static void read_finite_range(gallery *self, double *min, double *max) {
                 histogram_widen_range(&self->reader.read.buckets, min, max);
             else if (status == CONTENTS_NO_MEMORY)
                 buffer_fail(list->to.out);
+            contents_release(&self->reader);
         }
     }
     free(walk);
@@ -78,6 +79,16 @@ static void put_histogram(gallery *self, json *to, const histogram *built) {
     json_close_object(to);
 }
 
+static void add_histogram(gallery *self, json *to, contents *read) {
+    const histogram_gallery *whole = (histogram_gallery *)self;
+    size_t bins = self->list.options.bins;
+
+    if (!bins || histogram_rebin(&read->buckets, whole->low, whole->high, bins))
+        put_histogram(self, to, &read->buckets);
+    else
+        buffer_fail(to->out);
+}
+
 static bool write_histograms(listing *list, json *to) {
     histogram_gallery *whole = (histogram_gallery *)list;
     gallery *self = &whole->shown;
@@ -87,15 +98,7 @@ static bool write_histograms(listing *list, json *to) {
     if (!list->piece && list->options.bins)
         choose_shared_range(whole);
 
-    contents *read = gallery_read(self, to);
-    if (!read)
-        return true;
-
-    size_t bins = list->options.bins;
-    if (!bins || histogram_rebin(&read->buckets, whole->low, whole->high, bins))
-        put_histogram(self, to, &read->buckets);
-    else
-        buffer_fail(to->out);
+    gallery_write(self, to, add_histogram);
     return true;
 }
 

@@ -39,21 +39,21 @@ static void add_category(json *to, const chart_category *category) {
     json_close_object(to);
 }
 
-static bool write_layouts(listing *list, json *to) {
-    gallery *self = (gallery *)list;
-    if (!gallery_next(self, to, "layouts"))
-        return false;
-
-    const contents *read = gallery_read(self, to);
-    if (!read)
-        return true;
-
+static void add_layout(gallery *self, json *to, contents *read) {
     gallery_open_item(self, to);
     json_open_array(to, "categories");
     for (size_t i = 0; i < read->charts.category_count; i++)
         add_category(to, &read->charts.categories[i]);
     json_close_array(to);
     json_close_object(to);
+}
+
+static bool write_layouts(listing *list, json *to) {
+    gallery *self = (gallery *)list;
+    if (!gallery_next(self, to, "layouts"))
+        return false;
+
+    gallery_write(self, to, add_layout);
     return true;
 }
 

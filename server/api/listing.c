@@ -68,7 +68,7 @@ listing *listing_new(const listing_layout *layout, series_view_list views,
                      const point_options *options) {
     listing *self = must_zalloc(1, layout->size);
 
-    *self = (listing){.base = {next_piece, listing_free, false},
+    *self = (listing){.base = {.next = next_piece, .free = listing_free},
                       .layout = layout,
                       .options = *options,
                       .views = views,

@@ -8,9 +8,11 @@ static const char *const ROW_NAMES[PR_ROW_COUNT] = {
     [PR_PRECISION] = "precision",           [PR_RECALL] = "recall",
 };
 
-static void add_curve(json *to, const pr_curve *logged) {
+static void add_curve(gallery *self, json *to, contents *read) {
+    const pr_curve *logged = &read->curve;
     size_t count = logged->threshold_count;
 
+    gallery_open_item(self, to);
     json_open_array(to, "thresholds");
     for (size_t i = 0; i < count; i++)
         json_add_number(to, NULL, number_from_double(i ? (double)i / (double)(count - 1) : 0));
@@ -22,6 +24,7 @@ static void add_curve(json *to, const pr_curve *logged) {
             json_add_number(to, NULL, logged->rows[row * count + i]);
         json_close_array(to);
     }
+    json_close_object(to);
 }
 
 static bool write_curves(listing *list, json *to) {
@@ -29,12 +32,7 @@ static bool write_curves(listing *list, json *to) {
     if (!gallery_next(self, to, "pr_curves"))
         return false;
 
-    const contents *read = gallery_read(self, to);
-    if (read) {
-        gallery_open_item(self, to);
-        add_curve(to, &read->curve);
-        json_close_object(to);
-    }
+    gallery_write(self, to, add_curve);
     return true;
 }
 

@@ -1,7 +1,8 @@
 #include "api/reply.h"
 
 reply reply_new(const char *content_type, stream *rest) {
-    return (reply){STATUS_OK, content_type, FALLIBLE_BUFFER, rest};
+    return (reply){
+        .status = STATUS_OK, .content_type = content_type, .body = FALLIBLE_BUFFER, .rest = rest};
 }
 
 json reply_open_object(reply *answer) {
@@ -39,8 +40,11 @@ reply reply_no_memory(void) {
 }
 
 static void end_stream(reply *answer) {
-    if (answer->rest)
-        answer->rest->free(answer->rest);
+    if (!answer->rest)
+        return;
+
+    answer->fault = answer->rest->fault;
+    answer->rest->free(answer->rest);
     answer->rest = NULL;
 }
 

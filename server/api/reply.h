@@ -1,7 +1,8 @@
 /* What a route answers: a status and a body, which may go on as a stream.
  *
  * A reply is whole or an error. Its body is a FALLIBLE_BUFFER, and whatever lacks the memory for a
- * part of it fails that buffer. Whoever sends it must then break off, so that the client knows.
+ * part of it fails that buffer, as does a log that changes while a part is sent from it. Whoever
+ * sends it must then break off, so that the client knows.
  */
 #ifndef API_REPLY_H
 #define API_REPLY_H
@@ -34,13 +35,17 @@ typedef struct stream {
     bool (*next)(struct stream *self, buffer *out);
     void (*free)(struct stream *self);
     bool is_live; /* `next` waits for something to happen, and each piece must be sent at once */
+    size_t held_bytes; /* about the most that it keeps between pieces, if that can be much */
+    const char *fault; /* static: why `next` failed the body, if not for lack of memory */
 } stream;
 
 typedef struct {
     int status;
     const char *content_type; /* static */
     buffer body;
-    stream *rest; /* what follows the body, or NULL; owned */
+    stream *rest;      /* what follows the body, or NULL; owned */
+    uint64_t size;     /* of the whole body, if a stream makes it and that is known; otherwise 0 */
+    const char *fault; /* its stream's, once that has ended */
 } reply;
 
 /* Status 200, with an empty body. Takes over `rest`, which may be NULL. */
@@ -53,6 +58,11 @@ reply reply_close_object(reply *answer);
 /* The message must be clean text. */
 reply reply_error(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 reply reply_no_memory(void);
+
+/* Why its body has failed. */
+static inline const char *reply_fault(const reply *answer) {
+    return answer->fault ? answer->fault : REPLY_NO_MEMORY;
+}
 
 static inline bool reply_is_live(const reply *answer) {
     return answer->rest && answer->rest->is_live;

@@ -101,6 +101,7 @@ static bool write_histograms(listing *list, json *to) {
     } else if (status == CONTENTS_NO_MEMORY) {
         buffer_fail(out);
     }
+    contents_release(&self->reader);
     self->next_in_chunk = (self->next_in_chunk + 1) % walk->count;
     return true;
 }

@@ -140,7 +140,7 @@ void json_add_figure(json *to, const char *key, double figure) {
 }
 
 /* Cleans as it goes, since a logged text may be too large to copy. */
-static void put_unclean(buffer *out, span bytes) {
+void json_put_unclean(buffer *out, span bytes) {
     buffer cleaned = {0};
 
     while (bytes.size && !out->has_failed) {
@@ -163,7 +163,7 @@ void json_add_lines(json *to, const char *key, const span *lines, size_t count) 
     buffer_putc(out, '"');
     for (size_t i = 0; i < count; i++) {
         buffer_puts(out, i ? "\\n" : "");
-        put_unclean(out, lines[i]);
+        json_put_unclean(out, lines[i]);
     }
     buffer_putc(out, '"');
 }

@@ -45,4 +45,7 @@ void json_add_lines(json *to, const char *key, const span *lines, size_t count);
 /* Appends a bare number, spelled as json_add_number does. */
 void json_put_number(buffer *out, number value);
 
+/* Appends any bytes to a string that is open. They must not end within a character. */
+void json_put_unclean(buffer *out, span bytes);
+
 #endif

@@ -58,7 +58,9 @@ static void answer_from_logs(logs *opened, const options *chosen, const http_req
 
     cgi_version version = {cgi_version_id(opened->answers.fingerprint), 0};
     if (cgi_client_has(asked, &version)) {
-        cgi_send(response_from_reply((reply){STATUS_NOT_MODIFIED, TYPE_JSON, {0}, NULL}), &version);
+        cgi_send(
+            response_from_reply((reply){.status = STATUS_NOT_MODIFIED, .content_type = TYPE_JSON}),
+            &version);
     } else if (logs_load_once(opened, false)) {
         version.valid_until = next_change(opened, chosen);
         cgi_send(response_new(&opened->answers, asked), &version);

@@ -188,7 +188,7 @@ int logs_print_route(logs *opened, const request *asked) {
 
     do {
         if (!reply_pull(&answer, REPLY_PIECE_BYTES)) {
-            log_message(REPLY_NO_MEMORY);
+            log_message("%s", reply_fault(&answer));
             status = STATUS_SERVER_ERROR;
             break;
         }

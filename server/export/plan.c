@@ -19,8 +19,8 @@ enum {
 /* What a stretch takes in the file, in exact points. */
 static const double STRETCH_COST = 1.5;
 
-static void add_file_bytes(void *bytes, const reply *file) {
-    *(double *)bytes += (double)file->body.size;
+static void add_file_bytes(void *bytes, reply *file) {
+    *(double *)bytes += (double)(file->size ? file->size : file->body.size);
 }
 
 /* The bytes of `steps` of a series' points, or of them all if that is 0. It is an estimate, so a

@@ -49,8 +49,8 @@ void replies_add(json *to, const char *key, reply answer) {
     reply_free(&answer);
 }
 
-void replies_visit_files(const api *from, reply *list,
-                         void (*visit)(void *context, const reply *file), void *context) {
+void replies_visit_files(const api *from, reply *list, void (*visit)(void *context, reply *file),
+                         void *context) {
     pull_whole(list);
 
     cJSON *tree = cJSON_ParseWithLength(list->body.data, list->body.size);
@@ -64,8 +64,8 @@ void replies_visit_files(const api *from, reply *list,
             continue;
 
         reply file = replies_ask(from, url, NULL);
-        is_whole = file.status != STATUS_SERVER_ERROR;
         visit(context, &file);
+        is_whole = file.status != STATUS_SERVER_ERROR && !file.body.has_failed;
         reply_free(&file);
     }
     cJSON_Delete(tree);

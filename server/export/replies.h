@@ -17,9 +17,9 @@ reply replies_ask_gallery(const api *from, const series_view *about, uint64_t st
 void replies_add(json *to, const char *key, reply answer);
 
 /* Pulls a whole list of files, such as /api/images gives, and calls `visit` with the reply for each
- * of its URLs. If memory runs out, the list's body fails.
+ * of its URLs, which it may pull. If memory runs out, the list's body fails.
  */
-void replies_visit_files(const api *from, reply *list,
-                         void (*visit)(void *context, const reply *file), void *context);
+void replies_visit_files(const api *from, reply *list, void (*visit)(void *context, reply *file),
+                         void *context);
 
 #endif

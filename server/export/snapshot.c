@@ -57,8 +57,10 @@ static void add_histogram_extremes(snapshot *self, const planned_series *series)
     }
 }
 
-static void write_file(void *context, const reply *file) {
+static void write_file(void *context, reply *file) {
     snapshot *self = context;
+
+    reply_pull(file, SIZE_MAX);
     pieces_write_file(self->out, self->file_count++, file);
 }
 

@@ -91,8 +91,8 @@ void cgi_send(response *out, const cgi_version *version) {
         put_header(out->headers.items[i].name, out->headers.items[i].value);
     if (version && status < STATUS_BAD_REQUEST)
         put_version(version);
-    if (has_body && !response_is_streamed(out))
-        printf("Content-Length: %zu\r\n", out->ready.size);
+    if (has_body && response_size(out) != RESPONSE_SIZE_UNKNOWN)
+        printf("Content-Length: %" PRIu64 "\r\n", response_size(out));
     fputs("\r\n", stdout);
 
     has_body = has_body && strcmp(variable("REQUEST_METHOD", ""), "HEAD") != 0;
@@ -101,8 +101,8 @@ void cgi_send(response *out, const cgi_version *version) {
 
     /* CGI has no way to break off, so the body ends in words that no JSON or CSV would have. */
     if (response_has_failed(out)) {
-        log_message(REPLY_NO_MEMORY);
-        puts("\nerror: " REPLY_NO_MEMORY);
+        log_message("%s", reply_fault(&out->answer));
+        printf("\nerror: %s\n", reply_fault(&out->answer));
     }
     response_free(out);
 }

@@ -56,7 +56,8 @@ response *response_from_reply(reply answer) {
 }
 
 response *response_redirect(const char *location) {
-    response *out = response_from_reply((reply){STATUS_FOUND, "text/plain", {0}, NULL});
+    response *out =
+        response_from_reply((reply){.status = STATUS_FOUND, .content_type = "text/plain"});
 
     response_add_header(out, "Location", location);
     return out;
@@ -189,6 +190,12 @@ bool response_has_failed(const response *out) {
 
 bool response_is_streamed(const response *out) {
     return out->answer.rest != NULL;
+}
+
+uint64_t response_size(const response *out) {
+    if (!response_is_streamed(out))
+        return out->ready.size;
+    return out->answer.size && !out->compressor ? out->answer.size : RESPONSE_SIZE_UNKNOWN;
 }
 
 bool response_is_live(const response *out) {

@@ -52,14 +52,19 @@ response *response_redirect(const char *location);
 /* Copies the value. */
 void response_add_header(response *out, const char *name, const char *value);
 
-/* Whether more follows what is in `ready`, so that the length is not known. */
+/* Whether more follows what is in `ready`. */
 bool response_is_streamed(const response *out);
 bool response_is_live(const response *out);
+
+#define RESPONSE_SIZE_UNKNOWN UINT64_MAX
+
+/* Of the whole body. Ask before any of it is read. */
+uint64_t response_size(const response *out);
 
 /* Copies out the next bytes of the body, and returns how many. 0 is the end. May block. */
 size_t response_read(response *out, char *into, size_t room);
 
-/* Whether that end came early, for lack of memory. The client must be made to notice. */
+/* Whether that end came early, as reply_fault explains. The client must be made to notice. */
 bool response_has_failed(const response *out);
 
 void response_free(response *out);

@@ -26,6 +26,8 @@ enum {
     UNCHUNKED_SEND_BYTES = 32 * 1024,
 };
 
+_Static_assert(RESPONSE_SIZE_UNKNOWN == MHD_SIZE_UNKNOWN, "sizes are passed on as they are");
+
 #define USE_FEWER "use run_glob= or tag_glob=, or ask in several requests"
 
 struct server {
@@ -230,7 +232,7 @@ static ssize_t read_body(void *context, uint64_t position, char *into, size_t ro
 
     size_t size = response_read(now->out, into, room);
     if (response_has_failed(now->out)) {
-        log_message("broke off %s: " REPLY_NO_MEMORY, now->path);
+        log_message("broke off %s: %s", now->path, reply_fault(&now->out->answer));
         return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     return size ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
@@ -239,11 +241,12 @@ static ssize_t read_body(void *context, uint64_t position, char *into, size_t ro
 static enum MHD_Result deliver(struct MHD_Connection *connection, exchange *now, bool is_head) {
     const response *out = now->out;
     bool is_streamed = response_is_streamed(out);
+    uint64_t size = response_size(out);
     struct MHD_Response *queued =
-        is_streamed ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, UNCHUNKED_SEND_BYTES,
-                                                        read_body, now, NULL)
-                    : MHD_create_response_from_buffer(out->ready.size, out->ready.data,
-                                                      MHD_RESPMEM_PERSISTENT);
+        is_streamed
+            ? MHD_create_response_from_callback(size, UNCHUNKED_SEND_BYTES, read_body, now, NULL)
+            : MHD_create_response_from_buffer(out->ready.size, out->ready.data,
+                                              MHD_RESPMEM_PERSISTENT);
     if (!queued)
         return MHD_NO;
 
@@ -253,7 +256,7 @@ static enum MHD_Result deliver(struct MHD_Connection *connection, exchange *now,
         has_headers = has_headers && MHD_add_response_header(queued, each->name, each->value);
 
     /* libmicrohttpd 0.9.75 would follow the headers with the end of a chunked body. */
-    if (is_head && is_streamed)
+    if (is_head && size == MHD_SIZE_UNKNOWN)
         MHD_set_response_options(queued, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
 
     enum MHD_Result result =

@@ -18,6 +18,22 @@ void memory_limit_arenas(void) {
 #endif
 }
 
+/* glibc would raise both limits to as much as 64 MB for each arena, once a large block is freed. */
+void memory_return_large_blocks(void) {
+#ifdef M_MMAP_THRESHOLD
+    enum { LARGE_BYTES = 2 << 20 };
+
+    mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+#endif
+}
+
+void memory_trim(void) {
+#ifdef M_TRIM_THRESHOLD
+    malloc_trim(0);
+#endif
+}
+
 void *memory_must_map(size_t size) {
     void *memory =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
@@ -26,6 +42,10 @@ void *memory_must_map(size_t size) {
 
 void memory_unmap(void *memory, size_t size) {
     munmap(memory, size);
+}
+
+const uint8_t *memory_find(span all, span part) {
+    return memmem(all.data, all.size, part.data, part.size);
 }
 
 uint64_t memory_resident_bytes(void) {

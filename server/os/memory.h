@@ -2,15 +2,23 @@
 #ifndef OS_MEMORY_H
 #define OS_MEMORY_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/bytes.h"
 
 /* Call it before any thread starts. */
 void memory_limit_arenas(void);
 
+/* For a process that lives long: a large block goes back to the system as soon as it is freed. */
+void memory_return_large_blocks(void);
+
+/* Gives the system what is free among the small blocks. It takes milliseconds. */
+void memory_trim(void);
+
 /* Whole pages, which memory_unmap gives straight back. It ends the process if there are none. */
 void *memory_must_map(size_t size);
 void memory_unmap(void *memory, size_t size);
+
+/* The first place in `all` that has the bytes of `part`, or NULL. */
+const uint8_t *memory_find(span all, span part);
 
 /* 0 if it is not known. */
 uint64_t memory_resident_bytes(void);
