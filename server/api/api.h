@@ -26,6 +26,18 @@ typedef struct {
  */
 bool api_needs_logs(const request *asked, selection *needed);
 
+/* What it takes to make a reply. A server limits each kind on its own. */
+typedef enum {
+    WORK_SLIGHT,
+    WORK_RUNS,     /* a view of runs, with their verdicts */
+    WORK_SERIES,   /* a view of series or tags */
+    WORK_CONTENTS, /* that, and each piece may read an event back from a log */
+    WORK_COUNT
+} api_work;
+
+/* Waits for the first load if api_answer would, and says what is then left to do. */
+api_work api_await(const api *from, const request *asked);
+
 /* Blocks while the first load runs, unless the route or the request says not to. Unless the reply
  * is live, its body has its first piece, and has not failed.
  */

@@ -4,7 +4,10 @@
  * streams. So when connections run out some are only waiting for a request, and the one that has
  * waited longest makes way. Clients that say nothing, or say it slowly, can then lock nobody out.
  *
- * Any thread may call these. The lock is never held while taking another.
+ * Nor can those that stop reading. A few spare places are kept for replies of one piece, and when a
+ * place or memory is needed, the client that has taken nothing for longest is cut off.
+ *
+ * Any thread may call these, and none blocks. The lock is never held while taking another.
  */
 #ifndef HTTP_CONNECTIONS_H
 #define HTTP_CONNECTIONS_H
@@ -26,9 +29,20 @@ void connections_leave(connections *all, connection_entry *entry);
 
 /* These return NULL if there is room, and otherwise the response that says so. */
 response *connections_begin_answer(connections *all, connection_entry *entry);
+response *connections_leave_spare(connections *all, connection_entry *entry); /* if it is in one */
 response *connections_begin_stream(connections *all, connection_entry *entry);
 
-/* The connection waits for a request again. */
+/* Sets what the reply holds while it waits for the client. Returns false if there is no room now.
+ */
+bool connections_hold(connections *all, connection_entry *entry, api_work work, size_t bytes);
+
+/* Whether the reply waits for the client from now on, or the client for us. */
+void connections_set_sending(connections *all, connection_entry *entry, bool is_sending);
+
+/* The refusal for a reply that connections_hold has found no room for. */
+response *connections_lack_memory(void);
+
+/* The connection waits for a request again, and holds nothing. */
 void connections_end_answer(connections *all, connection_entry *entry);
 
 #endif

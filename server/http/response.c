@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { MIN_GZIP_BYTES = 1024 };
+enum { MIN_GZIP_BYTES = 1024, MAX_KEPT_BYTES = 4 * REPLY_PIECE_BYTES };
 
 /* It leaves framing free: notebooks show the page in a frame, and no click on it changes data. */
 static const char CONTENT_POLICY[] =
@@ -30,17 +30,27 @@ static response *response_start(reply answer) {
     return out;
 }
 
+/* One large piece must not leave a large buffer behind. */
+static void empty_buffer(buffer *used) {
+    used->size = 0;
+    if (used->capacity > MAX_KEPT_BYTES && !used->has_failed) {
+        free(used->data);
+        *used = (buffer){.may_fail = used->may_fail};
+    }
+}
+
 /* Moves the reply's body to `ready`, which must have been sent. */
 static void encode_body(response *out) {
     buffer *body = &out->answer.body;
 
-    out->sent = out->ready.size = 0;
+    out->sent = 0;
+    empty_buffer(&out->ready);
     if (response_has_failed(out))
         return;
 
     if (out->compressor) {
         gzip_add(out->compressor, buffer_span(body), !out->answer.rest, &out->ready);
-        body->size = 0;
+        empty_buffer(body);
     } else {
         buffer empty = out->ready;
         out->ready = *body;
@@ -82,6 +92,9 @@ static bool is_worth_compressing(const reply *answer) {
 }
 
 static response *respond_from_api(const api *from, const http_request *asked) {
+    if (asked->begin_work && !asked->begin_work(asked->context, api_await(from, &asked->target)))
+        return response_from_reply(reply_error(STATUS_UNAVAILABLE, "the connection is closed"));
+
     response *out = response_start(api_answer(from, &asked->target));
 
     if (response_is_live(out))
@@ -202,11 +215,23 @@ bool response_is_live(const response *out) {
     return reply_is_live(&out->answer);
 }
 
-size_t response_read(response *out, char *into, size_t room) {
-    while (out->sent == out->ready.size && out->answer.rest && !response_has_failed(out)) {
+size_t response_held_bytes(const response *out) {
+    return out->ready.size + (out->answer.rest ? out->answer.rest->held_bytes : 0);
+}
+
+bool response_needs_piece(const response *out) {
+    return out->sent == out->ready.size && out->answer.rest && !response_has_failed(out);
+}
+
+void response_make_piece(response *out) {
+    while (response_needs_piece(out)) {
         reply_pull(&out->answer, REPLY_PIECE_BYTES);
         encode_body(out);
     }
+}
+
+size_t response_read(response *out, char *into, size_t room) {
+    response_make_piece(out);
     if (response_has_failed(out))
         return 0;
 

@@ -20,6 +20,10 @@ typedef struct {
     request target;
     const char *accept_encoding, *if_none_match;
     const char *host, *authorization, *cookie, *forwarded_proto;
+
+    /* If it is set, it is called before the API answers, and may block. False calls that off. */
+    bool (*begin_work)(void *context, api_work work);
+    void *context;
 } http_request;
 
 typedef struct {
@@ -60,6 +64,13 @@ bool response_is_live(const response *out);
 
 /* Of the whole body. Ask before any of it is read. */
 uint64_t response_size(const response *out);
+
+/* About what it keeps while it waits for the client, beyond the few buffers that any has. */
+size_t response_held_bytes(const response *out);
+
+/* Whether all in `ready` is sent, and more is to come. The second makes that, and may block. */
+bool response_needs_piece(const response *out);
+void response_make_piece(response *out);
 
 /* Copies out the next bytes of the body, and returns how many. 0 is the end. May block. */
 size_t response_read(response *out, char *into, size_t room);

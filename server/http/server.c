@@ -1,13 +1,14 @@
 #include "http/server.h"
 
 #include <microhttpd.h>
-#include <poll.h>
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "http/connections.h"
+#include "http/admission.h"
 #include "http/reject.h"
+#include "os/memory.h"
+#include "os/sockets.h"
 
 enum {
     IDLE_TIMEOUT_S = 120,
@@ -23,7 +24,8 @@ enum {
      * entry for each field and parameter, and then the response's headers.
      */
     CONNECTION_MEMORY_BYTES = 116 * 1024,
-    UNCHUNKED_SEND_BYTES = 32 * 1024,
+    UNCHUNKED_SEND_BYTES = 64 * 1024,
+    MAX_UNSENT_BYTES = 128 * 1024,
 };
 
 _Static_assert(RESPONSE_SIZE_UNKNOWN == MHD_SIZE_UNKNOWN, "sizes are passed on as they are");
@@ -34,13 +36,16 @@ struct server {
     const api *from;
     const gate *rules;
     connections *clients;
+    lanes making;
     struct MHD_Daemon *daemon;
 };
 
 /* One request, from its first line until its response is sent. */
 typedef struct {
-    int fd;
-    connection_entry *client;
+    server *http;
+    struct MHD_Connection *connection;
+    admission way;
+    const char *method;
     char *path, *query; /* the path is decoded */
     char *authority;    /* the host of a target that is a whole URL */
     size_t target_size, body_size;
@@ -65,10 +70,12 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
                             enum MHD_ConnectionNotificationCode what) {
     server *http = context;
 
-    if (what == MHD_CONNECTION_NOTIFY_STARTED)
+    if (what == MHD_CONNECTION_NOTIFY_STARTED) {
+        socket_limit_unsent(socket_of(connection), MAX_UNSENT_BYTES);
         *client = connections_join(http->clients, socket_of(connection));
-    else if (*client)
+    } else if (*client) {
         connections_leave(http->clients, *client);
+    }
 }
 
 static void refuse(int fd, reply why) {
@@ -109,7 +116,8 @@ static bool may_cut_query(void) {
 
 /* Called with the request's first line. Returns NULL if it has been refused. */
 static void *begin_exchange(void *context, const char *target, struct MHD_Connection *connection) {
-    (void)context;
+    server *http = context;
+
     if (!target)
         target = "";
 
@@ -129,10 +137,14 @@ static void *begin_exchange(void *context, const char *target, struct MHD_Connec
     }
 
     exchange *now = must_alloc(sizeof *now);
-    *now = (exchange){.fd = socket_of(connection),
-                      .client =
-                          info_of(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
-                      .target_size = size};
+    *now = (exchange){
+        .http = http,
+        .connection = connection,
+        .way = {.making = &http->making,
+                .clients = http->clients,
+                .client = info_of(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
+                .fd = socket_of(connection)},
+        .target_size = size};
     split_target(now, target);
 
     if (is_crowded(target))
@@ -142,9 +154,9 @@ static void *begin_exchange(void *context, const char *target, struct MHD_Connec
 
 static void end_exchange(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode why) {
-    server *http = context;
     exchange *now = *state;
 
+    (void)context;
     (void)connection;
     (void)why;
     if (!now)
@@ -152,7 +164,7 @@ static void end_exchange(void *context, struct MHD_Connection *connection, void 
 
     if (now->out)
         response_free(now->out);
-    connections_end_answer(http->clients, now->client);
+    admission_end(&now->way);
     free(now->path);
     free(now->query);
     free(now->authority);
@@ -167,10 +179,11 @@ static bool accept_headers(exchange *now, struct MHD_Connection *connection) {
 
     now->has_headers = size - now->target_size <= MAX_HEADER_BYTES && count <= MAX_FIELDS;
     if (!now->has_headers)
-        refuse(now->fd, reply_error(STATUS_HEADERS_TOO_LARGE,
-                                    "the headers are over the limit of %d bytes, or of %d headers "
-                                    "and cookies",
-                                    MAX_HEADER_BYTES, MAX_FIELDS));
+        refuse(now->way.fd,
+               reply_error(STATUS_HEADERS_TOO_LARGE,
+                           "the headers are over the limit of %d bytes, or of %d headers "
+                           "and cookies",
+                           MAX_HEADER_BYTES, MAX_FIELDS));
     return now->has_headers;
 }
 
@@ -179,7 +192,7 @@ static bool skip_body(exchange *now, size_t *piece_size) {
     now->body_size += *piece_size;
     *piece_size = 0;
     if (now->body_size > MAX_BODY_BYTES)
-        refuse(now->fd,
+        refuse(now->way.fd,
                reply_error(STATUS_BODY_TOO_LARGE,
                            "no route takes a body, and this one is over %d bytes", MAX_BODY_BYTES));
     return now->body_size <= MAX_BODY_BYTES;
@@ -190,36 +203,23 @@ static void set_timeout(struct MHD_Connection *connection, unsigned timeout_s) {
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, timeout_s);
 }
 
-static response *respond(server *http, exchange *now, struct MHD_Connection *connection,
-                         const char *method) {
-    response *refusal = connections_begin_answer(http->clients, now->client);
-    if (refusal)
-        return refusal;
+static response *respond(void *context, http_request asked) {
+    const exchange *now = context;
+    struct MHD_Connection *connection = now->connection;
 
-    http_request asked = {.method = method,
-                          .target.path = now->path,
-                          .host = now->authority ? now->authority : header_of(connection, "Host"),
-                          .accept_encoding = header_of(connection, "Accept-Encoding"),
-                          .if_none_match = header_of(connection, "If-None-Match"),
-                          .authorization = header_of(connection, "Authorization"),
-                          .cookie = header_of(connection, "Cookie"),
-                          .forwarded_proto = header_of(connection, "X-Forwarded-Proto")};
+    asked.method = now->method;
+    asked.host = now->authority ? now->authority : header_of(connection, "Host");
+    asked.accept_encoding = header_of(connection, "Accept-Encoding");
+    asked.if_none_match = header_of(connection, "If-None-Match");
+    asked.authorization = header_of(connection, "Authorization");
+    asked.cookie = header_of(connection, "Cookie");
+    asked.forwarded_proto = header_of(connection, "X-Forwarded-Proto");
+    asked.target.path = now->path;
     request_add_query(&asked.target, now->query);
 
-    set_timeout(connection, 0);
-    response *out = gate_answer(http->rules, http->from, &asked);
-    set_timeout(connection, IDLE_TIMEOUT_S);
+    response *out = gate_answer(now->http->rules, now->http->from, &asked);
     request_free(&asked.target);
-
-    refusal = response_is_live(out) ? connections_begin_stream(http->clients, now->client) : NULL;
-    if (refusal)
-        response_free(out);
-    return refusal ? refusal : out;
-}
-
-static bool has_hung_up(int fd) {
-    struct pollfd socket = {fd, 0, 0};
-    return poll(&socket, 1, 0) > 0;
+    return out;
 }
 
 static ssize_t read_body(void *context, uint64_t position, char *into, size_t room) {
@@ -227,10 +227,10 @@ static ssize_t read_body(void *context, uint64_t position, char *into, size_t ro
 
     /* A write to a client that has gone succeeds once, and the next may be long in coming. */
     (void)position;
-    if (response_is_live(now->out) && has_hung_up(now->fd))
+    if (response_is_live(now->out) && socket_has_hung_up(now->way.fd))
         return MHD_CONTENT_READER_END_WITH_ERROR;
 
-    size_t size = response_read(now->out, into, room);
+    size_t size = admission_read(&now->way, now->out, into, room);
     if (response_has_failed(now->out)) {
         log_message("broke off %s: %s", now->path, reply_fault(&now->out->answer));
         return MHD_CONTENT_READER_END_WITH_ERROR;
@@ -240,10 +240,12 @@ static ssize_t read_body(void *context, uint64_t position, char *into, size_t ro
 
 static enum MHD_Result deliver(struct MHD_Connection *connection, exchange *now, bool is_head) {
     const response *out = now->out;
-    bool is_streamed = response_is_streamed(out);
     uint64_t size = response_size(out);
+
+    /* Only the calls of read_body show that a client goes on reading. */
+    bool is_in_pieces = response_is_streamed(out) || size > UNCHUNKED_SEND_BYTES;
     struct MHD_Response *queued =
-        is_streamed
+        is_in_pieces
             ? MHD_create_response_from_callback(size, UNCHUNKED_SEND_BYTES, read_body, now, NULL)
             : MHD_create_response_from_buffer(out->ready.size, out->ready.data,
                                               MHD_RESPMEM_PERSISTENT);
@@ -273,6 +275,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               size_t *upload_size, void **state) {
     exchange *now = *state;
 
+    (void)context;
     (void)path;
     (void)version;
     (void)upload;
@@ -283,18 +286,24 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     if (*upload_size)
         return skip_body(now, upload_size) ? MHD_YES : MHD_NO;
 
-    now->out = respond(context, now, connection, method);
+    now->method = method;
+    set_timeout(connection, 0);
+    now->out = admission_respond(&now->way, respond, now);
+    set_timeout(connection, IDLE_TIMEOUT_S);
     return deliver(connection, now, strcmp(method, "HEAD") == 0);
 }
 
 static void server_free(server *http) {
     connections_free(http->clients);
+    lanes_free(&http->making);
     free(http);
 }
 
 server *server_start(const api *from, const gate *rules, int listening_fd) {
     server *http = must_alloc(sizeof *http);
     *http = (server){.from = from, .rules = rules, .clients = connections_new()};
+    lanes_init(&http->making);
+    memory_return_large_blocks();
 
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     struct MHD_OptionItem options[] = {

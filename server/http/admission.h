@@ -1,0 +1,45 @@
+/* Keeps replies in progress within the bound that docs/reliability.md states.
+ *
+ * What a reply needs is known only once it is made. So few are made at once, each kind of work in a
+ * lane of its own, and a reply stays in its lane until connections.h has counted what it holds. One
+ * for which there is no room is dropped, and made again when there is.
+ */
+#ifndef HTTP_ADMISSION_H
+#define HTTP_ADMISSION_H
+
+#include <semaphore.h>
+
+#include "http/connections.h"
+
+typedef struct {
+    sem_t places[WORK_COUNT];
+} lanes;
+
+void lanes_init(lanes *all);
+void lanes_free(lanes *all);
+
+/* One request's way through the limits. The caller fills in the first four. */
+typedef struct {
+    lanes *making;
+    connections *clients;
+    connection_entry *client;
+    int fd;
+
+    api_work work;
+    bool is_in_lane;
+    size_t most_held_bytes;
+} admission;
+
+/* Makes a response, and gives `asked` to response_new for that, with the request filled in. */
+typedef response *response_maker(void *context, http_request asked);
+
+/* The response that `make` gives, or a refusal. It may block, and may call `make` many times. */
+response *admission_respond(admission *self, response_maker *make, void *context);
+
+/* As response_read. The response fails if there is no room for a piece. */
+size_t admission_read(admission *self, response *out, char *into, size_t room);
+
+/* Once the response is freed. */
+void admission_end(admission *self);
+
+#endif
