@@ -64,15 +64,29 @@ static void listing_free(stream *base) {
     free(self);
 }
 
+static size_t bytes_of_views(const series_view_list *views) {
+    enum { BLOCK_OVERHEAD = 24 }; /* what malloc adds to a small block, at most */
+    size_t bytes = views->count * (sizeof *views->items + BLOCK_OVERHEAD);
+
+    for (size_t v = 0; v < views->count; v++) {
+        const series_view *view = &views->items[v];
+        for (size_t i = 0; i < view->segment_count; i++)
+            bytes += sizeof(segment_view) + BLOCK_OVERHEAD +
+                     view->segments[i].chunk_count * sizeof(chunk *);
+    }
+    return bytes;
+}
+
 listing *listing_new(const listing_layout *layout, series_view_list views,
                      const point_options *options) {
     listing *self = must_zalloc(1, layout->size);
 
-    *self = (listing){.base = {.next = next_piece, .free = listing_free},
-                      .layout = layout,
-                      .options = *options,
-                      .views = views,
-                      .walk = scan_new()};
+    *self = (listing){
+        .base = {.next = next_piece, .free = listing_free, .held_bytes = bytes_of_views(&views)},
+        .layout = layout,
+        .options = *options,
+        .views = views,
+        .walk = scan_new()};
     return self;
 }
 

@@ -229,6 +229,8 @@ reply route_scalars(const api *from, const query *asked) {
     } else {
         scalar_listing *self = (scalar_listing *)list;
         self->on = grid_fit(list->walk, &list->views, &options->filter, options->buckets);
+        size_t keys = self->on.key_count < WINDOW_KEYS ? self->on.key_count : WINDOW_KEYS;
+        list->base.held_bytes += keys * sizeof(bucket);
         buffer_puts(&answer.body, "{\"width\":");
         number_print(&answer.body, grid_width(&self->on));
         buffer_puts(&answer.body, ",\"series\":[");
