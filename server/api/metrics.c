@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "api/routes.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "os/memory.h"
@@ -80,7 +81,7 @@ static void put_spill(buffer *out, budget_usage usage) {
               usage.error != 0);
 }
 
-/* The format wants each metric's samples together, so each has a buffer of its own. */
+/* The format wants each metric's samples together. Those from SCALAR on are for each tag. */
 typedef enum {
     DIVERGED,
     ACTIVE,
@@ -159,36 +160,91 @@ static void add_run(buffer *samples, const report *each) {
     add_kinds(samples, NOTES, view->name, &each->judged->notes);
 }
 
+/* What is said of a tag. It takes a fraction of the text that says it, and of the series' view. */
+typedef struct {
+    label *run, *tag;
+    number newest;
+    uint64_t nonfinite;
+    bool has_newest;
+} tag_figures;
+
+typedef struct {
+    stream base;
+    LIST(tag_figures) tags;
+    family current;
+    size_t next;
+} tag_stream;
+
+static void put_family_heading(buffer *out, family which) {
+    put_heading(out, families[which].name, "gauge", families[which].help);
+}
+
+static bool next_sample(stream *base, buffer *out) {
+    tag_stream *self = (tag_stream *)base;
+
+    if (!self->next)
+        put_family_heading(out, self->current);
+    if (self->next == self->tags.count) {
+        self->next = 0;
+        return ++self->current < FAMILY_COUNT;
+    }
+
+    const tag_figures *each = &self->tags.items[self->next++];
+    bool is_scalar = self->current == SCALAR;
+    number value = is_scalar ? each->newest : (number){each->nonfinite, NUMBER_UINT64};
+    if (!is_scalar || each->has_newest)
+        put_sample(out, families[self->current].name, each->run, families[self->current].key,
+                   each->tag->text, value);
+    return true;
+}
+
+static void free_tags(stream *base) {
+    tag_stream *self = (tag_stream *)base;
+
+    for (size_t i = 0; i < self->tags.count; i++) {
+        label_release(self->tags.items[i].run);
+        label_release(self->tags.items[i].tag);
+    }
+    list_free(&self->tags);
+    free(self);
+}
+
 /* A tag that was logged as two kinds has one set of labels, so its counts are added. */
-static void add_tags(buffer *samples, scan *walk, const series_view_list *views) {
+static void add_tags(tag_stream *to, scan *walk, const series_view_list *views) {
     point_filter all = filter_all();
-    uint64_t nonfinite = 0;
+    tag_figures *figures = NULL;
 
     for (size_t i = 0; i < views->count; i++) {
         const series_view *view = &views->items[i];
-        const char *tag = view->tag->text;
         point newest;
-        if (view->kind == KIND_SCALAR && backscan_newest(view, &newest))
-            add(samples, SCALAR, view->run, tag, point_value(&newest));
 
-        nonfinite += scan_summarize(walk, view, &all).nonfinite;
-        if (i + 1 == views->count || strcmp(views->items[i + 1].tag->text, tag) != 0) {
-            add(samples, NONFINITE, view->run, tag, (number){nonfinite, NUMBER_UINT64});
-            nonfinite = 0;
+        if (!figures || strcmp(figures->tag->text, view->tag->text) != 0) {
+            figures = list_add(&to->tags);
+            figures->run = label_retain(view->run);
+            figures->tag = label_retain(view->tag);
         }
+        if (view->kind == KIND_SCALAR && backscan_newest(view, &newest)) {
+            figures->newest = point_value(&newest);
+            figures->has_newest = true;
+        }
+        figures->nonfinite += scan_summarize(walk, view, &all).nonfinite;
     }
+    to->base.held_bytes = to->tags.count * sizeof *figures;
 }
 
-static void put_runs(buffer *out, const api *from, const selection *which) {
+/* Returns the stream of the metrics for each tag, which follow those for each run. */
+static stream *put_runs(buffer *out, const api *from, const selection *which) {
     /* A tag filter narrows the per-tag metrics alone. It must not silence a run's alert. */
     selection runs = *which;
     runs.tags = (name_filter){0};
 
     report_list reports = verdict_cache_report(from->verdicts, &runs);
-    buffer samples[FAMILY_COUNT];
+    buffer samples[SCALAR];
     scan *walk = scan_new();
+    tag_stream *rest = must_alloc(sizeof *rest);
 
-    for (family each = 0; each < FAMILY_COUNT; each++)
+    *rest = (tag_stream){.base = {.next = next_sample, .free = free_tags}, .current = SCALAR};
+    for (family each = 0; each < SCALAR; each++)
         samples[each] = FALLIBLE_BUFFER;
     for (size_t i = 0; i < reports.count; i++) {
         add_run(samples, &reports.items[i]);
@@ -200,17 +256,18 @@ static void put_runs(buffer *out, const api *from, const selection *which) {
         numeric.tags = which->tags;
         numeric.kinds = kinds_with_numbers();
         series_view_list views = view_series(from->data, &numeric);
-        add_tags(samples, walk, &views);
+        add_tags(rest, walk, &views);
         series_views_free(&views);
     }
 
-    for (family each = 0; each < FAMILY_COUNT; each++) {
-        put_heading(out, families[each].name, "gauge", families[each].help);
+    for (family each = 0; each < SCALAR; each++) {
+        put_family_heading(out, each);
         buffer_append_buffer(out, &samples[each]);
         buffer_free(&samples[each]);
     }
     free(walk);
     reports_free(&reports);
+    return &rest->base;
 }
 
 reply route_metrics(const api *from, const query *asked) {
@@ -224,6 +281,6 @@ reply route_metrics(const api *from, const query *asked) {
 
     /* Half a run could show a NaN from before its resume, and set off an alert. */
     if (!status.loading)
-        put_runs(&answer.body, from, &asked->which);
+        answer.rest = put_runs(&answer.body, from, &asked->which);
     return answer;
 }
