@@ -5,7 +5,7 @@
 #include "query/scan.h"
 
 enum {
-    /* However many series there are, each may keep this much. */
+    /* Each series may keep this much, even if that is more than its share. */
     MIN_STRETCHES = 8,
     MIN_STEPS = 3,
 
@@ -19,11 +19,14 @@ enum {
 /* What a stretch takes in the file, in exact points. */
 static const double STRETCH_COST = 1.5;
 
+/* Those least steps may take so many times a budget, and no more. */
+static const double MAX_OVERDRAFT = 2;
+
 static void add_file_bytes(void *bytes, reply *file) {
     *(double *)bytes += (double)(file->size ? file->size : file->body.size);
 }
 
-/* The bytes of `steps` of a series' points, or of them all if that is 0. It is an estimate, so a
+/* The bytes of `steps` of a series' points. It is an estimate, so a
  * reply that fails here is left to fail when it is written.
  */
 static double measure(const api *from, const planned_series *of, uint64_t steps) {
@@ -50,7 +53,7 @@ static double cost_of(const api *from, const planned_series *of) {
     if (!traits->route)
         return 0;
     if (traits->sizes_vary || count <= SAMPLED_STEPS)
-        return measure(from, of, 0);
+        return measure(from, of, ALL_STEPS);
     return measure(from, of, SAMPLED_STEPS) * count / SAMPLED_STEPS;
 }
 
@@ -98,7 +101,7 @@ static uint64_t choose_steps(const api *from, const planned_series *of, double s
            measure(from, of, steps) > share)
         steps -= steps / 4;
     steps = steps < MIN_STEPS ? MIN_STEPS : steps;
-    return steps < of->figures.count ? steps : 0;
+    return steps < of->figures.count ? steps : ALL_STEPS;
 }
 
 static void share_out(plan *made, const api *from, sample_kind pool) {
@@ -113,6 +116,53 @@ static void share_out(plan *made, const api *from, sample_kind pool) {
             each->steps = choose_steps(from, each, share);
         else
             each->stride = choose_stride(each->cost, share);
+    }
+}
+
+/* One large file among the steps that were not sampled must not go unnoticed. */
+static void measure_kept(const api *from, planned_series *of) {
+    const kind_traits *traits = kind_traits_of(of->pool);
+    bool is_whole = of->steps == ALL_STEPS;
+
+    if (is_whole && (!traits->has_files || of->figures.count <= SAMPLED_STEPS))
+        of->kept_bytes = of->cost;
+    else if (traits->has_files || traits->sizes_vary || of->steps <= MIN_STEPS)
+        of->kept_bytes = measure(from, of, of->steps);
+    else
+        of->kept_bytes = of->cost * (double)of->steps / (double)of->figures.count;
+}
+
+static uint64_t fewer_steps(const planned_series *of) {
+    uint64_t steps = of->steps == ALL_STEPS ? of->figures.count : of->steps;
+
+    if (steps <= MIN_STEPS)
+        return steps > LAST_STEP ? LAST_STEP : NO_STEP;
+    return steps / 2 > MIN_STEPS ? steps / 2 : MIN_STEPS;
+}
+
+/* Takes steps from the largest series first, down to the last one and then to none. */
+static void limit_overdraft(plan *made, const api *from, sample_kind pool) {
+    double most = MAX_OVERDRAFT * kind_traits_of(pool)->export_budget, excess = -most;
+
+    for (size_t i = 0; i < made->series.count; i++) {
+        planned_series *each = &made->series.items[i];
+        if (each->pool == pool) {
+            measure_kept(from, each);
+            excess += each->kept_bytes;
+        }
+    }
+
+    for (uint64_t largest = (uint64_t)most; largest && excess > 0; largest /= 2) {
+        for (size_t i = 0; i < made->series.count; i++) {
+            planned_series *each = &made->series.items[i];
+            while (each->pool == pool && excess > 0 && each->steps != NO_STEP &&
+                   each->kept_bytes > (double)largest) {
+                excess -= each->kept_bytes;
+                each->steps = fewer_steps(each);
+                measure_kept(from, each);
+                excess += each->kept_bytes;
+            }
+        }
     }
 }
 
@@ -139,17 +189,31 @@ void plan_make(plan *made, const api *from, output *out) {
         each->pool = kind_first_of_route(each->view->kind);
         each->figures = scan_summarize(walk, each->view, &counting);
         each->superseded = scan_summarize(walk, each->view, &superseded).count;
+        each->steps = ALL_STEPS;
         each->cost = cost_of(from, each);
     }
     free(walk);
 
     list_sort(&made->series, compare_series);
-    for (sample_kind pool = 0; pool < KIND_COUNT; pool++)
+    for (sample_kind pool = 0; pool < KIND_COUNT; pool++) {
         share_out(made, from, pool);
+        if (kind_has_payload(pool))
+            limit_overdraft(made, from, pool);
+    }
 }
 
-static void report_pool(const plan *made, sample_kind pool) {
-    size_t all = 0, reduced = 0, tags = 0;
+static bool is_left_out(const planned_series *each) {
+    return each->steps == NO_STEP;
+}
+
+static bool is_reduced(const planned_series *each) {
+    return each->stride || (each->steps != ALL_STEPS && !is_left_out(each));
+}
+
+static void report_pool(const plan *made, sample_kind pool,
+                        bool (*is_meant)(const planned_series *), const char *verb,
+                        const char *how) {
+    size_t all = 0, meant = 0, tags = 0;
     const char *last_tag = NULL;
     buffer names = {0};
 
@@ -158,10 +222,10 @@ static void report_pool(const plan *made, sample_kind pool) {
         const char *tag = each->view->tag->text;
 
         all += each->pool == pool;
-        if (each->pool != pool || (!each->stride && !each->steps))
+        if (each->pool != pool || !is_meant(each))
             continue;
 
-        reduced++;
+        meant++;
         if ((!last_tag || strcmp(tag, last_tag) != 0) && tags++ < MAX_REPORTED_TAGS)
             buffer_printf(&names, "%s%s", last_tag ? ", " : "", tag);
         last_tag = tag;
@@ -169,18 +233,20 @@ static void report_pool(const plan *made, sample_kind pool) {
 
     if (tags > MAX_REPORTED_TAGS)
         buffer_printf(&names, " and %zu more", tags - MAX_REPORTED_TAGS);
-    if (reduced)
-        log_message("reduced %zu of %zu %s series (%s): %s", reduced, all, kind_name(pool),
-                    kind_has_payload(pool)
-                        ? "left out steps"
-                        : "merged neighbouring points, keeping every spike and NaN",
+    if (meant)
+        log_message("%s %zu of %zu %s series (%s): %s", verb, meant, all, kind_name(pool), how,
                     buffer_text(&names));
     buffer_free(&names);
 }
 
 void plan_report(const plan *made) {
-    for (sample_kind pool = 0; pool < KIND_COUNT; pool++)
-        report_pool(made, pool);
+    for (sample_kind pool = 0; pool < KIND_COUNT; pool++) {
+        report_pool(made, pool, is_reduced, "reduced",
+                    kind_has_payload(pool)
+                        ? "left out steps"
+                        : "merged neighbouring points, keeping every spike and NaN");
+        report_pool(made, pool, is_left_out, "left out", "no room for even one step");
+    }
 }
 
 void plan_free(plan *made) {

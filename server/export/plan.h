@@ -13,9 +13,9 @@ typedef struct {
     uint64_t superseded;
     double cost; /* of keeping it whole: points for scalars, and otherwise bytes */
 
-    /* At most one of these is set, and neither for a series that is kept whole. */
-    uint64_t stride; /* scalars: how many points are merged into one stretch */
-    uint64_t steps;  /* the others: how many points are picked */
+    uint64_t stride;   /* scalars: how many points are merged into one stretch, or 0 */
+    uint64_t steps;    /* the others: how many points are picked; see replies_ask_gallery */
+    double kept_bytes; /* of those */
 } planned_series;
 
 typedef struct {

@@ -29,7 +29,9 @@ reply replies_ask(const api *from, const char *url, const series_view *about) {
 
 reply replies_ask_gallery(const api *from, const series_view *about, uint64_t steps) {
     const char *route = kind_traits_of(about->kind)->route + strlen("/");
-    char *url = steps ? must_format("%s?steps=%" PRIu64, route, steps) : must_strdup(route);
+    char *url = steps == ALL_STEPS ? must_strdup(route)
+                                   : must_format("%s?%s=%" PRIu64, route,
+                                                 steps > LAST_STEP ? "steps" : "last", steps);
     reply answer = replies_ask(from, url, about);
 
     free(url);

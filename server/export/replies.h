@@ -10,7 +10,10 @@
  */
 reply replies_ask(const api *from, const char *url, const series_view *about);
 
-/* The points of a series that is no scalar, thinned to `steps` unless that is 0. */
+#define ALL_STEPS UINT64_MAX
+enum { NO_STEP, LAST_STEP };
+
+/* The points of a series that is no scalar: one of the three above, or else thinned to `steps`. */
 reply replies_ask_gallery(const api *from, const series_view *about, uint64_t steps);
 
 /* Adds the whole of a JSON reply, and frees it. If it lacked memory, the writer's buffer fails. */

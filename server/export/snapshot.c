@@ -51,7 +51,7 @@ static void add_histogram_at(snapshot *self, const char *key, const series_view 
 /* What even picks would pass over: where the bad steps are, and the two farthest values. */
 static void add_histogram_extremes(snapshot *self, const planned_series *series) {
     replies_add(&self->to, "nonfinite", replies_ask(self->from, "api/nonfinite", series->view));
-    if (summary_has_finite(&series->figures)) {
+    if (series->steps > LAST_STEP && summary_has_finite(&series->figures)) {
         add_histogram_at(self, "lowest", series->view, series->figures.min.step);
         add_histogram_at(self, "highest", series->view, series->figures.max.step);
     }
@@ -72,7 +72,7 @@ static void add_gallery(snapshot *self, const planned_series *series) {
         replies_visit_files(self->from, &list, write_file, self);
     }
     replies_add(&self->to, "points", list);
-    if (series->pool == KIND_HISTOGRAM && series->steps)
+    if (series->pool == KIND_HISTOGRAM && series->steps != ALL_STEPS)
         add_histogram_extremes(self, series);
 }
 
@@ -125,7 +125,7 @@ static void add_listing(json *to, const snapshot *self, const planned_series *se
     json_add_count(to, "index", self->entry_count);
     if (series->stride)
         json_add_count(to, "stride", series->stride);
-    if (series->steps) {
+    if (series->steps != ALL_STEPS) {
         json_add_count(to, "steps", series->steps);
         json_add_count(to, "count", series->figures.count);
     }

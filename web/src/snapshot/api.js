@@ -3,7 +3,7 @@
 import { mergeLayouts } from "../api/layouts.js";
 import { withHealth } from "../api/runs.js";
 import { chartId } from "../model/ids.js";
-import { formatInteger } from "../model/format.js";
+import { formatCount, formatInteger } from "../model/format.js";
 import { groupBy } from "../model/lists.js";
 import { extentOf } from "../model/numbers.js";
 import { equalEdges, finiteRange, rebin } from "./bins.js";
@@ -130,9 +130,13 @@ async function loadSpans(pieces, query) {
 function describeReduction(listings) {
   const stride = listings.reduce((most, one) => Math.max(most, one.stride ?? 0), 0);
   const { steps = 0, count = 0 } = listings.find((one) => one.steps) ?? {};
+  const missing = listings.filter((one) => one.steps === 0).length;
 
   if (stride > 0) {
     return `Reduced for export: up to ${formatInteger(stride)} points merged, spikes kept`;
+  }
+  if (missing > 0) {
+    return `Too large to export: ${formatInteger(missing)} of ${formatCount(listings.length, "run")} left out`;
   }
   return steps > 0
     ? `Reduced for export: about ${formatInteger(steps)} of ${formatInteger(count)} steps`

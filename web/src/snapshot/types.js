@@ -34,7 +34,7 @@
  * @property {number} piece Which list of StoredSeries has this series.
  * @property {number} index Its place in that list.
  * @property {number} [stride] Of reduced scalars: the most points in one stretch.
- * @property {number} [steps] Of the other kinds, if reduced: how many points were picked.
+ * @property {number} [steps] Of the other kinds, if reduced: how many points were picked, or 0.
  * @property {number} [count] How many they were picked from.
  */
 
