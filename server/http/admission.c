@@ -73,6 +73,8 @@ static response *try_to_respond(admission *self, response_maker *make, void *con
     bool is_admitted = !refusal && hold(self, *bytes);
     if (!is_admitted)
         response_free(out);
+    if (*bytes >= TRIMMED_BYTES)
+        memory_trim();
     leave_lane(self);
     return is_admitted ? out : refusal;
 }
@@ -115,7 +117,8 @@ size_t admission_read(admission *self, response *out, char *into, size_t room) {
 }
 
 void admission_end(admission *self) {
-    connections_end_answer(self->clients, self->client);
-    if (self->most_held_bytes >= TRIMMED_BYTES)
+    bool has_crowd_gone = connections_end_answer(self->clients, self->client);
+
+    if (has_crowd_gone || self->most_held_bytes >= TRIMMED_BYTES)
         memory_trim();
 }

@@ -13,6 +13,7 @@ enum {
     MAX_CONNECTIONS = 512,
     MIN_CONNECTIONS = 8,
     STALL_S = 5,
+    MIN_CROWD = 16,
 
     UNCOUNTED_BYTES = 512 << 10, /* any reply may hold this much more than it is counted for */
     LARGE_BYTES = 4 << 20,
@@ -42,6 +43,7 @@ struct connections {
     pthread_mutex_t lock;
     LIST(connection_entry *) entries;
     unsigned counts[ACTIVITY_COUNT];
+    unsigned peak_answers;
     size_t held_bytes[POOL_COUNT];
 };
 
@@ -241,10 +243,16 @@ void connections_set_sending(connections *all, connection_entry *entry, bool is_
     pthread_mutex_unlock(&all->lock);
 }
 
-void connections_end_answer(connections *all, connection_entry *entry) {
+bool connections_end_answer(connections *all, connection_entry *entry) {
     pthread_mutex_lock(&all->lock);
+    unsigned answers = all->counts[ANSWERING];
+    bool has_halved = all->peak_answers >= MIN_CROWD && answers <= all->peak_answers / 2;
+    if (has_halved || answers > all->peak_answers)
+        all->peak_answers = answers;
+
     set_held(all, entry, entry->pool, 0);
     if (entry->doing != DISMISSED)
         set_activity(all, entry, WAITING);
     pthread_mutex_unlock(&all->lock);
+    return has_halved;
 }

@@ -42,7 +42,9 @@ void connections_set_sending(connections *all, connection_entry *entry, bool is_
 /* The refusal for a reply that connections_hold has found no room for. */
 response *connections_lack_memory(void);
 
-/* The connection waits for a request again, and holds nothing. */
-void connections_end_answer(connections *all, connection_entry *entry);
+/* The connection waits for a request again, and holds nothing. Returns whether a crowd of requests
+ * has thereby shrunk to half of its peak.
+ */
+bool connections_end_answer(connections *all, connection_entry *entry);
 
 #endif
