@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { test } from "node:test";
+import { buffer, json } from "node:stream/consumers";
+import { describe, test } from "node:test";
 import { column, range } from "../support/checks.js";
 import { logFolder } from "../support/command.js";
 import { serveLogs, writeLogs } from "../support/logs.js";
 import { startServer, until } from "../support/server.js";
-import { curve, image } from "../support/values.js";
+import { atStep, curve, image, strings } from "../support/values.js";
 import { assertGuarded, exchange, open, sendOnly, subscribe } from "../support/wire.js";
 
 const LOGS = { a: curve("loss", [1, 2]) };
@@ -119,17 +120,55 @@ test("event streams leave room for requests, and give their places back", async 
   assert.equal((await open(server, "api/events")).statusCode, 200);
 });
 
-test("past the limit of requests at once, the next is told to try again", async (t) => {
-  const huge = curve("notes", ["x".repeat(16e6)], { as: image });
-  const server = await serveFew(t, { a: huge });
-  const [{ url }] = JSON.parse((await exchange(server, "api/images")).body).series[0].images;
+/** Reads a response at a pace that no socket's buffer hides, until `hurry` has it read the rest. */
+function readSteadily(response) {
+  let size = 0;
+  const timer = setInterval(() => (size += response.read()?.length ?? 0), 100);
 
-  await repeat(FEW.streams, () => open(server, "api/events"));
-  const stalled = await repeat(FEW.answers - FEW.streams, () => open(server, url));
-  const refused = await exchange(server, "api/status");
+  response.on("close", () => clearInterval(timer));
+  return async function hurry() {
+    clearInterval(timer);
+    return (await buffer(response)).length + size;
+  };
+}
 
-  assertRefusal(refused, 503, /56 requests at once/);
-  assert.equal(refused.headers["retry-after"], "1");
-  stalled[0].destroy();
-  await until(async () => (await exchange(server, "api/status")).status === 200);
+// Each waits until a client counts as stalled.
+describe("clients that stop reading", { concurrency: true }, () => {
+  test("leave short replies a place, and give theirs up to a long one", async (t) => {
+    const size = 16e6;
+    const server = await serveFew(t, { a: curve("notes", ["x".repeat(size)], { as: image }) });
+    const [{ url }] = JSON.parse((await exchange(server, "api/images")).body).series[0].images;
+
+    const { updates } = await subscribe(server);
+    await repeat(FEW.streams - 1, () => open(server, "api/events"));
+    const hurry = readSteadily(await open(server, url));
+    const stalled = await repeat(FEW.answers - FEW.streams - 1, () => open(server, url));
+
+    const next = await open(server, url);
+    if (next.statusCode === 503) {
+      assert.equal(next.headers["retry-after"], "1");
+      assert.match((await json(next)).error, /56 requests at once/);
+      assert.equal((await exchange(server, "api/health")).status, 200);
+      await until(async () => (await open(server, url)).statusCode === 200);
+    }
+
+    const outcomes = await Promise.allSettled(stalled.map(buffer));
+    assert.equal(outcomes.filter(({ status }) => status === "rejected").length, 1);
+    assert.equal(await hurry(), size);
+    writeLogs(server.root, { b: [] });
+    await until(() => column(updates, "runs").flat().includes("b"));
+  });
+
+  test("give up their memory to a large reply, which waits for that", async (t) => {
+    const cells = Array(2).fill("x".repeat(9e6));
+    const server = await serveLogs(t, {
+      a: atStep(0, strings("table", cells, { plugin: "text" })),
+    });
+    const stalled = await open(server, "api/texts");
+    const waiting = exchange(server, "api/texts");
+
+    assert.equal((await exchange(server, "api/health")).status, 200);
+    assert.deepEqual(JSON.parse((await waiting).body).series[0].texts[0].strings, cells);
+    await assert.rejects(buffer(stalled), /aborted/);
+  });
 });

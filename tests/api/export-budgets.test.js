@@ -170,3 +170,32 @@ test("so are audio and precision-recall curves", async (t) => {
     assert.deepEqual([steps[0], steps.at(-1), steps.length < 40], [0, 49, true]);
   }
 });
+
+test("steps too large for twice the budget are left out, the largest first", async (t) => {
+  const logs = {
+    a: [
+      curve("huge", [Buffer.alloc(33e6)], { as: image }),
+      curve("large", Array(2).fill(Buffer.alloc(17e6)), { as: image }),
+      curve("small", Array(3).fill("GIF8"), { as: image }),
+      atStep(0, text("log", "x".repeat(17e6))),
+    ],
+  };
+  const { api, notes, html } = await exportPage(t, [writeLogs(tempFolder(t), logs)]);
+  const source = (tag) => ({ runs: ["a"], tag, kind: tag === "log" ? "text" : "image" });
+  const stepsOf = async (tag) => (await api.steps(source(tag)))[0].steps;
+
+  assert.deepEqual(notes.trimEnd().split("\n"), [
+    "tailboard: left out 1 of 1 text series (no room for even one step): log",
+    "tailboard: reduced 1 of 3 image series (left out steps): large",
+    "tailboard: left out 1 of 3 image series (no room for even one step): huge",
+  ]);
+  assert.deepEqual(await Promise.all(["log", "huge", "large", "small"].map(stepsOf)), [
+    [],
+    [],
+    [1],
+    [0, 1, 2],
+  ]);
+  assert.equal(api.reduction(source("huge")), "Too large to export: 1 of 1 run left out");
+  assert.match(api.reduction(source("large")), /1 of 2 steps/);
+  assert.ok(html.length < 24e6);
+});

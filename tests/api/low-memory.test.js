@@ -7,12 +7,15 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { serveLogs } from "../support/logs.js";
 import { UNLESS_EMULATED, tempFolder, until } from "../support/server.js";
-import { atStep, text } from "../support/values.js";
+import { atStep, strings, text } from "../support/values.js";
 
 const TEXT_BYTES = 14 << 20;
 
 /** Enough to read the text twice over, but not to spell each of its bytes in five. */
 const ROOM_BYTES = 3 * TEXT_BYTES;
+
+/** A table is spelled whole, where a single text would be sent a piece at a time. */
+const hugeTable = (tag) => strings(tag, [Buffer.alloc(TEXT_BYTES, 0xff), ""], { plugin: "text" });
 
 /** The sanitizer has all its addresses from the start, so it gets a limit of its own. */
 function sanitizerLimit(t) {
@@ -31,9 +34,9 @@ test(
   async (t) => {
     const logs = {
       a: [
-        atStep(0, text("early", Buffer.alloc(TEXT_BYTES, 0xff))),
+        atStep(0, hugeTable("early")),
         atStep(0, text("late", "x".repeat(100_000))),
-        atStep(1, text("late", Buffer.alloc(TEXT_BYTES, 0xff))),
+        atStep(1, hugeTable("late")),
       ],
     };
     const server = await serveLogs(t, logs, [], { env: sanitizerLimit(t) });

@@ -222,3 +222,14 @@ test("a resume takes the points that it supersedes out of the metrics", async (t
   server.write({ "r/2.tfevents": curve("loss", [2.5, 2], { step: 1, time: Date.now() / 1000 }) });
   await eventually(figures, ["0", "2", "0"]);
 });
+
+test("the metrics of many tags are streamed, and each is there once", async (t) => {
+  const server = await serveLogs(t, { a: range(2000).map((i) => recent(`t${i}`, [i])) });
+  const samples = await scrape(server);
+
+  assert.equal((await server.request("metrics")).headers.get("transfer-encoding"), "chunked");
+  for (const i of range(2000)) {
+    assert.equal(samples[`tailboard_scalar{run="a",tag="t${i}"}`], `${i}`);
+    assert.equal(samples[`tailboard_nonfinite_points{run="a",tag="t${i}"}`], "0");
+  }
+});
