@@ -93,16 +93,52 @@ static void add_to_head(curve *made, cell added) {
     head->start = made->start;
 }
 
-static void add_points(builder *so_far, const point *points, size_t count) {
-    for (const point *at = points; at < points + count; at++) {
-        double value = number_to_double(point_value(at));
-        if (point_is_nonfinite(at))
-            continue;
+/* How many points may go into the curve as one. The first go in alone, for its start and head. */
+static uint64_t room_in_cell(const builder *so_far) {
+    const curve *made = &so_far->made;
+    if (made->points < HEAD_POINTS)
+        return 1;
 
-        cell alone = {value, value, at->step, at->step, at->time, at->time, 1};
-        add_cell(so_far, alone);
-        if (so_far->made.head && so_far->made.points <= HEAD_POINTS)
-            add_to_head(&so_far->made, alone);
+    uint64_t held = made->cells.items[made->cells.count - 1].points;
+    return held < so_far->cell_points ? so_far->cell_points - held : so_far->cell_points;
+}
+
+/* The first point must be finite. Takes those after it that are too, while the steps go on. */
+static cell gather(const point *points, size_t most) {
+    const double shrink = 0.5 / CHUNK_POINTS; /* so that no sum overflows */
+    double first = number_to_double(point_value(points)), high = first, rise = 0;
+    const point *last = points;
+
+    while (last + 1 < points + most && last[1].step >= last->step &&
+           !point_is_nonfinite(last + 1)) {
+        double value = number_to_double(point_value(++last));
+        rise += value * shrink - first * shrink;
+        high = value > high ? value : high;
+    }
+
+    uint64_t count = (uint64_t)(last - points) + 1;
+    double mean = count > 1 ? (first * shrink + rise / (double)count) / shrink : first;
+    return (cell){mean, high, points->step, last->step, points->time, last->time, count};
+}
+
+static void add_points(builder *so_far, const point *points, size_t count) {
+    const curve *made = &so_far->made;
+
+    for (size_t i = 0; i < count;) {
+        if (point_is_nonfinite(&points[i])) {
+            i++;
+            continue;
+        }
+
+        bool goes_back =
+            made->points && points[i].step < made->cells.items[made->cells.count - 1].last_step;
+        uint64_t room = goes_back ? 1 : room_in_cell(so_far);
+        cell some = gather(&points[i], room < count - i ? (size_t)room : count - i);
+
+        add_cell(so_far, some);
+        if (made->head && made->points <= HEAD_POINTS)
+            add_to_head(&so_far->made, some);
+        i += (size_t)some.points;
     }
 }
 
