@@ -6,7 +6,9 @@
 
 series_view_list listing_select(const api *from, const selection *which,
                                 const point_options *options) {
-    series_view_list views = view_series(from->data, which);
+    selection chosen = *which;
+    chosen.may_join = !options->split;
+    series_view_list views = view_series(from->data, &chosen);
 
     for (size_t i = 0; options->has_last && i < views.count; i++)
         backscan_keep_newest(&views.items[i], &options->filter, options->last);

@@ -16,6 +16,7 @@ typedef struct {
     unsigned kinds;      /* KIND_BITs */
     bool only_nonfinite; /* series with a non-finite point, superseded or not */
     bool with_hparams;   /* in the views of runs, which otherwise have none */
+    bool may_join;       /* many short segments may come as one: see store/join.h */
     size_t offset, limit;
 } selection;
 

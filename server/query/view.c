@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "query/joining.h"
 #include "store/jobs.h"
 #include "store/series.h"
 #include "store/settle.h"
@@ -58,26 +59,63 @@ static const series *next_series(const run *owner, const selection *which, size_
     return NULL;
 }
 
-static segment_view view_segment(const segment *part) {
-    segment_view view = {.path = label_retain(part->source->path),
-                         .chunks = must_alloc(part->chunks.count * sizeof(chunk *)),
-                         .chunk_count = part->chunks.count,
-                         .last_step = part->last.step,
-                         .has_nonfinite = part->has_nonfinite,
-                         .stands = part->stands};
+static segment_view view_chunks(label *path, const chunk_list *chunks, int64_t last_step) {
+    segment_view view = {.path = label_retain(path),
+                         .chunks = must_alloc(chunks->count * sizeof(chunk *)),
+                         .chunk_count = chunks->count,
+                         .last_step = last_step};
 
-    view.stands.replaced = (standing){0}.replaced;
-    for (size_t i = 0; i < part->stands.replaced.count; i++)
-        *list_add(&view.stands.replaced) = part->stands.replaced.items[i];
     for (size_t i = 0; i < view.chunk_count; i++)
-        view.chunks[i] = chunk_retain(part->chunks.items[i]);
+        view.chunks[i] = chunk_retain(chunks->items[i]);
     return view;
 }
 
-/* `only` is the one file whose points are wanted, or NULL. */
-static series_view view_one_series(run *owner, const series *each, const source *only) {
+static segment_view view_segment(const segment *part) {
+    segment_view view = view_chunks(part->source->path, &part->chunks, part->last.step);
+
+    view.has_nonfinite = part->has_nonfinite;
+    view.stands = part->stands;
+    view.stands.replaced = (standing){0}.replaced;
+    for (size_t i = 0; i < part->stands.replaced.count; i++)
+        *list_add(&view.stands.replaced) = part->stands.replaced.items[i];
+    return view;
+}
+
+static void segment_view_free(segment_view *part) {
+    for (size_t i = 0; i < part->chunk_count; i++)
+        chunk_release(part->chunks[i]);
+    free(part->chunks);
+    list_free(&part->stands.replaced);
+    label_release(part->path);
+}
+
+/* `path` is that of the first of its segments. */
+static void add_join(series_view *to, const join *each, label *path) {
+    if (!each->chunks.count)
+        return;
+
+    segment_view view = view_chunks(path, &each->chunks, each->last_step);
+    view.stands = (standing){.is_cut = !each->count, .cutoff = INT64_MIN, .is_continued = true};
+    to->segments[to->segment_count++] = view;
+}
+
+static size_t count_joined(const join_list *joins) {
+    size_t count = 0;
+
+    for (size_t i = 0; joins && i < joins->count; i++)
+        count += joins->items[i].count;
+    return count;
+}
+
+/* `only` is the one file whose points are wanted, or NULL. If it `may_join`, the view must go to
+ * finish_joining.
+ */
+static series_view view_one_series(run *owner, const series *each, const source *only,
+                                   bool may_join) {
     run_settle(owner);
 
+    const join_list *joins = may_join ? each->joins : NULL;
+    size_t room = each->segments.count - count_joined(joins) + (joins ? joins->count : 0);
     series_view view = {.run = label_retain(owner->name),
                         .tag = label_retain(each->tag),
                         .detail = label_retain(each->segments.items[0]->detail),
@@ -88,12 +126,70 @@ static series_view view_one_series(run *owner, const series *each, const source 
                         .run_start = series_is_of_machine(each)
                                          ? each->segments.items[0]->source->facts.times.first
                                          : owner->times.first,
-                        .segments = must_alloc(each->segments.count * sizeof *view.segments)};
-    for (size_t i = 0; i < each->segments.count; i++) {
-        if (!only || each->segments.items[i]->source == only)
-            view.segments[view.segment_count++] = view_segment(each->segments.items[i]);
+                        .lacks_joins = may_join && !joins && each->kind == KIND_SCALAR &&
+                                       each->segments.count >= MIN_SEGMENTS_TO_JOIN,
+                        .segments = must_alloc(room * sizeof *view.segments)};
+
+    for (size_t i = 0, next = 0; i < each->segments.count;) {
+        const segment *part = each->segments.items[i];
+        if (joins && next < joins->count && joins->items[next].first == i) {
+            add_join(&view, &joins->items[next], part->source->path);
+            i += joins->items[next++].count;
+            continue;
+        }
+
+        if (!only || part->source == only)
+            view.segments[view.segment_count++] = view_segment(part);
+        i++;
     }
     return view;
+}
+
+/* NULL if its run has done more than grow since. */
+static series *series_of_view(const store *data, const series_view *view) {
+    const run *owner = store_find_run(data, view->run->text);
+    bool is_same = owner && owner->is_settled && owner->settled_revision == view->settled_revision;
+
+    return is_same ? owner->series.items[view->place] : NULL;
+}
+
+static void apply_joins(series_view *view, const join_list *joins) {
+    segment_view *parts = view->segments;
+    size_t count = view->segment_count;
+
+    view->segments = must_alloc(count * sizeof *parts);
+    view->segment_count = 0;
+    for (size_t i = 0, next = 0; i < count;) {
+        if (next < joins->count && joins->items[next].first == i) {
+            add_join(view, &joins->items[next], parts[i].path);
+            for (size_t left = joins->items[next++].count; left; left--)
+                segment_view_free(&parts[i++]);
+        } else {
+            view->segments[view->segment_count++] = parts[i++];
+        }
+    }
+    free(parts);
+}
+
+/* Makes the joins that no earlier query has. The lock must not be held. */
+static void finish_joining(store *data, series_view_list *views) {
+    for (size_t i = 0; i < views->count; i++) {
+        series_view *view = &views->items[i];
+        if (!view->lacks_joins)
+            continue;
+
+        join_list *joins = joins_make(view, data->memory);
+        apply_joins(view, joins);
+        view->lacks_joins = false;
+
+        pthread_mutex_lock(&data->lock);
+        series *keeper = series_of_view(data, view);
+        bool is_kept = keeper && !keeper->joins;
+        if (is_kept)
+            keeper->joins = joins;
+        pthread_mutex_unlock(&data->lock);
+        joins_free(is_kept ? NULL : joins);
+    }
 }
 
 series_view_list view_series(store *data, const selection *which) {
@@ -105,10 +201,12 @@ series_view_list view_series(store *data, const selection *which) {
         size_t index = 0;
         for (const series *each; (each = next_series(owner, which, &index));) {
             if (selection_on_page(which, &seen))
-                *list_add(&views) = view_one_series(owner, each, NULL);
+                *list_add(&views) = view_one_series(owner, each, NULL, which->may_join);
         }
     }
     pthread_mutex_unlock(&data->lock);
+
+    finish_joining(data, &views);
     return views;
 }
 
@@ -121,14 +219,8 @@ bool series_view_has_nonfinite(const series_view *view) {
 }
 
 void series_view_free(series_view *view) {
-    for (size_t i = 0; i < view->segment_count; i++) {
-        segment_view *part = &view->segments[i];
-        for (size_t c = 0; c < part->chunk_count; c++)
-            chunk_release(part->chunks[c]);
-        free(part->chunks);
-        list_free(&part->stands.replaced);
-        label_release(part->path);
-    }
+    for (size_t i = 0; i < view->segment_count; i++)
+        segment_view_free(&view->segments[i]);
     free(view->segments);
     trail_release(view->trail);
     label_release(view->run);
@@ -141,14 +233,6 @@ void series_views_free(series_view_list *views) {
     for (size_t i = 0; i < views->count; i++)
         series_view_free(&views->items[i]);
     list_free(views);
-}
-
-/* NULL if its run has done more than grow since. */
-static series *series_of_view(const store *data, const series_view *view) {
-    const run *owner = store_find_run(data, view->run->text);
-    bool is_same = owner && owner->is_settled && owner->settled_revision == view->settled_revision;
-
-    return is_same ? owner->series.items[view->place] : NULL;
 }
 
 trail *view_recall_trail(store *data, const series_view *view) {
@@ -211,10 +295,23 @@ static void add_file_facts(run_view *view, const source *file, double now) {
                                     "machine's is wrong"));
 }
 
+/* A file that is dated in the future has a notice. */
+static void add_facts(run_view *view, const run *owner, double now) {
+    const source_list *files = &owner->sources;
+
+    if (owner->others.last <= now + CLOCK_TOLERANCE_S) {
+        files = &owner->notable;
+        view->bytes = owner->others.bytes;
+        view->times.latest = owner->others.latest;
+    }
+    for (size_t i = 0; i < files->count; i++)
+        add_file_facts(view, files->items[i], now);
+}
+
 static void merge_hparams(run_view *view, run *from) {
     run_settle(from);
-    for (size_t i = 0; i < from->sources.count; i++)
-        hparams_merge(&view->hparams, &from->sources.items[i]->facts.hparams);
+    for (size_t i = 0; i < from->notable.count; i++)
+        hparams_merge(&view->hparams, &from->notable.items[i]->facts.hparams);
 }
 
 static void add_hparams(run_view *view, run *owner) {
@@ -238,10 +335,10 @@ static outcome logged_outcome(const run *owner, double now) {
     const source *teller = NULL;
     outcome latest = {0};
 
-    for (size_t i = 0; i < owner->sources.count; i++) {
-        outcome own = dated_outcome(&owner->sources.items[i]->facts);
+    for (size_t i = 0; i < owner->notable.count; i++) {
+        outcome own = dated_outcome(&owner->notable.items[i]->facts);
         if (own.kind && (!teller || own.time >= latest.time)) {
-            teller = owner->sources.items[i];
+            teller = owner->notable.items[i];
             latest = own;
         }
     }
@@ -302,8 +399,7 @@ static run_view view_one_run(const store *data, run *owner, double now) {
     for (size_t i = 0; i < owner->restarts.count; i++)
         *list_add(&view.restarts) = owner->restarts.items[i];
     add_outcome(&view, data, owner, now);
-    for (size_t i = 0; i < owner->sources.count; i++)
-        add_file_facts(&view, owner->sources.items[i], now);
+    add_facts(&view, owner, now);
     for (size_t i = 0; i < owner->records.count; i++)
         notices_append(&view.notices, &owner->records.items[i]->facts.notices);
     if (owner->replacing)
@@ -341,7 +437,7 @@ static series_view_list view_machine(const store *data, const run *owner) {
         if (each->kind != KIND_SCALAR || !series_is_of_machine(each))
             continue;
 
-        series_view view = view_one_series(record->run, each, record);
+        series_view view = view_one_series(record->run, each, record, false);
         if (view.segment_count)
             *list_add(&views) = view;
         else
@@ -388,7 +484,7 @@ static series_view_list view_numeric(run *owner, const series_list *chosen) {
     for (size_t i = 0; i < chosen->count; i++) {
         const series *each = chosen->items[i];
         if (kind_traits_of(each->kind)->is_numeric && !series_is_of_machine(each))
-            *list_add(&views) = view_one_series(owner, each, NULL);
+            *list_add(&views) = view_one_series(owner, each, NULL, true);
     }
     return views;
 }
@@ -415,6 +511,9 @@ run_view_list view_trial(store *data, const char *run_name, const trial_focus *f
         *list_add(&views) = view;
     }
     pthread_mutex_unlock(&data->lock);
+
+    for (size_t i = 0; i < views.count; i++)
+        finish_joining(data, &views.items[i].series);
     return views;
 }
 
@@ -445,16 +544,9 @@ static void count_series(map *counts, const series *each) {
         map_put(&counts[each->kind], span_of(sum->tag->text), sum);
     }
 
-    uint64_t points = 0;
     sum->runs++;
-    for (size_t i = 0; i < each->segments.count; i++) {
-        const segment *part = each->segments.items[i];
-        points += segment_points(part);
-        if (part->high_step > sum->last_step)
-            sum->last_step = part->high_step;
-    }
-    if (points > sum->points)
-        sum->points = points;
+    sum->points = each->points > sum->points ? each->points : sum->points;
+    sum->last_step = each->high_step > sum->last_step ? each->high_step : sum->last_step;
 }
 
 typedef enum { TIER_UNNUMBERED, TIER_METRIC, TIER_OTHER, TIER_COUNT } tag_tier;
@@ -473,6 +565,7 @@ static size_t count_run(map *counts, run *owner, const selection *which, size_t 
     series_list tiers[TIER_COUNT] = {0};
     size_t index = 0, seen = 0;
 
+    run_settle(owner);
     while (next_series(owner, which, &index)) {
         series *each = owner->series.items[index - 1];
         series_list *tier = &tiers[owner->series.count > top ? tier_of(each) : TIER_OTHER];

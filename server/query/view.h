@@ -33,6 +33,7 @@ typedef struct {
     uint32_t place;              /* among its run's series */
     uint64_t settled_revision;   /* since which its run's series have only grown */
     uint64_t grown_revision;     /* at which it last did, or 0 */
+    bool lacks_joins;            /* only while it is being taken */
     trail *trail;                /* NULL, but see smoothing_prepare */
 } series_view;
 

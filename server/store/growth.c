@@ -28,8 +28,8 @@ static bool have_facts_only_grown(const source *file, const file_facts *stale) {
     const file_facts *fresh = &file->facts;
     const timeline *now = &fresh->times, *was = &stale->times;
 
-    return now->first == was->first && now->last >= was->last &&
-           now->longest_pause_s >= was->longest_pause_s &&
+    return (file->is_notable || fresh->is_job_record) && now->first == was->first &&
+           now->last >= was->last && now->longest_pause_s >= was->longest_pause_s &&
            (now->last == was->last || fresh->is_job_record ||
             was->last >= files->items[files->count - 1]->facts.times.first) &&
            fresh->is_in_order == stale->is_in_order && fresh->is_held_out == stale->is_held_out &&
@@ -69,6 +69,7 @@ static bool take_in(const source *file, const former_end_list *ends) {
             return false;
 
         was->part->whole->points += segment_points(was->part) - was->points;
+        series_note_high_step(was->part);
         move_to_front(owner, was->part->whole);
         run_note_last_step(owner, was->part);
     }

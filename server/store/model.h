@@ -15,6 +15,7 @@
 #include "base/label.h"
 #include "sample/role.h"
 #include "store/batch.h"
+#include "store/join.h"
 #include "store/standing.h"
 #include "store/trail.h"
 
@@ -56,6 +57,8 @@ typedef struct series {
     /* Derived by run_settle, and kept current by growth.c. */
     uint32_t place;               /* among its run's series */
     uint64_t points;              /* superseded or not */
+    int64_t high_step;            /* likewise */
+    join_list *joins;             /* NULL until a query has made them */
     uint64_t grown_revision;      /* 0 unless it has grown since */
     struct series *newer, *older; /* among those that have, by that revision */
 } series;
@@ -76,6 +79,11 @@ typedef struct run {
     bool is_settled;
     uint64_t settled_revision; /* since which its series have only grown */
     series *newest_grown;
+    source_list notable; /* the sources that may be growing, or that tell of more than points */
+    struct {
+        uint64_t bytes;
+        double last, latest; /* the highest of their times */
+    } others;
     const series *guide; /* that the clocks are set by, or NULL */
     moment_list restarts;
     timeline times;
@@ -107,6 +115,7 @@ struct source {
     /* Derived by run_settle. */
     double begin, end;   /* of its writing, by the run's clock */
     double clock_offset; /* what its times lack of that clock */
+    bool is_notable;
     bool is_followed;    /* another file's clock may hang on where this one ends */
     bool only_evaluates; /* it has held-out tags and no training loss, while another file has one */
     int64_t resume_step; /* the lowest at which it takes up a curve that other files have too */

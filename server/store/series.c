@@ -82,6 +82,7 @@ static void remove_series(run *owner, const size_t *places, size_t count) {
         size_t place = places[i], end = i + 1 < count ? places[i + 1] : owner->series.count;
         list_free(&items[place]->segments);
         label_release(items[place]->tag);
+        joins_free(items[place]->joins);
         trail_release(items[place]->trail);
         free(items[place]);
         memmove(items + place - i, items + place + 1, (end - place - 1) * sizeof(series *));

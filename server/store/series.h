@@ -17,6 +17,12 @@ const series *series_find(const run *owner, const char *tag, sample_kind kind);
 
 uint64_t segment_points(const segment *part);
 
+/* Brings the `high_step` of the segment's series up to its own. */
+static inline void series_note_high_step(const segment *part) {
+    if (part->high_step > part->whole->high_step)
+        part->whole->high_step = part->high_step;
+}
+
 /* How many steps lie between its points, on average. 0 if it has only one step. */
 double segment_stride(const segment *part);
 

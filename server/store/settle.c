@@ -311,8 +311,10 @@ static double settle_series(run *owner, series *each, opening_list *starts,
         apply_repeats(owner, part, &repeats);
     }
     settle_in_order(&each->segments);
-    for (size_t i = 0; i < each->segments.count; i++)
-        each->segments.items[i]->may_grow = !has_repeat_ahead;
+    for (size_t i = 0; i < each->segments.count; i++) {
+        segment *part = each->segments.items[i];
+        part->may_grow = !has_repeat_ahead && !part->stands.is_continued;
+    }
 
     collect(&firsts, effective);
     list_free(&evaluations);
@@ -329,8 +331,7 @@ static void find_growing(const run *owner, double newest_begin, double newest_st
         for (size_t s = 0; s < file->segments.count; s++) {
             segment *part = file->segments.items[s];
             part->may_grow &= is_writing && part->epoch == file->facts.starts.count &&
-                              !has_one_step(part) && !part->stands.is_continued &&
-                              last_time(part) >= newest_start;
+                              !has_one_step(part) && last_time(part) >= newest_start;
         }
     }
 }
@@ -439,8 +440,41 @@ static void measure_series(run *owner) {
         series *each = owner->series.items[i];
         each->place = (uint32_t)i;
         each->points = each->grown_revision = 0;
-        for (size_t s = 0; s < each->segments.count; s++)
+        each->high_step = INT64_MIN;
+        joins_free(each->joins);
+        each->joins = NULL;
+        for (size_t s = 0; s < each->segments.count; s++) {
             each->points += segment_points(each->segments.items[s]);
+            series_note_high_step(each->segments.items[s]);
+        }
+    }
+}
+
+static bool is_notable(const source *file) {
+    const file_facts *facts = &file->facts;
+
+    for (size_t i = 0; i < file->segments.count; i++) {
+        if (file->segments.items[i]->may_grow)
+            return true;
+    }
+    return facts->hparams.count || facts->notices.count || facts->outcome.kind ||
+           facts->is_held_out || facts->bytes_read < facts->bytes_total;
+}
+
+static void find_notable(run *owner) {
+    owner->notable.count = 0;
+    memset(&owner->others, 0, sizeof owner->others);
+    for (size_t i = 0; i < owner->sources.count; i++) {
+        source *file = owner->sources.items[i];
+        file->is_notable = is_notable(file);
+        if (file->is_notable) {
+            *list_add(&owner->notable) = file;
+            continue;
+        }
+
+        owner->others.bytes += file->facts.bytes_total;
+        owner->others.last = fmax(owner->others.last, file->facts.times.last);
+        owner->others.latest = fmax(owner->others.latest, file->facts.times.latest);
     }
 }
 
@@ -456,6 +490,7 @@ void run_settle(run *changed) {
     supersede(changed);
     set_times(changed);
     set_last_step(changed);
+    find_notable(changed);
     changed->is_settled = true;
     changed->settled_revision = changed->revision;
 }

@@ -113,6 +113,7 @@ static void remove_run(store *data, run *empty) {
     list_free(&empty->records);
     list_free(&empty->series);
     list_free(&empty->restarts);
+    list_free(&empty->notable);
     label_release(empty->trial);
     free(empty);
 }

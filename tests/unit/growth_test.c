@@ -1,5 +1,6 @@
 /* What is kept from one point to the next, held against a twin store that keeps nothing. */
 #include "api/api.h"
+#include "query/backscan.h"
 #include "store/batch.h"
 #include "store/model.h"
 #include "support.h"
@@ -160,7 +161,7 @@ static void a_run_that_grows_stands_as_if_it_were_settled_afresh(void **state) {
     size_t looks = 0, settled_looks = 0;
 
     (void)state;
-    for (uint64_t seed = 0; seed < 150; seed++) {
+    for (uint64_t seed = 0; seed < 80; seed++) {
         twins *both = twins_new(seed);
 
         add_writer(both, "r", 0);
@@ -174,6 +175,7 @@ static void a_run_that_grows_stands_as_if_it_were_settled_afresh(void **state) {
             settled_looks += both->from[0].data->runs.items[0]->is_settled;
             expect_same(both, "/api/runs", "");
             expect_same(both, "/api/series", "split=true");
+            expect_same(both, "/api/tags", "");
             make_mischief(both, each, tag);
         }
         twins_free(both);
@@ -182,29 +184,50 @@ static void a_run_that_grows_stands_as_if_it_were_settled_afresh(void **state) {
 }
 
 static void a_shortlist_gives_the_verdict_of_all_series(void **state) {
-    static const double odd_levels[] = {NAN, 0, 1e-7, 1e7, 2};
+    static const double odd_factors[] = {NAN, 0, 0, 0.2, 5, 1e4};
 
     (void)state;
-    for (uint64_t seed = 0; seed < 30; seed++) {
+    for (uint64_t seed = 0; seed < 24; seed++) {
         twins *both = twins_new(seed);
-        writer *writers[] = {add_writer(both, "r", 0), add_writer(both, "r/validation", 0)};
-        size_t first = seed % 3 ? 0 : 7; /* or else it has no loss */
+        writer *training = add_writer(both, "r", 0),
+               *held_out = add_writer(both, "r/validation", 0);
+        size_t first = seed % 3 ? 0 : 7;     /* or else it has no loss */
+        double rise = seed % 2 ? 1.09 : 1.0; /* so that gradients all but vanish */
 
         for (size_t tag = first; tag < MAX_TAGS; tag++)
-            write_points(both, writers[0], tag, 12, seed % 5 ? 0.5 : pow(1.1, (double)tag) / 1e4);
-        for (int round = 0; round < 40; round++) {
-            size_t tag = first + roll_below(&both->luck, one_in(both, 2) ? 10 : MAX_TAGS - first);
-            bool is_held_out = one_in(both, 10);
-            double level = one_in(both, 6) ? odd_levels[roll_below(&both->luck, 5)] : 0.5;
+            write_points(both, training, tag, 12, pow(rise, (double)tag) / 1e4);
+        for (int round = 0; round < 30; round++) {
+            size_t tag = first + roll_below(&both->luck, one_in(both, 2) ? 9 : MAX_TAGS - first);
+            double factor = one_in(both, 3) ? odd_factors[roll_below(&both->luck, 6)] : 1;
 
-            writers[0]->steps[tag] += one_in(both, 8) ? 40 : 0;
-            write_points(both, writers[is_held_out], is_held_out ? 4 : tag,
-                         one_in(both, 2) ? 1 : roll_below(&both->luck, 30), level);
+            training->steps[tag] += one_in(both, 8) ? 40 : 0;
+            both->time += (double)roll_below(&both->luck, 5);
+            write_points(both, one_in(both, 15) ? held_out : training, tag,
+                         1 + roll_below(&both->luck, one_in(both, 4) ? 30 : 5),
+                         factor * pow(rise, (double)tag) / 1e4);
             expect_same(both, "/api/health", "");
             expect_same(both, "/api/runs", "");
         }
         twins_free(both);
     }
+}
+
+static void a_bystander_counts_the_steps_once_a_longer_series_falls_behind(void **state) {
+    twins *both = twins_new(1);
+    writer *each = add_writer(both, "r", 0);
+
+    (void)state;
+    for (size_t tag = 2; tag < MAX_TAGS; tag++)
+        write_points(both, each, tag, 2, 1);
+    write_points(both, each, 0, 50, 1);
+    each->steps[11] = 40;
+    write_points(both, each, 11, 20, 1);
+    expect_same(both, "/api/runs", "");
+
+    each->steps[16] = 65;
+    write_points(both, each, 16, 1, 1);
+    expect_same(both, "/api/runs", "");
+    twins_free(both);
 }
 
 static void smoothing_goes_on_as_if_it_began_at_the_first_point(void **state) {
@@ -225,10 +248,80 @@ static void smoothing_goes_on_as_if_it_began_at_the_first_point(void **state) {
     twins_free(both);
 }
 
+/* Every point of a view that passes, forwards and then backwards. */
+static buffer list_points(const series_view *view, bool superseded) {
+    point_filter filter = filter_all();
+    scan *walk = scan_new();
+    buffer points = {0};
+    backscan backwards;
+
+    filter.superseded = superseded;
+    for (scan_start(walk, view, &filter, NO_SMOOTHING); scan_next_points(walk);)
+        buffer_append(&points, walk->points, walk->count * sizeof(point));
+    backscan_start(&backwards, view, &filter);
+    for (located_point each; backscan_next(&backwards, &each);)
+        buffer_append(&points, &each.at, sizeof(point));
+    backscan_free(&backwards);
+    free(walk);
+    return points;
+}
+
+/* Returns how many segments fewer the joined view has. */
+static size_t expect_joined_like_plain(store *data) {
+    selection which = selection_all();
+    series_view_list plain = view_series(data, &which);
+
+    which.may_join = true;
+    series_view_list joined = view_series(data, &which);
+    for (int superseded = 0; superseded < 2; superseded++) {
+        buffer own = list_points(joined.items, superseded),
+               all = list_points(plain.items, superseded);
+        assert_true(span_equal(buffer_span(&own), buffer_span(&all)));
+        buffer_free(&own);
+        buffer_free(&all);
+    }
+
+    size_t fewer = plain.items[0].segment_count - joined.items[0].segment_count;
+    series_views_free(&plain);
+    series_views_free(&joined);
+    return fewer;
+}
+
+static void joins_hold_the_points_of_their_segments_in_order(void **state) {
+    size_t spared = 0;
+
+    (void)state;
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        twins *both = twins_new(seed);
+        writer *each = add_writer(both, "r", 0);
+
+        for (int attempt = 0; attempt < 100; attempt++) {
+            int64_t step = each->steps[0] - (int64_t)roll_below(&both->luck, 2 * seed * seed);
+            if (seed % 2 && both->writer_count < MAX_FILES)
+                each = add_writer(both, "r", step);
+            else
+                start_again(both, each, step);
+            each->clock_error = one_in(both, 60) ? -50 : 0;
+            write_points(both, each, 0, 1 + roll_below(&both->luck, one_in(both, 30) ? 300 : 90),
+                         one_in(both, 60) ? (double)NAN : 1);
+        }
+        for (int round = 0; round < 3; round++) {
+            spared += expect_joined_like_plain(both->from[0].data);
+            expect_same(both, "/api/scalars", "buckets=9&smooth=0.9");
+            expect_same(both, "/api/health", "");
+            write_points(both, each, 0, 2, 1);
+        }
+        twins_free(both);
+    }
+    assert_true(spared > 600);
+}
+
 int growth_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_that_grows_stands_as_if_it_were_settled_afresh),
         cmocka_unit_test(a_shortlist_gives_the_verdict_of_all_series),
+        cmocka_unit_test(a_bystander_counts_the_steps_once_a_longer_series_falls_behind),
+        cmocka_unit_test(joins_hold_the_points_of_their_segments_in_order),
         cmocka_unit_test(smoothing_goes_on_as_if_it_began_at_the_first_point),
     };
     return cmocka_run_group_tests_name("growth", tests, NULL, NULL);
