@@ -55,11 +55,16 @@ function openPage(ask, tag) {
 
   return async () => {
     await ask("status");
-    await ask(`runs?run=${RUN}`);
+    const [run] = (await ask(`runs?run=${RUN}`)).runs;
     await ask(`health?run=${RUN}`);
-    since = (await ask(`tags?run=${RUN}&top=2000&since=${since}`)).cursor;
+    const tags = await ask(`tags?run=${RUN}&top=2000&since=${since}`);
+    since = tags.cursor;
+
     await ask(`series?run=${RUN}&tag=${tag}`);
     await ask(`scalars?run=${RUN}&tag=${tag}&buckets=600&smooth=0.6`);
+    if (run.restarts.length > 0 && !tags.changes_only) {
+      await ask(`scalars?run=${RUN}&tag=${tag}&buckets=600&superseded=true&split=true`);
+    }
   };
 }
 

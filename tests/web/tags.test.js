@@ -28,8 +28,8 @@ test("a list that is asked for again takes in what has grown, or is replaced", a
   const grown = await again(await again());
   assert.deepEqual(
     grown,
-    [tag("a", 5), tag("b", 6)].map((one) => ({ ...one, left_out: 1 })),
+    [tag("a", 5), tag("b", 6)].map((one) => ({ ...one, left_out: 1, listed: 7 })),
   );
-  assert.deepEqual(await again(grown), [{ ...tag("c", 1), left_out: 0 }]);
+  assert.deepEqual(await again(grown), [{ ...tag("c", 1), left_out: 0, listed: 9 }]);
   assert.deepEqual(asked, ["0", "7", "8"]);
 });

@@ -45,9 +45,10 @@ export async function listTags(runs, signal, top, earlier = []) {
     return [];
   }
 
+  const { cursor, left_out } = reply;
   const tags = reply.changes_only
     ? withGrowth(earlier, reply.tags)
-    : reply.tags.map((/** @type {Tag} */ one) => ({ ...one, left_out: reply.left_out }));
-  cursors.set(tags, reply.cursor);
+    : reply.tags.map((/** @type {Tag} */ one) => ({ ...one, left_out, listed: cursor }));
+  cursors.set(tags, cursor);
   return tags;
 }

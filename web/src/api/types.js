@@ -101,6 +101,7 @@
  * @property {number} [points] The most that one run has.
  * @property {number} [last_step]
  * @property {number} [left_out] How many series `top` left out of the list that it came in.
+ * @property {number} [listed] The same for as long as its runs' series only grow longer.
  */
 
 /**

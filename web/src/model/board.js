@@ -13,7 +13,7 @@ import { sortTags, stepsAlike } from "./tags.js";
 /** @typedef {Entry & {slot: number}} ShownRun */
 /** @typedef {ShownRun & {tags: Tag[], parts: (Part & {tags: Tag[]})[]}} TaggedRun */
 
-/** @typedef {{run: ShownRun, part: Part, lastStep?: number}} Holder A part that has a tag. */
+/** @typedef {{run: ShownRun, part: Part, lastStep?: number, listed?: number}} Holder Of a tag. */
 /** @typedef {Tag & {part?: string}} NamedTag With `part`, it stands for that part's series alone. */
 /** @typedef {NamedTag & {holders: Holder[]}} LoggedTag Its `points` are the most that a holder has. */
 
@@ -26,6 +26,7 @@ import { sortTags, stepsAlike } from "./tags.js";
  * @property {Tag["better"]} [better] Which way its tag improves, if that is known.
  * @property {string} part As `partsOf` names it.
  * @property {string[]} folders Those of that part.
+ * @property {Tag["listed"]} [listed]
  * @property {number} dash The number of its pattern of dashes. 0 is a solid line.
  * @property {string} label What tells it from its run's other lines, or "" if there is none.
  * @property {string} [bound] If it is the lower or upper margin of a tag: that tag.
@@ -83,7 +84,7 @@ export function indexTags(runs, test) {
           logged.points = series.points;
         }
         if (logged.holders.at(-1)?.part !== part) {
-          logged.holders.push({ run, part, lastStep: series.last_step });
+          logged.holders.push({ run, part, lastStep: series.last_step, listed: series.listed });
         }
       }
     }
@@ -179,8 +180,9 @@ function linesOf(tags) {
       [(tags.length > 1 || (hasParts && !name)) && tag, hasParts && name].filter(Boolean).join(" ");
 
     return holders
-      .map(({ run, part }) => ({
+      .map(({ run, part, listed }) => ({
         run,
+        listed,
         tag,
         better,
         part: part.name,

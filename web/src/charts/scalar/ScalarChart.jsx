@@ -1,6 +1,6 @@
 // The lines of some tags and runs, overlaid. It asks for their points again on each zoom.
 
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { useQuery } from "../../hooks/query.js";
 import { useServices, useView } from "../../hooks/services.js";
 import { BAND_WORDS } from "../../model/average.js";
@@ -45,8 +45,9 @@ export function ScalarChart(props) {
   ]);
   const question = { ...axis, range: zoom, buckets, smooth };
 
+  const kept = useRef({}).current;
   const query = useQuery(
-    (signal) => (axis.xtag ? loadOverTag : loadLines)({ api, signal }, lines, question),
+    (signal) => (axis.xtag ? loadOverTag : loadLines)({ api, signal, kept }, lines, question),
     [question, lines.map(({ tag, folders }) => [tag, folders])],
     chart.runs.map((run) => run.stamp),
   );

@@ -39,7 +39,12 @@ import { toBuckets } from "../../model/traces.js";
  * @typedef {Record<Misfit, number> & {xtag: string, points: number}} Misfits
  */
 
-/** @typedef {{api: Api, signal: AbortSignal}} Source */
+/**
+ * @typedef {object} Source
+ * @property {Api} api
+ * @property {AbortSignal} signal
+ * @property {{key?: string, curves?: Curve[]}} [kept] Where a chart keeps its superseded segments.
+ */
 
 /** On a log axis, this share of the buckets at the left end is asked for again, finer. */
 const LEFT_SHARE = 1 / 16;
@@ -212,10 +217,21 @@ export async function loadLines(source, lines, { x, log, range, buckets, smooth 
     return (await Promise.all(lists)).flat();
   };
 
-  const [loaded, segments] = await Promise.all([
-    load(lines, { smooth }),
-    load(lines.filter(hasRestarts), { superseded: true }),
-  ]);
+  /** New points supersede nothing while the series only grow longer. */
+  async function loadSuperseded() {
+    const { kept = {} } = source;
+    const restarted = lines.filter(hasRestarts);
+    const versions = restarted.map(({ listed }) => listed);
+    const queries = queriesOf(restarted, { x, range, buckets });
+    const key = JSON.stringify([queries, log, grouped, versions]);
+
+    const known = kept.key === key && versions.every(Boolean) && kept.curves;
+    const curves = known || (await load(restarted, { superseded: true }));
+    Object.assign(kept, { key, curves });
+    return curves;
+  }
+
+  const [loaded, segments] = await Promise.all([load(lines, { smooth }), loadSuperseded()]);
   const { curves, tails } = cutTails(loaded, lines);
   const grid = { count: buckets, width: log ? null : widest(loaded), log };
   return {
