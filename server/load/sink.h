@@ -143,8 +143,10 @@ track *sink_scalar_track(const sink *into, tag_state *tag);
 
 void sink_note_disorder(sink *into, track *open, int64_t step, uint64_t offset);
 
+/* Different tracks need not come in the order of their offsets. */
 static inline void sink_note_step(sink *into, track *open, int64_t step, uint64_t offset) {
-    if (step <= open->last_step && !into->disordered.tag && !open->may_repeat)
+    if (step <= open->last_step && (!into->disordered.tag || offset < into->disordered.offset) &&
+        !open->may_repeat)
         sink_note_disorder(into, open, step, offset);
     open->last_step = step;
 }

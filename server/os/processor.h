@@ -12,6 +12,9 @@ int processor_count(void);
 /* Whether they have the instruction of base/crc32c_instruction.h. */
 bool processor_has_crc32c(void);
 
+/* Whether a function marked ON_WIDE_VECTORS, of base/lanes.h, may be called. */
+bool processor_has_wide_vectors(void);
+
 /* The fastest CRC-32C that they run. Hot loops ask once and keep it. */
 crc32c_function *processor_crc32c(void);
 

@@ -19,6 +19,8 @@ typedef struct draft {
     payload *payloads;
     size_t capacity; /* a power of two, and at most a chunk */
 
+    uint64_t visit; /* 0 at first, and for its filler to mark it by */
+
     segment *part;
     chunk_list chunks; /* the first takes the place of the segment's last, if that is not full */
     moment first, last;
@@ -51,9 +53,15 @@ point *batch_add(batch *points, segment *part, const payload *contents);
 draft *batch_draft(batch *points, segment *part);
 void draft_make_room(batch *points, draft *pending);
 
-static inline point *draft_add(batch *points, draft *pending) {
+/* How many points may be put at `next`: one or more. */
+static inline size_t draft_room(batch *points, draft *pending) {
     if (pending->next == pending->limit)
         draft_make_room(points, pending);
+    return (size_t)(pending->limit - pending->next);
+}
+
+static inline point *draft_add(batch *points, draft *pending) {
+    draft_room(points, pending);
     return pending->next++;
 }
 

@@ -32,10 +32,11 @@ struct budget {
     pthread_mutex_t spilling; /* held by the one thread that spills, and taken before `lock` */
     double retry_s;
 
-    pthread_mutex_t lock; /* guards the rest, the slabs and the parcels */
-    slab ring;            /* closes the ring of those in memory; the newest takes new parcels */
-    slab thin;            /* closes the ring of spilled ones that are less than half alive */
-    const slab *busy;     /* is being written or read back, so it must stay as it is */
+    pthread_mutex_t lock;      /* guards the rest, the slabs and the parcels */
+    slab ring;                 /* closes the ring of those in memory */
+    slab *filling[LIFE_COUNT]; /* the ones that take new parcels, or NULL */
+    slab thin;                 /* closes the ring of spilled ones that are less than half alive */
+    const slab *busy;          /* is being written or read back, so it must stay as it is */
     uint64_t rescue_count;
     uint64_t allowed_bytes;
     budget_usage usage;
@@ -47,7 +48,7 @@ budget *budget_new(uint64_t limit_bytes, spill_options options) {
     memory->limit_bytes = limit_bytes;
     memory->file = spill_new(options);
     memory->crc = processor_crc32c();
-    memory->ring = (slab){.used_bytes = SLAB_BYTES, .older = &memory->ring, .newer = &memory->ring};
+    memory->ring = (slab){.older = &memory->ring, .newer = &memory->ring};
     memory->thin = (slab){.older = &memory->thin, .newer = &memory->thin};
     memory->allowed_bytes = limit_bytes;
     pthread_mutex_init(&memory->spilling, NULL);
@@ -92,6 +93,17 @@ static slab *add_slab(budget *memory) {
     return added;
 }
 
+static bool is_filling(const budget *memory, const slab *each) {
+    return each == memory->filling[LIFE_LONG] || each == memory->filling[LIFE_SHORT];
+}
+
+static void stop_filling(budget *memory, const slab *each) {
+    for (size_t life = 0; life < LIFE_COUNT; life++) {
+        if (memory->filling[life] == each)
+            memory->filling[life] = NULL;
+    }
+}
+
 static void free_bytes(budget *memory, slab *resident) {
     leave_ring(resident);
     memory->usage.resident_bytes -= SLAB_BYTES;
@@ -99,10 +111,10 @@ static void free_bytes(budget *memory, slab *resident) {
     resident->bytes = NULL;
 }
 
-static void move_in(budget *memory, parcel *moved, const uint8_t *bytes) {
-    slab *home = memory->ring.older;
-    if (moved->size > SLAB_BYTES - home->used_bytes)
-        home = add_slab(memory);
+static void move_in(budget *memory, parcel *moved, const uint8_t *bytes, parcel_life life) {
+    slab *home = memory->filling[life];
+    if (!home || moved->size > SLAB_BYTES - home->used_bytes)
+        home = memory->filling[life] = add_slab(memory);
 
     memcpy(home->bytes + home->used_bytes, bytes, moved->size);
     moved->home = home;
@@ -117,11 +129,11 @@ static void move_in(budget *memory, parcel *moved, const uint8_t *bytes) {
     home->parcels = moved;
 }
 
-/* Moves the slab's parcels to the newest one, and frees it. `bytes` are its contents. */
+/* Moves the slab's parcels to one that is being filled, and frees it. `bytes` are its contents. */
 static void dissolve(budget *memory, slab *thinned, const uint8_t *bytes) {
     for (parcel *each = thinned->parcels, *next; each; each = next) {
         next = each->next;
-        move_in(memory, each, bytes + each->offset);
+        move_in(memory, each, bytes + each->offset, LIFE_LONG);
     }
 
     if (thinned->bytes) {
@@ -138,7 +150,7 @@ static void dissolve(budget *memory, slab *thinned, const uint8_t *bytes) {
  * when they moved in.
  */
 static void tidy(budget *memory, slab *thinned) {
-    if (thinned == memory->ring.older || thinned == memory->busy ||
+    if (is_filling(memory, thinned) || thinned == memory->busy ||
         (thinned->parcels && thinned->live_bytes >= thinned->used_bytes / 2))
         return;
 
@@ -168,6 +180,7 @@ static bool spill_oldest(budget *memory) {
     bool is_over =
         memory->usage.resident_bytes > memory->allowed_bytes && oldest != memory->ring.older;
     memory->busy = is_over ? oldest : NULL;
+    stop_filling(memory, memory->busy);
     memory->usage.error = is_over ? memory->usage.error : 0;
     pthread_mutex_unlock(&memory->lock);
     if (!is_over)
@@ -226,18 +239,18 @@ void budget_enforce(budget *memory, uint64_t other_bytes) {
     keep_within(memory);
 }
 
-void parcel_init(parcel *made, budget *memory, span bytes) {
+void parcel_init(parcel *made, budget *memory, span bytes, parcel_life life) {
     *made = (parcel){.keeper = memory,
                      .size = (uint32_t)bytes.size,
                      .checksum = memory->crc(bytes.data, bytes.size)};
 
     pthread_mutex_lock(&memory->lock);
-    slab *was_newest = memory->ring.older;
-    move_in(memory, made, bytes.data);
+    slab *filled = memory->filling[life];
+    move_in(memory, made, bytes.data, life);
     memory->usage.parcel_count++;
-    bool has_grown = made->home != was_newest;
-    if (was_newest != &memory->ring)
-        tidy(memory, was_newest);
+    bool has_grown = made->home != filled;
+    if (filled)
+        tidy(memory, filled);
     pthread_mutex_unlock(&memory->lock);
 
     if (has_grown)

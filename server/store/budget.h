@@ -24,6 +24,9 @@ typedef struct parcel {
     uint32_t offset, size, checksum;
 } parcel;
 
+/* Parcels that will soon be replaced have slabs of their own, where they leave no holes. */
+typedef enum { LIFE_LONG, LIFE_SHORT, LIFE_COUNT } parcel_life;
+
 typedef struct {
     uint64_t resident_bytes, spilled_bytes; /* of the slabs */
     uint64_t parcel_count;
@@ -43,7 +46,7 @@ void budget_enforce(budget *memory, uint64_t other_bytes);
 
 /* Copies in at most SPILL_SLOT_BYTES. Like parcel_read it may wait for the disk, so hold no lock.
  */
-void parcel_init(parcel *made, budget *memory, span bytes);
+void parcel_init(parcel *made, budget *memory, span bytes, parcel_life life);
 
 /* Copies out `size` bytes. */
 void parcel_read(const parcel *from, uint8_t *bytes);

@@ -136,7 +136,7 @@ static void share_groups(chunk *made, const chunk *base, span *bytes, budget *me
     shared_groups *added = must_alloc(sizeof *added);
     atomic_init(&added->references, 1);
     added->earlier = made->first;
-    parcel_init(&added->kept, memory, (span){bytes->data, made->open_at});
+    parcel_init(&added->kept, memory, (span){bytes->data, made->open_at}, LIFE_LONG);
     *bytes = span_after(*bytes, made->open_at);
     made->first = added;
     made->open_at = 0;
@@ -165,7 +165,7 @@ chunk *chunk_extend(const chunk *base, const point *points, const payload *paylo
     span bytes = buffer_span(scratch);
     if (shares)
         share_groups(made, base, &bytes, memory);
-    parcel_init(&made->kept, memory, bytes);
+    parcel_init(&made->kept, memory, bytes, figures.count < CHUNK_POINTS ? LIFE_SHORT : LIFE_LONG);
     return made;
 }
 
@@ -185,7 +185,7 @@ chunk *chunk_from_bytes(const summary *figures, chunk_coding coding, const uint8
                         budget *memory) {
     chunk *made = chunk_new(figures, coding.open_at);
 
-    parcel_init(&made->kept, memory, (span){bytes, coding.size});
+    parcel_init(&made->kept, memory, (span){bytes, coding.size}, LIFE_LONG);
     return made;
 }
 

@@ -25,7 +25,7 @@ enum {
 #define COLUMNS_BOUND(row_size, count)                                                             \
     ((row_size) / sizeof(uint64_t) * COLUMNS_MAX_HEADER + (row_size) * (count))
 
-/* `count` is from 1 to COLUMNS_MAX_ROWS. */
+/* A row has four words or more, and `count` is from 1 to COLUMNS_MAX_ROWS. */
 
 /* Returns the end of the coded data. */
 uint8_t *columns_encode(uint8_t *out, const void *rows, size_t row_size, size_t count);

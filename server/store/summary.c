@@ -1,5 +1,8 @@
 #include "store/summary.h"
 
+#include "base/lanes.h"
+#include "os/processor.h"
+
 summary summary_empty(void) {
     return (summary){.min.value = number_from_double(INFINITY),
                      .max.value = number_from_double(-INFINITY),
@@ -112,7 +115,61 @@ static size_t add_usual_doubles(summary *sum, const point *points, size_t count)
     return (size_t)(at - points);
 }
 
+enum { PARTS_OF_POINT = sizeof(point) / sizeof(lanes), MIN_LANE_POINTS = 8 };
+
+/* The same as add_usual_scalars, but it adds all or, if one is unusual, none. The bits of times
+ * above zero are in the same order as the times, so one range of integers covers a whole point.
+ */
+static INLINED bool add_by_lanes(summary *sum, const point *points, size_t count) {
+    lane_ranges ranges[PARTS_OF_POINT];
+    float min = INFINITY, max = -INFINITY;
+    double added = sum->finite.ordinary;
+    point low, high;
+
+    for (size_t part = 0; part < PARTS_OF_POINT; part++)
+        lane_ranges_start(&ranges[part]);
+#pragma GCC unroll 2
+    for (const point *at = points; at < points + count; at++) {
+        float value = float_of(at);
+        min = min < value ? min : value;
+        max = max > value ? max : value;
+        added += value;
+#pragma GCC unroll 4
+        for (size_t part = 0; part < PARTS_OF_POINT; part++) {
+            lanes words;
+            memcpy(&words, (const uint8_t *)at + part * sizeof words, sizeof words);
+            lane_ranges_widen(&ranges[part], &words);
+        }
+    }
+    for (size_t part = 0; part < PARTS_OF_POINT; part++) {
+        memcpy((uint8_t *)&low + part * sizeof(lanes), &ranges[part].low, sizeof(lanes));
+        memcpy((uint8_t *)&high + part * sizeof(lanes), &ranges[part].high, sizeof(lanes));
+    }
+    if (!is_usual(&low) || !is_usual(&high) || signbit(low.time))
+        return false;
+
+    sum->finite.ordinary = added;
+    sum->finite.weight += (double)count;
+    widen_ranges(sum, low.step, high.step, low.time, high.time);
+    offer_extremes(sum, first_with(points, min), first_with(points, max));
+    return true;
+}
+
+ON_WIDE_VECTORS static bool add_on_wide_vectors(summary *sum, const point *points, size_t count) {
+    return add_by_lanes(sum, points, count);
+}
+
+static bool add_all_usual_scalars(summary *sum, const point *points, size_t count) {
+    if (count < MIN_LANE_POINTS || !is_usual(points))
+        return false;
+    return processor_has_wide_vectors() ? add_on_wide_vectors(sum, points, count)
+                                        : LANE_COUNT == 2 && add_by_lanes(sum, points, count);
+}
+
 static void add_scalars(summary *sum, const point *points, size_t count) {
+    if (add_all_usual_scalars(sum, points, count))
+        return;
+
     for (size_t i = 0; i < count;) {
         if (is_usual(&points[i]))
             i += add_usual_scalars(sum, points + i, count - i);

@@ -24,7 +24,7 @@ static void fill(place *empty, budget *memory, uint64_t seed) {
     buffer bytes = bytes_of(seed);
 
     empty->seed = seed;
-    parcel_init(&empty->kept, memory, buffer_span(&bytes));
+    parcel_init(&empty->kept, memory, buffer_span(&bytes), bytes.size % 2 ? LIFE_SHORT : LIFE_LONG);
     buffer_free(&bytes);
 }
 

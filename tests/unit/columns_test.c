@@ -1,7 +1,7 @@
 #include "store/columns.h"
 #include "support.h"
 
-enum { WORDS = 3 };
+enum { WORDS = 5 };
 
 static void every_width_and_count_comes_back_within_the_bound(void **state) {
     uint64_t rows[COLUMNS_MAX_ROWS][WORDS], decoded[COLUMNS_MAX_ROWS][WORDS];
@@ -14,6 +14,8 @@ static void every_width_and_count_comes_back_within_the_bound(void **state) {
                 rows[row][0] = roll_bits(&from) >> shift;
                 rows[row][1] = UINT64_MAX - row * shift;
                 rows[row][2] = roll_bits(&from) << shift;
+                rows[row][3] = shift;
+                rows[row][4] = 0 - (roll_bits(&from) >> shift);
             }
 
             size_t bound = COLUMNS_BOUND(sizeof *rows, count);
@@ -30,23 +32,24 @@ static void every_width_and_count_comes_back_within_the_bound(void **state) {
 }
 
 static void a_regular_stride_takes_no_bits(void **state) {
-    uint64_t steps[COLUMNS_MAX_ROWS];
-    uint8_t coded[sizeof steps];
+    uint64_t rows[COLUMNS_MAX_ROWS][WORDS] = {{0}};
+    uint8_t coded[sizeof rows];
 
     (void)state;
     for (uint64_t i = 0; i < COLUMNS_MAX_ROWS; i++)
-        steps[i] = 10 * i;
-    assert_int_equal(columns_encode(coded, steps, sizeof *steps, COLUMNS_MAX_ROWS) - coded, 3);
+        rows[i][0] = 10 * i;
+    assert_int_equal(columns_encode(coded, rows, sizeof *rows, COLUMNS_MAX_ROWS) - coded,
+                     3 * WORDS);
 }
 
 static void bytes_that_are_cut_short_are_not_read_past(void **state) {
-    uint64_t rows[COLUMNS_MAX_ROWS];
+    uint64_t rows[COLUMNS_MAX_ROWS][WORDS] = {{0}};
     uint8_t coded[COLUMNS_BOUND(sizeof *rows, COLUMNS_MAX_ROWS) + COLUMNS_PADDING];
     dice from = {8};
 
     (void)state;
     for (size_t i = 0; i < COLUMNS_MAX_ROWS; i++)
-        rows[i] = roll_bits(&from) >> 20;
+        rows[i][1] = roll_bits(&from) >> 20;
     size_t whole = (size_t)(columns_encode(coded, rows, sizeof *rows, COLUMNS_MAX_ROWS) - coded);
     for (size_t size = 0; size < whole; size++) {
         uint8_t *cut = memcpy(must_zalloc(size + COLUMNS_PADDING, 1), coded, size);

@@ -308,12 +308,12 @@ static void a_torn_record_past_the_limit_hides_nothing(void **state) {
 }
 
 static void a_spare_core_changes_nothing(void **state) {
-    enum { RECORDS = 120000 };
+    enum { STEPS = 120000 };
     char *path = must_format("%s/helped.tfevents", (char *)*state);
     buffer bytes = {0};
     dice from = {12};
 
-    for (int step = 0; step < RECORDS; step++)
+    for (int step = 0; step < STEPS; step++)
         put_scalar_record(&bytes, step % 50 ? "loss" : "acc", step, 1e9 + step, (float)(step % 9));
 
     /* Intact, and with damage at which the second thread must hand over. */
@@ -326,7 +326,7 @@ static void a_spare_core_changes_nothing(void **state) {
             logs[i].files[0] =
                 reader_new(logs[i].data, &EVERYTHING, &tfevents_format, path, "r", 0);
             catch_up(&logs[i]);
-            assert_int_equal(store_read_status(logs[i].data).points, RECORDS - flips);
+            assert_int_equal(store_read_status(logs[i].data).points, STEPS - flips);
         }
 
         char *alone = answers(&logs[0]), *helped = answers(&logs[1]);

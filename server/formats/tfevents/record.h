@@ -16,7 +16,7 @@ enum {
     RECORD_FOOTER_BYTES = 4,
     RECORD_FRAME_BYTES = RECORD_HEADER_BYTES + RECORD_FOOTER_BYTES,
     RECORD_MAX_MEGABYTES = 256,
-    RECORD_PADDING = 16, /* this many bytes may be read past any that a reader hands out */
+    RECORD_PADDING = 32, /* this many bytes may be read past any that a reader hands out */
 };
 
 /* Why bytes are given up. */

@@ -3,9 +3,13 @@
 #include "base/hash.h"
 #include "formats/tfevents/ingest.h"
 #include "formats/tfevents/stencil.h"
+#include "os/processor.h"
 
-/* Each series may add room for one pattern. Records that find none are decoded every time. */
-enum { BASE_MEMORY_BYTES = 4 << 20, MEMORY_BYTES_PER_SERIES = 400 };
+/* Each series may add room for one pattern. */
+enum { BASE_MEMORY_BYTES = 4 << 20, MEMORY_BYTES_PER_SERIES = 512 };
+
+/* Records are taken tag by tag if their patterns come round within so many, and so many times. */
+enum { MAX_CYCLE_RECORDS = 256, MIN_ROUNDS = 3 };
 
 /* One value of a stencil. */
 typedef struct {
@@ -26,8 +30,8 @@ typedef struct pattern {
 } pattern;
 
 void repeats_forget(repeats *known, const sink *into) {
-    arena_reset(&known->memory, BASE_MEMORY_BYTES);
-    known->series_count = 0;
+    arena_reset(&known->memory, BASE_MEMORY_BYTES + into->series_count * MEMORY_BYTES_PER_SERIES);
+    known->series_count = into->series_count;
     map_free(&known->patterns);
     known->last = NULL;
     known->generation = into->generation;
@@ -63,8 +67,6 @@ static pattern *make_pattern(repeats *known, sink *into, span framed, const even
                              batch *points) {
     stencil shape;
 
-    known->memory.budget += (into->series_count - known->series_count) * MEMORY_BYTES_PER_SERIES;
-    known->series_count = into->series_count;
     if (!stencil_cut(&shape, framed, decoded, &known->memory))
         return NULL;
 
@@ -88,14 +90,22 @@ void repeats_learn(repeats *known, sink *into, span framed, const event *decoded
     if (!decoded->value_count || !decoded->values[0].scalar_bytes)
         return;
 
+    /* A tag's first record is seldom like its next: it may name a plugin, and step 0 is left out.
+     */
+    if (known->series_count != into->series_count) {
+        known->memory.budget +=
+            (into->series_count - known->series_count) * MEMORY_BYTES_PER_SERIES;
+        known->series_count = into->series_count;
+        return;
+    }
+
     uint64_t key = hash_bytes(framed.size, decoded->values[0].tag);
     pattern *found = map_get(&known->patterns, key_bytes(&key));
     if (!found || found->shape.size != framed.size || !stencil_fits(&found->shape, framed.data)) {
-        bool is_outdated = found != NULL;
         found = make_pattern(known, into, framed, decoded, points);
 
-        /* Each time that steps take another byte, all patterns are made anew. */
-        if (!found && is_outdated && known->memory.is_spent)
+        /* Each time that steps take another byte, all the patterns go out of use. */
+        if (!found && known->memory.is_spent)
             repeats_forget(known, into);
         if (!found)
             return;
@@ -108,39 +118,182 @@ void repeats_learn(repeats *known, sink *into, span framed, const event *decoded
     known->last = found;
 }
 
-/* Inlined in its caller, the loop would run out of registers. */
-__attribute__((noinline)) size_t repeats_follow(repeats *known, sink *into, span records,
-                                                uint64_t offset, batch *points) {
-    const uint8_t *framed = records.data, *end = records.data + records.size;
-    pattern *last = known->last;
-    uint64_t order = into->value_count, count = 0;
+/* Some records, one after another. */
+typedef struct {
+    size_t count, size;
+} stretch;
 
-    for (pattern *next = last ? last->next : NULL; next; last = next, next = next->next) {
+/* Records that fit their patterns, and a first part of them that the rest repeats. */
+typedef struct {
+    const pattern *first;
+    stretch all, cycle; /* the same if nothing is repeated */
+} matched;
+
+/* Whether no two of the cycle's values go to the same segment. */
+static bool has_distinct_tracks(repeats *known, const pattern *first) {
+    uint64_t visit = ++known->visit_count;
+    const pattern *each = first;
+
+    do {
+        for (const hole *value = each->holes; value < each->holes + each->hole_count; value++) {
+            if (value->open && value->pending->visit == visit)
+                return false;
+            if (value->open)
+                value->pending->visit = visit;
+        }
+    } while ((each = each->next) != first);
+    return true;
+}
+
+/* Adds records to `done` while they fit, and notes their times. It ends before the pattern `stop`,
+ * unless that is the first, and after `most` in all.
+ */
+static INLINED void advance(repeats *known, sink *into, span records, uint64_t offset,
+                            stretch *done, const pattern *stop, size_t most) {
+    const uint8_t *framed = records.data + done->size, *end = records.data + records.size;
+    uint64_t time_bits = 0; /* a time of 0 is none */
+    pattern *last = known->last;
+    size_t count = done->count;
+
+    for (pattern *next = last->next; next; next = next->next) {
         size_t size = next->shape.size;
         if (size > (size_t)(end - framed) || !stencil_fits(&next->shape, framed))
             break;
 
-        int64_t step = stencil_step(&next->shape, framed);
-        double time = stencil_time(framed);
-        uint64_t place = offset + (uint64_t)(framed - records.data);
-        const hole *each = next->holes, *holes_end = each + next->hole_count;
-
-        sink_note_time(into, time, place);
-        do {
-            uint64_t bits = load_u64(framed + each->at) & each->bits;
-            if (each->open) {
-                bool nonfinite = (bits & each->exponent) == each->exponent;
-                sink_note_step(into, each->open, step, place);
-                *draft_add(points, each->pending) =
-                    (point){step, time, bits, point_flags(each->type, nonfinite, order)};
-            }
-            order++;
-        } while (++each < holes_end);
+        if (load_u64(framed + STENCIL_TIME_AT) != time_bits) {
+            time_bits = load_u64(framed + STENCIL_TIME_AT);
+            sink_note_time(into, stencil_time(framed), offset + (uint64_t)(framed - records.data));
+        }
         framed += size;
-        count++;
+        last = next;
+        if (++count == most || next->next == stop)
+            break;
     }
-    into->value_count = order;
     known->last = last;
-    known->record_count += count;
-    return (size_t)(framed - records.data);
+    *done = (stretch){count, (size_t)(framed - records.data)};
+}
+
+static INLINED matched match(repeats *known, sink *into, span records, uint64_t offset) {
+    matched found = {.first = known->last->next};
+
+    advance(known, into, records, offset, &found.all, found.first, MAX_CYCLE_RECORDS);
+    found.cycle = found.all;
+    if (found.all.count && known->last->next == found.first &&
+        found.all.size <= records.size / MIN_ROUNDS && has_distinct_tracks(known, found.first))
+        advance(known, into, records, offset, &found.all, NULL, SIZE_MAX);
+    return found;
+}
+
+ON_WIDE_VECTORS static matched match_on_wide_vectors(repeats *known, sink *into, span records,
+                                                     uint64_t offset) {
+    return match(known, into, records, offset);
+}
+
+/* A value of a record. */
+typedef struct {
+    const uint8_t *framed;
+    uint64_t offset; /* of the record, in the file */
+    uint64_t order;  /* among the file's values */
+} value_place;
+
+static inline point point_at(const stencil *shape, const hole *value, value_place at) {
+    uint64_t bits = load_u64(at.framed + value->at) & value->bits;
+    point made = {stencil_step(shape, at.framed), stencil_time(at.framed), bits, value->type};
+
+    if (__builtin_expect((bits & value->exponent) == value->exponent, false))
+        made.flags = point_flags(value->type, true, at.order);
+    return made;
+}
+
+/* Takes the value in that place, and in the same place of the next `count - 1` rounds. All that the
+ * inner loop needs stays in registers.
+ */
+static void take_column(stencil shape, hole value, value_place at, size_t count, size_t round_size,
+                        size_t round_values, sink *into, batch *points) {
+    while (count) {
+        size_t room = draft_room(points, value.pending), taken = room < count ? room : count;
+        point *next = value.pending->next;
+        int64_t last_step = value.open->last_step;
+
+        for (const point *end = next + taken; next < end; next++) {
+            *next = point_at(&shape, &value, at);
+            if (__builtin_expect(next->step <= last_step, false)) {
+                value.open->last_step = last_step;
+                sink_note_step(into, value.open, next->step, at.offset);
+            }
+            last_step = next->step;
+            at = (value_place){at.framed + round_size, at.offset + round_size,
+                               at.order + round_values};
+        }
+        value.pending->next = next;
+        value.open->last_step = last_step;
+        count -= taken;
+    }
+}
+
+static size_t count_values(const pattern *usual, size_t record_count) {
+    size_t count = 0;
+
+    for (; record_count; record_count--, usual = usual->next)
+        count += usual->hole_count;
+    return count;
+}
+
+static void take_tag_by_tag(const matched *found, value_place at, sink *into, batch *points) {
+    size_t rounds = found->all.count / found->cycle.count;
+    size_t with_one_more = found->all.count % found->cycle.count;
+    size_t round_values = count_values(found->first, found->cycle.count);
+    const pattern *usual = found->first;
+
+    for (size_t i = 0; i < found->cycle.count; i++, usual = usual->next) {
+        for (size_t h = 0; h < usual->hole_count; h++, at.order++) {
+            if (usual->holes[h].open)
+                take_column(usual->shape, usual->holes[h], at, rounds + (i < with_one_more),
+                            found->cycle.size, round_values, into, points);
+        }
+        at.framed += usual->shape.size;
+        at.offset += usual->shape.size;
+    }
+    into->value_count += rounds * round_values + count_values(found->first, with_one_more);
+}
+
+static void take_one_by_one(const matched *found, value_place at, sink *into, batch *points) {
+    const pattern *usual = found->first;
+
+    for (size_t left = found->all.count; left; left--, usual = usual->next) {
+        for (const hole *each = usual->holes, *end = each + usual->hole_count; each < end;
+             each++, at.order++) {
+            if (!each->open)
+                continue;
+
+            point made = point_at(&usual->shape, each, at);
+            sink_note_step(into, each->open, made.step, at.offset);
+            *draft_add(points, each->pending) = made;
+        }
+        at.framed += usual->shape.size;
+        at.offset += usual->shape.size;
+    }
+    into->value_count = at.order;
+}
+
+size_t repeats_follow(repeats *known, sink *into, span records, uint64_t offset, batch *points) {
+    size_t done = 0;
+
+    while (known->last) {
+        span rest = span_after(records, done);
+        matched found = processor_has_wide_vectors()
+                            ? match_on_wide_vectors(known, into, rest, offset + done)
+                            : match(known, into, rest, offset + done);
+        if (!found.all.count)
+            break;
+
+        value_place first = {rest.data, offset + done, into->value_count};
+        if (found.all.count > found.cycle.count)
+            take_tag_by_tag(&found, first, into, points);
+        else
+            take_one_by_one(&found, first, into, points);
+        known->record_count += found.all.count;
+        done += found.all.size;
+    }
+    return done;
 }

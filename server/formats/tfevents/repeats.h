@@ -19,6 +19,7 @@ typedef struct {
     struct pattern *last;  /* of the latest record that had one */
     uint64_t generation;   /* of the sink, when the patterns were learnt */
     size_t series_count;   /* of the sink, for which `memory` has room */
+    uint64_t visit_count;  /* see draft */
     uint64_t record_count; /* of all that repeats_follow has ever taken */
 } repeats;
 

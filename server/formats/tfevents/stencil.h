@@ -7,11 +7,12 @@
 #ifndef FORMATS_TFEVENTS_STENCIL_H
 #define FORMATS_TFEVENTS_STENCIL_H
 
+#include "base/lanes.h"
 #include "formats/tfevents/event.h"
 #include "formats/tfevents/record.h"
 
-/* Records are compared this much at a time, in one instruction where the processor has it. */
-typedef uint64_t stencil_block __attribute__((vector_size(16)));
+/* Records are compared this much at a time. */
+typedef unsigned_lanes stencil_block __attribute__((aligned(sizeof(uint64_t))));
 
 enum {
     STENCIL_TIME_AT = RECORD_HEADER_BYTES + 1,
@@ -36,16 +37,17 @@ typedef struct {
 bool stencil_cut(stencil *made, span framed, const event *decoded, arena *memory);
 
 /* This verifies the header too, but not the payload's checksum. */
-static inline bool stencil_fits(const stencil *shape, const uint8_t *framed) {
-    stencil_block differs = {0, 0};
+static INLINED bool stencil_fits(const stencil *shape, const uint8_t *framed) {
+    const stencil_piece *piece = shape->pieces;
+    unsigned_lanes differs = {0};
 
-    for (const stencil_piece *piece = shape->pieces; piece < shape->pieces_end; piece++) {
-        stencil_block bytes;
+    do {
+        unsigned_lanes bytes;
         memcpy(&bytes, framed, sizeof bytes);
         differs |= (bytes ^ piece->bytes) & piece->kept;
         framed += sizeof bytes;
-    }
-    return !(differs[0] | differs[1]);
+    } while (++piece < shape->pieces_end);
+    return lanes_are_zero(&differs);
 }
 
 static inline double stencil_time(const uint8_t *framed) {
