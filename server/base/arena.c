@@ -6,12 +6,17 @@
 enum {
     BLOCK_BYTES = 256 * 1024,
     MAX_KEPT_BYTES = 4 * BLOCK_BYTES,
+
+    /* The allocator takes blocks of this size from the system, and gives them back to it. */
+    LARGE_BLOCK_BYTES = 8 * BLOCK_BYTES,
+    SMALL_BLOCK_COUNT = 4,
+
     ALIGNMENT = alignof(max_align_t)
 };
 
 struct arena_block {
     arena_block *older;
-    size_t used, size;
+    size_t used, size, older_count;
     alignas(ALIGNMENT) char bytes[];
 };
 
@@ -36,7 +41,7 @@ void arena_reset(arena *pool, size_t budget) {
 
     free_blocks(pool->blocks->older);
     pool->blocks->older = NULL;
-    pool->blocks->used = 0;
+    pool->blocks->used = pool->blocks->older_count = 0;
 }
 
 static void *refuse(arena *pool) {
@@ -53,11 +58,12 @@ void *arena_alloc(arena *pool, size_t size) {
 
     arena_block *block = pool->blocks;
     if (!block || padded > block->size - block->used) {
-        size_t block_size = padded + BLOCK_BYTES;
+        size_t count = block ? block->older_count + 1 : 0;
+        size_t block_size = padded + (count < SMALL_BLOCK_COUNT ? BLOCK_BYTES : LARGE_BLOCK_BYTES);
         block = malloc(sizeof *block + block_size);
         if (!block)
             return refuse(pool);
-        *block = (arena_block){.older = pool->blocks, .size = block_size};
+        *block = (arena_block){.older = pool->blocks, .size = block_size, .older_count = count};
         pool->blocks = block;
     }
 

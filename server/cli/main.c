@@ -48,6 +48,7 @@ int main(int count, char **arguments) {
     setlocale(LC_CTYPE, "C.UTF-8");
     fill_standard_descriptors();
     memory_limit_arenas();
+    memory_return_large_blocks();
 
     int status = run(count, arguments);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {

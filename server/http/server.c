@@ -303,7 +303,6 @@ server *server_start(const api *from, const gate *rules, int listening_fd) {
     server *http = must_alloc(sizeof *http);
     *http = (server){.from = from, .rules = rules, .clients = connections_new()};
     lanes_init(&http->making);
-    memory_return_large_blocks();
 
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     struct MHD_OptionItem options[] = {

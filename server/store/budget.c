@@ -21,6 +21,7 @@ typedef struct slab {
     uint64_t slot;  /* then */
     size_t used_bytes, live_bytes;
     parcel *parcels;
+    parcel_life life;
     struct slab *older, *newer; /* in one of the rings, or NULL */
 } slab;
 
@@ -84,24 +85,17 @@ static void leave_ring(slab *member) {
     member->older = member->newer = NULL;
 }
 
-static slab *add_slab(budget *memory) {
+static slab *add_slab(budget *memory, parcel_life life) {
     slab *added = must_alloc(sizeof *added);
 
-    *added = (slab){.bytes = memory_must_map(SLAB_BYTES)};
+    *added = (slab){.bytes = memory_must_map(SLAB_BYTES), .life = life};
     join_ring(&memory->ring, added);
     memory->usage.resident_bytes += SLAB_BYTES;
     return added;
 }
 
 static bool is_filling(const budget *memory, const slab *each) {
-    return each == memory->filling[LIFE_LONG] || each == memory->filling[LIFE_SHORT];
-}
-
-static void stop_filling(budget *memory, const slab *each) {
-    for (size_t life = 0; life < LIFE_COUNT; life++) {
-        if (memory->filling[life] == each)
-            memory->filling[life] = NULL;
-    }
+    return each == memory->filling[each->life];
 }
 
 static void free_bytes(budget *memory, slab *resident) {
@@ -114,7 +108,7 @@ static void free_bytes(budget *memory, slab *resident) {
 static void move_in(budget *memory, parcel *moved, const uint8_t *bytes, parcel_life life) {
     slab *home = memory->filling[life];
     if (!home || moved->size > SLAB_BYTES - home->used_bytes)
-        home = memory->filling[life] = add_slab(memory);
+        home = memory->filling[life] = add_slab(memory, life);
 
     memcpy(home->bytes + home->used_bytes, bytes, moved->size);
     moved->home = home;
@@ -133,7 +127,7 @@ static void move_in(budget *memory, parcel *moved, const uint8_t *bytes, parcel_
 static void dissolve(budget *memory, slab *thinned, const uint8_t *bytes) {
     for (parcel *each = thinned->parcels, *next; each; each = next) {
         next = each->next;
-        move_in(memory, each, bytes + each->offset, LIFE_LONG);
+        move_in(memory, each, bytes + each->offset, thinned->life);
     }
 
     if (thinned->bytes) {
@@ -180,7 +174,8 @@ static bool spill_oldest(budget *memory) {
     bool is_over =
         memory->usage.resident_bytes > memory->allowed_bytes && oldest != memory->ring.older;
     memory->busy = is_over ? oldest : NULL;
-    stop_filling(memory, memory->busy);
+    if (is_over && is_filling(memory, oldest))
+        memory->filling[oldest->life] = NULL;
     memory->usage.error = is_over ? memory->usage.error : 0;
     pthread_mutex_unlock(&memory->lock);
     if (!is_over)

@@ -12,7 +12,7 @@
 enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 480, CHUNK_BYTES = sizeof(chunk) + 48 };
 
 /* Together the batches get at most half of the budget. */
-enum { MAX_BATCH_BYTES = 12 << 20 };
+enum { MAX_BATCH_BYTES = 8 << 20 };
 
 store *store_new_within(uint64_t memory_bytes, spill_options overflow) {
     store *data = must_zalloc(1, sizeof *data);

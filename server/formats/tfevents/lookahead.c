@@ -8,7 +8,7 @@
 #include "formats/tfevents/record.h"
 
 /* Waking a thread is slow, so each sleeps until the other has done half of the ring. */
-enum { BLOCK_BYTES = 256 << 10, RING_BLOCKS = 8, HALF_RING = RING_BLOCKS / 2 };
+enum { BLOCK_BYTES = 128 << 10, RING_BLOCKS = 8, HALF_RING = RING_BLOCKS / 2 };
 
 typedef struct {
     size_t size;
