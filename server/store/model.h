@@ -1,4 +1,4 @@
-/* The store's own structures. Only files in store/ and query/view.c include this.
+/* The store's own structures. Only files in store/ and query/view_*.c include this.
  *
  *     store -> run -> series -> segment -> chunk
  *               \---> source ---^
@@ -46,7 +46,7 @@ struct segment {
 };
 
 typedef struct series {
-    label *tag; /* first, for view.c */
+    label *tag; /* first, for view_choice.c */
     sample_kind kind;
     uint32_t declarations; /* how many of its segments declare the kind */
     segment_list segments; /* oldest first, once settled */
@@ -66,7 +66,7 @@ typedef struct series {
 typedef LIST(series *) series_list;
 
 typedef struct run {
-    label *name;         /* first, for view.c */
+    label *name;         /* first, for view_choice.c */
     source_list sources; /* oldest first, once settled */
     source_list records; /* of jobs in its folder, which are not among those */
     series_list series;  /* by tag, then kind */

@@ -395,7 +395,7 @@ static void set_times(run *owner) {
         times.last = fmax(times.last, file->last);
         times.longest_pause_s = fmax(times.longest_pause_s, file->longest_pause_s);
     }
-    times.latest = 0; /* which depends on the clock: see view.c */
+    times.latest = 0; /* which depends on the clock: see view_runs.c */
     owner->times = times;
 }
 

@@ -53,7 +53,7 @@ find . -name '*.[ch]' | sort | xargs awk -v order="$(echo "$order" | xargs)" \
             complain(folder "/ must not include " parts[1] "/, which comes after it")
         if (parts[1] == "formats" && parts[3] && !may_include_format("formats/" parts[2] "/"))
             complain("reach " parts[2] " through formats/table.h")
-        if ($2 == "\"store/model.h\"" && folder != "store" && file != "query/view.c")
+        if ($2 == "\"store/model.h\"" && folder != "store" && file != "query/view_parts.h")
             complain("read the store through query/view.h")
     }
 
