@@ -9,7 +9,7 @@
 /* What stays in memory for each of these, here and in their reader, with the allocator's share. The
  * figures are measured on 64 bits, with names of usual length.
  */
-enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 480, CHUNK_BYTES = sizeof(chunk) + 48 };
+enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 552, CHUNK_BYTES = sizeof(chunk) + 48 };
 
 /* Together the batches get at most half of the budget. */
 enum { MAX_BATCH_BYTES = 8 << 20 };
