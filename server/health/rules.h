@@ -2,6 +2,7 @@
  *
  * A rule is a pure function of the trial: it reads no clock and keeps nothing. So a verdict is the
  * same whether the logs were followed or loaded at once. docs/health.md states the rules.
+ * In a trial of many series, a rule may be shown only some: see shortlist.h.
  */
 #ifndef HEALTH_RULES_H
 #define HEALTH_RULES_H

@@ -72,10 +72,13 @@ static void keep_winners(shortlist *made, const trial *judged) {
             greatest = each;
     }
 
-    const trial_series *const winners[] = {
-        scalar, least, greatest, judged->score, judged->rate, judged->gradient, judged->longest};
-    for (size_t i = 0; i < COUNT_OF(winners); i++)
-        keep(made, winners[i]);
+    keep(made, scalar);
+    keep(made, least);
+    keep(made, greatest);
+    keep(made, judged->score);
+    keep(made, judged->rate);
+    keep(made, judged->gradient);
+    keep(made, judged->longest);
 }
 
 static counter counter_of(const trial_series *each) {

@@ -263,6 +263,11 @@ static void settle_in_order(segment_list *parts) {
     }
 }
 
+static void allow_growth(const segment_list *parts, bool is_allowed) {
+    for (size_t i = 0; i < parts->count; i++)
+        parts->items[i]->may_grow = is_allowed && !parts->items[i]->stands.is_continued;
+}
+
 /* Returns when the newest of the writers began that may supersede another's points. */
 static double settle_series(run *owner, series *each, opening_list *starts,
                             opening_list *effective) {
@@ -270,7 +275,7 @@ static double settle_series(run *owner, series *each, opening_list *starts,
     repeat_list repeats = {0};
     int64_t end_of_curves = INT64_MIN;
     double newest_begin = -INFINITY;
-    bool has_repeat_ahead = false;
+    bool has_repeat_ahead = false; /* which is set aside once a curve passes it */
 
     list_sort(&each->segments, compare_segments);
     for (size_t i = 0; each->segments.count > 1 && i < each->segments.count; i++) {
@@ -311,10 +316,7 @@ static double settle_series(run *owner, series *each, opening_list *starts,
         apply_repeats(owner, part, &repeats);
     }
     settle_in_order(&each->segments);
-    for (size_t i = 0; i < each->segments.count; i++) {
-        segment *part = each->segments.items[i];
-        part->may_grow = !has_repeat_ahead && !part->stands.is_continued;
-    }
+    allow_growth(&each->segments, !has_repeat_ahead);
 
     collect(&firsts, effective);
     list_free(&evaluations);
