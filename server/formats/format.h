@@ -63,6 +63,7 @@ typedef struct {
     size_t state_size, scratch_size;
     void (*free_state)(void *state);
     void (*free_scratch)(void *scratch);
+    bool refers_to_tags; /* its state does, to the sink's, from one turn to the next */
 
     /* Goes on from where the last turn ended. It leaves a half-written end for later. */
     turn_result (*read_turn)(void *state, void *scratch, const turn *given);

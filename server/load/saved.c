@@ -1,5 +1,7 @@
 #include "load/saved.h"
 
+#include "load/rest.h"
+
 placed_chunk_list sink_list_chunks(const sink *from) {
     placed_chunk_list all = {0};
 
@@ -176,6 +178,7 @@ static void archive_segments(sink *into, archive *kept, const placed_chunk_list 
 }
 
 void sink_archive(sink *into, archive *kept, const placed_chunk_list *chunks, batch *points) {
+    sink_wake(into);
     archive_facts(&into->facts, kept);
     archive_value(kept, &into->marks);
     archive_value(kept, &into->value_count);

@@ -15,6 +15,7 @@ sink sink_start(sink_origin origin) {
 
 void sink_free(sink *into) {
     tags_free(&into->tags);
+    free(into->resting);
     facts_free(&into->facts);
     list_free(&into->borrowed);
     damage_list_free(&into->damaged);

@@ -46,12 +46,15 @@ typedef struct {
     sample_kind kind;
 } borrowed_kind;
 
+typedef struct resting_tag resting_tag;
+
 typedef struct {
     sink_origin origin;
     source *target;   /* the caller's to attach and to remove */
     file_facts facts; /* the notices and the byte counts are left to the caller */
     landmarks marks;  /* the format adds them as it reads */
     tag_table tags;
+    resting_tag *resting; /* in their place: see rest.h */
     uint64_t value_count;
     size_t series_count, segment_count;
     LIST(borrowed_kind) borrowed;

@@ -8,9 +8,9 @@
 
 typedef struct {
     /* Its points are superseded from step `cutoff` on if it is cut, and at each replaced step. */
-    bool is_cut;
     int64_t cutoff;
     LIST(int64_t) replaced; /* in rising order */
+    bool is_cut;
 
     bool is_continued; /* a later segment goes on from it, so its end is no writer's end */
     bool is_aside;     /* it repeats one step from the middle of a curve, and is no part of that */

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cache/bookmark.h"
+#include "load/rest.h"
 #include "os/files.h"
 #include "os/stamp.h"
 
@@ -26,7 +27,7 @@ struct reader {
 
     /* While a replacement loads, `shown` is not the sink's target, and has these facts. */
     source *shown;
-    file_facts shown_facts;
+    file_facts *shown_facts;
 };
 
 static void start_reading(reader *file, store *data) {
@@ -71,11 +72,20 @@ static void stop_reading(reader *file) {
 static void start_over(reader *file) {
     store *data = file->into.origin.data;
 
-    if (!loads_aside(file))
-        facts_copy(&file->shown_facts, &file->into.facts);
+    if (!loads_aside(file)) {
+        file->shown_facts = must_alloc(sizeof *file->shown_facts);
+        facts_copy(file->shown_facts, &file->into.facts);
+    }
     stop_reading(file);
     start_reading(file, data);
     file->last = (turn_result){.error = file->last.error, .damage = file->last.damage};
+}
+
+static void forget_shown_facts(reader *file) {
+    if (file->shown_facts)
+        facts_free(file->shown_facts);
+    free(file->shown_facts);
+    file->shown_facts = NULL;
 }
 
 void reader_free(reader *file) {
@@ -85,7 +95,7 @@ void reader_free(reader *file) {
     store *data = file->into.origin.data;
     stop_reading(file);
     store_remove(data, file->shown);
-    facts_free(&file->shown_facts);
+    forget_shown_facts(file);
     free(atomic_load(&file->next_path));
     free(file->path);
     free(file->run_name);
@@ -126,7 +136,7 @@ static void explain_delay(const reader *file) {
     batch nothing = {0};
     file_facts facts;
 
-    facts_copy(&facts, &file->shown_facts);
+    facts_copy(&facts, file->shown_facts);
     facts.bytes_read = facts.bytes_total;
     *list_add(&facts.notices) = stop_notice(file);
     store_commit(file->into.origin.data, file->shown, &nothing, &facts);
@@ -136,7 +146,7 @@ static void explain_delay(const reader *file) {
 static void show_replacement(reader *file) {
     store_attach(file->into.origin.data, file->into.target, file->run_name, file->shown);
     file->shown = file->into.target;
-    facts_free(&file->shown_facts);
+    forget_shown_facts(file);
 }
 
 static void publish(reader *file, batch *points) {
@@ -251,6 +261,8 @@ static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, cons
     }
     if (!file->last.examined)
         load_from_cache(file, &given, now);
+    if (now->size > file->last.taken)
+        sink_wake(&file->into);
 
     turn_result result = written_in->read_turn(file->state, memory, &given);
     if (!result.has_healed)
@@ -303,8 +315,11 @@ reader_result reader_advance(reader *file, reader_scratch *scratch) {
         publish(file, &scratch->points);
 
     bookmarked_log log = as_bookmarked(file, fd, &now);
+    bool ends_load = !file->mark.has_caught_up && !result.has_more;
     bookmark_update(&file->mark, &log, &file->into, file->state, result);
     close(fd);
+    if (ends_load && !file->written_in->refers_to_tags && !loads_aside(file))
+        sink_rest(&file->into);
 
     if (result.has_more)
         return READER_HAS_MORE;

@@ -257,6 +257,7 @@ const format text_format = {
     .scratch_size = sizeof(excerpt),
     .free_state = free_state,
     .free_scratch = free_scratch,
+    .refers_to_tags = true,
     .read_turn = read_turn,
     .archive_state = archive_state,
     .hash_circumstances = hash_circumstances,
