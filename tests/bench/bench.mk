@@ -1,8 +1,9 @@
 # The benchmarks. docs/performance.md has their method and their figures.
 #
-# make bench           all of the next five; writes 9 GB of logs under build/
+# make bench           all of the next six; writes 9 GB of logs under build/
 # make bench-load      loading, against TensorBoard's Rust loader; WORKLOADS=torch picks some,
 #                      and BASELINE=path measures another build of tailboard too
+# make bench-cache     a second start, after an append
 # make bench-paths     the share of records on each fast path; LOGDIR=path counts your logs
 # make bench-budget    loading and exporting within --memory
 # make bench-queries   the time of replies
@@ -17,21 +18,25 @@
 WORKLOADS ?= torch tf2 long sweep histograms images wide
 PAGE_WORKLOADS ?= sweep tags long histograms
 LOGS := $(BUILD)/workloads
+CACHE := $(abspath $(BUILD))/bench/cache
 RUST_LOADER = $(PEERS)/loader/lib/python3.11/site-packages/tensorboard_data_server/bin/server
 PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
 PEER_PACKAGES_frames := python=3.11 pandas polars
 
-.PHONY: bench bench-load bench-paths bench-budget bench-queries bench-live bench-folders \
-	bench-verdicts bench-run bench-page bench-record bench-text
+.PHONY: bench bench-load bench-cache bench-paths bench-budget bench-queries bench-live \
+	bench-folders bench-verdicts bench-run bench-page bench-record bench-text
 
 # One at a time, even under -j.
 bench:
-	@for part in load paths budget queries live; do \
+	@for part in load cache paths budget queries live; do \
 		$(MAKE) --no-print-directory bench-$$part || exit; done
 
 bench-load: all $(PEERS)/loader/.installed $(BUILD)/bench/read $(WORKLOADS:%=$(LOGS)/%)
-	@node tests/bench/load.js $(BUILD)/tailboard $(RUST_LOADER) $(BUILD)/bench/read \
+	@node tests/bench/load.js $(BUILD)/tailboard $(RUST_LOADER) $(BUILD)/bench/read $(CACHE) \
 		$(WORKLOADS:%=$(LOGS)/%)
+
+bench-cache: all $(addprefix $(LOGS)/,torch long wide histograms)
+	@node tests/bench/cache.js $(BUILD)/tailboard $(CACHE) $(filter $(LOGS)/%,$^)
 
 bench-paths: $(BUILD)/bench/paths $(if $(LOGDIR),,$(WORKLOADS:%=$(LOGS)/%))
 	@$< $(or $(LOGDIR),$(WORKLOADS:%=$(LOGS)/%) tests/fixtures)

@@ -1,7 +1,8 @@
 // Load time and peak memory, against TensorBoard's Rust loader and against merely reading.
-// usage: load.js TAILBOARD RUST_LOADER READ LOGDIR...
+// usage: load.js TAILBOARD RUST_LOADER READ CACHE_FOLDER LOGDIR...
 // $BASELINE may name another build of tailboard, to measure beside this one.
 
+import { rmSync } from "node:fs";
 import { basename } from "node:path";
 
 import { median, printTable, startRustLoader, startTailboard, timeCommand } from "./measure.js";
@@ -13,15 +14,20 @@ const KEEP_EVERYTHING = [
   "scalars=all,histograms=all,images=all",
 ];
 
-const [tailboard, rustLoader, read, ...logdirs] = process.argv.slice(2);
+const [tailboard, rustLoader, read, cache, ...logdirs] = process.argv.slice(2);
 const baseline = process.env.BASELINE;
+
+function startWithEmptyCache(program, logdir) {
+  rmSync(cache, { recursive: true, force: true });
+  return startTailboard(program, logdir, [], cache);
+}
 
 const contenders = {
   theirs: (logdir) => startRustLoader(rustLoader, logdir),
-  ours: (logdir) => startTailboard(tailboard, logdir),
+  ours: (logdir) => startWithEmptyCache(tailboard, logdir),
   floor: (logdir) => timeCommand(read, [logdir]),
   keeping: (logdir) => startRustLoader(rustLoader, logdir, KEEP_EVERYTHING),
-  ...(baseline && { baseline: (logdir) => startTailboard(baseline, logdir) }),
+  ...(baseline && { baseline: (logdir) => startWithEmptyCache(baseline, logdir) }),
 };
 
 /** The contenders take turns, so that a busy spell of the machine hits them all. */
@@ -63,4 +69,5 @@ for (const logdir of logdirs) {
   console.error(`measure ${logdir}`);
   rows.push(row(logdir, await race(logdir)));
 }
+rmSync(cache, { recursive: true, force: true });
 printTable("Loading", rows);

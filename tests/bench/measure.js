@@ -73,9 +73,9 @@ async function lineMatching(stream, pattern) {
   throw new Error(`the program ended without printing ${pattern}`);
 }
 
-async function launch(program, args, untilLoaded) {
+async function launch(program, args, env, untilLoaded) {
   const began = performance.now();
-  const child = spawn(program, args);
+  const child = spawn(program, args, { env });
   const closed = once(child, "close");
   const stop = () => child.kill("SIGKILL") && closed;
 
@@ -89,9 +89,15 @@ async function launch(program, args, untilLoaded) {
   }
 }
 
-/** Resolves once everything is loaded. `seconds` counts from the start of the process. */
-export function startTailboard(program, logdir, options = []) {
-  return launch(program, [logdir, "--port", "0", ...options], async (child) => {
+/**
+ * Resolves once everything is loaded. `seconds` counts from the start of the process. It has no cache
+ * unless a folder is given for that.
+ */
+export function startTailboard(program, logdir, options = [], cache = undefined) {
+  const args = [logdir, "--port", "0", ...options, ...(cache ? [] : ["--no-cache"])];
+  const env = { ...process.env, XDG_CACHE_HOME: cache };
+
+  return launch(program, args, env, async (child) => {
     const [, url] = await lineMatching(child.stdout, /serving (\S+)/);
     await get(`${url}api/runs?limit=0`); // waits for the first load
     return url;
@@ -100,7 +106,7 @@ export function startTailboard(program, logdir, options = []) {
 
 export function startRustLoader(program, logdir, options = []) {
   const args = ["--logdir", logdir, "--host", "127.0.0.1", "--port", "0", "--reload", "once", "-v"];
-  return launch(program, [...args, ...options], (child) =>
+  return launch(program, [...args, ...options], process.env, (child) =>
     lineMatching(child.stderr, /Finished load cycle/),
   );
 }

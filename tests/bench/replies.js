@@ -20,7 +20,6 @@ const ROUNDS = 5;
 const LARGE_BYTES = 10e6;
 
 const [tailboard, folder, ...chosen] = process.argv.slice(2);
-const OPTIONS = execFileSync(tailboard, ["--help"]).includes("--no-cache") ? ["--no-cache"] : [];
 
 const megabytes = (size) => `${size.toFixed(0)} MB`;
 
@@ -35,7 +34,7 @@ function workload(name, makeRecords) {
 }
 
 async function withServer(logs, measure) {
-  const server = await startTailboard(tailboard, logs, [...OPTIONS, "--memory", "16M"]);
+  const server = await startTailboard(tailboard, logs, ["--memory", "16M"]);
   try {
     return await measure(server);
   } finally {
@@ -202,7 +201,7 @@ function exported() {
   const logs = workload("export", () => curve("image", pictures(), { as: image }));
   const page = join(folder, "page.html");
 
-  execFileSync(tailboard, ["export", logs, "-o", page, ...OPTIONS]);
+  execFileSync(tailboard, ["export", logs, "-o", page, "--no-cache"]);
   printTable("An export of three images of 50 MB", [
     { page: `${(statSync(page).size / 1e6).toFixed(1)} MB` },
   ]);

@@ -24,8 +24,8 @@ function seconds(...args) {
 function checkAgainstLoad(workload) {
   const logdir = join(workloads, workload);
   const rounds = Array.from({ length: ROUNDS }, () => ({
-    load: seconds("get", logdir, "/api/status"),
-    check: seconds("check", logdir),
+    load: seconds("get", logdir, "/api/status", "--no-cache"),
+    check: seconds("check", logdir, "--no-cache"),
   }));
 
   return {
