@@ -4,8 +4,9 @@
 
 enum {
     MAX_GAP_STRIDES =
-        2,             /* between one segment's last step and the first of one that continues it */
-    MAX_LOOK_BACK = 8, /* among the segments that begin at lower steps */
+        2,              /* between one segment's last step and the first of one that continues it */
+    MAX_LOOK_BACK = 8,  /* among the segments that begin at lower steps */
+    ROUGH_LENGTHS = 32, /* lengths below this are exact, and others are as precise */
 };
 
 static const double TICK_S = 1e-3;
@@ -28,10 +29,21 @@ static void measure(source *file) {
     }
 }
 
+/* Tags that are logged together take turns at being a point ahead, which must not change the guide.
+ */
+static uint64_t rough_length(const series *each) {
+    unsigned dropped = 0;
+
+    while (each->points >> dropped >= ROUGH_LENGTHS)
+        dropped++;
+    return each->points >> dropped << dropped;
+}
+
 /* The guide is the longest series that several segments share, and of those the first. */
 bool clocks_prefer(const series *each, const series *guide) {
-    if (guide && (each->points == guide->points ? each->place >= guide->place
-                                                : each->points < guide->points))
+    int order = guide ? COMPARE(rough_length(each), rough_length(guide)) : 1;
+
+    if (order < 0 || (!order && each->place >= guide->place))
         return false;
     return each->segments.count > 1 && !series_is_of_machine(each);
 }

@@ -183,6 +183,24 @@ static void a_run_that_grows_stands_as_if_it_were_settled_afresh(void **state) {
     assert_true(settled_looks > looks / 3);
 }
 
+static void a_resumed_run_stays_settled_while_its_tags_take_turns(void **state) {
+    twins *both = twins_new(1);
+    writer *each = NULL;
+
+    (void)state;
+    for (int64_t step = 0; step < 1000; step += 500) {
+        each = add_writer(both, "r", step);
+        write_points(both, each, 0, 520, 1);
+        write_points(both, each, 3, 520, 1);
+    }
+    for (size_t round = 0; round < 6; round++) {
+        expect_same(both, "/api/runs", "");
+        write_points(both, each, round % 2 ? 3 : 0, 1, 1);
+        assert_true(both->from[0].data->runs.items[0]->is_settled);
+    }
+    twins_free(both);
+}
+
 static void a_shortlist_gives_the_verdict_of_all_series(void **state) {
     static const double odd_factors[] = {NAN, 0, 0, 0.2, 5, 1e4};
 
@@ -319,6 +337,7 @@ static void joins_hold_the_points_of_their_segments_in_order(void **state) {
 int growth_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_that_grows_stands_as_if_it_were_settled_afresh),
+        cmocka_unit_test(a_resumed_run_stays_settled_while_its_tags_take_turns),
         cmocka_unit_test(a_shortlist_gives_the_verdict_of_all_series),
         cmocka_unit_test(a_bystander_counts_the_steps_once_a_longer_series_falls_behind),
         cmocka_unit_test(joins_hold_the_points_of_their_segments_in_order),
