@@ -15,8 +15,9 @@ series_view_list listing_select(const api *from, const selection *which,
     if (options->split)
         series_views_split(&views);
 
-    bool has_trails =
-        options->smoothing != NO_SMOOTHING && !options->split && !options->filter.superseded;
+    /* A trail is kept for other requests, so it must be one of the whole series. */
+    bool has_trails = options->smoothing != NO_SMOOTHING && !options->split && !options->has_last &&
+                      !options->filter.superseded;
     for (size_t i = 0; has_trails && i < views.count; i++)
         smoothing_prepare(from->data, &views.items[i], options->smoothing);
     return views;
