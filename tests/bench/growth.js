@@ -39,12 +39,10 @@ const RUN = "run_0";
 const REST = { perWork: 20, leastMs: 70, mostMs: 1100 };
 
 const [tailboard, workloads, ...chosen] = process.argv.slice(2);
-const help = spawnSync(tailboard, ["--help"], { encoding: "utf8" }).stdout;
-const options = help.includes("--no-cache") ? ["--no-cache"] : [];
 
 function checkMs(logdir) {
   const script = 'TIMEFORMAT="%3U %3S"; time "$@" &>/dev/null';
-  const args = ["-c", script, "bash", tailboard, "check", logdir, ...options];
+  const args = ["-c", script, "bash", tailboard, "check", logdir, "--no-cache"];
   const [user, system] = spawnSync("bash", args, { encoding: "utf8" }).stderr.split(" ");
   return 1000 * (Number(user) + Number(system));
 }
@@ -72,7 +70,7 @@ async function newPointMs(logdir, { tag = "loss", value = 0.25, asks }) {
   const folder = join(logdir, RUN);
   const file = eventFile(folder, readdirSync(folder).sort().at(-1));
   const { size } = statSync(file.path);
-  const server = await startTailboard(tailboard, logdir, options);
+  const server = await startTailboard(tailboard, logdir);
   const ask = async (route) => JSON.parse(await get(`${server.url}api/${route}`));
   const [stream] = await once(httpGet(`${server.url}api/events`), "response");
 
