@@ -21,8 +21,8 @@ typedef struct {
     uint64_t fingerprint; /* stands in for the revision then */
 } api;
 
-/* Whether the answer depends on the logs. If so, `needed` has the runs and tags that must be loaded
- * for it, borrowed from the request. Free the selection either way.
+/* Whether the answer depends on the logs. If so, `needed` has the runs and tags that it is about,
+ * borrowed from the request. Free the selection either way.
  */
 bool api_needs_logs(const request *asked, selection *needed);
 

@@ -53,6 +53,16 @@ bool descriptor_read_at(int fd, void *into, size_t size, uint64_t offset) {
     return true;
 }
 
+int descriptor_write_at(int fd, span bytes, uint64_t offset) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = pwrite(fd, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+        if (written == 0 || (written < 0 && errno != EINTR))
+            return written ? errno : ENOSPC;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return 0;
+}
+
 bool descriptor_pipe(int ends[2]) {
     return finish_pair(pipe(ends), ends);
 }

@@ -25,10 +25,6 @@ static bool applies_to(const bookmarked_log *log) {
     return log->kept && (log->now.size >= MIN_SAVED_BYTES || cache_is_eager(log->kept));
 }
 
-bool bookmark_may_save(const bookmarked_log *log) {
-    return applies_to(log) && cache_is_writable(log->kept);
-}
-
 /* All but the log's bytes that what is saved depends on. Other builds have entries of their own. */
 static uint64_t key_of(const bookmarked_log *log) {
     const char *path = log->origin.path;
@@ -67,10 +63,9 @@ static bool restore(const bookmarked_log *log, span state, const placed_chunk_li
 static bool load_entry(entry *opened, const entry_subject *subject, const bookmarked_log *log,
                        batch *points, reading_state *loaded) {
     placed_chunk_list chunks = {0};
-    sink_origin origin = log->origin;
 
-    origin.wanted_tags = &EVERY_TAG;
-    *loaded = (reading_state){sink_start(origin), must_zalloc(1, log->written_in->state_size), 0};
+    *loaded =
+        (reading_state){sink_start(log->origin), must_zalloc(1, log->written_in->state_size), 0};
     loaded->into.facts.bytes_read = opened->header.taken;
     loaded->into.facts.bytes_total = log->now.size;
 
@@ -78,7 +73,7 @@ static bool load_entry(entry *opened, const entry_subject *subject, const bookma
                      restore(log, opened->state, &chunks, points, loaded);
     placed_chunks_release(&chunks);
     if (!is_loaded) {
-        store_remove(origin.data, loaded->into.target);
+        store_remove(log->origin.data, loaded->into.target);
         sink_free(&loaded->into);
         format_free_state(log->written_in, loaded->of_format);
     }
@@ -140,8 +135,8 @@ static bool is_due(const bookmark *mark, const bookmarked_log *log, turn_result 
 
 void bookmark_update(bookmark *mark, const bookmarked_log *log, sink *into, void *of_format,
                      turn_result result) {
-    if (!result.error && name_filter_is_empty(into->tags.wanted) && bookmark_may_save(log) &&
-        is_due(mark, log, result)) {
+    if (!result.error && applies_to(log) && is_due(mark, log, result) &&
+        cache_is_writable(log->kept)) {
         placed_chunk_list chunks = sink_list_chunks(into);
         mark->overhead = overhead_of(into, &chunks);
         if (is_due(mark, log, result)) {

@@ -31,13 +31,10 @@ typedef struct {
     uint64_t file_size; /* at the last turn */
 } reading_state;
 
-/* Returns whether the cache has the log. If so, the sink wants every tag, and its points are
- * committed to a source that is not attached. `points` is empty before and after.
+/* Returns whether the cache has the log. If so, its points are committed
+ * to a source that is not attached. `points` is empty before and after.
  */
 bool bookmark_load(bookmark *mark, const bookmarked_log *log, batch *points, reading_state *loaded);
-
-/* Whether it is worth reading every tag of the log, without which nothing is saved. */
-bool bookmark_may_save(const bookmarked_log *log);
 
 /* Call it after each turn's commit. */
 void bookmark_update(bookmark *mark, const bookmarked_log *log, sink *into, void *of_format,

@@ -49,13 +49,20 @@ struct cache {
     uint64_t refused_bytes;   /* were not to be had at that count, or 0 */
 };
 
-/* NULL for a process with no home, as a web server starts them. */
+/* Under `sudo -E`. What root made there would be closed to the home's owner. */
+static bool is_borrowed_home(const char *home) {
+    struct stat status;
+    return geteuid() == 0 && stat(home, &status) == 0 && status.st_uid != 0;
+}
+
+/* NULL for a process with no home of its own, as a web server starts them. */
 static char *folder_at_home(void) {
     const char *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
 
     if (shared && shared[0] == '/')
         return path_join(shared, "tailboard");
-    return home && home[0] == '/' ? path_join(home, ".cache/tailboard") : NULL;
+    return home && home[0] == '/' && !is_borrowed_home(home) ? path_join(home, ".cache/tailboard")
+                                                             : NULL;
 }
 
 cache *cache_new(const cache_options *options, const string_list *logdirs) {

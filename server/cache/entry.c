@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 #include "os/files.h"
 #include "os/processor.h"
@@ -24,7 +25,8 @@ static uint64_t hash_ends(int fd, uint64_t taken) {
     uint8_t ends[2 * END_BYTES];
     size_t size = taken < END_BYTES ? (size_t)taken : END_BYTES;
 
-    if (!file_read_at(fd, ends, size, 0) || !file_read_at(fd, ends + size, size, taken - size))
+    if (!descriptor_read_at(fd, ends, size, 0) ||
+        !descriptor_read_at(fd, ends + size, size, taken - size))
         return 0;
     return hash_bytes(0, (span){ends, 2 * size}) | 1;
 }
@@ -46,13 +48,14 @@ static bool is_of_log(const entry_header *header, const entry_subject *log) {
 
 static bool read_index(entry *opened, const entry_subject *log) {
     const entry_header *header = &opened->header;
-    if (!file_read_at(opened->fd, &opened->header, sizeof *header, 0) || !is_of_log(header, log))
+    if (!descriptor_read_at(opened->fd, &opened->header, sizeof *header, 0) ||
+        !is_of_log(header, log))
         return false;
 
     size_t size = (size_t)header->index_size;
     opened->rows = malloc(size);
     if (!opened->rows || header->chunk_count > size / sizeof(entry_row) ||
-        !file_read_at(opened->fd, opened->rows, size, header->index_offset) ||
+        !descriptor_read_at(opened->fd, opened->rows, size, header->index_offset) ||
         processor_crc32c()(opened->rows, size) != header->index_checksum)
         return false;
 
@@ -79,7 +82,7 @@ void entry_close(entry *opened) {
 
 static bool write_header(int fd, entry_header header) {
     header.checksum = checksum_of_header(&header);
-    return file_write_at(fd, (span){(const uint8_t *)&header, sizeof header}, 0) == 0;
+    return descriptor_write_at(fd, (span){(const uint8_t *)&header, sizeof header}, 0) == 0;
 }
 
 /* With the log's new stamp, an edit in place is noticed though the last append was not saved. */
@@ -90,7 +93,7 @@ void entry_touch(entry *opened, const entry_subject *log) {
     if (is_unchanged(opened->header.seen, log->now) || !file_try_lock(opened->fd))
         return;
 
-    if (file_read_at(opened->fd, &current, sizeof current, 0) &&
+    if (descriptor_read_at(opened->fd, &current, sizeof current, 0) &&
         memcmp(&current, &opened->header, sizeof current) == 0) {
         current.seen = log->now;
         write_header(opened->fd, current);
@@ -101,7 +104,7 @@ void entry_touch(entry *opened, const entry_subject *log) {
 bool entry_read_chunk(int fd, uint64_t offset, chunk_coding coding, buffer *out) {
     char *bytes = buffer_reserve(out, coding.size);
 
-    if (!file_read_at(fd, bytes, coding.size, offset) ||
+    if (!descriptor_read_at(fd, bytes, coding.size, offset) ||
         processor_crc32c()(bytes, coding.size) != coding.checksum)
         return false;
     out->size += coding.size;
@@ -175,7 +178,7 @@ static bool write_chunks(int fd, plan *next, uint64_t offset) {
             chunk_read_bytes(next->chunks->items[i].points, &pending);
         }
         if (pending.size >= WRITE_BYTES || i + 1 == next->chunks->count) {
-            is_written = file_write_at(fd, buffer_span(&pending), offset) == 0;
+            is_written = descriptor_write_at(fd, buffer_span(&pending), offset) == 0;
             offset += pending.size;
             pending.size = 0;
         }
@@ -197,7 +200,7 @@ static bool append(int fd, uint64_t end, plan *next, const entry_subject *log, u
     if (!header.ends_hash ||
         !cache_grow_entry(log->kept, fd, end, header.index_offset + index.size))
         return false;
-    if (write_chunks(fd, next, end) && file_write_at(fd, index, header.index_offset) == 0) {
+    if (write_chunks(fd, next, end) && descriptor_write_at(fd, index, header.index_offset) == 0) {
         header.index_checksum = processor_crc32c()(index.data, index.size);
         return write_header(fd, header);
     }

@@ -62,7 +62,7 @@ static void read_log(const entry_shelf *self, sink *into) {
 }
 
 static void reread(entry_shelf *self) {
-    sink into = sink_start((sink_origin){self->data, self->path, self->run_name, &EVERY_TAG, true});
+    sink into = sink_start((sink_origin){self->data, self->path, self->run_name, true});
 
     cache_remove_entry(self->kept, self->key, self->fd);
     read_log(self, &into);
@@ -139,7 +139,8 @@ static shelf *shelf_new(entry *opened, const entry_subject *log, const format *w
     return &made->base;
 }
 
-static bool copy_chunks(const entry *opened, budget *memory, placed_chunk_list *chunks) {
+static bool copy_chunks(const entry *opened, const entry_subject *log, budget *memory,
+                        placed_chunk_list *chunks) {
     buffer bytes = {0};
 
     for (const entry_row *row = opened->rows;
@@ -150,7 +151,12 @@ static bool copy_chunks(const entry *opened, budget *memory, placed_chunk_list *
             (placed_chunk){.points = chunk_from_bytes(&row->figures, row->coding,
                                                       buffer_span(&bytes).data, memory)};
     buffer_free(&bytes);
-    return chunks->count == opened->header.chunk_count;
+    if (chunks->count == opened->header.chunk_count)
+        return true;
+
+    /* Or the next save would take its chunks for sound. */
+    cache_remove_entry(log->kept, log->key, opened->fd);
+    return false;
 }
 
 bool shelf_make_chunks(entry *opened, const entry_subject *log, const format *written_in,
@@ -162,7 +168,7 @@ bool shelf_make_chunks(entry *opened, const entry_subject *log, const format *wr
         size += row->coding.size;
     if (size < (cache_is_eager(log->kept) ? 1 : MIN_SHELVED_BYTES) ||
         !cache_take_descriptor(log->kept))
-        return copy_chunks(opened, source_budget(into->target), chunks);
+        return copy_chunks(opened, log, source_budget(into->target), chunks);
 
     shelf *on = shelf_new(opened, log, written_in, into->origin);
     for (const entry_row *row = rows; row < end; row++)

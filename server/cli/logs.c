@@ -89,7 +89,6 @@ bool logs_follow_with_alerts(logs *opened, const options *chosen, bool only_new_
 
 void logs_narrow(logs *opened, const selection *needed) {
     opened->reading.runs = needed->runs;
-    opened->reading.tags = needed->tags;
     if (name_filter_is_empty(&needed->runs) || !name_filter_is_empty(&needed->tags))
         return;
 

@@ -34,7 +34,8 @@ typedef struct {
 /* Borrows the options until logs_close. The store is empty until one of the next three. */
 void logs_open(logs *opened, const options *chosen);
 
-/* Has only the needed runs and tags read. Whole runs bring the rest of their trials with them. */
+/* Has only the needed runs read. Unless only some tags are needed, they bring the rest of their
+ * trials with them. */
 void logs_narrow(logs *opened, const selection *needed);
 
 /* These return false, with the reason logged. */

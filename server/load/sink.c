@@ -9,8 +9,7 @@
 sink sink_start(sink_origin origin) {
     return (sink){.origin = origin,
                   .target = source_new(origin.data, origin.path),
-                  .facts.is_job_record = job_is_record(origin.path),
-                  .tags.wanted = origin.wanted_tags};
+                  .facts.is_job_record = job_is_record(origin.path)};
 }
 
 void sink_free(sink *into) {
@@ -138,10 +137,8 @@ static segment *place_point(sink *into, tag_state *tag, const sample *value, int
 
     if (!is_open(into, open))
         begin_segment(into, tag, open, value, step);
-    else if (tag->is_wanted)
-        sink_note_step(into, open, step, offset);
     else
-        return NULL;
+        sink_note_step(into, open, step, offset);
     return open->part;
 }
 

@@ -23,8 +23,7 @@ enum {
 typedef struct {
     store *data;
     const char *path, *run_name;
-    const name_filter *wanted_tags; /* any other gets one point a segment */
-    bool is_silent;                 /* notices are kept, but not logged */
+    bool is_silent; /* notices are kept, but not logged */
 } sink_origin;
 
 /* How often a limit was passed. */

@@ -3,15 +3,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-const name_filter EVERY_TAG = {0};
-
 static tag_state *add_tag(tag_table *tags, const char *name) {
     tag_state *tag = must_zalloc(1, sizeof *tag);
 
     tag->first_track.name = label_new(name);
     tag->has_nul = strstr(name, TEXT_NUL) != NULL;
     tag->declared = KIND_UNKNOWN;
-    tag->is_wanted = name_filter_passes(tags->wanted, name);
     map_put(&tags->by_name, span_of(tag->first_track.name->text), tag);
     return tag;
 }

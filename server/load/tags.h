@@ -3,7 +3,6 @@
 #define LOAD_TAGS_H
 
 #include "base/map.h"
-#include "query/selection.h"
 #include "store/store.h"
 
 /* A tag's open segment of one kind. */
@@ -19,7 +18,6 @@ typedef struct track {
 
 typedef struct {
     track first_track;
-    bool is_wanted;
     bool has_nul; /* then the name is not the bytes of any tag that cleans to it */
 
     /* See sink_declare_kind and sink_borrow_kind. */
@@ -30,10 +28,7 @@ typedef struct {
 
 typedef struct {
     map by_name;
-    const name_filter *wanted; /* borrowed: see tail_options */
 } tag_table;
-
-extern const name_filter EVERY_TAG;
 
 /* Tags are known by their clean names, so two that would look the same are one. A new one is added
  * if `may_add`, and is otherwise NULL.

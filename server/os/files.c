@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
@@ -53,26 +54,6 @@ int file_open_nameless(const char *folder) {
 
 int file_open_in_memory(void) {
     return memfd_create("tailboard", MFD_CLOEXEC);
-}
-
-bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset) {
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return false;
-        done += got > 0 ? (size_t)got : 0;
-    }
-    return true;
-}
-
-int file_write_at(int fd, span bytes, uint64_t offset) {
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = pwrite(fd, bytes.data + done, bytes.size - done, (off_t)(offset + done));
-        if (written == 0 || (written < 0 && errno != EINTR))
-            return written ? errno : ENOSPC;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return 0;
 }
 
 void file_cut(int fd, uint64_t size) {

@@ -4,9 +4,9 @@
 
 #include <dirent.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
-#include "base/bytes.h"
 #include "base/list.h"
 
 /* Opens a regular file for reading. Never waits on a pipe that has taken its name. */
@@ -18,12 +18,6 @@ int file_open_unlinked(const char *path, struct stat *status);
 /* Both open an empty file with no name, which goes away when it is closed. */
 int file_open_nameless(const char *folder);
 int file_open_in_memory(void);
-
-/* Returns whether all those bytes could be read. */
-bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
-
-/* Writes them all. Returns 0, or an errno. */
-int file_write_at(int fd, span bytes, uint64_t offset);
 
 /* Shortens a file if it can. */
 void file_cut(int fd, uint64_t size);

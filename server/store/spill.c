@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "os/files.h"
@@ -98,7 +99,7 @@ void spill_drop(spill *file, uint64_t slot) {
 static int write_slot(spill *file, span bytes, uint64_t *slot) {
     *slot = take_slot(file);
 
-    int error = file_write_at(file->fd, bytes, *slot);
+    int error = descriptor_write_at(file->fd, bytes, *slot);
     if (error)
         spill_drop(file, *slot);
     return error;

@@ -41,7 +41,6 @@ above *above_new(const char *root_path, const char *run_name) {
     watched->root_path = root_path;
     watched->run_name = run_name;
     watched->reading.is_silent = true;
-    name_filter_add_name(&watched->reading.tags, ""); /* no points are wanted */
     return watched;
 }
 
@@ -130,11 +129,14 @@ static void show(const above *watched, outer_record *record, const tail_context 
     facts_free(&facts);
 }
 
-static void read_record(above *watched, outer_record *record, uint64_t size) {
+static void read_record(above *watched, outer_record *record, const tail_context *context,
+                        uint64_t size) {
+    enum { MEMORY_BYTES = 1 << 20 }; /* for points that nobody asks for */
     reader_scratch scratch = {0};
 
     if (!watched->scratch_store)
-        watched->scratch_store = store_new();
+        watched->scratch_store =
+            store_new_within(MEMORY_BYTES, (spill_options){NULL, &context->options->paths});
     if (!record->file)
         record->file = reader_new(watched->scratch_store, &watched->reading,
                                   format_of_file(record->path), record->path, ".", size);
@@ -154,7 +156,7 @@ static void check_record(above *watched, outer_record *record, const tail_contex
         uint64_t *fingerprint = &context->surveyed->fingerprint;
         *fingerprint = hash_bytes(*fingerprint, (span){(const uint8_t *)&now, sizeof now});
     } else if (sighting_update(&record->seen, &now)) {
-        read_record(watched, record, now.size);
+        read_record(watched, record, context, now.size);
         if (reader_facts(record->file)->job.outcome.time != record->told_at)
             show(watched, record, context, way);
     }
@@ -200,6 +202,5 @@ void above_poll(above *watched, const tail_context *context) {
 void above_free(above *watched, const tail_context *context) {
     forget(watched, context);
     store_free(watched->scratch_store);
-    name_filter_free(&watched->reading.tags);
     free(watched);
 }

@@ -34,7 +34,6 @@ static void start_reading(reader *file, store *data) {
     file->into = sink_start((sink_origin){.data = data,
                                           .path = file->path,
                                           .run_name = file->run_name,
-                                          .wanted_tags = &file->options->tags,
                                           .is_silent = file->options->is_silent});
     file->state = must_zalloc(1, file->written_in->state_size);
     file->mark = (bookmark){0};
@@ -226,11 +225,8 @@ static void load_from_cache(reader *file, turn *given, const stamp *now) {
     bool has_shown_nothing = !loads_aside(file);
     reading_state loaded;
 
-    if (!bookmark_load(&file->mark, &log, given->points, &loaded)) {
-        if (bookmark_may_save(&log))
-            file->into.tags.wanted = &EVERY_TAG;
+    if (!bookmark_load(&file->mark, &log, given->points, &loaded))
         return;
-    }
 
     stop_reading(file);
     file->into = loaded.into;
@@ -268,11 +264,8 @@ static turn_result take_turn(reader *file, reader_scratch *scratch, int fd, cons
     if (!result.has_healed)
         return result;
 
-    bool wanted_every_tag = name_filter_is_empty(file->into.tags.wanted);
     start_over(file);
     given.has_changed = true;
-    if (wanted_every_tag)
-        file->into.tags.wanted = &EVERY_TAG;
     return written_in->read_turn(file->state, memory, &given);
 }
 

@@ -20,10 +20,10 @@ typedef struct {
     bool is_silent;       /* damage leaves its notice, but is not logged */
     cache *kept;          /* or NULL */
 
-    /* For answering one request cheaply. Every name is still learnt, so that a wrong one gets its
-     * suggestions: other runs show with no points, and other tags with one point a segment.
+    /* For answering one request cheaply. Other runs show with no points, so that a wrong name still
+     * gets its suggestions. Every tag is read, since each can tell where another was superseded.
      */
-    name_filter runs, tags;
+    name_filter runs;
 } tail_options;
 
 typedef struct tail tail;

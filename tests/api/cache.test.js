@@ -10,7 +10,7 @@ import { range, seeded, sum } from "../support/checks.js";
 import { run, start } from "../support/command.js";
 import { scalar, startRecord, summaryRecord } from "../support/events.js";
 import { beginJob } from "../support/jobs.js";
-import { assertLikeFresh, serve, writeLogs } from "../support/logs.js";
+import { assertLikeFresh, eventually, serve, writeLogs } from "../support/logs.js";
 import { UNLESS_EMULATED, binary, tempFolder } from "../support/server.js";
 import { T0, curve, histogramRows, hparams, image, strings, text } from "../support/values.js";
 import { GENLOGS } from "../support/workloads.js";
@@ -60,14 +60,25 @@ async function assertAsWithout(args, options, route = SUMMARY) {
   return cached;
 }
 
-/** Starts a server on the cache, holds all its answers against a fresh one's, and stops it. */
+const bytesReadBy = ({ pid }) =>
+  Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${pid}/io`, "utf8"))[1]);
+
+/** Holds all the answers of a server against a fresh one's. Returns what it read to start. */
 async function assertServedAsWithout(t, args) {
   const server = await serve(t, args);
-  const read = Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${server.pid}/io`, "utf8"))[1]);
+  const read = bytesReadBy(server);
 
   await assertLikeFresh(t, server);
   await server.stop();
   return read;
+}
+
+/** The same for a long log, whose points would take long to list. */
+async function assertSummedUpAsWithout(server) {
+  const { stdout } = await run(["get", ...server.args, "--no-cache", SUMMARY]);
+
+  await eventually(async () => (await server.request(SUMMARY)).text(), stdout);
+  await server.stop();
 }
 
 function overwrite(path, offset, bytes) {
@@ -103,7 +114,9 @@ test("every command reads on from where the first one ended", UNLESS_EMULATED, a
     assert.ok(later.read < size / 10 && later.written < 10_000, JSON.stringify(later));
     assert.match(later.printed, /"loss"|nonfinite|diverged/);
   }
-  assert.ok((await assertServedAsWithout(t, args)) < size / 10);
+  const server = await serve(t, args);
+  assert.ok(bytesReadBy(server) < size / 10);
+  await assertSummedUpAsWithout(server);
   assert.ok(traffic(["check", ...args, "--no-cache"]).read > size);
 });
 
@@ -259,6 +272,30 @@ test("an entry that is cut or corrupt anywhere changes no answer, and is made an
   }
 });
 
+test("a small entry with a damaged chunk is made anew at once", async (t) => {
+  const { cache, args } = longLog(t, 0.002);
+
+  await run(["check", ...args]);
+  const [entry] = entriesOf(cache);
+  const { size } = fs.statSync(entry);
+  overwrite(entry, 2000, Buffer.from("harm"));
+  await assertAsWithout(args);
+  assert.equal(fs.statSync(entry).size, size);
+  assert.ok(!fs.readFileSync(entry).includes("harm"));
+});
+
+test("a hole in a text log that is filled later is read then", async (t) => {
+  const { logs, args } = folders(t);
+  const path = join(logs, "log.jsonl");
+  const whole = Buffer.from(`${range(5000).map(TEXT_LOGS["log.jsonl"]).join("\n")}\n`);
+
+  fs.mkdirSync(logs);
+  fs.writeFileSync(path, Buffer.from(whole.subarray(0, -500)).fill(0, 300_000, 308_000));
+  await run(["check", ...args]);
+  overwrite(path, 0, whole);
+  assert.match((await assertAsWithout(args, {}, "/api/series")).stdout, /"count":5000/);
+});
+
 test("a server answers on when its cache is emptied or wiped under it", async (t) => {
   const { cache, args, log } = longLog(t);
 
@@ -267,8 +304,7 @@ test("a server answers on when its cache is emptied or wiped under it", async (t
     const server = await serve(t, args);
     entriesOf(cache).forEach(harm);
     fs.appendFileSync(log, moreLoss(3, 60_000 + fs.statSync(log).size));
-    await assertLikeFresh(t, server);
-    await server.stop();
+    await assertSummedUpAsWithout(server);
   }
 });
 

@@ -141,3 +141,13 @@ test("with no logs or no route, the status is 2 and nothing is printed", async (
     assertHas(await run(["get", ...args]), { status: 2, stdout: "" });
   }
 });
+
+test("asking for one tag does not make a writer seem to have ended early", async (t) => {
+  const root = logFolder(t, {
+    "r/tfevents.1": [curve("acc", [1, 2, 3]), curve("loss", Array(20).fill(1), { time: T0 + 3 })],
+    "r/tfevents.2": curve("acc", [4, 5, 6], { time: T0 + 10 }),
+  });
+  const { stdout } = await run(["get", root, "/api/scalars?tag=acc"]);
+
+  assert.deepEqual(JSON.parse(stdout).series[0].points.value.toSorted(), [1, 2, 3, 4, 5, 6]);
+});

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "formats/text/text.h"
 #include "formats/tfevents/record.h"
 #include "formats/tfevents/tfevents.h"
@@ -34,7 +35,8 @@ typedef struct {
 /* Appends every route's body. */
 static void load_and_ask(const script *made, bool uses_cache, buffer *bodies) {
     static reader_scratch scratch;
-    const cache_options caching = {!uses_cache, made->cache_folder, 0, true};
+    const cache_options caching = {
+        .is_off = !uses_cache, .folder = made->cache_folder, .is_eager = true};
     const tail_options options = {
         .is_silent = true, .quiet_after_s = 600, .kept = cache_new(&caching, NULL)};
     const health_options rules = {0};
@@ -105,7 +107,7 @@ static void change_log(script *made, int move, uint64_t amount) {
     }
     if (move == APPEND_MANY)
         make_many(made, amount, &added);
-    require(file_write_at(fd, buffer_span(&added), size) == 0);
+    require(descriptor_write_at(fd, buffer_span(&added), size) == 0);
     if (move == CUT_LOG)
         file_cut(fd, size - amount % (size + 1));
     if (move == GO_QUIET)
@@ -124,10 +126,10 @@ static void harm_entry(const char *path, int move, uint64_t amount) {
     if (move == CUT_ENTRY)
         file_cut(fd, offset);
     if (move == ZERO)
-        file_write_at(fd, (span){zeros, sizeof zeros}, offset);
-    if (move == FLIP && file_read_at(fd, &byte, 1, offset)) {
+        descriptor_write_at(fd, (span){zeros, sizeof zeros}, offset);
+    if (move == FLIP && descriptor_read_at(fd, &byte, 1, offset)) {
         byte ^= (uint8_t)(1 << amount % 7);
-        file_write_at(fd, (span){&byte, 1}, offset);
+        descriptor_write_at(fd, (span){&byte, 1}, offset);
     }
     close(fd);
 }

@@ -18,7 +18,7 @@ typedef struct {
 static form random_form(dice *from) {
     static const char *const tags[] = {
         "a",    "b",     "loss",     "",
-        "\xff", "\\xff", "unwanted", "a rather longer tag, which spans several blocks"};
+        "\xff", "\\xff", "accuracy", "a rather longer tag, which spans several blocks"};
     static const char *const plugins[] = {"scalars", "pr_curves"};
     form made = {.value_count = roll_below(from, 3) ? 1 : 1 + roll_below(from, MAX_VALUES)};
 
@@ -113,9 +113,9 @@ static void describe(buffer *out, store *data, const sink *into) {
 }
 
 /* Returns all that the log left in a store. `known` may be NULL. */
-static buffer load(span log, const name_filter *wanted, repeats *known) {
+static buffer load(span log, repeats *known) {
     store *data = store_new();
-    sink into = sink_start((sink_origin){data, "file", "run", wanted, true});
+    sink into = sink_start((sink_origin){data, "file", "run", true});
     event_decoder decoder = {0};
     batch points = {0};
     buffer result = {0};
@@ -148,8 +148,6 @@ static buffer load(span log, const name_filter *wanted, repeats *known) {
 
 static void stencils_agree_with_the_decoder_and_take_most_records(void **state) {
     const int rounds = 150;
-    const char *all_but_one = "[!u]*";
-    name_filter filters[] = {{.names = {0}}, {.globs = {&all_but_one, 1, 1}}};
     repeats known = {0};
     dice from = {20};
 
@@ -157,8 +155,8 @@ static void stencils_agree_with_the_decoder_and_take_most_records(void **state) 
     for (int round = 0; round < rounds; round++) {
         buffer log = random_log(&from);
         buffer_reserve(&log, RECORD_PADDING);
-        buffer expected = load(buffer_span(&log), &filters[round % 2], NULL);
-        buffer got = load(buffer_span(&log), &filters[round % 2], &known);
+        buffer expected = load(buffer_span(&log), NULL);
+        buffer got = load(buffer_span(&log), &known);
 
         assert_true(span_equal(buffer_span(&got), buffer_span(&expected)));
         buffer_free(&log);

@@ -33,7 +33,7 @@ static void add_point(placer *state, column *of, moment at, double value) {
         return;
 
     sink_add(into, state->points, of->tag, &scalar, at, 0, 0);
-    of->open = of->tag->is_wanted ? sink_scalar_track(into, of->tag) : NULL;
+    of->open = sink_scalar_track(into, of->tag);
     of->generation = into->generation;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t size;       /* of the file at the last turn */
     bool is_skipping;    /* the rest of a line that is too long */
     bool has_given_up;   /* on a document */
+    bool has_zeros;      /* which a network file system may yet turn into text */
     bool is_taken_ended; /* a quiet file's end was read, which holds only until the file changes */
 } text_state;
 
@@ -132,6 +133,7 @@ static bool read_lines(reading *now) {
             return true;
 
         size_t taken = now->result.error ? 0 : read_window(now);
+        file->has_zeros |= taken && memchr(now->window->text.data, 0, taken);
         move_on(now, encoding_size_in_file(encoding, (span){now->window->text.data, taken}));
 
         if (taken)
@@ -215,7 +217,7 @@ static void archive_state(void *state, sink *into, archive *kept) {
     text_state *file = state;
 
     archive_value(kept, &file->known);
-    if (!archive_require(kept, file->known.best.is && !file->is_taken_ended &&
+    if (!archive_require(kept, file->known.best.is && !file->is_taken_ended && !file->has_zeros &&
                                    file->known.best.shape.syntax < SYNTAX_COUNT))
         return;
     if (archive_is_loading(kept))

@@ -75,13 +75,9 @@ bool ingest_event(sink *into, batch *points, const event *decoded, uint64_t offs
     return is_whole;
 }
 
-bool ingest_destination(sink *into, const event_value *value, track **open) {
+track *ingest_destination(sink *into, const event_value *value) {
     tag_state *tag =
         value->tag.size <= MAX_TAG_BYTES ? tags_find(&into->tags, value->tag, false) : NULL;
-    if (!tag || !value_is_plain_scalar(value, tag->declared))
-        return false;
 
-    track *scalars = sink_scalar_track(into, tag);
-    *open = tag->is_wanted ? scalars : NULL;
-    return scalars != NULL;
+    return tag && value_is_plain_scalar(value, tag->declared) ? sink_scalar_track(into, tag) : NULL;
 }

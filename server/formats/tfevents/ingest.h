@@ -8,9 +8,7 @@
 /* `memory` is that of the decoder which yielded the event. Returns false if it ran out. */
 bool ingest_event(sink *into, batch *points, const event *decoded, uint64_t offset, arena *memory);
 
-/* Where a scalar of the event just ingested went. Returns false unless the same would go there
- * again. `*open` is NULL for a tag that is not wanted.
- */
-bool ingest_destination(sink *into, const event_value *value, track **open);
+/* Where a scalar of the event just ingested went, if the same would go there again; else NULL. */
+track *ingest_destination(sink *into, const event_value *value);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t bits;     /* which bits of the word there are the value's */
     uint64_t exponent; /* those that are all set in a non-finite value */
     number_type type;
-    track *open; /* NULL if the tag is not wanted */
+    track *open;
     draft *pending;
 } hole;
 
@@ -55,11 +55,12 @@ static bool describe_hole(hole *made, sink *into, span framed, const event_value
     *made = (hole){.at = (size_t)(value->scalar_bytes - framed.data),
                    .bits = is_single ? UINT32_MAX : UINT64_MAX,
                    .exponent = infinite.bits,
-                   .type = value->scalar.type};
-    if (!ingest_destination(into, value, &made->open))
+                   .type = value->scalar.type,
+                   .open = ingest_destination(into, value)};
+    if (!made->open)
         return false;
 
-    made->pending = made->open ? batch_draft(points, made->open->part) : NULL;
+    made->pending = batch_draft(points, made->open->part);
     return true;
 }
 
@@ -136,10 +137,9 @@ static bool has_distinct_tracks(repeats *known, const pattern *first) {
 
     do {
         for (const hole *value = each->holes; value < each->holes + each->hole_count; value++) {
-            if (value->open && value->pending->visit == visit)
+            if (value->pending->visit == visit)
                 return false;
-            if (value->open)
-                value->pending->visit = visit;
+            value->pending->visit = visit;
         }
     } while ((each = each->next) != first);
     return true;
@@ -247,9 +247,8 @@ static void take_tag_by_tag(const matched *found, value_place at, sink *into, ba
 
     for (size_t i = 0; i < found->cycle.count; i++, usual = usual->next) {
         for (size_t h = 0; h < usual->hole_count; h++, at.order++) {
-            if (usual->holes[h].open)
-                take_column(usual->shape, usual->holes[h], at, rounds + (i < with_one_more),
-                            found->cycle.size, round_values, into, points);
+            take_column(usual->shape, usual->holes[h], at, rounds + (i < with_one_more),
+                        found->cycle.size, round_values, into, points);
         }
         at.framed += usual->shape.size;
         at.offset += usual->shape.size;
@@ -263,9 +262,6 @@ static void take_one_by_one(const matched *found, value_place at, sink *into, ba
     for (size_t left = found->all.count; left; left--, usual = usual->next) {
         for (const hole *each = usual->holes, *end = each + usual->hole_count; each < end;
              each++, at.order++) {
-            if (!each->open)
-                continue;
-
             point made = point_at(&usual->shape, each, at);
             sink_note_step(into, each->open, made.step, at.offset);
             *draft_add(points, each->pending) = made;
