@@ -45,7 +45,7 @@ static const char READING_OPTIONS[] =
     "  --cache-dir DIR     where to keep what was read of large logs, so that the\n"
     "                      next start reads only what is new; default:\n"
     "                      $XDG_CACHE_HOME/tailboard, or ~/.cache/tailboard\n"
-    "  --cache-size SIZE   the most that it keeps there; default: 1 GB\n"
+    "  --cache-size SIZE   the most to keep there, such as 200M; default: 1 GB\n"
     "  --no-cache          neither read nor write the cache\n"
     "  -h, --help          print this help\n"
     "  -V, --version       print the version\n";

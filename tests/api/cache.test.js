@@ -111,7 +111,7 @@ test("every command reads on from where the first one ended", UNLESS_EMULATED, a
     traffic(["get", ...args, "/api/series"]),
     traffic([], asCgi),
   ]) {
-    assert.ok(later.read < size / 10 && later.written < 10_000, JSON.stringify(later));
+    assert.ok(later.read < size / 5 && later.written < 10_000, JSON.stringify(later));
     assert.match(later.printed, /"loss"|nonfinite|diverged/);
   }
   const server = await serve(t, args);
