@@ -34,25 +34,28 @@ static inline uint32_t shift_by_lane(uint32_t crc) {
            lane_shift[2][crc >> 16 & 0xff] ^ lane_shift[3][crc >> 24];
 }
 
-CRC32C_ON_HARDWARE static inline uint32_t add_block(uint32_t first, const uint8_t *block) {
-    uint32_t second = 0, third = 0;
+CRC32C_ON_HARDWARE static inline uint32_t add_block(crc32c_state first, const uint8_t *block) {
+    crc32c_state second = 0, third = 0;
 
+#pragma GCC unroll 4
     for (const uint8_t *at = block; at < block + LANE_BYTES; at += 8) {
         first = CRC32C_ADD_U64(first, load_u64(at));
         second = CRC32C_ADD_U64(second, load_u64(at + LANE_BYTES));
         third = CRC32C_ADD_U64(third, load_u64(at + LANE_BYTES + LANE_BYTES));
     }
-    return shift_by_lane(shift_by_lane(first) ^ second) ^ third;
+    return shift_by_lane(shift_by_lane((uint32_t)first) ^ (uint32_t)second) ^ (uint32_t)third;
 }
 
 CRC32C_ON_HARDWARE static uint32_t with_hardware(const void *data, size_t size) {
     const uint8_t *at = data;
-    uint32_t crc = ~0U;
+    crc32c_state state = ~0U;
 
     for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES, at += BLOCK_BYTES)
-        crc = add_block(crc, at);
+        state = add_block(state, at);
     for (; size >= 8; size -= 8, at += 8)
-        crc = CRC32C_ADD_U64(crc, load_u64(at));
+        state = CRC32C_ADD_U64(state, load_u64(at));
+
+    uint32_t crc = (uint32_t)state;
     if (size >= 4) {
         crc = CRC32C_ADD_U32(crc, load_u32(at));
         size -= 4;

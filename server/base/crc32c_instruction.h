@@ -9,7 +9,7 @@
 #if defined(__x86_64__)
 #include <nmmintrin.h>
 #define CRC32C_TARGET "sse4.2"
-#define CRC32C_ADD_U64(crc, word) ((uint32_t)_mm_crc32_u64((crc), (word)))
+#define CRC32C_ADD_U64 _mm_crc32_u64
 #define CRC32C_ADD_U32 _mm_crc32_u32
 #define CRC32C_ADD_U8 _mm_crc32_u8
 
@@ -27,6 +27,13 @@
 #define CRC32C_ADD_U64(crc, word)                                                                  \
     CRC32C_ADD_U32(CRC32C_ADD_U32((crc), (uint32_t)(word)), (uint32_t)((word) >> 32))
 #define CRC32C_ADD_U8 __builtin_arm_crc32cb
+#endif
+
+/* What CRC32C_ADD_U64 takes and gives. Narrowing it in between would cost an instruction. */
+#ifdef __x86_64__
+typedef uint64_t crc32c_state;
+#else
+typedef uint32_t crc32c_state;
 #endif
 
 #define CRC32C_ON_HARDWARE __attribute__((target(CRC32C_TARGET)))

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "store/model.h"
 
-enum { MIN_LOOSE_POINTS = 8, GROWTH = 16, MIN_ALLOWANCE = 2 << 20 };
+enum { MIN_LOOSE_POINTS = 8, MIN_ALLOWANCE = 2 << 20 };
 
 /* Arrays that lay a power of two apart would compete for the same lines of a processor's cache. */
 enum { SKEW_BYTES = 64 };
@@ -48,9 +48,15 @@ static size_t loose_count(const draft *pending) {
     return (size_t)(pending->next - pending->points);
 }
 
+static size_t count_before_loose(const draft *pending) {
+    return pending->base_count + (pending->earlier ? pending->earlier->count : 0);
+}
+
 /* The points are compressed where they end a chunk, a group, or an even part of one. */
 static void set_limit(draft *pending) {
-    size_t room = pending->capacity - chunk_count(base_of(pending)) % pending->capacity;
+    pending->base_count = (uint32_t)chunk_count(base_of(pending));
+
+    size_t room = pending->capacity - (count_before_loose(pending) & (pending->capacity - 1));
     pending->limit = pending->points + room;
 }
 
@@ -58,7 +64,7 @@ static void resize(batch *points, draft *pending, size_t capacity) {
     const draft old = *pending;
     size_t count = old.points ? loose_count(&old) : 0;
 
-    pending->capacity = capacity;
+    pending->capacity = (uint32_t)capacity;
     pending->points = hold(points, capacity * sizeof(point) + (old.points ? SKEW_BYTES : 0));
     pending->next = pending->points + count;
     if (kind_has_payload(pending->part->kind))
@@ -94,42 +100,84 @@ void batch_add_chunk(batch *points, segment *part, chunk *added, moment first, m
     pending->last = last;
 }
 
-static void compress(batch *points, draft *pending) {
-    const point *last = pending->next - 1;
+static void extend(batch *points, draft *pending, const point *added, size_t count) {
     chunk *base = base_of(pending);
-    chunk *longer = chunk_extend(base, pending->points, pending->payloads, loose_count(pending),
+    chunk *longer = chunk_extend(base, added, pending->payloads, count,
                                  pending->part->source->memory, &points->scratch);
 
     if (!pending->chunks.count)
-        pending->first = (moment){pending->points->step, pending->points->time};
+        pending->first = (moment){added->step, added->time};
     else if (base)
         chunk_release(pending->chunks.items[--pending->chunks.count]);
     *list_add(&pending->chunks) = longer;
-    pending->last = (moment){last->step, last->time};
+    pending->last = (moment){added[count - 1].step, added[count - 1].time};
+}
+
+static void compress(batch *points, draft *pending) {
+    size_t count = loose_count(pending);
+
+    if (pending->earlier && pending->earlier->count) {
+        point all[GROUP_POINTS];
+        size_t stashed = stash_take(pending->earlier, all);
+        memcpy(all + stashed, pending->points, count * sizeof(point));
+        extend(points, pending, all, stashed + count);
+    } else if (count) {
+        extend(points, pending, pending->points, count);
+    }
     pending->next = pending->points;
     set_limit(pending);
 }
 
-/* More points at a time are quicker to compress. Each draft may have an equal share of the room. */
-static size_t affordable_capacity(const batch *points, const draft *pending) {
+/* Each draft may have an equal share of the allowance. */
+static size_t affordable_bytes(const batch *points) {
     size_t allowance = points->allowance > MIN_ALLOWANCE ? points->allowance : MIN_ALLOWANCE;
-    size_t row_size = sizeof(point) + (pending->payloads ? sizeof(payload) : 0);
     size_t left = allowance > points->held_bytes ? allowance - points->held_bytes : 0;
     size_t share = allowance / 8 * 7 / points->drafts.count;
-    size_t capacity = pending->capacity;
 
-    while (capacity < CHUNK_POINTS && capacity < pending->capacity * GROWTH &&
-           2 * capacity * row_size <= (share < left ? share : left))
+    return share < left ? share : left;
+}
+
+static size_t stash_bytes(size_t capacity) {
+    return sizeof(stash) + (capacity - MIN_LOOSE_POINTS) * sizeof(stashed_point);
+}
+
+/* More points at a time are quicker to compress. Those with payloads gain nothing past a group. */
+static void enlarge(batch *points, draft *pending) {
+    size_t room = affordable_bytes(points), capacity = pending->capacity;
+    size_t row_size = sizeof(point) + (pending->payloads ? sizeof(payload) : 0);
+    size_t most = pending->payloads || capacity < GROUP_POINTS ? GROUP_POINTS : CHUNK_POINTS;
+
+    while (capacity < most && 2 * capacity * row_size <= room)
         capacity *= 2;
-    return capacity;
+    if (capacity == pending->capacity)
+        return;
+    if (capacity >= GROUP_POINTS || pending->capacity > MIN_LOOSE_POINTS || pending->payloads ||
+        point_value(pending->points).type != NUMBER_FLOAT32) {
+        resize(points, pending, capacity);
+        return;
+    }
+
+    while (capacity < GROUP_POINTS && stash_bytes(2 * capacity) <= room)
+        capacity *= 2;
+    pending->earlier = hold(points, stash_bytes(capacity));
+    *pending->earlier = (stash){.capacity = (uint32_t)(capacity - MIN_LOOSE_POINTS)};
+}
+
+static bool stash_loose(draft *pending) {
+    size_t count = loose_count(pending), before = count_before_loose(pending);
+    size_t stride = pending->earlier->capacity + MIN_LOOSE_POINTS;
+
+    if (!((before + count) & (stride - 1)) || !stash_add(pending->earlier, pending->points, count))
+        return false;
+    pending->next = pending->points;
+    pending->limit = pending->points + MIN_LOOSE_POINTS;
+    return true;
 }
 
 void draft_make_room(batch *points, draft *pending) {
-    size_t capacity = affordable_capacity(points, pending);
-
-    if (capacity > pending->capacity)
-        resize(points, pending, capacity);
-    if (pending->next == pending->limit)
+    if (!pending->earlier)
+        enlarge(points, pending);
+    if (pending->next == pending->limit && !(pending->earlier && stash_loose(pending)))
         compress(points, pending);
 }
 
@@ -145,7 +193,7 @@ point *batch_add(batch *points, segment *part, const payload *contents) {
 void batch_seal(batch *points) {
     for (size_t i = 0; i < points->drafts.count; i++) {
         draft *pending = points->drafts.items[i];
-        if (pending->next != pending->points)
+        if (pending->points)
             compress(points, pending);
     }
 }

@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "store/chunk.h"
+#include "store/stash.h"
 #include "store/store.h"
 
 typedef LIST(chunk *) chunk_list;
@@ -17,7 +18,9 @@ typedef struct draft {
     point *next, *limit; /* among `points`: where the next one goes, and where room must be made */
     point *points;       /* loose: not in a chunk yet */
     payload *payloads;
-    size_t capacity; /* a power of two, and at most a chunk */
+    stash *earlier;      /* those before them, or NULL */
+    uint32_t capacity;   /* a power of two, and at most a chunk */
+    uint32_t base_count; /* of the chunk that they continue */
 
     uint64_t visit; /* 0 at first, and for its filler to mark it by */
 

@@ -238,6 +238,8 @@ void parcel_init(parcel *made, budget *memory, span bytes, parcel_life life) {
     *made = (parcel){.keeper = memory,
                      .size = (uint32_t)bytes.size,
                      .checksum = memory->crc(bytes.data, bytes.size)};
+    if (!bytes.size)
+        return;
 
     pthread_mutex_lock(&memory->lock);
     slab *filled = memory->filling[life];
@@ -255,6 +257,8 @@ void parcel_init(parcel *made, budget *memory, span bytes, parcel_life life) {
 void parcel_read(const parcel *from, uint8_t *bytes) {
     budget *memory = from->keeper;
     bool is_read = false;
+    if (!from->size)
+        return;
 
     pthread_mutex_lock(&memory->lock);
     while (!is_read && !from->home->bytes) {
@@ -276,6 +280,8 @@ void parcel_read(const parcel *from, uint8_t *bytes) {
 
 void parcel_free(parcel *unwanted) {
     budget *memory = unwanted->keeper;
+    if (!unwanted->size)
+        return;
 
     pthread_mutex_lock(&memory->lock);
     *unwanted->link = unwanted->next;

@@ -11,8 +11,8 @@
  */
 enum { SOURCE_BYTES = 2000, SEGMENT_BYTES = 552, CHUNK_BYTES = sizeof(chunk) + 48 };
 
-/* Together the batches get at most half of the budget. */
-enum { MAX_BATCH_BYTES = 8 << 20 };
+/* Together the batches get at most five eighths of the budget. */
+enum { MAX_BATCH_BYTES = 10 << 20 };
 
 store *store_new_within(uint64_t memory_bytes, spill_options overflow) {
     store *data = must_zalloc(1, sizeof *data);
@@ -255,7 +255,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
 }
 
 size_t store_batch_allowance(const store *data) {
-    uint64_t share = budget_limit(data->memory) / 2 / data->writer_count;
+    uint64_t share = budget_limit(data->memory) / 8 * 5 / data->writer_count;
     return share < MAX_BATCH_BYTES ? (size_t)share : MAX_BATCH_BYTES;
 }
 

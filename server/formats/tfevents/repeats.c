@@ -9,7 +9,10 @@
 enum { BASE_MEMORY_BYTES = 4 << 20, MEMORY_BYTES_PER_SERIES = 512 };
 
 /* Records are taken tag by tag if their patterns come round within so many, and so many times. */
-enum { MAX_CYCLE_RECORDS = 256, MIN_ROUNDS = 3 };
+enum { MAX_CYCLE_RECORDS = 256, MAX_CYCLE_BYTES = 16 << 10, MIN_ROUNDS = 3 };
+
+/* From so many rounds on, it pays to compare a round as one. */
+enum { MIN_WHOLE_ROUNDS = 12 };
 
 /* One value of a stencil. */
 typedef struct {
@@ -164,6 +167,8 @@ static INLINED void advance(repeats *known, sink *into, span records, uint64_t o
             time_bits = load_u64(framed + STENCIL_TIME_AT);
             sink_note_time(into, stencil_time(framed), offset + (uint64_t)(framed - records.data));
         }
+        __builtin_prefetch(next->holes->pending); /* with thousands of tags, they are far away */
+        __builtin_prefetch(next->holes->open);
         framed += size;
         last = next;
         if (++count == most || next->next == stop)
@@ -173,14 +178,53 @@ static INLINED void advance(repeats *known, sink *into, span records, uint64_t o
     *done = (stretch){count, (size_t)(framed - records.data)};
 }
 
+/* The same for whole rounds of a cycle that has just been gone through. */
+static INLINED void advance_by_rounds(const pattern *first, stretch cycle, sink *into, span records,
+                                      uint64_t offset, stretch *done) {
+    stencil_piece pieces[MAX_CYCLE_BYTES / sizeof(stencil_block) + 2];
+    uint16_t starts[MAX_CYCLE_RECORDS];
+    stencil round = {.pieces = pieces};
+    uint64_t time_bits = 0;
+    stretch reached = *done;
+
+    memset(pieces, 0, (cycle.size / sizeof(stencil_block) + 2) * sizeof *pieces);
+    for (size_t i = 0; i < cycle.count; i++, first = first->next) {
+        starts[i] = (uint16_t)round.size;
+        stencil_append(&round, &first->shape);
+    }
+
+    while (cycle.size <= records.size - reached.size &&
+           stencil_fits(&round, records.data + reached.size)) {
+        const uint8_t *framed = records.data + reached.size;
+        for (size_t i = 0; i < cycle.count; i++) {
+            if (load_u64(framed + starts[i] + STENCIL_TIME_AT) != time_bits) {
+                time_bits = load_u64(framed + starts[i] + STENCIL_TIME_AT);
+                sink_note_time(into, load_double(&time_bits), offset + reached.size + starts[i]);
+            }
+        }
+        reached = (stretch){reached.count + cycle.count, reached.size + cycle.size};
+    }
+    *done = reached;
+}
+
 static INLINED matched match(repeats *known, sink *into, span records, uint64_t offset) {
     matched found = {.first = known->last->next};
 
     advance(known, into, records, offset, &found.all, found.first, MAX_CYCLE_RECORDS);
     found.cycle = found.all;
-    if (found.all.count && known->last->next == found.first &&
-        found.all.size <= records.size / MIN_ROUNDS && has_distinct_tracks(known, found.first))
-        advance(known, into, records, offset, &found.all, NULL, SIZE_MAX);
+    if (!found.all.count || known->last->next != found.first ||
+        found.all.size > records.size / MIN_ROUNDS || !has_distinct_tracks(known, found.first))
+        return found;
+
+    /* Some logs do something else every few steps. */
+    size_t tried = MIN_ROUNDS * found.cycle.count;
+    advance(known, into, records, offset, &found.all, NULL, tried);
+    if (found.all.count < tried)
+        return found;
+
+    if (found.cycle.size <= MAX_CYCLE_BYTES && found.cycle.size <= records.size / MIN_WHOLE_ROUNDS)
+        advance_by_rounds(found.first, found.cycle, into, records, offset, &found.all);
+    advance(known, into, records, offset, &found.all, NULL, SIZE_MAX);
     return found;
 }
 
@@ -196,38 +240,62 @@ typedef struct {
     uint64_t order;  /* among the file's values */
 } value_place;
 
-static inline point point_at(const stencil *shape, const hole *value, value_place at) {
-    uint64_t bits = load_u64(at.framed + value->at) & value->bits;
-    point made = {stencil_step(shape, at.framed), stencil_time(at.framed), bits, value->type};
+/* Writes the points of one value in up to `count` rounds, and returns how many. It stops before
+ * one that is not finite, or whose step does not rise.
+ */
+static INLINED size_t take_usual(point *points, size_t count, const uint8_t *framed,
+                                 size_t round_size, uint64_t step_bits, hole value,
+                                 int64_t last_step) {
+    const stencil shape = {.step_bits = step_bits};
+    point *next = points;
 
-    if (__builtin_expect((bits & value->exponent) == value->exponent, false))
-        made.flags = point_flags(value->type, true, at.order);
-    return made;
+    for (; next < points + count; next++, framed += round_size) {
+        uint64_t bits = load_u64(framed + value.at) & value.bits;
+        int64_t step = stencil_step(&shape, framed);
+        if (step <= last_step || !(~bits & value.exponent))
+            break;
+        *next = (point){step, stencil_time(framed), bits, value.type};
+        last_step = step;
+    }
+    return (size_t)(next - points);
 }
 
-/* Takes the value in that place, and in the same place of the next `count - 1` rounds. All that the
- * inner loop needs stays in registers.
- */
-static void take_column(stencil shape, hole value, value_place at, size_t count, size_t round_size,
-                        size_t round_values, sink *into, batch *points) {
-    while (count) {
-        size_t room = draft_room(points, value.pending), taken = room < count ? room : count;
-        point *next = value.pending->next;
-        int64_t last_step = value.open->last_step;
+static inline void take_value(const pattern *usual, const hole *value, value_place at, sink *into,
+                              batch *points) {
+    uint64_t bits = load_u64(at.framed + value->at) & value->bits;
+    int64_t step = stencil_step(&usual->shape, at.framed);
 
-        for (const point *end = next + taken; next < end; next++) {
-            *next = point_at(&shape, &value, at);
-            if (__builtin_expect(next->step <= last_step, false)) {
-                value.open->last_step = last_step;
-                sink_note_step(into, value.open, next->step, at.offset);
-            }
-            last_step = next->step;
-            at = (value_place){at.framed + round_size, at.offset + round_size,
-                               at.order + round_values};
+    sink_note_step(into, value->open, step, at.offset);
+    *draft_add(points, value->pending) =
+        (point){step, stencil_time(at.framed), bits,
+                point_flags(value->type, !(~bits & value->exponent), at.order)};
+}
+
+/* Takes the value in that place, and in the same place of the next `count - 1` rounds. */
+__attribute__((noinline)) static void take_column(const pattern *usual, const hole *value,
+                                                  value_place at, size_t count, size_t round_size,
+                                                  size_t round_values, sink *into, batch *points) {
+    uint64_t step_bits = usual->shape.step_bits;
+
+    for (size_t taken; count; count -= taken) {
+        size_t room = draft_room(points, value->pending), most = room < count ? room : count;
+        point *next = value->pending->next;
+        int64_t last_step = value->open->last_step;
+
+        /* The compiler makes shorter work of a step that it knows to be short. */
+        taken = step_bits <= UINT32_MAX
+                    ? take_usual(next, most, at.framed, round_size, (uint32_t)step_bits, *value,
+                                 last_step)
+                    : take_usual(next, most, at.framed, round_size, step_bits, *value, last_step);
+        if (taken) {
+            value->open->last_step = next[taken - 1].step;
+            value->pending->next += taken;
+        } else {
+            take_value(usual, value, at, into, points);
+            taken = 1;
         }
-        value.pending->next = next;
-        value.open->last_step = last_step;
-        count -= taken;
+        at = (value_place){at.framed + taken * round_size, at.offset + taken * round_size,
+                           at.order + taken * round_values};
     }
 }
 
@@ -247,7 +315,7 @@ static void take_tag_by_tag(const matched *found, value_place at, sink *into, ba
 
     for (size_t i = 0; i < found->cycle.count; i++, usual = usual->next) {
         for (size_t h = 0; h < usual->hole_count; h++, at.order++) {
-            take_column(usual->shape, usual->holes[h], at, rounds + (i < with_one_more),
+            take_column(usual, &usual->holes[h], at, rounds + (i < with_one_more),
                         found->cycle.size, round_values, into, points);
         }
         at.framed += usual->shape.size;
@@ -260,12 +328,8 @@ static void take_one_by_one(const matched *found, value_place at, sink *into, ba
     const pattern *usual = found->first;
 
     for (size_t left = found->all.count; left; left--, usual = usual->next) {
-        for (const hole *each = usual->holes, *end = each + usual->hole_count; each < end;
-             each++, at.order++) {
-            point made = point_at(&usual->shape, each, at);
-            sink_note_step(into, each->open, made.step, at.offset);
-            *draft_add(points, each->pending) = made;
-        }
+        for (size_t h = 0; h < usual->hole_count; h++, at.order++)
+            take_value(usual, &usual->holes[h], at, into, points);
         at.framed += usual->shape.size;
         at.offset += usual->shape.size;
     }

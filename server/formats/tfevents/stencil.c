@@ -60,3 +60,28 @@ bool stencil_cut(stencil *made, span framed, const event *decoded, arena *memory
     }
     return true;
 }
+
+/* The bytes of a block may fall into two of the whole's. */
+static void add_block(stencil_piece *pieces, size_t at, const stencil_piece *added) {
+    enum { BLOCK = sizeof(stencil_block) };
+    uint8_t bytes[2 * BLOCK] = {0}, kept[2 * BLOCK] = {0};
+    stencil_block part;
+
+    memcpy(bytes + at % BLOCK, &added->bytes, BLOCK);
+    memcpy(kept + at % BLOCK, &added->kept, BLOCK);
+    for (size_t i = 0; i < 2; i++) {
+        memcpy(&part, bytes + i * BLOCK, BLOCK);
+        pieces[at / BLOCK + i].bytes |= part;
+        memcpy(&part, kept + i * BLOCK, BLOCK);
+        pieces[at / BLOCK + i].kept |= part;
+    }
+}
+
+void stencil_append(stencil *whole, const stencil *next) {
+    for (const stencil_piece *each = next->pieces; each < next->pieces_end; each++)
+        add_block(whole->pieces, whole->size + (size_t)(each - next->pieces) * sizeof each->bytes,
+                  each);
+    whole->size += next->size;
+    whole->pieces_end =
+        whole->pieces + (whole->size + sizeof(stencil_block) - 1) / sizeof(stencil_block);
+}

@@ -36,6 +36,11 @@ typedef struct {
 /* Returns false if the record is of a form that has no stencil, or if `memory` is spent. */
 bool stencil_cut(stencil *made, span framed, const event *decoded, arena *memory);
 
+/* Makes one stencil of several, for their records one after another. `whole` starts with
+ * nothing but `pieces`, which are zeroed and have room for two blocks more than all the records.
+ */
+void stencil_append(stencil *whole, const stencil *next);
+
 /* This verifies the header too, but not the payload's checksum. */
 static INLINED bool stencil_fits(const stencil *shape, const uint8_t *framed) {
     const stencil_piece *piece = shape->pieces;
