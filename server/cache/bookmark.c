@@ -133,10 +133,14 @@ static bool is_due(const bookmark *mark, const bookmarked_log *log, turn_result 
            unsaved >= factor * mark->overhead;
 }
 
+bool bookmark_is_due(const bookmark *mark, const bookmarked_log *log, turn_result result) {
+    return !result.error && applies_to(log) && is_due(mark, log, result) &&
+           cache_is_writable(log->kept);
+}
+
 void bookmark_update(bookmark *mark, const bookmarked_log *log, sink *into, void *of_format,
                      turn_result result) {
-    if (!result.error && applies_to(log) && is_due(mark, log, result) &&
-        cache_is_writable(log->kept)) {
+    if (bookmark_is_due(mark, log, result)) {
         placed_chunk_list chunks = sink_list_chunks(into);
         mark->overhead = overhead_of(into, &chunks);
         if (is_due(mark, log, result)) {

@@ -36,7 +36,10 @@ typedef struct {
  */
 bool bookmark_load(bookmark *mark, const bookmarked_log *log, batch *points, reading_state *loaded);
 
-/* Call it after each turn's commit. */
+/* Whether bookmark_update would probably save. */
+bool bookmark_is_due(const bookmark *mark, const bookmarked_log *log, turn_result result);
+
+/* Call it after a turn's commit. */
 void bookmark_update(bookmark *mark, const bookmarked_log *log, sink *into, void *of_format,
                      turn_result result);
 

@@ -11,12 +11,14 @@ enum { MIN_THREADS = 2, MAX_THREADS = 8 };
 /* How long an idle thread keeps its scratch memory. */
 static const double KEEP_SCRATCH_S = 2;
 
+static const double MAX_SAVING_AT_STOP_S = 1;
+
 struct job {
     reader *file;
     job *next;
     bool is_busy;  /* queued or running */
     bool is_woken; /* since its turn began */
-    bool is_stuck, is_dropped, is_first_load;
+    bool is_stuck, owes_save, is_dropped, is_first_load;
     bool is_borrower;           /* its reader borrows kinds from other files */
     uint64_t declarations_seen; /* its run's revision of those, when its last turn began */
 };
@@ -99,7 +101,9 @@ static bool end_turn(pool *workers, job *task, reader_result result) {
 
     task->is_busy = false;
     task->is_stuck = result == READER_STUCK;
-    if (result == READER_HAS_MORE || is_outdated || (task->is_woken && !task->is_dropped))
+    task->owes_save = result == READER_OWES_SAVE;
+    if (result == READER_HAS_MORE || task->owes_save || is_outdated ||
+        (task->is_woken && !task->is_dropped))
         enqueue(workers, task, false);
     if (--workers->busy_count == 0)
         pthread_cond_broadcast(&workers->is_idle);
@@ -190,6 +194,18 @@ pool *pool_start(store *data) {
     return NULL;
 }
 
+/* So that a server which is stopped right after its load need not read it all again. */
+static void pay_saves(const pool *workers) {
+    double deadline_s = clock_monotonic_s() + MAX_SAVING_AT_STOP_S;
+    reader_scratch scratch = {0};
+
+    for (job *task = workers->head; task && clock_monotonic_s() < deadline_s; task = task->next) {
+        if (task->owes_save && !task->is_dropped)
+            reader_advance(task->file, &scratch);
+    }
+    reader_scratch_free(&scratch);
+}
+
 void pool_stop(pool *workers) {
     pthread_mutex_lock(&workers->lock);
     workers->is_stopping = true;
@@ -198,6 +214,7 @@ void pool_stop(pool *workers) {
 
     while (workers->thread_count)
         pthread_join(workers->threads[--workers->thread_count], NULL);
+    pay_saves(workers);
 }
 
 void pool_free(pool *workers) {

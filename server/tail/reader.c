@@ -18,6 +18,7 @@ struct reader {
     char *_Atomic next_path; /* see reader_redirect */
     stamp seen;
     uint64_t declarations_seen;
+    bool has_put_off_save;
 
     /* These four start afresh when the file is replaced. */
     sink into;
@@ -284,6 +285,21 @@ static void take_next_path(reader *file) {
     free(old);
 }
 
+/* Returns whether it has put a save off. A server's first answers should not wait for that. */
+static bool save_or_put_off(reader *file, int fd) {
+    bookmarked_log log = as_bookmarked(file, fd, &file->seen);
+    bool ends_load = !file->mark.has_caught_up && !file->last.has_more;
+
+    if (ends_load && !file->options->is_once && !file->has_put_off_save &&
+        bookmark_is_due(&file->mark, &log, file->last))
+        return file->has_put_off_save = true;
+
+    bookmark_update(&file->mark, &log, &file->into, file->state, file->last);
+    if (ends_load && !file->written_in->refers_to_tags && !loads_aside(file))
+        sink_rest(&file->into);
+    return false;
+}
+
 reader_result reader_advance(reader *file, reader_scratch *scratch) {
     take_next_path(file);
 
@@ -307,13 +323,11 @@ reader_result reader_advance(reader *file, reader_scratch *scratch) {
     if (note_result(file, result) || has_moved || (loads_aside(file) && !result.error))
         publish(file, &scratch->points);
 
-    bookmarked_log log = as_bookmarked(file, fd, &now);
-    bool ends_load = !file->mark.has_caught_up && !result.has_more;
-    bookmark_update(&file->mark, &log, &file->into, file->state, result);
+    bool owes_save = save_or_put_off(file, fd);
     close(fd);
-    if (ends_load && !file->written_in->refers_to_tags && !loads_aside(file))
-        sink_rest(&file->into);
 
+    if (owes_save)
+        return READER_OWES_SAVE;
     if (result.has_more)
         return READER_HAS_MORE;
     return is_stuck(file) || result.may_heal ? READER_STUCK : READER_CAUGHT_UP;

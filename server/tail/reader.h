@@ -22,6 +22,7 @@ typedef struct {
 typedef enum {
     READER_CAUGHT_UP, /* call again when the file changes */
     READER_HAS_MORE,  /* it stopped only to give other files a turn */
+    READER_OWES_SAVE, /* it has caught up, and wants one more turn to write to the cache */
     READER_STUCK, /* it met damage, an error or a loose end, which may clear with no visible change
                    */
 } reader_result;
