@@ -28,6 +28,15 @@ void memory_return_large_blocks(void) {
 #endif
 }
 
+/* glibc extends the heap of a thread by a page at a time, each with a call that stops the others.
+ */
+void memory_extend_heap(void) {
+#ifdef M_TRIM_THRESHOLD
+    void *volatile room = malloc(3 << 19);
+    free(room);
+#endif
+}
+
 void memory_trim(void) {
 #ifdef M_TRIM_THRESHOLD
     malloc_trim(0);

@@ -10,6 +10,9 @@ void memory_limit_arenas(void);
 /* For a process that lives long: a large block goes back to the system as soon as it is freed. */
 void memory_return_large_blocks(void);
 
+/* Lets this thread allocate about a megabyte more without asking the system. */
+void memory_extend_heap(void);
+
 /* Gives the system what is free among the small blocks. It takes milliseconds. */
 void memory_trim(void);
 

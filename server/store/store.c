@@ -216,6 +216,13 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     file_facts fresh, stale;
 
     facts_copy(&fresh, facts);
+
+    /* No other thread knows of it yet, and thousands of files begin so. */
+    if (!file->run && !points->drafts.count) {
+        facts_free(&file->facts);
+        file->facts = fresh;
+        return;
+    }
     batch_seal(points);
 
     /* The next batches will probably be like this one, so the budget leaves room for them. */

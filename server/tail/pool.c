@@ -3,10 +3,14 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "os/memory.h"
 #include "os/processor.h"
 
 /* At least two, so that one slow disk does not stop everything. */
 enum { MIN_THREADS = 2, MAX_THREADS = 8 };
+
+/* So many small files need about as much as memory_extend_heap gives. */
+enum { TURNS_PER_HEAP_STEP = 100 };
 
 /* How long an idle thread keeps its scratch memory. */
 static const double KEEP_SCRATCH_S = 2;
@@ -83,13 +87,14 @@ static void forget_borrower(pool *workers, const job *task) {
 }
 
 /* Returns whether the job is over and must be freed. */
-static bool end_turn(pool *workers, job *task, reader_result result) {
+static bool end_turn(pool *workers, job *task, reader_result result, bool has_new_kinds) {
     if (!task->is_borrower && !task->is_dropped && reader_borrows_kinds(task->file)) {
         task->is_borrower = true;
         *list_add(&workers->borrowers) = task;
     }
 
-    bool has_new_kinds = task->declarations_seen != declarations_of(workers, task);
+    /* A lender may have ended its turn just now, and not found this one among the borrowers. */
+    has_new_kinds |= task->is_borrower && task->declarations_seen != declarations_of(workers, task);
     if (has_new_kinds)
         recheck_borrowers(workers, reader_run_name(task->file), task->is_first_load);
 
@@ -142,24 +147,29 @@ static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     job *task = workers->head;
     workers->head = task->next;
     task->is_woken = false;
-    task->declarations_seen = declarations_of(workers, task);
     return task;
 }
 
 static void *work(void *argument) {
     pool *workers = argument;
     reader_scratch *scratch = must_zalloc(1, sizeof *scratch);
+    unsigned turn_count = 0;
 
     pthread_mutex_lock(&workers->lock);
     for (job *task; (task = wait_for_job(workers, scratch));) {
         reader_result result = READER_CAUGHT_UP;
+        bool has_new_kinds = false;
         if (!task->is_dropped) {
             scratch->has_spare_core = 2 * workers->busy_count <= (size_t)workers->core_count;
             pthread_mutex_unlock(&workers->lock);
+            if (++turn_count % TURNS_PER_HEAP_STEP == 0)
+                memory_extend_heap();
+            task->declarations_seen = declarations_of(workers, task);
             result = reader_advance(task->file, scratch);
+            has_new_kinds = task->declarations_seen != declarations_of(workers, task);
             pthread_mutex_lock(&workers->lock);
         }
-        if (end_turn(workers, task, result)) {
+        if (end_turn(workers, task, result, has_new_kinds)) {
             pthread_mutex_unlock(&workers->lock);
             retire(workers, task);
             pthread_mutex_lock(&workers->lock);
