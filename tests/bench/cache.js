@@ -4,11 +4,13 @@
 import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { scalar, summaryRecord } from "../support/events.js";
 import { cpuSeconds, median, printTable, startTailboard } from "./measure.js";
 
 const ROUNDS = 5;
+const SAVING_MS = 300; // a server writes the cache after its load
 const APPENDED_POINTS = 100;
 
 const [tailboard, cache, ...logdirs] = process.argv.slice(2);
@@ -31,6 +33,8 @@ function command(args, variables = {}) {
 
 async function server(logdir) {
   const { pid, stop } = await startTailboard(tailboard, logdir, [], cache);
+  await sleep(SAVING_MS);
+
   const cost = { ms: 1000 * cpuSeconds(pid), ...traffic(readFileSync(`/proc/${pid}/io`, "utf8")) };
 
   await stop();

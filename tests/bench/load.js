@@ -7,7 +7,7 @@ import { basename } from "node:path";
 
 import { median, printTable, startRustLoader, startTailboard, timeCommand } from "./measure.js";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const KEEP_EVERYTHING = [
   "--checksum",
   "--samples-per-plugin",
@@ -34,10 +34,13 @@ const contenders = {
 async function race(logdir) {
   const rounds = [];
 
-  // Round 0 only warms the page cache.
+  // Round 0 only warms the page cache. Keeping everything is slow, and is timed once.
   for (let round = 0; round <= ROUNDS; round++) {
     const results = {};
     for (const [name, start] of Object.entries(contenders)) {
+      if (name === "keeping" && round !== ROUNDS) {
+        continue;
+      }
       results[name] = await start(logdir);
       await results[name].stop?.();
     }
@@ -47,8 +50,9 @@ async function race(logdir) {
 }
 
 function row(logdir, rounds) {
-  const seconds = (name) => median(rounds.map((round) => round[name].seconds));
-  const peakMb = (name) => Math.max(...rounds.map((round) => round[name].peakMb));
+  const results = (name) => rounds.flatMap((round) => round[name] ?? []);
+  const seconds = (name) => median(results(name).map((result) => result.seconds));
+  const peakMb = (name) => Math.max(...results(name).map((result) => result.peakMb));
   const cost = (name) => `${seconds(name).toFixed(2)} s, ${peakMb(name).toFixed(0)} MB`;
   const ratio = (slow, fast) => `${(seconds(slow) / seconds(fast)).toFixed(1)}x`;
 
