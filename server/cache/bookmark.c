@@ -9,7 +9,7 @@
 
 enum {
     MIN_SAVED_BYTES = 256 << 10, /* less is read as quickly as an entry is opened */
-    LONG_LOAD_BYTES = 256 << 20,
+    LONG_LOAD_BYTES = 1 << 30,
 
     /* Each save writes a whole index and every open chunk. It waits until so many times as much of
      * the log is unsaved, and the next start reads that rest again. Only the end of a load saves

@@ -70,6 +70,51 @@ static void points_come_back_bit_for_bit_forwards_and_backwards(void **state) {
     }
 }
 
+static void thousands_of_tags_keep_every_point_at_any_allowance(void **state) {
+    enum { TAGS = 1500, COUNT = 300 };
+    point *points = must_alloc((size_t)TAGS * COUNT * sizeof *points);
+    scan *walk = scan_new();
+    dice from = {21};
+
+    (void)state;
+    for (size_t i = 0; i < (size_t)TAGS * COUNT; i++) {
+        int64_t step = (int64_t)(i % COUNT) << (roll_below(&from, 500) ? 1 : 33);
+        double time = 1.7e9 + (double)(i % COUNT) * (roll_below(&from, 500) ? 0.5 : 1e3);
+        float value = roll_below(&from, 500) ? (float)roll_unit(&from) : NAN;
+        points[i] = scalar_point(
+            step, time, i / COUNT % 9 ? number_from_float(value) : number_from_double(value));
+    }
+
+    for (size_t megabytes = 2; megabytes <= 3; megabytes++) {
+        store *data = store_new();
+        source *file = source_new(data, "file");
+        batch added = {.allowance = megabytes << 20};
+        segment *parts[TAGS];
+        label *tag = label_new("t");
+
+        for (size_t t = 0; t < TAGS; t++)
+            parts[t] = segment_new(file, tag, KIND_SCALAR, NULL, 0);
+        for (size_t i = 0; i < COUNT; i++) {
+            for (size_t t = 0; t < TAGS; t++)
+                *batch_add(&added, parts[t], NULL) = points[t * COUNT + i];
+            if (i == 140 || i == 163 || i == COUNT - 1)
+                store_commit(data, file, &added, &(file_facts){0});
+        }
+        for (size_t t = 0; t < TAGS; t++) {
+            segment_outline part = source_outline(file, t);
+            assert_true(part.chunk_count == 1 && chunk_count(part.chunks[0]) == COUNT);
+            chunk_decode(part.chunks[0], walk->points, NULL);
+            assert_memory_equal(walk->points, points + t * COUNT, COUNT * sizeof *points);
+        }
+        label_release(tag);
+        batch_free(&added);
+        store_remove(data, file);
+        store_free(data);
+    }
+    free(walk);
+    free(points);
+}
+
 static void payloads_come_back_bit_for_bit(void **state) {
     enum { COUNT = 700 };
     payload *places = must_alloc(COUNT * sizeof *places);
@@ -194,6 +239,7 @@ static void a_noisy_loss_takes_under_six_bytes_a_point(void **state) {
 int store_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_come_back_bit_for_bit_forwards_and_backwards),
+        cmocka_unit_test(thousands_of_tags_keep_every_point_at_any_allowance),
         cmocka_unit_test(payloads_come_back_bit_for_bit),
         cmocka_unit_test(a_range_and_the_newest_of_it_are_those_of_the_array),
         cmocka_unit_test(the_first_nonfinite_point_is_found_with_the_one_before),

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/lanes.h"
+
 enum { LEFT, RIGHT, COUNT, ROW_LENGTH };
 enum { TENSOR_BINS = 30 };
 
@@ -84,13 +86,7 @@ bool histogram_tally_proto(const Tf__Histogram *message, tally *figures) {
 }
 
 static inline double cell(const tensor *rows, size_t row, int column) {
-    size_t index = row * ROW_LENGTH + (size_t)column;
-
-    /* As TensorFlow writes them. Loading spends most of its time on such histograms here. */
-    if (rows->type->encoding == ENCODING_FLOAT64 && index < rows->stored &&
-        !dtype_is_complex(rows->type))
-        return load_double(rows->data + index * sizeof(double));
-    return tensor_real(rows, index);
+    return tensor_real(rows, row * ROW_LENGTH + (size_t)column);
 }
 
 static size_t row_count(const tensor *rows) {
@@ -103,19 +99,37 @@ bool histogram_is_rows(const Tf__Tensor *message, const tensor *opened) {
            !dtype_is_complex(opened->type);
 }
 
+/* As TensorFlow writes them. Loading such histograms spends most of its time here. */
+static inline void read_row(const tensor *rows, bool are_doubles, size_t row, double *cells) {
+    if (are_doubles)
+        memcpy(cells, rows->data + row * ROW_LENGTH * sizeof *cells, ROW_LENGTH * sizeof *cells);
+    for (int column = 0; !are_doubles && column < ROW_LENGTH; column++)
+        cells[column] = cell(rows, row, column);
+}
+
+/* Sets the count and the spread. Returns whether every left edge is finite. */
+static INLINED bool sum_rows(const tensor *rows, bool are_doubles, tally *figures) {
+    double all = 0, squares = 0, zero_if_finite = 0;
+
+    for (size_t row = 0, count = row_count(rows); row < count; row++) {
+        double cells[ROW_LENGTH];
+        read_row(rows, are_doubles, row, cells);
+
+        double middle = (cells[LEFT] + cells[RIGHT]) / 2;
+        all += cells[COUNT];
+        squares += cells[COUNT] * middle * middle;
+        zero_if_finite += cells[LEFT] * 0;
+    }
+    *figures = (tally){.count = all, .unbinned = NAN, .mean = NAN, .spread = sqrt(squares / all)};
+    return zero_if_finite == 0;
+}
+
 bool histogram_tally_rows(const tensor *rows, tally *figures) {
     size_t count = row_count(rows);
-    bool finite = true;
+    bool finite = rows->type->encoding == ENCODING_FLOAT64 && !dtype_is_complex(rows->type)
+                      ? sum_rows(rows, true, figures)
+                      : sum_rows(rows, false, figures);
 
-    *figures = (tally){.unbinned = NAN, .mean = NAN};
-    for (size_t row = 0; row < count; row++) {
-        double left = cell(rows, row, LEFT), inside = cell(rows, row, COUNT);
-        double middle = (left + cell(rows, row, RIGHT)) / 2;
-        figures->count += inside;
-        figures->spread += inside * middle * middle;
-        finite = finite && isfinite(left);
-    }
-    figures->spread = sqrt(figures->spread / figures->count);
     if (count) {
         figures->min = cell(rows, 0, LEFT);
         figures->max = cell(rows, count - 1, RIGHT);

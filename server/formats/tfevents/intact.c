@@ -29,35 +29,23 @@ static span skip_by_function(span rest, crc32c_function *crc) {
 static const uint32_t BEFORE_ZEROS[8] = {0xffffffff, 0xa942e6bc, 0x2804363b, 0x96db52a8,
                                          0x641f6454, 0xcbaa9b55, 0x08de2648, 0xf145ff88};
 
-enum { WORD_BYTES = 8, MAX_SHORT_WORDS = 16 };
+enum { WORD_BYTES = 8, MAX_SHORT_BYTES = 256 };
 
 /* For a payload of one byte or more. It ends at `end`. */
 CRC32C_ON_HARDWARE static inline uint32_t checksum_of_short(const uint8_t *end, size_t size) {
-    size_t zeros = (0 - size) % WORD_BYTES, words_left = (size - 1) / WORD_BYTES;
+    size_t zeros = (0 - size) % WORD_BYTES;
     crc32c_state state = CRC32C_ADD_U64(BEFORE_ZEROS[zeros], load_u64(end - size) << 8 * zeros);
 
-    /* Each word is then one instruction. */
-#define ADD_WORD(left)                                                                             \
-    case left:                                                                                     \
-        state = CRC32C_ADD_U64(state, load_u64(end - (size_t)(left)*WORD_BYTES));                  \
-        __attribute__((fallthrough))
-    // clang-format off
-    switch (words_left) {
-        ADD_WORD(15); ADD_WORD(14); ADD_WORD(13); ADD_WORD(12); ADD_WORD(11);
-        ADD_WORD(10); ADD_WORD(9); ADD_WORD(8); ADD_WORD(7); ADD_WORD(6);
-        ADD_WORD(5); ADD_WORD(4); ADD_WORD(3); ADD_WORD(2); ADD_WORD(1);
-    default:
-        return ~(uint32_t)state;
-    }
-    // clang-format on
+    for (const uint8_t *at = end - size + WORD_BYTES - zeros; at < end; at += WORD_BYTES)
+        state = CRC32C_ADD_U64(state, load_u64(at));
+    return ~(uint32_t)state;
 }
 
 CRC32C_ON_HARDWARE static span skip_by_instruction(span rest, crc32c_function *crc) {
     for (size_t length; take_length(rest, &length);) {
         const uint8_t *end = rest.data + RECORD_HEADER_BYTES + length;
-        uint32_t of_payload = length - 1 < (size_t)MAX_SHORT_WORDS * WORD_BYTES
-                                  ? checksum_of_short(end, length)
-                                  : crc(end - length, length);
+        uint32_t of_payload = length && length <= MAX_SHORT_BYTES ? checksum_of_short(end, length)
+                                                                  : crc(end - length, length);
 
         if (crc32c_mask(of_payload) != load_u32(end) ||
             crc32c_mask(~(uint32_t)CRC32C_ADD_U64(~0U, (uint64_t)length)) !=
