@@ -67,13 +67,14 @@ static void resize(batch *points, draft *pending, size_t capacity) {
     pending->capacity = (uint32_t)capacity;
     pending->points = hold(points, capacity * sizeof(point) + (old.points ? SKEW_BYTES : 0));
     pending->next = pending->points + count;
-    if (kind_has_payload(pending->part->kind))
-        pending->payloads = hold(points, capacity * sizeof(payload));
-
     if (old.points)
         memcpy(pending->points, old.points, count * sizeof(point));
-    if (old.payloads)
-        memcpy(pending->payloads, old.payloads, count * sizeof(payload));
+
+    if (kind_has_payload(pending->part->kind)) {
+        pending->payloads = hold(points, capacity * sizeof(payload));
+        if (old.payloads)
+            memcpy(pending->payloads, old.payloads, count * sizeof(payload));
+    }
     set_limit(pending);
 }
 

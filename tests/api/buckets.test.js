@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertClose, assertHas, column, range, seeded, sum } from "../support/checks.js";
-import { run } from "../support/command.js";
+import { run as runCommand } from "../support/command.js";
 import { scalar, summaryRecord } from "../support/events.js";
 import { NO_POLL, eventually, serveLogs } from "../support/logs.js";
 import { T0, curve } from "../support/values.js";
@@ -164,5 +164,8 @@ test("a smoothed request for the last points leaves later charts as they were", 
   const chart = "scalars?tag=loss&buckets=4&smooth=0.9";
 
   await server.get("scalars?tag=loss&last=2&smooth=0.9");
-  assert.equal(await server.text(chart), (await run(["get", server.root, `/api/${chart}`])).stdout);
+  assert.equal(
+    await server.text(chart),
+    (await runCommand(["get", server.root, `/api/${chart}`])).stdout,
+  );
 });
