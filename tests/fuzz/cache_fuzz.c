@@ -37,8 +37,10 @@ static void load_and_ask(const script *made, bool uses_cache, buffer *bodies) {
     static reader_scratch scratch;
     const cache_options caching = {
         .is_off = !uses_cache, .folder = made->cache_folder, .is_eager = true};
-    const tail_options options = {
-        .is_silent = true, .quiet_after_s = 600, .kept = cache_new(&caching, NULL)};
+    const tail_options options = {.is_once = true,
+                                  .is_silent = true,
+                                  .quiet_after_s = 600,
+                                  .kept = cache_new(&caching, NULL)};
     const health_options rules = {0};
     store *data = store_new();
     api from = {.data = data,
@@ -154,6 +156,16 @@ static void make_move(script *made, int move, uint64_t amount) {
     compare_starts(made);
 }
 
+/* A sound event file must leave an entry, or all this would compare two fresh starts. */
+static void require_entry(script *made) {
+    unlink(made->path);
+    make_move(made, APPEND_MANY, 3);
+
+    glob_t entries = list_entries(made);
+    require(entries.gl_pathc == 1);
+    globfree(&entries);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     span rest = {data, size};
     script made = {.choices = take_word(&rest, 1)};
@@ -172,6 +184,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         make_move(&made, move, take_word(&moves, MOVE_BYTES - 1));
     }
     make_move(&made, APPEND, rest.size);
+    if (!(made.choices & IS_TEXT))
+        require_entry(&made);
 
     glob_t entries = list_entries(&made);
     for (size_t i = 0; i < entries.gl_pathc; i++)
