@@ -1,7 +1,7 @@
 # make bench-replies   what replies cost in time and memory when they are large, many or stalled;
-#                      CASES="events scrapes" picks some of those in replies.js
+#                      REPLY_CASES="events scrapes" picks some of those in replies.js
 
 .PHONY: bench-replies
 
 bench-replies: all
-	@node tests/bench/replies.js $(BUILD)/tailboard $(BUILD)/workloads/replies $(CASES)
+	@node tests/bench/replies.js $(BUILD)/tailboard $(BUILD)/workloads/replies $(REPLY_CASES)
