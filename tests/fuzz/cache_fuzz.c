@@ -3,7 +3,6 @@
  */
 #include <fcntl.h>
 #include <glob.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/descriptor.h"
@@ -14,7 +13,7 @@
 #include "replies.h"
 #include "tail/reader.h"
 
-enum { MOVE_COUNT = 6, MOVE_BYTES = 3, MAX_TURNS = 1000, LONG_AGO_S = 1700000000 };
+enum { MOVE_COUNT = 6, MOVE_BYTES = 3, LONG_AGO_S = 1700000000 };
 
 enum { IS_TEXT = 1, IS_OF_MLFLOW = 2 };
 
@@ -34,32 +33,24 @@ typedef struct {
 
 /* Appends every route's body. */
 static void load_and_ask(const script *made, bool uses_cache, buffer *bodies) {
-    static reader_scratch scratch;
     const cache_options caching = {
         .is_off = !uses_cache, .folder = made->cache_folder, .is_eager = true};
     const tail_options options = {.is_once = true,
                                   .is_silent = true,
                                   .quiet_after_s = 600,
                                   .kept = cache_new(&caching, NULL)};
-    const health_options rules = {0};
-    store *data = store_new();
-    api from = {.data = data,
-                .verdicts = verdict_cache_new(data, &rules),
-                .judging = &rules,
-                .logdirs = &options.paths};
+    api from = open_api(&options);
     reader *file =
-        reader_new(data, &options, made->choices & IS_TEXT ? &text_format : &tfevents_format,
+        reader_new(from.data, &options, made->choices & IS_TEXT ? &text_format : &tfevents_format,
                    made->path, "r", 0);
 
-    for (int turns = 0; reader_advance(file, &scratch) == READER_HAS_MORE; turns++)
-        require(turns < MAX_TURNS);
-    store_finish_loading(data);
+    catch_up(file);
+    store_finish_loading(from.data);
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
         require(checked_answer(&from, ROUTES[i], bodies) == STATUS_OK);
 
     reader_free(file);
-    verdict_cache_free(from.verdicts);
-    store_free(data);
+    close_api(&from);
     cache_free(options.kept);
 }
 
@@ -68,13 +59,7 @@ static void compare_starts(const script *made) {
 
     load_and_ask(made, true, &cached);
     load_and_ask(made, false, &fresh);
-
-    bool are_same = span_equal(buffer_span(&cached), buffer_span(&fresh));
-    if (!are_same)
-        fprintf(stderr, "cached:\n%s\nfresh:\n%s\n", buffer_text(&cached), buffer_text(&fresh));
-    require(are_same);
-    buffer_free(&cached);
-    buffer_free(&fresh);
+    require_as_fresh(&cached, &fresh);
 }
 
 /* Scalars that fill groups and chunks, or the second half of a text again and again. */

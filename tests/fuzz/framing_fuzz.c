@@ -25,7 +25,7 @@ typedef enum {
     CHOOSE_FILE,
 } command;
 
-enum { FILES = 3, MAX_TURNS = 1000 };
+enum { FILES = 3 };
 
 static const char *const ROUTES[] = {
     "/api/runs",
@@ -100,32 +100,21 @@ static void grow_file(const script *made, reading_point to) {
     close(fd);
 }
 
-static void catch_up(reader *file, reader_scratch *scratch) {
-    for (int turns = 0; reader_advance(file, scratch) == READER_HAS_MORE; turns++)
-        require(turns < MAX_TURNS);
-}
-
 /* Appends every route's body, and returns the number of points. */
 static uint64_t load_and_ask(const script *made, const schedule *readings, buffer *bodies) {
-    static reader_scratch scratch;
     const tail_options options = {.is_silent = true};
-    const health_options rules = {0};
-    store *data = store_new();
-    api from = {.data = data,
-                .verdicts = verdict_cache_new(data, &rules),
-                .judging = &rules,
-                .logdirs = &options.paths};
+    api from = open_api(&options);
     reader *readers[FILES];
 
     for (size_t i = 0; i < FILES; i++) {
         unlink(made->paths[i]);
-        readers[i] = reader_new(data, &options, &tfevents_format, made->paths[i], "r", 0);
+        readers[i] = reader_new(from.data, &options, &tfevents_format, made->paths[i], "r", 0);
     }
-    store_finish_loading(data);
+    store_finish_loading(from.data);
 
     for (size_t i = 0; i < readings->count; i++) {
         grow_file(made, readings->items[i]);
-        catch_up(readers[readings->items[i].file], &scratch);
+        catch_up(readers[readings->items[i].file]);
 
         /* So that a verdict or a cut-off that is kept for too long would show. */
         selection all = selection_all();
@@ -134,21 +123,20 @@ static uint64_t load_and_ask(const script *made, const schedule *readings, buffe
     }
     for (size_t i = 0; i < FILES; i++) {
         grow_file(made, (reading_point){i, made->files[i].size});
-        catch_up(readers[i], &scratch);
+        catch_up(readers[i]);
     }
     for (size_t i = 0; i < FILES; i++) {
         if (reader_borrows_kinds(readers[i]))
-            catch_up(readers[i], &scratch);
+            catch_up(readers[i]);
     }
 
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
         require(checked_answer(&from, ROUTES[i], bodies) == STATUS_OK);
-    uint64_t points = store_read_status(data).points;
+    uint64_t points = store_read_status(from.data).points;
 
     for (size_t i = 0; i < FILES; i++)
         reader_free(readers[i]);
-    verdict_cache_free(from.verdicts);
-    store_free(data);
+    close_api(&from);
     return points;
 }
 

@@ -1,5 +1,7 @@
 #include "replies.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 
 /* Every row has as many cells as the header, and the last is complete. */
@@ -58,4 +60,37 @@ int checked_answer(const api *from, const char *url, buffer *body) {
     request_free(&asked);
     free(path);
     return status;
+}
+
+api open_api(const tail_options *options) {
+    static const health_options rules = {0};
+    store *data = store_new();
+
+    return (api){.data = data,
+                 .verdicts = verdict_cache_new(data, &rules),
+                 .judging = &rules,
+                 .logdirs = &options->paths};
+}
+
+void close_api(api *opened) {
+    verdict_cache_free(opened->verdicts);
+    store_free(opened->data);
+}
+
+void catch_up(reader *file) {
+    enum { MAX_TURNS = 1000 };
+    static reader_scratch scratch;
+
+    for (int turns = 0; reader_advance(file, &scratch) == READER_HAS_MORE; turns++)
+        require(turns < MAX_TURNS);
+}
+
+void require_as_fresh(buffer *bodies, buffer *fresh) {
+    bool are_same = span_equal(buffer_span(bodies), buffer_span(fresh));
+
+    if (!are_same)
+        fprintf(stderr, "got:\n%s\nfresh:\n%s\n", buffer_text(bodies), buffer_text(fresh));
+    require(are_same);
+    buffer_free(bodies);
+    buffer_free(fresh);
 }

@@ -3,7 +3,6 @@
  * end.
  */
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +11,7 @@
 #include "tail/reader.h"
 
 /* A log's layout is decided by its first 4 KB, so a file must be able to outgrow those. */
-enum { LONG_FILE_BYTES = 6000, MAX_PIECES = 8, MAX_TURNS = 1000, LONG_AGO_S = 1700000000 };
+enum { LONG_FILE_BYTES = 6000, MAX_PIECES = 8, LONG_AGO_S = 1700000000 };
 
 enum { IS_WIDE = 1, IS_LONG = 2, IS_OF_MLFLOW = 4, PAUSES = 8 };
 
@@ -56,26 +55,14 @@ static void grow_file(const script *made, size_t to, bool goes_quiet) {
     close(fd);
 }
 
-static void catch_up(reader *file) {
-    static reader_scratch scratch;
-
-    for (int turns = 0; reader_advance(file, &scratch) == READER_HAS_MORE; turns++)
-        require(turns < MAX_TURNS);
-}
-
 /* Appends every route's body. */
 static void load_and_ask(const script *made, size_t piece_size, buffer *bodies) {
     const tail_options options = {.is_silent = true, .quiet_after_s = 600};
-    const health_options rules = {0};
-    store *data = store_new();
-    api from = {.data = data,
-                .verdicts = verdict_cache_new(data, &rules),
-                .judging = &rules,
-                .logdirs = &options.paths};
-    reader *file = reader_new(data, &options, &text_format, made->path, "r", 0);
+    api from = open_api(&options);
+    reader *file = reader_new(from.data, &options, &text_format, made->path, "r", 0);
 
     unlink(made->path);
-    store_finish_loading(data);
+    store_finish_loading(from.data);
     for (size_t size = piece_size; size < made->text.size; size += piece_size) {
         grow_file(made, size, made->choices & PAUSES && size == 2 * piece_size);
         catch_up(file);
@@ -86,8 +73,7 @@ static void load_and_ask(const script *made, size_t piece_size, buffer *bodies) 
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
         require(checked_answer(&from, ROUTES[i], bodies) == STATUS_OK);
     reader_free(file);
-    verdict_cache_free(from.verdicts);
-    store_free(data);
+    close_api(&from);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -102,14 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     make_text(&made, rest);
     load_and_ask(&made, SIZE_MAX, &fresh);
     load_and_ask(&made, 1 + made.text.size / MAX_PIECES + extra_size, &followed);
+    require_as_fresh(&followed, &fresh);
 
-    bool are_same = span_equal(buffer_span(&followed), buffer_span(&fresh));
-    if (!are_same)
-        fprintf(stderr, "followed:\n%s\nfresh:\n%s\n", buffer_text(&followed), buffer_text(&fresh));
-    require(are_same);
-
-    buffer_free(&fresh);
-    buffer_free(&followed);
     buffer_free(&made.text);
     free(made.path);
     free(metrics);
