@@ -13,7 +13,7 @@
 typedef struct {
     buffer *out;     /* NULL when loading */
     span in;         /* what is left to load */
-    bool has_failed; /* the state cannot be saved, or the bytes cannot be loaded; zeros are then */
+    bool has_failed; /* the state cannot be saved, or the bytes cannot be loaded */
 } archive;
 
 static inline bool archive_is_loading(const archive *kept) {

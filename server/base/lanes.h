@@ -31,7 +31,8 @@ typedef struct {
 
 /* Lanes go by address, since how they are passed would depend on the mark. */
 static INLINED void lane_ranges_widen(lane_ranges *ranges, const lanes *added) {
-    lanes is_lower = *added<ranges->low, is_higher = *added> ranges->high;
+    lanes is_lower = *added < ranges->low;
+    lanes is_higher = *added > ranges->high;
 
     ranges->low = (*added & is_lower) | (ranges->low & ~is_lower);
     ranges->high = (*added & is_higher) | (ranges->high & ~is_higher);

@@ -43,7 +43,6 @@ struct cache {
 
     pthread_mutex_t lock; /* guards the rest, and is taken alone */
     bool is_checked, is_usable, is_writable;
-    bool is_counted;
     double counted_s;
     uint64_t sure_room_bytes; /* may be taken without counting again */
     uint64_t refused_bytes;   /* were not to be had at that count, or 0 */
@@ -86,19 +85,12 @@ cache *cache_new(const cache_options *options, const string_list *logdirs) {
 }
 
 /* Returns 0, or an errno. */
-static int make_folders(const char *folder) {
-    char *path = must_format("%s/", folder);
-    int error = 0;
+static int make_writable(const char *folder) {
+    char *inside = path_join(folder, ".");
+    int made = folders_make(folder, S_IRWXU), error = access(inside, W_OK | X_OK) == 0 ? 0 : errno;
 
-    for (char *slash = path; !error && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (access(path, F_OK) != 0 && mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
-            error = errno;
-    }
-    if (!error && access(path, W_OK | X_OK) != 0)
-        error = errno;
-    free(path);
-    return error;
+    free(inside);
+    return error && made ? made : error;
 }
 
 static bool is_private_folder(const char *path) {
@@ -114,7 +106,7 @@ static void check_folder(cache *kept) {
         kept->is_checked = true;
         kept->is_usable = !folder_is_within_any(kept->folder, kept->logdirs);
 
-        int error = kept->is_usable ? make_folders(kept->folder) : 0;
+        int error = kept->is_usable ? make_writable(kept->folder) : 0;
         kept->is_usable &= !kept->is_in_public_place || is_private_folder(kept->folder);
         kept->is_writable = kept->is_usable && !error;
         if (kept->options->folder && !kept->is_usable)
@@ -172,7 +164,7 @@ int cache_create_entry(const cache *kept, uint64_t key) {
 
     unlink(path);
     int fd = open(path, flags, S_IRUSR | S_IWUSR);
-    if (fd < 0 && errno == ENOENT && !kept->is_in_public_place && make_folders(kept->folder) == 0)
+    if (fd < 0 && errno == ENOENT && !kept->is_in_public_place && make_writable(kept->folder) == 0)
         fd = open(path, flags, S_IRUSR | S_IWUSR);
     free(path);
     return fd;
@@ -256,7 +248,7 @@ static uint64_t trim(cache *kept, double spared_from) {
 
 /* The entry has been lengthened already, so that processes which count at once see each other. */
 static bool is_within_limit(cache *kept, uint64_t added_bytes) {
-    bool is_fresh = kept->is_counted && clock_monotonic_s() < kept->counted_s + COUNT_HOLDS_S;
+    bool is_fresh = clock_monotonic_s() < kept->counted_s + COUNT_HOLDS_S;
 
     if (is_fresh && added_bytes <= kept->sure_room_bytes) {
         kept->sure_room_bytes -= added_bytes;
@@ -267,7 +259,6 @@ static bool is_within_limit(cache *kept, uint64_t added_bytes) {
 
     uint64_t total_bytes = trim(kept, fmax(kept->began, clock_wall_s() - SPARED_S));
     bool fits = total_bytes <= limit_of(kept);
-    kept->is_counted = true;
     kept->counted_s = clock_monotonic_s();
     kept->sure_room_bytes = fits ? (limit_of(kept) - total_bytes) / 8 : 0;
     kept->refused_bytes = fits ? 0 : added_bytes;

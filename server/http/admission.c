@@ -12,12 +12,12 @@ enum {
 
 static const double RETRY_S = 0.05;
 
-void lanes_init(lanes *all) {
+void work_lanes_init(work_lanes *all) {
     for (api_work work = 0; work < WORK_COUNT; work++)
         sem_init(&all->places[work], 0, LANE_PLACES);
 }
 
-void lanes_free(lanes *all) {
+void work_lanes_free(work_lanes *all) {
     for (api_work work = 0; work < WORK_COUNT; work++)
         sem_destroy(&all->places[work]);
 }

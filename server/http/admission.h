@@ -13,14 +13,14 @@
 
 typedef struct {
     sem_t places[WORK_COUNT];
-} lanes;
+} work_lanes;
 
-void lanes_init(lanes *all);
-void lanes_free(lanes *all);
+void work_lanes_init(work_lanes *all);
+void work_lanes_free(work_lanes *all);
 
 /* One request's way through the limits. The caller fills in the first four. */
 typedef struct {
-    lanes *making;
+    work_lanes *making;
     connections *clients;
     connection_entry *client;
     int fd;

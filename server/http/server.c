@@ -7,7 +7,6 @@
 #include "base/thread.h"
 #include "http/admission.h"
 #include "http/reject.h"
-#include "os/memory.h"
 #include "os/sockets.h"
 
 enum {
@@ -36,7 +35,7 @@ struct server {
     const api *from;
     const gate *rules;
     connections *clients;
-    lanes making;
+    work_lanes making;
     struct MHD_Daemon *daemon;
 };
 
@@ -295,14 +294,14 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 
 static void server_free(server *http) {
     connections_free(http->clients);
-    lanes_free(&http->making);
+    work_lanes_free(&http->making);
     free(http);
 }
 
 server *server_start(const api *from, const gate *rules, int listening_fd) {
     server *http = must_alloc(sizeof *http);
     *http = (server){.from = from, .rules = rules, .clients = connections_new()};
-    lanes_init(&http->making);
+    work_lanes_init(&http->making);
 
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     struct MHD_OptionItem options[] = {

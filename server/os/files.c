@@ -69,6 +69,20 @@ void file_unlock(int fd) {
     flock(fd, LOCK_UN);
 }
 
+int folders_make(const char *folder, mode_t mode) {
+    char *path = must_format("%s/", folder);
+    int error = 0;
+
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, mode) != 0 && errno != EEXIST && !error)
+            error = errno;
+        *slash = '/';
+    }
+    free(path);
+    return error;
+}
+
 /* The real path of the folder, or of the nearest one above it that is there. */
 static char *resolve_nearest(const char *folder) {
     char *path = must_strdup(folder), *resolved;

@@ -28,6 +28,11 @@ void file_cut(int fd, uint64_t size);
 bool file_try_lock(int fd);
 void file_unlock(int fd);
 
+/* Makes a folder and those above it. Returns the first errno, which matters only if the folder then
+ * cannot be used.
+ */
+int folders_make(const char *folder, mode_t mode);
+
 /* Whether a folder is one of the roots or lies below one, or would once it is made. */
 bool folder_is_within_any(const char *folder, const string_list *roots);
 

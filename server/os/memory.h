@@ -7,7 +7,7 @@
 /* Call it before any thread starts. */
 void memory_limit_arenas(void);
 
-/* For a process that lives long: a large block goes back to the system as soon as it is freed. */
+/* From now on a large block goes back to the system as soon as it is freed. */
 void memory_return_large_blocks(void);
 
 /* Lets this thread allocate about a megabyte more without asking the system. */
@@ -20,7 +20,9 @@ void memory_trim(void);
 void *memory_must_map(size_t size);
 void memory_unmap(void *memory, size_t size);
 
-/* The first place in `all` that has the bytes of `part`, or NULL. */
+/* The first place in `all` that has the bytes of `part`, or NULL. Unlike span_find it stays
+ * linear for a long part that repeats itself, such as a silent clip.
+ */
 const uint8_t *memory_find(span all, span part);
 
 /* 0 if it is not known. */

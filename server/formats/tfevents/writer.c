@@ -15,6 +15,7 @@
 #include "formats/tfevents/event.h"
 #include "formats/tfevents/record.h"
 #include "hparams.pb-c.h"
+#include "os/files.h"
 #include "sample/job.h"
 
 #define FORMAT_NAME "tailboard.record/1"
@@ -79,21 +80,6 @@ static void add_tensor(writer *out, const char *tag, Tf__Tensor body, const char
     add_value(out, tag, &value);
 }
 
-/* Returns the first errno, which matters only if the file then cannot be created. */
-static int make_folders(const char *folder) {
-    char *path = must_format("%s/", folder);
-    int error = 0;
-
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && !error)
-            error = errno;
-        *slash = '/';
-    }
-    free(path);
-    return error;
-}
-
 /* TensorBoard reads a folder's files in the order of their names, which therefore start with the
  * time. Processes on two machines, or in two containers, can have the same id. It never goes
  * back to a file either, so a job's record must come before those that the job makes in that
@@ -101,7 +87,7 @@ static int make_folders(const char *folder) {
  */
 static bool create_file(writer *out, const char *folder, bool is_job_record) {
     char host[HOST_NAME_MAX + 1] = "";
-    int folder_error = make_folders(folder);
+    int folder_error = folders_make(folder, 0777);
 
     gethostname(host, sizeof host - 1);
     for (unsigned attempt = 0; attempt == 0 || (out->fd < 0 && errno == EEXIST); attempt++) {
