@@ -12,7 +12,8 @@ void *list_open_gap(void *items, size_t *count, size_t *capacity, size_t item_si
     }
 
     char *gap = (char *)items + index * item_size;
-    memmove(gap + item_size, gap, (*count - index) * item_size);
+    if (index < *count)
+        memmove(gap + item_size, gap, (*count - index) * item_size);
     memset(gap, 0, item_size);
     ++*count;
     return items;

@@ -21,3 +21,13 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
         log_message("cannot start a thread: %s", strerror(error));
     return !error;
 }
+
+void thread_lock_eagerly(pthread_mutex_t *lock) {
+    enum { TRIES = 1000 }; /* some ten microseconds */
+
+    for (int i = 0; i < TRIES; i++) {
+        if (pthread_mutex_trylock(lock) == 0)
+            return;
+    }
+    pthread_mutex_lock(lock);
+}

@@ -7,7 +7,9 @@
 #include "base/path.h"
 
 bool job_is_record(const char *path) {
-    return fnmatch("*tfevents*" JOB_RECORD_SUFFIX, path_last_name(path), 0) == 0;
+    const char *name = path_last_name(path);
+
+    return strstr(name, JOB_RECORD_SUFFIX) && fnmatch("*tfevents*" JOB_RECORD_SUFFIX, name, 0) == 0;
 }
 
 bool job_is_console(const char *path) {

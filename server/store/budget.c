@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "os/memory.h"
 #include "os/processor.h"
 
@@ -62,7 +63,7 @@ uint64_t budget_limit(const budget *memory) {
 }
 
 budget_usage budget_read_usage(budget *memory) {
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     budget_usage usage = memory->usage;
     pthread_mutex_unlock(&memory->lock);
     return usage;
@@ -169,7 +170,7 @@ void budget_free(budget *memory) {
 /* These two are for the thread that holds `spilling`. They return whether they moved a slab. */
 
 static bool spill_oldest(budget *memory) {
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     slab *oldest = memory->ring.newer;
     bool is_over =
         memory->usage.resident_bytes > memory->allowed_bytes && oldest != memory->ring.older;
@@ -184,7 +185,7 @@ static bool spill_oldest(budget *memory) {
     int error = spill_put(memory->file, (span){oldest->bytes, oldest->used_bytes}, &oldest->slot);
     memory->retry_s = error ? clock_monotonic_s() + RETRY_S : 0;
 
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     if (!error) {
         free_bytes(memory, oldest);
         memory->usage.spilled_bytes += SLAB_BYTES;
@@ -197,7 +198,7 @@ static bool spill_oldest(budget *memory) {
 }
 
 static bool rescue_thin(budget *memory) {
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     slab *thinned = memory->thin.newer == &memory->thin ? NULL : memory->thin.newer;
     memory->busy = thinned;
     pthread_mutex_unlock(&memory->lock);
@@ -207,7 +208,7 @@ static bool rescue_thin(budget *memory) {
     uint8_t *bytes = must_alloc(thinned->used_bytes);
     spill_get(memory->file, thinned->slot, bytes, thinned->used_bytes);
 
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     memory->busy = NULL;
     memory->rescue_count++;
     dissolve(memory, thinned, bytes);
@@ -228,7 +229,7 @@ static void keep_within(budget *memory) {
 void budget_enforce(budget *memory, uint64_t other_bytes) {
     uint64_t limit = memory->limit_bytes, least = limit / MIN_RESIDENT_DIVISOR;
 
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     memory->allowed_bytes = other_bytes + least < limit ? limit - other_bytes : least;
     pthread_mutex_unlock(&memory->lock);
     keep_within(memory);
@@ -241,7 +242,7 @@ void parcel_init(parcel *made, budget *memory, span bytes, parcel_life life) {
     if (!bytes.size)
         return;
 
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     slab *filled = memory->filling[life];
     move_in(memory, made, bytes.data, life);
     memory->usage.parcel_count++;
@@ -260,12 +261,12 @@ void parcel_read(const parcel *from, uint8_t *bytes) {
     if (!from->size)
         return;
 
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     while (!is_read && !from->home->bytes) {
         uint64_t offset = from->home->slot + from->offset, rescue_count = memory->rescue_count;
         pthread_mutex_unlock(&memory->lock);
         spill_get(memory->file, offset, bytes, from->size);
-        pthread_mutex_lock(&memory->lock);
+        thread_lock_eagerly(&memory->lock);
 
         /* Otherwise it may have moved meanwhile, and its slot have gone to another slab. */
         is_read = memory->rescue_count == rescue_count;
@@ -283,7 +284,7 @@ void parcel_free(parcel *unwanted) {
     if (!unwanted->size)
         return;
 
-    pthread_mutex_lock(&memory->lock);
+    thread_lock_eagerly(&memory->lock);
     *unwanted->link = unwanted->next;
     if (unwanted->next)
         unwanted->next->link = unwanted->link;

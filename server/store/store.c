@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "store/growth.h"
 #include "store/jobs.h"
 #include "store/series.h"
@@ -187,7 +188,7 @@ static void detach(store *data, source *file) {
 }
 
 void store_attach(store *data, source *file, const char *run_name, source *replaced) {
-    pthread_mutex_lock(&data->lock);
+    thread_lock_eagerly(&data->lock);
     file->run = find_or_add_run(data, run_name);
     enlist(data, file);
     data->are_trials_settled = file->run->is_settled = false;
@@ -228,7 +229,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     /* The next batches will probably be like this one, so the budget leaves room for them. */
     uint64_t batch_bytes = (uint64_t)points->held_bytes * data->writer_count;
 
-    pthread_mutex_lock(&data->lock);
+    thread_lock_eagerly(&data->lock);
     size_t old_segments = file->segments.count;
     size_t old_nonfinite = file->nonfinite_segment_count;
     bool had_many_steps = file->has_many_steps;
@@ -308,7 +309,7 @@ sample_kind store_declared_kind(store *data, const char *run_name, label *tag) {
 }
 
 uint64_t store_declarations_revision(store *data, const char *run_name) {
-    pthread_mutex_lock(&data->lock);
+    thread_lock_eagerly(&data->lock);
     const run *owner = store_find_run(data, run_name);
     uint64_t revision = owner ? owner->declarations_revision : 0;
     pthread_mutex_unlock(&data->lock);

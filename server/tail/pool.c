@@ -167,7 +167,7 @@ static void *work(void *argument) {
             task->declarations_seen = declarations_of(workers, task);
             result = reader_advance(task->file, scratch);
             has_new_kinds = task->declarations_seen != declarations_of(workers, task);
-            pthread_mutex_lock(&workers->lock);
+            thread_lock_eagerly(&workers->lock);
         }
         if (end_turn(workers, task, result, has_new_kinds)) {
             pthread_mutex_unlock(&workers->lock);
@@ -242,7 +242,7 @@ void pool_free(pool *workers) {
 job *pool_add(pool *workers, reader *file) {
     job *task = must_zalloc(1, sizeof *task);
 
-    pthread_mutex_lock(&workers->lock);
+    thread_lock_eagerly(&workers->lock);
     task->file = file;
     task->is_first_load = workers->first_load_is_open;
     workers->first_load_left += task->is_first_load;

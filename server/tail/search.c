@@ -17,9 +17,12 @@ static const char *const NOT_SEARCHED[] = {".*", "node_modules", "site-packages"
 
 static const char MLFLOW_MARK[] = "meta.yaml";
 
+/* Each glob starts with a plain character. Every walk asks this of every folder. */
 static bool is_called(const folder *place, const char *const *globs, size_t count) {
+    const char *name = path_last_name(place->path);
+
     for (size_t i = 0; place->parent && i < count; i++) {
-        if (fnmatch(globs[i], path_last_name(place->path), 0) == 0)
+        if (globs[i][0] == name[0] && fnmatch(globs[i], name, 0) == 0)
             return true;
     }
     return false;
@@ -56,7 +59,7 @@ static bool is_in_mlflow_run(const folder *place) {
 
 /* MLflow 3 repeats a run's metrics under each model that the run logs. */
 static bool is_mlflow_model(const folder *place) {
-    return fnmatch("*models/m-*", place->path, 0) == 0 && folder_find(place, MLFLOW_MARK);
+    return strstr(place->path, "models/m-") && folder_find(place, MLFLOW_MARK);
 }
 
 static void find_home(folder *place) {
