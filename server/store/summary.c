@@ -117,40 +117,42 @@ static size_t add_usual_doubles(summary *sum, const point *points, size_t count)
 
 enum { PARTS_OF_POINT = sizeof(point) / sizeof(lanes), MIN_LANE_POINTS = 8 };
 
-/* The same as add_usual_scalars, but it adds all or, if one is unusual, none. The bits of times
- * above zero are in the same order as the times, so one range of integers covers a whole point.
+/* The same as add_usual_scalars for points whose steps and times are not negative and never go
+ * back. It adds all or none. The bits of such times are in the same order as the times, so a sign
+ * among the words or their differences tells of any other point.
  */
 static INLINED bool add_by_lanes(summary *sum, const point *points, size_t count) {
-    lane_ranges ranges[PARTS_OF_POINT];
+    unsigned_lanes previous[PARTS_OF_POINT], any[PARTS_OF_POINT] = {0}, moved[PARTS_OF_POINT] = {0};
+    const point *last = &points[count - 1];
     float min = INFINITY, max = -INFINITY;
     double added = sum->finite.ordinary;
-    point low, high;
+    point all_bits, all_moves;
 
-    for (size_t part = 0; part < PARTS_OF_POINT; part++)
-        lane_ranges_start(&ranges[part]);
+    memcpy(previous, points, sizeof previous);
 #pragma GCC unroll 2
-    for (const point *at = points; at < points + count; at++) {
+    for (const point *at = points; at <= last; at++) {
         float value = float_of(at);
         min = min < value ? min : value;
         max = max > value ? max : value;
         added += value;
 #pragma GCC unroll 4
         for (size_t part = 0; part < PARTS_OF_POINT; part++) {
-            lanes words;
+            unsigned_lanes words;
             memcpy(&words, (const uint8_t *)at + part * sizeof words, sizeof words);
-            lane_ranges_widen(&ranges[part], &words);
+            any[part] |= words;
+            moved[part] |= words - previous[part];
+            previous[part] = words;
         }
     }
-    for (size_t part = 0; part < PARTS_OF_POINT; part++) {
-        memcpy((uint8_t *)&low + part * sizeof(lanes), &ranges[part].low, sizeof(lanes));
-        memcpy((uint8_t *)&high + part * sizeof(lanes), &ranges[part].high, sizeof(lanes));
-    }
-    if (!is_usual(&low) || !is_usual(&high) || signbit(low.time))
+    memcpy(&all_bits, any, sizeof all_bits);
+    memcpy(&all_moves, moved, sizeof all_moves);
+    if (all_bits.step < 0 || all_moves.step < 0 || signbit(all_bits.time) ||
+        signbit(all_moves.time) || all_moves.flags || !is_usual(last))
         return false;
 
     sum->finite.ordinary = added;
     sum->finite.weight += (double)count;
-    widen_ranges(sum, low.step, high.step, low.time, high.time);
+    widen_ranges(sum, points->step, last->step, points->time, last->time);
     offer_extremes(sum, first_with(points, min), first_with(points, max));
     return true;
 }

@@ -140,10 +140,46 @@ static void the_mean_of_the_largest_doubles_is_finite(void **state) {
     assert_true(fabs(number_to_double(summary_mean(&sum)) / DBL_MAX - 0.5) < 1e-15);
 }
 
+/* Points that are added together take a quicker way, unless one of them is out of the ordinary. */
+static void an_odd_point_counts_anywhere_among_many(void **state) {
+    enum { COUNT = 20 };
+    const uint64_t usual = point_flags(NUMBER_FLOAT32, false, 0);
+    const point odd[] = {
+        {-5, 100, 0, usual},
+        {INT64_MIN, 100, 0, usual},
+        {INT64_MAX, 100, 0, usual},
+        {3, 1, 0, usual},
+        {3, -1, 0, usual},
+        {3, 1e9, 0, usual},
+        {3, NAN, 0, usual},
+        {3, 100, number_from_double(7).bits, NUMBER_FLOAT64},
+        {3, 100, number_from_float(NAN).bits, point_flags(NUMBER_FLOAT32, true, 1)}};
+
+    (void)state;
+    for (size_t tried = 0; tried < COUNT_OF(odd) * COUNT; tried++) {
+        summary together = summary_empty(), apart = summary_empty();
+        point points[COUNT];
+
+        for (int i = 0; i < COUNT; i++)
+            points[i] = (point){3, 100, number_from_float((float)i).bits, usual};
+        points[tried % COUNT] = odd[tried / COUNT];
+        summary_add(&together, points, NULL, COUNT);
+        for (int i = 0; i < COUNT; i++)
+            summary_add(&apart, &points[i], NULL, 1);
+
+        assert_int_equal(together.low_step, apart.low_step);
+        assert_int_equal(together.high_step, apart.high_step);
+        assert_true(together.low_time == apart.low_time && together.high_time == apart.high_time);
+        assert_int_equal(together.nonfinite, apart.nonfinite);
+        assert_int_equal(summary_mean(&together).bits, summary_mean(&apart).bits);
+    }
+}
+
 int buckets_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_the_raw_points_on_the_finest_grid_that_fits),
         cmocka_unit_test(the_mean_of_the_largest_doubles_is_finite),
+        cmocka_unit_test(an_odd_point_counts_anywhere_among_many),
     };
     return cmocka_run_group_tests_name("buckets", tests, NULL, NULL);
 }

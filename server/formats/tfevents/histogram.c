@@ -100,11 +100,9 @@ bool histogram_is_rows(const Tf__Tensor *message, const tensor *opened) {
 }
 
 /* As TensorFlow writes them. Loading such histograms spends most of its time here. */
-static inline void read_row(const tensor *rows, bool are_doubles, size_t row, double *cells) {
-    if (are_doubles)
-        memcpy(cells, rows->data + row * ROW_LENGTH * sizeof *cells, ROW_LENGTH * sizeof *cells);
-    for (int column = 0; !are_doubles && column < ROW_LENGTH; column++)
-        cells[column] = cell(rows, row, column);
+static INLINED double quick_cell(const tensor *rows, bool are_doubles, size_t row, int column) {
+    size_t index = row * ROW_LENGTH + (size_t)column;
+    return are_doubles ? load_double(rows->data + index * sizeof(double)) : cell(rows, row, column);
 }
 
 /* Sets the count and the spread. Returns whether every left edge is finite. */
@@ -112,13 +110,13 @@ static INLINED bool sum_rows(const tensor *rows, bool are_doubles, tally *figure
     double all = 0, squares = 0, zero_if_finite = 0;
 
     for (size_t row = 0, count = row_count(rows); row < count; row++) {
-        double cells[ROW_LENGTH];
-        read_row(rows, are_doubles, row, cells);
+        double left = quick_cell(rows, are_doubles, row, LEFT);
+        double middle = (left + quick_cell(rows, are_doubles, row, RIGHT)) / 2;
+        double within = quick_cell(rows, are_doubles, row, COUNT);
 
-        double middle = (cells[LEFT] + cells[RIGHT]) / 2;
-        all += cells[COUNT];
-        squares += cells[COUNT] * middle * middle;
-        zero_if_finite += cells[LEFT] * 0;
+        all += within;
+        squares += within * middle * middle;
+        zero_if_finite += left * 0;
     }
     *figures = (tally){.count = all, .unbinned = NAN, .mean = NAN, .spread = sqrt(squares / all)};
     return zero_if_finite == 0;

@@ -29,15 +29,20 @@ static span skip_by_function(span rest, crc32c_function *crc) {
 static const uint32_t BEFORE_ZEROS[8] = {0xffffffff, 0xa942e6bc, 0x2804363b, 0x96db52a8,
                                          0x641f6454, 0xcbaa9b55, 0x08de2648, 0xf145ff88};
 
-enum { WORD_BYTES = 8, MAX_SHORT_BYTES = 256 };
+enum { WORD_BYTES = 8, UNROLLED_BYTES = 4 * WORD_BYTES, MAX_SHORT_BYTES = 256 };
 
 /* For a payload of one byte or more. It ends at `end`. */
 CRC32C_ON_HARDWARE static inline uint32_t checksum_of_short(const uint8_t *end, size_t size) {
     size_t zeros = (0 - size) % WORD_BYTES;
     crc32c_state state = CRC32C_ADD_U64(BEFORE_ZEROS[zeros], load_u64(end - size) << 8 * zeros);
 
-    for (const uint8_t *at = end - size + WORD_BYTES - zeros; at < end; at += WORD_BYTES)
-        state = CRC32C_ADD_U64(state, load_u64(at));
+    for (size_t left = size + zeros - WORD_BYTES; left > UNROLLED_BYTES; left -= WORD_BYTES)
+        state = CRC32C_ADD_U64(state, load_u64(end - left));
+#pragma GCC unroll 4
+    for (size_t left = UNROLLED_BYTES; left; left -= WORD_BYTES) {
+        if (size > left)
+            state = CRC32C_ADD_U64(state, load_u64(end - left));
+    }
     return ~(uint32_t)state;
 }
 

@@ -67,15 +67,15 @@ static INLINED void note_times(sink *into, const uint8_t *framed, uint64_t offse
             double time = stencil_time(framed + starts[i]), pause_s = time - last;
             if (!(pause_s >= 0 && pause_s <= longest_s))
                 break;
-            if (pause_s > 0) {
-                newest = i;
-                last = time;
-            }
+            newest = pause_s > 0 ? i : newest;
+            last = time;
+        }
+        if (newest != SIZE_MAX) {
+            times->last = stencil_time(framed + starts[newest]);
+            into->facts.last_time_offset = offset + starts[newest];
         }
         if (i > first)
-            times->last = times->latest = last;
-        if (newest != SIZE_MAX)
-            into->facts.last_time_offset = offset + starts[newest];
+            times->latest = times->last;
         if (i < count)
             sink_note_time(into, stencil_time(framed + starts[i]), offset + starts[i]);
     }

@@ -59,13 +59,16 @@ static inline double stencil_time(const uint8_t *framed) {
     return load_double(framed + STENCIL_TIME_AT);
 }
 
-/* Closes the gaps between a varint's groups of seven bits. */
+/* Closes the gaps between four of a varint's groups of seven bits. */
+static inline uint64_t close_gaps(uint32_t bits) {
+    bits -= (bits & 0x7f007f00) >> 1;
+    return (bits & 0xffff) | (bits >> 16) << 14;
+}
+
 static inline int64_t stencil_step(const stencil *shape, const uint8_t *framed) {
     uint64_t bits = load_u64(framed + STENCIL_STEP_AT) & shape->step_bits;
 
-    bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1;
-    bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2;
-    return (int64_t)((bits & 0x000000000fffffff) | (bits & 0x0fffffff00000000) >> 4);
+    return (int64_t)(close_gaps((uint32_t)bits) | close_gaps((uint32_t)(bits >> 32)) << 28);
 }
 
 #endif

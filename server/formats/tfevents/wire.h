@@ -54,8 +54,15 @@ static inline bool wire_take_delimited(wire *in, uint8_t key, wire *inner) {
     wire rest = *in;
     uint64_t size;
 
-    if (!wire_take_varint(&rest, key, &size) || rest.at - in->at > longest_prefix ||
-        size > wire_span(rest).size)
+    if (in->end - in->at < 2 || *in->at != key)
+        return false;
+    if (in->at[1] < 0x80) {
+        size = in->at[1];
+        rest.at += 2;
+    } else if (!wire_take_varint(&rest, key, &size) || rest.at - in->at > longest_prefix) {
+        return false;
+    }
+    if (size > wire_span(rest).size)
         return false;
     *inner = (wire){rest.at, rest.at + size};
     in->at = inner->end;
