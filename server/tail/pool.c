@@ -27,13 +27,17 @@ struct job {
     uint64_t declarations_seen; /* its run's revision of those, when its last turn began */
 };
 
+typedef struct {
+    job *head, *tail;
+} queue;
+
 /* The lock guards the pool and its jobs. It is taken before the store's, never after. */
 struct pool {
     store *data;
     pthread_mutex_t lock;
     pthread_cond_t has_work, is_idle;
     size_t busy_count;
-    job *head, *tail;
+    queue reading, saving; /* the second is served only while the first is empty */
     LIST(job *) borrowers;
     size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
     bool first_load_is_open, is_stopping;
@@ -42,15 +46,17 @@ struct pool {
 };
 
 static void enqueue(pool *workers, job *task, bool at_front) {
+    queue *line = task->owes_save ? &workers->saving : &workers->reading;
+
     task->is_busy = true;
     workers->busy_count++;
-    task->next = at_front ? workers->head : NULL;
-    if (!workers->head)
-        workers->head = workers->tail = task;
+    task->next = at_front ? line->head : NULL;
+    if (!line->head)
+        line->head = line->tail = task;
     else if (at_front)
-        workers->head = task;
+        line->head = task;
     else
-        workers->tail = workers->tail->next = task;
+        line->tail = line->tail->next = task;
     pthread_cond_signal(&workers->has_work);
 }
 
@@ -135,7 +141,7 @@ static void retire(pool *workers, job *task) {
 static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     double deadline_s = clock_monotonic_s() + KEEP_SCRATCH_S;
 
-    while (!workers->head && !workers->is_stopping) {
+    while (!workers->reading.head && !workers->saving.head && !workers->is_stopping) {
         if (!clock_wait_until(&workers->has_work, &workers->lock, deadline_s)) {
             reader_scratch_free(scratch);
             deadline_s = INFINITY;
@@ -144,8 +150,9 @@ static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     if (workers->is_stopping)
         return NULL;
 
-    job *task = workers->head;
-    workers->head = task->next;
+    queue *line = workers->reading.head ? &workers->reading : &workers->saving;
+    job *task = line->head;
+    line->head = task->next;
     task->is_woken = false;
     return task;
 }
@@ -209,8 +216,9 @@ static void pay_saves(const pool *workers) {
     double deadline_s = clock_monotonic_s() + MAX_SAVING_AT_STOP_S;
     reader_scratch scratch = {0};
 
-    for (job *task = workers->head; task && clock_monotonic_s() < deadline_s; task = task->next) {
-        if (task->owes_save && !task->is_dropped)
+    for (job *task = workers->saving.head; task && clock_monotonic_s() < deadline_s;
+         task = task->next) {
+        if (!task->is_dropped)
             reader_advance(task->file, &scratch);
     }
     reader_scratch_free(&scratch);
@@ -227,11 +235,16 @@ void pool_stop(pool *workers) {
     pay_saves(workers);
 }
 
-void pool_free(pool *workers) {
-    for (job *task = workers->head, *next; task; task = next) {
+static void queue_free(queue *line) {
+    for (job *task = line->head, *next; task; task = next) {
         next = task->next;
         job_free(task);
     }
+}
+
+void pool_free(pool *workers) {
+    queue_free(&workers->reading);
+    queue_free(&workers->saving);
     list_free(&workers->borrowers);
     pthread_cond_destroy(&workers->has_work);
     pthread_cond_destroy(&workers->is_idle);
