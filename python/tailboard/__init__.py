@@ -9,7 +9,7 @@ from ._guard import LoggingWarning
 from ._writer import Writer
 
 __all__ = ["LoggingWarning", "Writer"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -15,7 +15,6 @@ import fcntl
 import itertools
 import os
 import select
-import shutil
 import subprocess
 import threading
 import time
@@ -33,18 +32,6 @@ _PIPE_BYTES = 1 << 20
 _F_SETPIPE_SZ = 1031  # fcntl names it only from Python 3.10
 _PARTS_PER_WRITE = 512
 _PART_OVERHEAD_BYTES = 256  # so that a backlog of short lines is bounded too
-
-
-def find_binary(binary: str | os.PathLike[str] | None) -> str:
-    """The program's absolute path: from the argument, else TAILBOARD, else PATH."""
-    name = os.fspath(binary or os.environ.get("TAILBOARD") or "tailboard")
-    found = shutil.which(name)
-    if not found:
-        raise FileNotFoundError(
-            f"cannot find the tailboard program as {name!r}. Build it with `make`, then put "
-            "build/tailboard on PATH, or give its path in TAILBOARD or as binary="
-        )
-    return os.path.abspath(found)
 
 
 class Recorder:

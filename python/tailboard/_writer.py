@@ -19,7 +19,8 @@ from numpy.ma import MaskedArray
 from . import _values
 from ._ending import Ending, Mark, Program, mark_of
 from ._guard import Guard, Unloggable
-from ._recorder import Recorder, find_binary
+from ._program import find_binary
+from ._recorder import Recorder
 
 
 class _Exit:

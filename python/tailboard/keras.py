@@ -14,7 +14,7 @@ import numpy as np
 from . import _gradient_tap, _unit_tap
 from ._figures import Snapshot, gradient_norms, sum_of_squares
 from ._guard import Guard, Unloggable, warn
-from ._recorder import find_binary
+from ._program import find_binary
 from ._values import Array, to_array, to_number
 from ._writer import Writer
 

@@ -1,6 +1,6 @@
 #ifndef BASE_VERSION_H
 #define BASE_VERSION_H
 
-#define TAILBOARD_VERSION "0.1.0"
+#define TAILBOARD_VERSION "0.2.0"
 
 #endif
