@@ -11,8 +11,21 @@
 # The heavier test suites are listed in docs/testing.md.
 
 BUILD ?= build
-CFLAGS ?= -O2 -g -flto=auto
-JOBS ?= $(shell nproc)
+JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+
+# Only GCC is sure to come with a linker that optimizes across files.
+IS_GCC := $(findstring Free Software Foundation,$(shell $(CC) --version 2>/dev/null))
+CFLAGS ?= -O2 -g $(if $(IS_GCC),-flto=auto)
+
+# The folder above the libraries' include/ and lib/, if the compiler does not search it by itself.
+LIBRARY_PREFIX := $(shell scripts/library-prefix.sh)
+ifneq ($(LIBRARY_PREFIX),)
+CPPFLAGS += -isystem $(LIBRARY_PREFIX)/include
+LDFLAGS += -L$(LIBRARY_PREFIX)/lib -Wl,-rpath,$(LIBRARY_PREFIX)/lib
+endif
+
+# Newer versions of protobuf-c have only a plugin for protoc, and older ones come without protoc.
+PROTOC = $(shell command -v protoc-gen-c >/dev/null && command -v protoc || echo protoc-c)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
@@ -39,7 +52,7 @@ SHELL_FILES = $(shell scripts/shell-files.sh .ci packaging python scripts server
 NODE_TOOLS := tests/node_modules/.bin
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-export CC CPPFLAGS
+export CC CPPFLAGS LIBRARY_PREFIX
 
 .PHONY: all run test test-all test-servers lint format clean build-packages test-programs \
 	lint-all lint-c-format lint-shell lint-prettier lint-eslint lint-types
@@ -96,7 +109,7 @@ $(BUILD)/tailboard: $(OBJECTS)
 
 $(BUILD)/generated/%.pb-c.c: proto/%.proto | build-packages
 	@mkdir -p $(@D)
-	@protoc-c --proto_path=proto --c_out=$(@D) $<
+	@"$(PROTOC)" --proto_path=proto --c_out=$(@D) $<
 
 # A source archive carries the page already bundled, so that it builds without Node.
 BUNDLED_PAGE := $(wildcard bundled)
@@ -119,7 +132,7 @@ $(BUILD)/generated/build.c: $(READING_SOURCES)
 
 %/node_modules/.installed: %/package-lock.json | build-packages
 	@echo "npm ci  $*"
-	@cd $* && npm ci --no-audit --no-fund --loglevel=error
+	@scripts/npm.sh $*
 	@touch $@
 
 # $(call compile,FLAGS)

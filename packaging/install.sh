@@ -29,7 +29,8 @@ fi
 
 # put MODE FROM TO
 put() {
-    install -D -m "$1" "$2" "$3"
+    (umask 022 && mkdir -p "$(dirname "$3")")
+    install -m "$1" "$2" "$3"
     echo "install $3"
 }
 
@@ -37,6 +38,12 @@ put 755 "$4" "$program"
 put 644 "$5" "$man_page"
 put 644 "$packaging/completion.bash" "$completion"
 
+# Only Linux has systemd.
+[ "$(uname -s)" = Linux ] || exit 0
+
 # The prefix is escaped for systemd, which expands %, and then for sed.
 escaped=$(printf %s "$prefix" | sed 's/%/%%/g; s/[\\&|]/\\&/g')
-sed "s|@PREFIX@|$escaped|" "$packaging/systemd/tailboard.service.in" | put 644 /dev/stdin "$unit"
+filled=$(mktemp)
+trap 'rm -f "$filled"' EXIT
+sed "s|@PREFIX@|$escaped|" "$packaging/systemd/tailboard.service.in" >"$filled"
+put 644 "$filled" "$unit"

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Finds the Debian packages that building, testing or linting needs and this machine lacks.
+# Finds what building, testing or linting needs and this machine lacks, as Debian packages.
 #
-#   packages.sh check GROUP...     names them, and fails if there are any
+#   packages.sh check GROUP...     names them and the ways to get them, and fails if there are any
 #   packages.sh install GROUP...   says what it will do, and installs them
 #
 # The groups are build, test, browser, engines, fuzz, lint, install, qemu, dist, and amd64, arm64
@@ -9,7 +9,14 @@
 set -eu
 
 CC=${CC:-cc}
-missing=
+LEAST_MICROHTTPD=0.9.71
+LEAST_MICROHTTPD_NUMBER=0x00097100
+LEAST_NODE=18
+CONDA_PACKAGES="c-compiler make libmicrohttpd protobuf-c cjson yaml zlib nodejs"
+
+missing=  # as Debian names them
+lacking=  # what building lacks, in words, a line for each
+formulae= # the same, as Homebrew names it
 
 need() {
     package=$1
@@ -18,14 +25,56 @@ need() {
     "$@" >/dev/null 2>&1 || missing="$missing $package"
 }
 
+# need_to_build WORDS FORMULA PACKAGE TEST...
+need_to_build() {
+    words=$1
+    formula=$2
+    shift 2
+    missing_before=$missing
+    need "$@"
+    [ "$missing" != "$missing_before" ] || return 0
+
+    lacking="$lacking
+  - $words"
+    case "$formulae " in *" $formula "*) ;; *) formulae="$formulae${formula:+ $formula}" ;; esac
+}
+
 has() {
     command -v "$1"
 }
 
-# Asks the compiler, which may be several words, as in "ccache gcc".
-has_header() {
+# The compiler may be several words, as in "ccache gcc".
+preprocess() {
     # shellcheck disable=SC2086
-    printf '#include <%s>\n' "$1" | $CC ${CPPFLAGS:-} -E -x c -
+    $CC ${CPPFLAGS:-} -E -x c -
+}
+
+has_compiler() {
+    preprocess </dev/null
+}
+
+# With no compiler to ask, it looks where one would.
+has_header() {
+    if has_compiler; then
+        printf '#include <%s>\n' "$1" | preprocess
+    else
+        [ -f "/usr/include/$1" ] || [ -f "${LIBRARY_PREFIX:-/usr/local}/include/$1" ]
+    fi
+}
+
+has_microhttpd() {
+    has_header microhttpd.h || return
+    has_compiler || return 0
+    printf '#include <microhttpd.h>\n#if MHD_VERSION < %s\n#error\n#endif\n' \
+        "$LEAST_MICROHTTPD_NUMBER" | preprocess
+}
+
+has_protobuf_compiler() {
+    { has protoc && has protoc-gen-c; } || has protoc-c
+}
+
+has_node() {
+    node -e "process.exit(parseInt(process.versions.node) >= $LEAST_NODE ? 0 : 1)"
 }
 
 # Debian's packages serve Debian's Python, which need not be the first on the PATH.
@@ -48,21 +97,25 @@ has_headless_shell() {
 }
 
 need_node() {
-    need nodejs has node
-    need npm has npm
+    need_to_build "Node $LEAST_NODE or later" node nodejs has_node
+    need_to_build npm node npm has npm
 }
 
 find_missing() {
     case $1 in
     build)
-        need gcc has "${CC%% *}"
-        need libc6-dev has_header stdio.h
-        need libmicrohttpd-dev has_header microhttpd.h
-        need libprotobuf-c-dev has_header protobuf-c/protobuf-c.h
-        need protobuf-c-compiler has protoc-c
-        need libcjson-dev has_header cjson/cJSON.h
-        need libyaml-dev has_header yaml.h
-        need zlib1g-dev has_header zlib.h
+        need_to_build "a C compiler ($CC)" "" gcc has_compiler
+        need_to_build "the C library's headers" "" libc6-dev has_header stdio.h
+        need_to_build "libmicrohttpd $LEAST_MICROHTTPD or later, with its headers" libmicrohttpd \
+            libmicrohttpd-dev has_microhttpd
+        need_to_build "protobuf-c, with its headers" protobuf-c \
+            libprotobuf-c-dev has_header protobuf-c/protobuf-c.h
+        need_to_build "protobuf-c's compiler (protoc with protoc-gen-c, or protoc-c)" protobuf-c \
+            protobuf-c-compiler has_protobuf_compiler
+        need_to_build "cJSON, with its headers" cjson libcjson-dev has_header cjson/cJSON.h
+        need_to_build "libyaml, with its headers" libyaml libyaml-dev has_header yaml.h
+        need_to_build "zlib, with its headers" "" zlib1g-dev has_header zlib.h
+        need_to_build gzip "" gzip has gzip
         # A source archive carries the page already bundled.
         [ -d bundled ] || need_node
         ;;
@@ -130,18 +183,40 @@ sudo=
 [ "$(id -u)" = 0 ] || sudo="sudo "
 install="${sudo}apt-get install -y --no-install-recommends$missing"
 
-if [ "$action" = check ] || ! has apt-get >/dev/null; then
-    echo "These Debian packages, or this system's equivalents, are missing:$missing" >&2
-    echo "\`make run\` and \`make test\` install them, or you can: $install" >&2
+explain() {
+    [ -z "$lacking" ] || printf 'Building tailboard needs these, which are missing:%s\n\n' "$lacking"
+
+    if [ "$(uname -s)" = Darwin ] && [ -n "$lacking" ]; then
+        has_compiler >/dev/null 2>&1 || echo "For the compiler and zlib: xcode-select --install"
+        [ -z "$formulae" ] || echo "With Homebrew: brew install$formulae"
+    elif ! has apt-get >/dev/null; then
+        echo "Install this system's equivalents of these Debian packages:$missing"
+    elif [ -n "$sudo" ] && ! has sudo >/dev/null; then
+        echo "To install what is missing, run as root: ${install#sudo }"
+    else
+        echo "To install what is missing: $install"
+    fi
+    [ -n "$lacking" ] || return 0
+
+    echo "With no root, conda-forge has all that building needs:"
+    echo "  conda create -n tailboard-build -c conda-forge $CONDA_PACKAGES"
+    echo "  conda activate tailboard-build"
+    echo
+    cat "$(dirname "$0")/other-ways.txt"
+}
+
+give_up() {
+    explain >&2
     exit 1
-fi
-if [ -n "$sudo" ] && ! has sudo >/dev/null; then
-    echo "Packages are missing, and there is no sudo. As root, run: ${install#sudo }" >&2
-    exit 1
-fi
+}
+
+[ "$action" = install ] || give_up
+has apt-get >/dev/null || give_up
+[ -z "$sudo" ] || has sudo >/dev/null || give_up
 
 echo "Installing what is missing: $install"
 # shellcheck disable=SC2086
-${sudo}apt-get update -qq
+${sudo}apt-get update -qq || give_up
 # shellcheck disable=SC2086
-${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
+${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing ||
+    give_up
