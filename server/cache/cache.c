@@ -57,11 +57,12 @@ static bool is_borrowed_home(const char *home) {
 /* NULL for a process with no home of its own, as a web server starts them. */
 static char *folder_at_home(void) {
     const char *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    bool has_home = home && home[0] == '/', is_borrowed = has_home && is_borrowed_home(home);
 
-    if (shared && shared[0] == '/')
+    if (shared && shared[0] == '/' &&
+        !(is_borrowed && span_starts_with(span_of(shared), span_of(home))))
         return path_join(shared, "tailboard");
-    return home && home[0] == '/' && !is_borrowed_home(home) ? path_join(home, ".cache/tailboard")
-                                                             : NULL;
+    return has_home && !is_borrowed ? path_join(home, ".cache/tailboard") : NULL;
 }
 
 cache *cache_new(const cache_options *options, const string_list *logdirs) {
