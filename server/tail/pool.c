@@ -15,21 +15,21 @@ enum { TURNS_PER_HEAP_STEP = 100 };
 /* How long an idle thread keeps its scratch memory. */
 static const double KEEP_SCRATCH_S = 2;
 
-static const double MAX_SAVING_AT_STOP_S = 1;
+/* At a stop, no save begins after this long. */
+static const double SAVING_AT_STOP_S = 1;
 
 struct job {
     reader *file;
     job *next;
-    bool is_busy;  /* queued or running */
-    bool is_woken; /* since its turn began */
-    bool is_stuck, owes_save, is_dropped, is_first_load;
+    bool is_busy;    /* queued or running */
+    bool is_woken;   /* since its turn began */
+    bool is_unsaved; /* it is among the pool's */
+    bool is_stuck, is_dropped, is_first_load;
     bool is_borrower;           /* its reader borrows kinds from other files */
     uint64_t declarations_seen; /* its run's revision of those, when its last turn began */
 };
 
-typedef struct {
-    job *head, *tail;
-} queue;
+typedef LIST(job *) job_list;
 
 /* The lock guards the pool and its jobs. It is taken before the store's, never after. */
 struct pool {
@@ -37,26 +37,41 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, is_idle;
     size_t busy_count;
-    queue reading, saving; /* the second is served only while the first is empty */
-    LIST(job *) borrowers;
+    job *head, *tail;
+    job_list borrowers;
+    job_list unsaved;       /* idle, but get a turn to write the cache when no other job waits */
     size_t first_load_left; /* one for each such job, and one until pool_end_first_load */
     bool first_load_is_open, is_stopping;
     pthread_t threads[MAX_THREADS];
     int thread_count, core_count;
 };
 
-static void enqueue(pool *workers, job *task, bool at_front) {
-    queue *line = task->owes_save ? &workers->saving : &workers->reading;
+static void remove_job(job_list *from, const job *task) {
+    for (size_t i = from->count; i-- > 0;) {
+        if (from->items[i] == task) {
+            list_remove(from, i);
+            return;
+        }
+    }
+}
 
+static void forget_unsaved(pool *workers, job *task) {
+    if (task->is_unsaved)
+        remove_job(&workers->unsaved, task);
+    task->is_unsaved = false;
+}
+
+static void enqueue(pool *workers, job *task, bool at_front) {
+    forget_unsaved(workers, task);
     task->is_busy = true;
     workers->busy_count++;
-    task->next = at_front ? line->head : NULL;
-    if (!line->head)
-        line->head = line->tail = task;
+    task->next = at_front ? workers->head : NULL;
+    if (!workers->head)
+        workers->head = workers->tail = task;
     else if (at_front)
-        line->head = task;
+        workers->head = task;
     else
-        line->tail = line->tail->next = task;
+        workers->tail = workers->tail->next = task;
     pthread_cond_signal(&workers->has_work);
 }
 
@@ -85,13 +100,6 @@ static void recheck_borrowers(pool *workers, const char *run_name, bool is_first
     }
 }
 
-static void forget_borrower(pool *workers, const job *task) {
-    for (size_t i = 0; task->is_borrower && i < workers->borrowers.count; i++) {
-        if (workers->borrowers.items[i] == task)
-            list_remove(&workers->borrowers, i);
-    }
-}
-
 /* Returns whether the job is over and must be freed. */
 static bool end_turn(pool *workers, job *task, reader_result result, bool has_new_kinds) {
     if (!task->is_borrower && !task->is_dropped && reader_borrows_kinds(task->file)) {
@@ -112,10 +120,13 @@ static bool end_turn(pool *workers, job *task, reader_result result, bool has_ne
 
     task->is_busy = false;
     task->is_stuck = result == READER_STUCK;
-    task->owes_save = result == READER_OWES_SAVE;
-    if (result == READER_HAS_MORE || task->owes_save || is_outdated ||
-        (task->is_woken && !task->is_dropped))
+    if (result == READER_HAS_MORE || is_outdated || (task->is_woken && !task->is_dropped)) {
         enqueue(workers, task, false);
+    } else if (result == READER_OWES_SAVE && !task->is_dropped) {
+        task->is_unsaved = true;
+        *list_add(&workers->unsaved) = task;
+        pthread_cond_signal(&workers->has_work);
+    }
     if (--workers->busy_count == 0)
         pthread_cond_broadcast(&workers->is_idle);
     return task->is_dropped && !task->is_busy;
@@ -141,7 +152,7 @@ static void retire(pool *workers, job *task) {
 static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     double deadline_s = clock_monotonic_s() + KEEP_SCRATCH_S;
 
-    while (!workers->reading.head && !workers->saving.head && !workers->is_stopping) {
+    while (!workers->head && !workers->unsaved.count && !workers->is_stopping) {
         if (!clock_wait_until(&workers->has_work, &workers->lock, deadline_s)) {
             reader_scratch_free(scratch);
             deadline_s = INFINITY;
@@ -149,10 +160,11 @@ static job *wait_for_job(pool *workers, reader_scratch *scratch) {
     }
     if (workers->is_stopping)
         return NULL;
+    if (!workers->head)
+        enqueue(workers, workers->unsaved.items[workers->unsaved.count - 1], false);
 
-    queue *line = workers->reading.head ? &workers->reading : &workers->saving;
-    job *task = line->head;
-    line->head = task->next;
+    job *task = workers->head;
+    workers->head = task->next;
     task->is_woken = false;
     return task;
 }
@@ -213,14 +225,11 @@ pool *pool_start(store *data) {
 
 /* So that a server which is stopped right after its load need not read it all again. */
 static void pay_saves(const pool *workers) {
-    double deadline_s = clock_monotonic_s() + MAX_SAVING_AT_STOP_S;
+    double deadline_s = clock_monotonic_s() + SAVING_AT_STOP_S;
     reader_scratch scratch = {0};
 
-    for (job *task = workers->saving.head; task && clock_monotonic_s() < deadline_s;
-         task = task->next) {
-        if (!task->is_dropped)
-            reader_advance(task->file, &scratch);
-    }
+    for (size_t i = 0; i < workers->unsaved.count && clock_monotonic_s() < deadline_s; i++)
+        reader_advance(workers->unsaved.items[i]->file, &scratch);
     reader_scratch_free(&scratch);
 }
 
@@ -235,17 +244,13 @@ void pool_stop(pool *workers) {
     pay_saves(workers);
 }
 
-static void queue_free(queue *line) {
-    for (job *task = line->head, *next; task; task = next) {
+void pool_free(pool *workers) {
+    for (job *task = workers->head, *next; task; task = next) {
         next = task->next;
         job_free(task);
     }
-}
-
-void pool_free(pool *workers) {
-    queue_free(&workers->reading);
-    queue_free(&workers->saving);
     list_free(&workers->borrowers);
+    list_free(&workers->unsaved);
     pthread_cond_destroy(&workers->has_work);
     pthread_cond_destroy(&workers->is_idle);
     pthread_mutex_destroy(&workers->lock);
@@ -292,7 +297,9 @@ void pool_drop(pool *workers, job *task) {
     pthread_mutex_lock(&workers->lock);
     bool is_idle = !task->is_busy;
     task->is_dropped = true;
-    forget_borrower(workers, task);
+    forget_unsaved(workers, task);
+    if (task->is_borrower)
+        remove_job(&workers->borrowers, task);
     pthread_mutex_unlock(&workers->lock);
 
     if (is_idle)

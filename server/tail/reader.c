@@ -38,6 +38,7 @@ static void start_reading(reader *file, store *data) {
                                           .is_silent = file->options->is_silent});
     file->state = must_zalloc(1, file->written_in->state_size);
     file->mark = (bookmark){0};
+    file->has_put_off_save = false;
 }
 
 reader *reader_new(store *data, const tail_options *options, const format *written_in,

@@ -11,7 +11,7 @@ import { run, start } from "../support/command.js";
 import { scalar, startRecord, summaryRecord } from "../support/events.js";
 import { beginJob } from "../support/jobs.js";
 import { assertLikeFresh, eventually, serve, writeLogs } from "../support/logs.js";
-import { UNLESS_EMULATED, binary, tempFolder } from "../support/server.js";
+import { UNLESS_EMULATED, binary, startServer, tempFolder } from "../support/server.js";
 import { T0, curve, histogramRows, hparams, image, strings, text } from "../support/values.js";
 import { GENLOGS } from "../support/workloads.js";
 
@@ -415,4 +415,20 @@ test("it keeps within --cache-size, and gives up what was used longest ago", asy
   age(ofA, 31);
   await check("1G", b);
   assert.deepEqual(entriesOf(cache).sort(), [ofB, foreign].sort());
+});
+
+test("a log that has yet to be saved is followed while huge ones load", async (t) => {
+  const { logs, args } = folders(t);
+  const huge = range(9).map((i) => [`huge${i}/tfevents.1`, curve("loss", [1])]);
+  writeLogs(logs, { "live/tfevents.1": [bulk(0), curve("x", [1])], ...Object.fromEntries(huge) });
+  huge.forEach(([name]) => fs.truncateSync(join(logs, name), 1e12)); // a hole takes no room
+  const server = await startServer(t, args);
+  const values = async () => {
+    const response = await server.request("api/scalars?run=live&partial=true");
+    return (await response.json()).series[0].points.value;
+  };
+
+  await eventually(values, [1]);
+  fs.appendFileSync(join(logs, "live/tfevents.1"), summaryRecord(1, [scalar("x", 2)], T0 + 1));
+  await eventually(values, [1, 2]);
 });
