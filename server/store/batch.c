@@ -142,6 +142,19 @@ static size_t stash_bytes(size_t capacity) {
     return sizeof(stash) + (capacity - MIN_LOOSE_POINTS) * sizeof(stashed_point);
 }
 
+static bool may_stash(const draft *pending) {
+    return pending->capacity == MIN_LOOSE_POINTS && !pending->payloads &&
+           point_value(pending->points).type == NUMBER_FLOAT32;
+}
+
+/* The stash and the loose points together are `stride` or more, and at most a group. */
+static void start_stash(batch *points, draft *pending, size_t stride, size_t room) {
+    while (stride < GROUP_POINTS && stash_bytes(2 * stride) <= room)
+        stride *= 2;
+    pending->earlier = hold(points, stash_bytes(stride));
+    *pending->earlier = (stash){.capacity = (uint32_t)(stride - MIN_LOOSE_POINTS)};
+}
+
 /* More points at a time are quicker to compress. Those with payloads gain nothing past a group. */
 static void enlarge(batch *points, draft *pending) {
     size_t room = affordable_bytes(points), capacity = pending->capacity;
@@ -152,16 +165,10 @@ static void enlarge(batch *points, draft *pending) {
         capacity *= 2;
     if (capacity == pending->capacity)
         return;
-    if (capacity >= GROUP_POINTS || pending->capacity > MIN_LOOSE_POINTS || pending->payloads ||
-        point_value(pending->points).type != NUMBER_FLOAT32) {
+    if (capacity < GROUP_POINTS && may_stash(pending))
+        start_stash(points, pending, capacity, room);
+    else
         resize(points, pending, capacity);
-        return;
-    }
-
-    while (capacity < GROUP_POINTS && stash_bytes(2 * capacity) <= room)
-        capacity *= 2;
-    pending->earlier = hold(points, stash_bytes(capacity));
-    *pending->earlier = (stash){.capacity = (uint32_t)(capacity - MIN_LOOSE_POINTS)};
 }
 
 static bool stash_loose(draft *pending) {

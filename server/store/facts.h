@@ -22,7 +22,7 @@ static inline bool time_is_known(double time) {
     return time > 0 && time < INFINITY;
 }
 
-/* Returns whether the time is now the highest. */
+/* Returns whether the time is now the highest. pattern_match.c has a short cut for most times. */
 static inline bool timeline_add(timeline *times, double time) {
     if (!(time > times->last && time < INFINITY)) {
         if (time_is_known(time)) {

@@ -219,7 +219,7 @@ void store_commit(store *data, source *file, batch *points, const file_facts *fa
     facts_copy(&fresh, facts);
 
     /* No other thread knows of it yet, and thousands of files begin so. */
-    if (!file->run && !points->drafts.count) {
+    if (!file->run && !file->folder_below && !points->drafts.count) {
         facts_free(&file->facts);
         file->facts = fresh;
         return;

@@ -38,7 +38,9 @@ static inline void take_value(const pattern *usual, const hole *value, value_pla
                 point_flags(value->type, !(~bits & value->exponent), at.order)};
 }
 
-/* Takes the value in that place, and in the same place of the next `count - 1` rounds. */
+/* Takes the value in that place, and in the same place of the next `count - 1` rounds. Inlined,
+ * its loop would be short of registers.
+ */
 __attribute__((noinline)) static void take_column(const pattern *usual, const hole *value,
                                                   value_place at, size_t count, size_t round_size,
                                                   size_t round_values, sink *into, batch *points) {
