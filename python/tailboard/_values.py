@@ -33,7 +33,7 @@ def to_array(value: Any) -> Array:
         value = _from_torch(torch, value)
     elif tf and not isinstance(value, np.ndarray) and tf.is_tensor(value):
         value = _from_tensorflow(tf, value)
-    elif isinstance(value, (list, tuple)) and value and hasattr(value[0], "shape"):
+    elif isinstance(value, (list, tuple)) and _holds_arrays(value):
         value = [to_array(item) for item in value]
 
     array = np.asarray(value)
@@ -50,11 +50,27 @@ def to_array(value: Any) -> Array:
     raise Unloggable(f"it needs real numbers, and got {held}")
 
 
+def _holds_arrays(items: list[Any] | tuple[Any, ...]) -> bool:
+    return any(
+        _holds_arrays(each) if isinstance(each, (list, tuple)) else hasattr(each, "shape")
+        for each in items
+    )
+
+
 def _is_real(item: object) -> bool:
     return isinstance(item, numbers.Number) and not isinstance(item, complex)
 
 
 def _from_torch(torch: Any, tensor: Any) -> object:
+    if hasattr(tensor, "_local_tensor"):  # a DTensor, which only all ranks together could gather
+        if not all(each.is_replicate() for each in tensor.placements):
+            raise Unloggable("this rank has only a part of it: log its to_local() or full_tensor()")
+        tensor = tensor._local_tensor
+
+    is_dense = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.layout == torch.strided
+    if is_dense and tensor.numel() and not tensor.untyped_storage().nbytes():
+        raise Unloggable("its memory has been freed, as FSDP does between a layer's passes")
+
     tensor = tensor.detach()
     if tensor.is_quantized:
         tensor = tensor.dequantize()

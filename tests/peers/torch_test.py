@@ -478,6 +478,18 @@ def test_logged_weights_can_still_be_resized(tmp_path, model):
     assert model.body.weight.untyped_storage().resizable()
 
 
+def test_logged_tensors_can_still_be_resized_and_freed_ones_are_not_read(tmp_path):
+    tensor = torch.ones(())
+    with Writer(tmp_path) as writer:
+        for step, value in enumerate([tensor, [2.0, tensor], [[tensor]]]):
+            writer.add_histogram("x", value, step)
+        tensor.untyped_storage().resize_(0)
+        with pytest.warns(LoggingWarning, match="its memory has been freed"):
+            writer.add_histogram("x", tensor)
+
+    assert [each["count"] for each in recorded.histograms(tmp_path, "x").values()] == [1, 2, 1]
+
+
 def test_persistent_data_workers_do_not_hold_up_close(tmp_path):
     with Writer(tmp_path) as writer:
         loader = torch.utils.data.DataLoader(
