@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh BUILD [servers | engines | peers | writers | threads | install | fuzz TARGET...]
+# run.sh BUILD [servers | engines | peers | writers | notebook | threads | install | fuzz TARGET...]
 # Runs the suites on the programs in a build folder, and ends with one total.
 set -u
 
@@ -43,7 +43,7 @@ other_peer_suites() {
     export KERAS_BACKEND=tensorflow KERAS_HOME="$build/keras-others"
     run_pytest tensorboard-and-r "$build/peers/tensorflow/bin/python" \
         tests/peers/tensorboard_test.py tests/peers/data_routes_test.py tests/peers/r_test.py \
-        tests/peers/run_tensorflow_test.py
+        tests/peers/run_tensorflow_test.py tests/peers/reading_test.py
 
     export KERAS_BACKEND=torch
     run_pytest torch "$build/peers/torch/bin/python" tests/peers/keras_test.py \
@@ -63,6 +63,11 @@ servers)
     ;;
 engines)
     run_node engines "$TAILBOARD" tests/engines/*.test.js
+    end_tally 1
+    ;;
+notebook)
+    export JUPYTER="$build/peers/notebook/bin/jupyter"
+    run_node notebook "$TAILBOARD" tests/notebook/*.test.js
     end_tally 1
     ;;
 threads)

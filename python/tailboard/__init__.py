@@ -4,12 +4,26 @@ from __future__ import annotations
 
 import importlib
 from types import ModuleType
+from typing import Any
 
 from ._guard import LoggingWarning
+from ._reading import check, read
 from ._writer import Writer
 
-__all__ = ["LoggingWarning", "Writer"]
+__all__ = ["LoggingWarning", "Writer", "check", "read"]
 __version__ = "0.2.0"
+
+
+def load_ipython_extension(shell: Any) -> None:
+    from ._magic import show
+
+    shell.register_magic_function(show, "line", "tailboard")
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    from ._magic import stop_all
+
+    stop_all()
 
 
 def __getattr__(name: str) -> ModuleType:

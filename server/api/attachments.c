@@ -42,7 +42,7 @@ const char *attachment_type(const attachment_kind *kind, span bytes) {
         if (has_signature(bytes, each->signature))
             return each->content_type;
     }
-    return "application/octet-stream";
+    return TYPE_BINARY;
 }
 
 /* Leaves the scan at the point's chunk, and gives its index there and the sample's number. */

@@ -54,7 +54,7 @@ static const struct {
     [P_SUPERSEDED] = {"superseded", TAKES_POINTS, "true or false"},
     [P_BUCKETS] = {"buckets", TAKES_CURVES, "a whole number from 1 to 1000000"},
     [P_SMOOTH] = {"smooth", TAKES_CURVES, "a number from 0 to below 1"},
-    [P_FORMAT] = {"format", TAKES_CURVES, "json or csv"},
+    [P_FORMAT] = {"format", TAKES_CURVES, "json, csv or binary"},
     [P_NEIGHBOURS] = {"neighbours", TAKES_CURVES, "true or false"},
     [P_STEPS] = {"steps", TAKES_STEPS, "a whole number from 1 up"},
     [P_BINS] = {"bins", TAKES_BINS, "a whole number from 1 to 10000"},
@@ -137,8 +137,10 @@ static bool apply_to_points(point_options *points, parameter_id id, const char *
         return parse_finite(value, &points->smoothing) && points->smoothing >= 0 &&
                points->smoothing < 1;
     case P_FORMAT:
-        points->as_csv = strcmp(value, "csv") == 0;
-        return points->as_csv || strcmp(value, "json") == 0;
+        points->format = strcmp(value, "csv") == 0      ? FORMAT_CSV
+                         : strcmp(value, "binary") == 0 ? FORMAT_BINARY
+                                                        : FORMAT_JSON;
+        return points->format != FORMAT_JSON || strcmp(value, "json") == 0;
     case P_NEIGHBOURS:
         return parse_flag(value, &points->neighbours);
     case P_STEPS:
@@ -225,10 +227,13 @@ static bool apply_all(query *parsed, const request *asked, parameter_id id, buff
 }
 
 static const char *find_conflict(const point_options *points) {
-    if (points->as_csv && points->buckets)
+    if (points->format == FORMAT_CSV && points->buckets)
         return "parameter \"buckets\" does not go with format=csv, which gives every point";
-    if (points->as_csv && points->neighbours)
+    if (points->format == FORMAT_CSV && points->neighbours)
         return "parameter \"neighbours\" does not go with format=csv";
+    if (points->format == FORMAT_BINARY &&
+        (points->buckets || points->neighbours || points->smoothing != NO_SMOOTHING))
+        return "format=binary does not go with \"buckets\", \"neighbours\" or \"smooth\"";
     if (!points->bins && (!isnan(points->low) || !isnan(points->high)))
         return "parameters \"low\" and \"high\" need \"bins\"";
     if (points->low > points->high)

@@ -24,11 +24,14 @@ enum {
     TAKES_TOP = 1 << 11, /* top, since */
 };
 
+typedef enum { FORMAT_JSON, FORMAT_CSV, FORMAT_BINARY } point_format;
+
 /* How to present the points of each series. A count of 0 means that it was not asked for. */
 typedef struct {
     point_filter filter;
     size_t last, buckets, steps, bins;
-    bool has_last, split, as_csv, neighbours;
+    bool has_last, split, neighbours;
+    point_format format;
     double smoothing;
     double low, high; /* NaN if not given */
 } point_options;

@@ -22,6 +22,7 @@ enum {
 
 #define TYPE_JSON "application/json"
 #define TYPE_CSV "text/csv; charset=utf-8"
+#define TYPE_BINARY "application/octet-stream"
 
 #define REPLY_NO_MEMORY "there is not enough memory for this reply"
 

@@ -1,4 +1,4 @@
-/* /api/scalars: every point as JSON or CSV, or buckets. */
+/* /api/scalars: every point as JSON, CSV or binary numbers, or buckets. */
 #include "api/csv.h"
 #include "api/listing.h"
 #include "api/routes.h"
@@ -134,6 +134,31 @@ static bool write_csv(listing *list, json *to) {
     return true;
 }
 
+/* A line of JSON, and then as many rows as that counts. */
+static bool write_binary(listing *list, json *to) {
+    const scan *walk = list->walk;
+    json line = {.out = to->out};
+
+    if (!list->piece)
+        scan_start(list->walk, list->view, &list->options.filter, NO_SMOOTHING);
+    if (!scan_next_points(list->walk))
+        return false;
+
+    json_open_object(&line, NULL);
+    json_add_text(&line, "run", list->view->run->text);
+    json_add_text(&line, "tag", list->view->tag->text);
+    json_add_count(&line, "count", walk->count);
+    json_close_object(&line);
+    buffer_putc(to->out, '\n');
+
+    for (const point *at = walk->points; at < walk->points + walk->count; at++) {
+        uint64_t row[] = {(uint64_t)at->step, number_from_double(at->time).bits,
+                          number_from_double(number_to_double(point_value(at))).bits};
+        buffer_append(to->out, row, sizeof row);
+    }
+    return true;
+}
+
 enum { START, FIRST_STEP, LAST_STEP, COUNT, MIN, MAX, MEAN, NANS, POS_INF, NEG_INF, SMOOTHED };
 
 /* An unknown figure is a NaN. */
@@ -213,17 +238,22 @@ static void cleanup(listing *list) {
 reply route_scalars(const api *from, const query *asked) {
     static const listing_layout exact = {sizeof(scalar_listing), write_points, cleanup, false};
     static const listing_layout csv = {sizeof(scalar_listing), write_csv, cleanup, true};
+    static const listing_layout binary = {sizeof(listing), write_binary, NULL, true};
     static const listing_layout bucketed = {sizeof(scalar_listing), write_buckets, cleanup, false};
     const point_options *options = &asked->points;
+    bool as_csv = options->format == FORMAT_CSV;
 
-    if (!options->as_csv && !options->buckets)
+    if (options->format == FORMAT_JSON && !options->buckets)
         return listing_answer(&exact, from, asked);
 
     series_view_list views = listing_select(from, &asked->which, options);
-    listing *list = listing_new(options->as_csv ? &csv : &bucketed, views, options);
-    reply answer = reply_new(options->as_csv ? TYPE_CSV : TYPE_JSON, &list->base);
+    if (options->format == FORMAT_BINARY)
+        return reply_new(TYPE_BINARY, &listing_new(&binary, views, options)->base);
 
-    if (options->as_csv) {
+    listing *list = listing_new(as_csv ? &csv : &bucketed, views, options);
+    reply answer = reply_new(as_csv ? TYPE_CSV : TYPE_JSON, &list->base);
+
+    if (as_csv) {
         buffer_printf(&answer.body, "run,tag,step,time,value%s\n",
                       is_smoothed(list) ? ",smoothed" : "");
     } else {

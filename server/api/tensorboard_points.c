@@ -131,7 +131,7 @@ reply route_data_scalars(const api *from, const query *asked) {
     static const listing_layout as_json = {sizeof(listing), write_json_scalars, NULL, true};
     static const listing_layout as_csv = {sizeof(listing), write_csv_scalars, NULL, true};
 
-    if (asked->points.as_csv)
+    if (asked->points.format == FORMAT_CSV)
         return answer_with(&as_csv, TYPE_CSV, "Wall time,Step,Value\r\n", from, asked);
     return answer_with(&as_json, TYPE_JSON, "[", from, asked);
 }

@@ -146,6 +146,28 @@ test("CSV has a header and a row for each chosen point", async (t) => {
   assert.equal(await server.text("scalars?format=csv&tag_glob=z"), "run,tag,step,time,value\n");
 });
 
+test("the binary form has blocks of rows, each after a line that names its series", async (t) => {
+  const server = await serveLogs(t, { a: [curve('="x"', [9, 0.1, NaN]), curve("y", [5, 6])] });
+  const response = await server.request("api/scalars?format=binary&from=1");
+  const row = (step, value) => {
+    const bytes = Buffer.alloc(24);
+    bytes.writeBigInt64LE(BigInt(step));
+    bytes.writeDoubleLE(T0 + step, 8);
+    bytes.writeDoubleLE(Math.fround(value), 16);
+    return bytes;
+  };
+  const line = (tag, count) => Buffer.from(`${JSON.stringify({ run: "a", tag, count })}\n`);
+
+  assert.equal(response.headers.get("content-type"), "application/octet-stream");
+  assert.deepEqual(
+    Buffer.from(await response.arrayBuffer()),
+    Buffer.concat([line('="x"', 2), row(1, 0.1), row(2, NaN), line("y", 1), row(1, 6)]),
+  );
+  for (const other of ["buckets=2", "neighbours=true", "smooth=0.5"]) {
+    assert.match(await server.text(`scalars?format=binary&${other}`, 400), /does not go with/);
+  }
+});
+
 test("non-finite points are listed as unbroken stretches, for the series that have any", async (t) => {
   const long = range(6000).map((step) => (step >= 1000 && step < 4500 ? NaN : 1));
   const server = await serveLogs(t, {

@@ -13,6 +13,7 @@
 # make bench-folders   following among 100,000 checkpoint or data files, and as 5,000 runs appear
 # make bench-page      the page in Chromium
 # make bench-text      loading CSV and JSON Lines, against pandas and Polars
+# make bench-read      tailboard.read, against TensorBoard's EventAccumulator
 # make bench-record    the recorder against NumPy, and what watching a model costs
 
 WORKLOADS ?= torch tf2 long sweep histograms images wide
@@ -24,7 +25,7 @@ PEER_PACKAGES_loader := python=3.11 tensorboard-data-server
 PEER_PACKAGES_frames := python=3.11 pandas polars
 
 .PHONY: bench bench-load bench-cache bench-paths bench-budget bench-queries bench-live \
-	bench-folders bench-verdicts bench-run bench-page bench-record bench-text
+	bench-folders bench-verdicts bench-run bench-page bench-read bench-record bench-text
 
 # One at a time, even under -j.
 bench:
@@ -65,6 +66,10 @@ bench-page: all tests/node_modules/.installed $(PEERS)/webfiles.zip $(PAGE_WORKL
 
 bench-record: all $(PEERS)/torch/.installed
 	@PYTHONPATH=python $(PEERS)/torch/bin/python -B tests/bench/record.py $(BUILD)/tailboard
+
+bench-read: all $(PEERS)/tensorflow/.installed $(LOGS)/torch
+	@PYTHONPATH=python TAILBOARD=$(BUILD)/tailboard $(PEERS)/tensorflow/bin/python -B \
+		tests/bench/read.py $(LOGS)/torch
 
 bench-text: all $(PEERS)/frames/.installed
 	@node tests/bench/text.js $(BUILD)/tailboard $(PEERS)/frames/bin/python $(LOGS)/text
