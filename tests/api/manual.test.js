@@ -1,8 +1,10 @@
-// The links of the README and the manual.
+// The links of the README and the manual, and the README's example.
 
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { run } from "../support/command.js";
 
 const README = new URL("../../README.md", import.meta.url);
 const DOCS = new URL("docs/", README);
@@ -43,4 +45,14 @@ test("the README links to every page of the manual", () => {
     PAGES.map(String).filter((page) => !linked.includes(page)),
     [],
   );
+});
+
+test("the README's diagnosis is what check prints", async () => {
+  const [, logs, shown] = /^\$ build\/tailboard check (\S+)\n(.*?)^```/ms.exec(
+    readFileSync(README, "utf8"),
+  );
+  const { stdout } = await run(["check", fileURLToPath(new URL(logs, README))]);
+  const timeless = (text) => text.replace(/^.*?: |quiet for [^,]*/g, "");
+
+  assert.equal(timeless(stdout), timeless(shown));
 });
