@@ -27,9 +27,21 @@ endif
 # Newer versions of protobuf-c have only a plugin for protoc, and older ones come without protoc.
 PROTOC = $(shell command -v protoc-gen-c >/dev/null && command -v protoc || echo protoc-c)
 
+# The folder of server/os that is built. `make SYSTEM=posix` uses only the fallbacks, on Linux too.
+KERNEL := $(shell uname -s)
+SYSTEM := $(if $(filter Linux,$(KERNEL)),linux,posix)
+ifeq ($(filter linux posix,$(SYSTEM)),)
+$(error SYSTEM must be linux or posix)
+endif
+
+# Other systems hide even a terminal's size if they are asked for POSIX alone.
+FEATURES_linux := -D_GNU_SOURCE
+FEATURES_posix := $(if $(filter Linux,$(KERNEL)),-D_XOPEN_SOURCE=700,-D_DARWIN_C_SOURCE)
+FEATURES := $(FEATURES_$(SYSTEM))
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla
-LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
+LANGUAGE = -std=c11 $(FEATURES) -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
 	-Iserver -isystem $(BUILD)/generated
 SANITIZE := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
@@ -37,7 +49,8 @@ LIBRARIES := -lmicrohttpd -lprotobuf-c -lcjson -lyaml -lz -lm -pthread
 
 PROTOS := $(wildcard proto/*.proto)
 PROTO_SOURCES := $(PROTOS:proto/%.proto=$(BUILD)/generated/%.pb-c.c)
-SOURCES := $(wildcard server/*/*.c server/*/*/*.c)
+ALL_SOURCES := $(wildcard server/*/*.c server/*/*/*.c)
+SOURCES := $(filter-out server/os/$(if $(filter linux,$(SYSTEM)),posix,linux)/%,$(ALL_SOURCES))
 PAGE_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 OBJECT_NAMES := $(SOURCES:%.c=%.o) $(PROTO_SOURCES:$(BUILD)/%.c=%.o) generated/assets.o \
 	generated/build.o
@@ -102,6 +115,11 @@ clean:
 
 build-packages:
 	@scripts/packages.sh check build
+
+# A change of SYSTEM builds the program again.
+$(OBJECTS) $(SANITIZED_OBJECTS): $(BUILD)/generated/$(SYSTEM).system
+$(BUILD)/generated/$(SYSTEM).system:
+	@mkdir -p $(@D) && rm -f $(@D)/*.system && touch $@
 
 $(BUILD)/tailboard: $(OBJECTS)
 	@echo "link    $@"
@@ -233,6 +251,7 @@ lint-eslint: web/node_modules/.installed tests/node_modules/.installed
 lint-types: web/node_modules/.installed tests/node_modules/.installed
 	$(NODE_TOOLS)/tsc -p web
 
+$(BUILD)/tidied/server/os/posix/%: FEATURES := $(FEATURES_posix)
 $(BUILD)/tidied/%.passed: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(PROTO_SOURCES)
 	@echo "tidy    $<"
 	@mkdir -p $(@D)

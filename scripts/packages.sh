@@ -12,7 +12,6 @@ CC=${CC:-cc}
 LEAST_MICROHTTPD=0.9.71
 LEAST_MICROHTTPD_NUMBER=0x00097100
 LEAST_NODE=18
-CONDA_PACKAGES="c-compiler make libmicrohttpd protobuf-c cjson yaml zlib nodejs"
 
 missing=  # as Debian names them
 lacking=  # what building lacks, in words, a line for each
@@ -198,9 +197,7 @@ explain() {
     fi
     [ -n "$lacking" ] || return 0
 
-    echo "With no root, conda-forge has all that building needs:"
-    echo "  conda create -n tailboard-build -c conda-forge $CONDA_PACKAGES"
-    echo "  conda activate tailboard-build"
+    echo "With no root, conda-forge has a compiler, Node and libraries: see docs/building.md."
     echo
     cat "$(dirname "$0")/other-ways.txt"
 }

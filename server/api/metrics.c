@@ -59,7 +59,10 @@ static void put_process(buffer *out) {
                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     put_heading(out, "process_cpu_seconds_total", "counter", "Processor time used.");
     put_sample(out, "process_cpu_seconds_total", NULL, NULL, NULL, number_from_double(cpu_s));
-    put_gauge(out, "process_resident_memory_bytes", "Memory in use.", memory_resident_bytes());
+
+    uint64_t resident_bytes = memory_resident_bytes();
+    if (resident_bytes)
+        put_gauge(out, "process_resident_memory_bytes", "Memory in use.", resident_bytes);
 }
 
 static void put_server(buffer *out, const store_status *status) {

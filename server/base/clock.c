@@ -1,6 +1,5 @@
 #include "base/clock.h"
 
-#include <errno.h>
 #include <math.h>
 
 static double read_clock(clockid_t clock) {
@@ -47,21 +46,4 @@ void clock_put_duration(buffer *out, double seconds) {
     while (units[unit].seconds > 1 && seconds < 2 * units[unit].seconds)
         unit++;
     buffer_printf(out, "%.0f %s", floor(fmax(seconds, 0) / units[unit].seconds), units[unit].name);
-}
-
-void clock_cond_init(pthread_cond_t *condition) {
-    pthread_condattr_t attributes;
-
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
-    pthread_condattr_destroy(&attributes);
-}
-
-bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s) {
-    if (isinf(deadline_s))
-        return pthread_cond_wait(condition, mutex) == 0;
-
-    struct timespec deadline = clock_timespec(deadline_s);
-    return pthread_cond_timedwait(condition, mutex, &deadline) != ETIMEDOUT;
 }

@@ -23,7 +23,9 @@ struct timespec clock_timespec(double seconds);
 /* Appends a duration as a person would say it: "8 s", "12 min", "5 h" or "3 days". */
 void clock_put_duration(buffer *out, double seconds);
 
-/* Prepares a condition for clock_wait_until, which a change of the date must not disturb. */
+/* The last two depend on the system, so os/ defines them. */
+
+/* Prepares a condition for clock_wait_until. */
 void clock_cond_init(pthread_cond_t *condition);
 
 /* Returns false once the monotonic clock has passed the deadline, which may be infinite. */

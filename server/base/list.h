@@ -42,6 +42,7 @@
     (free((list)->items), (list)->items = NULL, (list)->count = (list)->capacity = 0)
 
 typedef LIST(const char *) string_list; /* the strings are borrowed */
+typedef LIST(char *) path_list;         /* the paths are owned */
 
 /* The result of comparing two numbers, as qsort wants it. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

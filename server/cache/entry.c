@@ -214,8 +214,11 @@ static void write_anew(plan *next, const entry_subject *log, uint64_t taken) {
     if (fd < 0)
         return;
 
-    if (!file_try_lock(fd) || !append(fd, sizeof(entry_header), next, log, taken))
+    bool is_locked = file_try_lock(fd);
+    if (!is_locked || !append(fd, sizeof(entry_header), next, log, taken))
         cache_remove_entry(log->kept, log->key, fd);
+    if (is_locked)
+        file_unlock(fd);
     close(fd);
 }
 
@@ -225,12 +228,15 @@ void entry_save(const entry_subject *log, uint64_t taken, const placed_chunk_lis
     plan next = {0};
 
     /* If another process is writing it, that will do. */
-    if ((old.fd < 0 || file_try_lock(old.fd)) && make_plan(&next, chunks, state)) {
+    bool is_locked = old.fd >= 0 && file_try_lock(old.fd);
+    if ((old.fd < 0 || is_locked) && make_plan(&next, chunks, state)) {
         if (old.fd >= 0 && read_index(&old, log) && reuse(&next, &old))
             append(old.fd, old.header.index_offset + old.header.index_size, &next, log, taken);
         else
             write_anew(&next, log, taken);
     }
+    if (is_locked)
+        file_unlock(old.fd);
     free(next.rows);
     entry_close(&old);
 }

@@ -1,7 +1,6 @@
 /* Sets up the process, and runs the command that was asked for. */
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "os/memory.h"
+#include "os/terminal.h"
 
 static int run(int count, char **arguments) {
     static int (*const commands[COMMAND_COUNT])(const options *) = {
@@ -45,7 +45,7 @@ static void fill_standard_descriptors(void) {
 
 int main(int count, char **arguments) {
     /* Names are UTF-8 whatever the locale: for `?` in a pattern, and for widths in a table. */
-    setlocale(LC_CTYPE, "C.UTF-8");
+    terminal_use_utf8();
     fill_standard_descriptors();
     memory_limit_arenas();
     memory_return_large_blocks();

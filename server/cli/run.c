@@ -155,12 +155,14 @@ int command_run(const options *chosen) {
     watching own = {.chosen = chosen, .began = clock_now()};
 
     /* The job must find this signal as it was, so it is not ignored as in the other commands. */
-    sigset_t too_large, before;
+    sigset_t too_large, before, pending;
+    int taken;
     sigemptyset(&too_large);
     sigaddset(&too_large, SIGXFSZ);
     sigprocmask(SIG_BLOCK, &too_large, &before);
     own.record = job_record_open(folder);
-    sigtimedwait(&too_large, NULL, &(struct timespec){0});
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGXFSZ))
+        sigwait(&too_large, &taken);
     sigprocmask(SIG_SETMASK, &before, NULL);
 
     int status = supervisor_run(&(job_plan){chosen->job, chosen->keeps_no_console ? NULL : folder,

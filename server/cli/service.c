@@ -29,7 +29,7 @@ static bool prepare_gate(service *running, const options *chosen) {
 }
 
 static void explain_reach(const service *running) {
-    char name[HOST_NAME_MAX + 1] = "";
+    char name[_POSIX_HOST_NAME_MAX + 1] = "";
 
     if (running->socket.is_everywhere && gethostname(name, sizeof name - 1) == 0)
         log_message("listening on every address; from another machine, put this one's name (%s) "

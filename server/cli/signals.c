@@ -1,11 +1,11 @@
 #include "cli/signals.h"
 
-#include <math.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 
-#include "base/clock.h"
+#include "os/signal_wait.h"
 
 enum { PENDING_CHECK_MS = 100 };
 
@@ -32,9 +32,9 @@ void signals_block(void) {
 
 bool signals_wait(double timeout_s) {
     sigset_t set = ending_signals();
-    struct timespec timeout = clock_timespec(isinf(timeout_s) ? 0 : timeout_s);
+    siginfo_t received;
 
-    return sigtimedwait(&set, NULL, isinf(timeout_s) ? NULL : &timeout) > 0;
+    return signal_wait(&set, timeout_s, &received);
 }
 
 bool signals_wait_writable(int fd) {

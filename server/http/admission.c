@@ -13,24 +13,42 @@ enum {
 static const double RETRY_S = 0.05;
 
 void work_lanes_init(work_lanes *all) {
-    for (api_work work = 0; work < WORK_COUNT; work++)
-        sem_init(&all->places[work], 0, LANE_PLACES);
+    pthread_mutex_init(&all->lock, NULL);
+    for (api_work work = 0; work < WORK_COUNT; work++) {
+        pthread_cond_init(&all->has_place[work], NULL);
+        all->taken_places[work] = 0;
+    }
 }
 
 void work_lanes_free(work_lanes *all) {
     for (api_work work = 0; work < WORK_COUNT; work++)
-        sem_destroy(&all->places[work]);
+        pthread_cond_destroy(&all->has_place[work]);
+    pthread_mutex_destroy(&all->lock);
 }
 
 static void enter_lane(admission *self) {
+    work_lanes *all = self->making;
+
     self->is_in_lane = self->work != WORK_SLIGHT;
-    while (self->is_in_lane && sem_wait(&self->making->places[self->work]) != 0)
-        continue;
+    if (!self->is_in_lane)
+        return;
+
+    pthread_mutex_lock(&all->lock);
+    while (all->taken_places[self->work] == LANE_PLACES)
+        pthread_cond_wait(&all->has_place[self->work], &all->lock);
+    all->taken_places[self->work]++;
+    pthread_mutex_unlock(&all->lock);
 }
 
 static void leave_lane(admission *self) {
-    if (self->is_in_lane)
-        sem_post(&self->making->places[self->work]);
+    work_lanes *all = self->making;
+    if (!self->is_in_lane)
+        return;
+
+    pthread_mutex_lock(&all->lock);
+    all->taken_places[self->work]--;
+    pthread_cond_signal(&all->has_place[self->work]);
+    pthread_mutex_unlock(&all->lock);
     self->is_in_lane = false;
 }
 

@@ -7,12 +7,14 @@
 #ifndef HTTP_ADMISSION_H
 #define HTTP_ADMISSION_H
 
-#include <semaphore.h>
+#include <pthread.h>
 
 #include "http/connections.h"
 
 typedef struct {
-    sem_t places[WORK_COUNT];
+    pthread_mutex_t lock;
+    pthread_cond_t has_place[WORK_COUNT];
+    int taken_places[WORK_COUNT];
 } work_lanes;
 
 void work_lanes_init(work_lanes *all);

@@ -1,4 +1,4 @@
-/* Samples what a job uses and what state its machine is in, from /proc, /sys and nvidia-smi. */
+/* Samples what a job uses and what state its machine is in, as far as the system tells. */
 #ifndef JOB_MACHINE_H
 #define JOB_MACHINE_H
 

@@ -7,13 +7,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/log.h"
 #include "base/thread.h"
 #include "formats/text/ending.h"
 #include "job/console.h"
 #include "os/processes.h"
+#include "os/signal_wait.h"
 
 enum {
     BLOCK_BYTES = 64 << 10,
@@ -37,14 +37,14 @@ typedef struct {
 
 static void *witness(void *argument) {
     int fd = *(const int *)argument;
-    struct timespec patience = clock_timespec(SAME_MOMENT_S);
 
     for (uint8_t number; descriptor_read(fd, &number, 1);) {
+        siginfo_t received;
         sigset_t one;
         sigemptyset(&one);
         sigaddset(&one, number);
 
-        uint8_t has_had = sigtimedwait(&one, NULL, &patience) == number;
+        uint8_t has_had = signal_wait(&one, SAME_MOMENT_S, &received);
         descriptor_write(fd, (span){&has_had, 1});
     }
     return NULL;

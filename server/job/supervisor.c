@@ -15,6 +15,7 @@
 #include "base/memory.h"
 #include "formats/text/ending.h"
 #include "job/relay.h"
+#include "os/signal_wait.h"
 
 enum {
     STATUS_STOPPED = 1,
@@ -42,6 +43,7 @@ typedef struct {
     relay relaying;
     pid_t job, observer; /* each 0 once it has ended */
     process_family family;
+    pid_list stopping; /* the family as it was last seen, once it is being stopped */
     int end_fd;
     job_end end;
     double kill_at_s; /* once it is being stopped */
@@ -49,6 +51,11 @@ typedef struct {
 
 static bool asks_to_end(int number) {
     return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
+/* A system may discard a signal that is ignored by default, even while it is blocked. */
+static void keep_pending(int number) {
+    (void)number;
 }
 
 /* The relay and the observer inherit the mask, and so outlive what is sent to the whole group. */
@@ -62,8 +69,7 @@ static void block_signals(supervisor *self) {
             now.sa_handler != SIG_IGN) /* as under nohup */
             sigaddset(&self->awaited, PASSED_ON[i]);
     }
-    for (int each = SIGRTMIN; each <= SIGRTMAX; each++)
-        sigaddset(&self->awaited, each);
+    signal_add_realtime(&self->awaited);
     sigaddset(&self->awaited, SIGCHLD);
     sigaddset(&self->awaited, SIGWINCH);
     sigaddset(&self->awaited, STOP_REQUEST);
@@ -72,7 +78,7 @@ static void block_signals(supervisor *self) {
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
     sigprocmask(SIG_BLOCK, &blocked, &self->mask_before);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &self->on_child_before);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = keep_pending}, &self->on_child_before);
 }
 
 static _Noreturn void become_job(const supervisor *self) {
@@ -150,15 +156,20 @@ static void reap(supervisor *self) {
 }
 
 /* Returns how many there were. */
-static size_t signal_family(const supervisor *self, int number) {
-    pid_list all = processes_of(&self->family);
+static size_t signal_family(supervisor *self, int number) {
+    pid_list all = processes_of(&self->family, &self->stopping);
     size_t count = all.count;
 
     for (size_t i = 0; i < all.count; i++)
         kill(all.items[i], number);
     if (!count && self->job)
-        kill(self->job, number); /* there may be no /proc */
-    list_free(&all);
+        kill(self->job, number); /* there may be no way to list processes */
+
+    list_free(&self->stopping);
+    if (self->end.was_stopped)
+        self->stopping = all;
+    else
+        list_free(&all);
     return count;
 }
 
@@ -173,7 +184,8 @@ static void begin_stop(supervisor *self) {
  * twice. */
 static void pass_on(supervisor *self, const siginfo_t *received) {
     bool is_typed = (received->si_signo == SIGINT || received->si_signo == SIGQUIT) &&
-                    received->si_code != SI_USER && received->si_code != SI_QUEUE;
+                    received->si_code != SI_USER && received->si_code != SI_QUEUE &&
+                    !received->si_pid;
     bool was_for_group = relay_has_had(&self->relaying, received->si_signo) || is_typed;
 
     if (asks_to_end(received->si_signo)) {
@@ -187,9 +199,8 @@ static void pass_on(supervisor *self, const siginfo_t *received) {
 /* Waits for a signal and deals with it. Returns false if it asks us to end, now that the job has.
  */
 static bool take_signal(supervisor *self, double timeout_s) {
-    struct timespec timeout = clock_timespec(isinf(timeout_s) ? 0 : timeout_s);
     siginfo_t received;
-    int number = sigtimedwait(&self->awaited, &received, isinf(timeout_s) ? NULL : &timeout);
+    int number = signal_wait(&self->awaited, timeout_s, &received) ? received.si_signo : 0;
 
     if (number == SIGCHLD) {
         reap(self);
@@ -218,9 +229,14 @@ static void wait_for_job(supervisor *self) {
             signal_family(self, SIGKILL);
         if (is_late && !self->job)
             break; /* a process in the kernel's hands may never go */
+
+        /* Where a program lists the processes, its SIGCHLD must not cut the tick short. */
+        if (!self->job && !take_signal(self, 0))
+            self->kill_at_s = 0;
         if (!take_signal(self, TICK_S))
             self->kill_at_s = 0;
     }
+    list_free(&self->stopping);
 }
 
 /* Whoever reads our output may be slow. Returns false if we were told to end meanwhile. */

@@ -22,8 +22,8 @@ int file_open_in_memory(void);
 /* Shortens a file if it can. */
 void file_cut(int fd, uint64_t size);
 
-/* A lock of the open file, which keeps out other threads too, and ends when that is closed. Returns
- * false if another has it, or if the file system has no locks.
+/* Locks a file that is open for writing, against other threads too. Returns false if another has
+ * the lock, or if the file system has no locks. Unlock it before it is closed.
  */
 bool file_try_lock(int fd);
 void file_unlock(int fd);
@@ -36,11 +36,14 @@ int folders_make(const char *folder, mode_t mode);
 /* Whether a folder is one of the roots or lies below one, or would once it is made. */
 bool folder_is_within_any(const char *folder, const string_list *roots);
 
-/* False for a file system that lies in memory, and for a folder that is not there. */
+/* False for a file system that is known to lie in memory, and for a folder that is not there. */
 bool folder_is_on_disk(const char *folder);
 
 /* The type bits of the entry's mode, if its listing has them, and otherwise 0. */
 mode_t folder_entry_type(const struct dirent *entry);
+
+/* As descriptor_pipe, but where the system allows, no other thread's child can inherit the ends. */
+bool pipe_open(int ends[2]);
 
 /* Lets a writer get further ahead of its reader, if the system allows. */
 void pipe_enlarge(int fd);

@@ -11,7 +11,7 @@
 
 typedef struct memory_kills memory_kills;
 
-/* `root` is as in os/kernel_files.h. The job must be in the caller's cgroup. */
+/* `root` is as in os/linux/kernel_files.h. The job must be in the caller's cgroup. */
 memory_kills *memory_kills_open(const char *root);
 
 /* Whether the job lost a process in that way since the last call. `members` are its processes now,

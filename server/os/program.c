@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/files.h"
+#include "os/processes.h"
 
 #define CANNOT_RUN 127
 #define POLL_S 0.002
@@ -55,7 +55,7 @@ static _Noreturn void become(const char *const *arguments, pid_t parent, int inp
     sigset_t none;
 
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    processes_end_with_parent();
     signal(SIGPIPE, SIG_DFL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -69,7 +69,7 @@ static bool start_with_input(program *started, const char *const *arguments, int
     pid_t parent = getpid();
     int ends[2];
 
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!pipe_open(ends))
         return false;
 
     pid_t pid = fork();

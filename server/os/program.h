@@ -15,7 +15,7 @@ char *program_find(const char *name);
 
 /* `arguments` start with its path and end with NULL. `input` is all that it gets to read, and its
  * standard error goes nowhere. It has a process group of its own, which Ctrl-C does not reach, and
- * it is killed when the calling thread ends. Returns false, with errno set.
+ * on Linux it is killed when the calling thread ends. Returns false, with errno set.
  */
 bool program_start(program *started, const char *const *arguments, const char *input);
 

@@ -5,7 +5,7 @@
 #ifndef OS_SENSORS_H
 #define OS_SENSORS_H
 
-#include "os/kernel_files.h"
+#include "base/list.h"
 
 typedef struct {
     path_list temperatures, throttle_flags;

@@ -9,6 +9,9 @@
 
 #include "os/files.h"
 
+/* POSIX has it in no header, though some systems do. */
+extern char **environ; /* NOLINT(readability-redundant-declaration) */
+
 static int spawn_shell(const char *command, int input_fd, bool is_muted, pid_t *child) {
     char *arguments[] = {"sh", "-c", (char *)command, NULL};
     posix_spawn_file_actions_t actions;

@@ -1,18 +1,7 @@
 #include "os/sockets.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
-
-int socket_open(int family) {
-    return socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-}
-
-/* A Unix socket refuses it, and has a small buffer anyway. */
-void socket_limit_unsent(int fd, int bytes) {
-    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
-}
 
 void socket_abort(int fd) {
     setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
@@ -22,12 +11,4 @@ void socket_abort(int fd) {
 bool socket_has_hung_up(int fd) {
     struct pollfd polled = {fd, 0, 0};
     return poll(&polled, 1, 0) > 0;
-}
-
-ssize_t socket_send_now(int fd, span bytes) {
-    return send(fd, bytes.data, bytes.size, MSG_DONTWAIT | MSG_NOSIGNAL);
-}
-
-ssize_t socket_receive_now(int fd, void *into, size_t room) {
-    return recv(fd, into, room, MSG_DONTWAIT);
 }

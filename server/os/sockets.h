@@ -20,7 +20,9 @@ void socket_abort(int fd);
 /* Whether it has been reset or shut down. */
 bool socket_has_hung_up(int fd);
 
-/* As send and recv, on any socket, but these do not wait. */
+/* As send and recv, on any socket, but these do not wait. They may leave it non-blocking. SIGPIPE
+ * must be ignored.
+ */
 ssize_t socket_send_now(int fd, span bytes);
 ssize_t socket_receive_now(int fd, void *into, size_t room);
 

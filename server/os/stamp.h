@@ -9,6 +9,14 @@
 
 #include "base/bytes.h"
 
+#ifdef __APPLE__
+#define MODIFIED_TIME st_mtimespec
+#define CHANGED_TIME st_ctimespec
+#else
+#define MODIFIED_TIME st_mtim
+#define CHANGED_TIME st_ctim
+#endif
+
 typedef struct {
     uint64_t device, inode;
 } identity;
@@ -20,9 +28,12 @@ typedef struct {
 } stamp;
 
 static inline stamp stamp_of(const struct stat *status) {
-    return (stamp){{status->st_dev, status->st_ino}, (uint64_t)status->st_size,
-                   status->st_mtim.tv_sec,           status->st_mtim.tv_nsec,
-                   status->st_ctim.tv_sec,           status->st_ctim.tv_nsec};
+    return (stamp){{(uint64_t)status->st_dev, status->st_ino},
+                   (uint64_t)status->st_size,
+                   status->MODIFIED_TIME.tv_sec,
+                   status->MODIFIED_TIME.tv_nsec,
+                   status->CHANGED_TIME.tv_sec,
+                   status->CHANGED_TIME.tv_nsec};
 }
 
 static inline double stamp_modified_time(const stamp *of) {

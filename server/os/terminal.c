@@ -1,12 +1,18 @@
 #include "os/terminal.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 
 #include "base/descriptor.h"
+
+/* The second name is that of macOS. */
+void terminal_use_utf8(void) {
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        setlocale(LC_CTYPE, "UTF-8");
+}
 
 bool terminal_size(int fd, size_t *columns, size_t *rows) {
     struct winsize size;
@@ -16,10 +22,6 @@ bool terminal_size(int fd, size_t *columns, size_t *rows) {
     *columns = size.ws_col;
     *rows = size.ws_row;
     return true;
-}
-
-int terminal_compare_names(const char *a, const char *b) {
-    return strverscmp(a, b);
 }
 
 bool terminal_open_double(int real_fd, int ends[2]) {

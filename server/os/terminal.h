@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Has the C library take text as UTF-8, whatever the locale. Call it before any thread starts. */
+void terminal_use_utf8(void);
+
 /* Returns false if the width is not known. `*rows` is 0 if only the height is not. */
 bool terminal_size(int fd, size_t *columns, size_t *rows);
 

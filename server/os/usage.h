@@ -1,9 +1,4 @@
-/* The processor time and memory that a family of processes uses, from /proc.
- *
- * It is asked every few seconds, on machines that may have thousands of other processes. A process
- * outside the family never joins it, so each of those is read only once. Where few numbers have
- * been given out since the last calls, those are tried, and /proc is not even listed.
- */
+/* The processor time and memory that a family of processes uses. */
 #ifndef OS_USAGE_H
 #define OS_USAGE_H
 
@@ -12,17 +7,14 @@
 typedef struct usage_meter usage_meter;
 
 typedef struct {
-    double cpu_s;        /* so far, with that of the members that have ended and been waited for */
-    double memory_bytes; /* resident; an estimate that tries to count shared pages once */
+    double cpu_s;        /* so far, with that of members that have ended; NaN if it is unknown */
+    double memory_bytes; /* resident; an estimate, or 0 if it is unknown */
     pid_list members;    /* in rising order; owned */
 } usage;
 
-/* `root` is as in os/kernel_files.h, and is borrowed. */
+/* `root` is as in os/linux/kernel_files.h, and is borrowed. */
 usage_meter *usage_meter_open(const char *root, process_family family);
 usage usage_measure(usage_meter *meter);
 void usage_meter_close(usage_meter *meter);
-
-/* For list_sort and list_search. */
-int pids_compare(const void *left, const void *right);
 
 #endif

@@ -1,12 +1,10 @@
-/* Descriptors that end a wait in poll. They are -1 if they could not be opened, with errno set. */
+/* Lets a signal end a wait in poll. */
 #ifndef OS_WAKEUP_H
 #define OS_WAKEUP_H
 
-/* Becomes readable at wakeup_send, and stays so. */
-int wakeup_open(void);
-void wakeup_send(int fd);
-
-/* Becomes readable once the signal has come, which then has no other effect. */
+/* A descriptor that becomes readable once the signal has come, or -1 with errno set. The signal
+ * then has no other effect, but that a poll may fail with EINTR. A process may call it once.
+ */
 int wakeup_open_for_signal(int signal_number);
 
 #endif

@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "os/wakeup.h"
 #include "tail/tree.h"
 
 /* A writer that flushes every point would otherwise have its file opened for each of them. */
@@ -30,7 +29,7 @@ struct tail {
     tree *logs;
     double next_walk_s, next_text_walk_s; /* the earliest that they are allowed */
     pthread_mutex_t tree_lock; /* held while the tree is used, and taken before any other lock */
-    int stop_fd;
+    int stop_pipe[2];
     pthread_t thread;
 };
 
@@ -64,7 +63,8 @@ static double walk_due_s(const tail *follower) {
 static void *follow(void *argument) {
     tail *follower = argument;
     tree *logs = follower->logs;
-    struct pollfd waits[] = {{follower->stop_fd, POLLIN, 0}, {follower->changes.fd, POLLIN, 0}};
+    struct pollfd waits[] = {{follower->stop_pipe[0], POLLIN, 0},
+                             {follower->changes.fd, POLLIN, 0}};
 
     pthread_mutex_lock(&follower->tree_lock);
     double next_poll_s = poll_tree(follower);
@@ -98,8 +98,8 @@ static void tail_free(tail *follower) {
     tree_free(follower->logs);
     watcher_close(&follower->changes);
     pool_free(follower->workers);
-    if (follower->stop_fd >= 0)
-        close(follower->stop_fd);
+    descriptor_close(&follower->stop_pipe[0]);
+    descriptor_close(&follower->stop_pipe[1]);
     pthread_mutex_destroy(&follower->tree_lock);
     free(follower);
 }
@@ -116,9 +116,8 @@ tail *tail_start(store *data, const tail_options *options) {
     follower->changes = options->is_once || options->polls_only ? NO_WATCHER : watcher_open();
     follower->logs = tree_new((tail_context){
         .options = options, .data = data, .workers = workers, .changes = &follower->changes});
-    follower->stop_fd = wakeup_open();
 
-    if (follower->stop_fd < 0)
+    if (!descriptor_pipe(follower->stop_pipe))
         log_message("cannot follow the logs: %s", strerror(errno));
     else if (thread_start(&follower->thread, follow, follower))
         return follower;
@@ -137,7 +136,7 @@ void tail_stop(tail *follower) {
     if (!follower)
         return;
 
-    wakeup_send(follower->stop_fd);
+    descriptor_write(follower->stop_pipe[1], span_of("!"));
     tree_abandon(follower->logs);
     pthread_join(follower->thread, NULL);
     tail_free(follower);

@@ -10,7 +10,7 @@ order="base os sample store query load formats cache tail health alerts api http
 # Outside os/: the headers of C, of POSIX, of the compiler, and of our libraries.
 portable="ctype errno float inttypes limits locale math signal stdalign stdarg stdatomic stdbool
     stddef stdint stdio stdlib string time wchar
-    arpa/inet dirent fcntl fnmatch ftw netdb poll pthread semaphore strings
+    arpa/inet dirent fcntl fnmatch ftw netdb poll pthread strings
     sys/resource sys/socket sys/stat
     sys/statvfs sys/types sys/un sys/wait unistd
     arm_acle nmmintrin

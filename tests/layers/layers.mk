@@ -1,12 +1,12 @@
-# Part of `make lint`: the server's folders include each other one way, and only os/ goes past POSIX.
+# Part of `make lint`: the server's folders include each other one way, and only os/linux goes past POSIX.
 
-PORTABLE_SOURCES := $(filter-out server/os/%,$(SOURCES))
+PORTABLE_SOURCES := $(filter-out server/os/linux/%,$(ALL_SOURCES))
 
 .PHONY: lint-layers
 
 lint-all: lint-layers
 lint-layers: $(PROTO_SOURCES)
 	tests/layers/check.sh
-	@echo "check   that only server/os goes past POSIX"
-	@$(CC) $(subst -D_GNU_SOURCE,-D_XOPEN_SOURCE=700,$(LANGUAGE)) $(CPPFLAGS) -Werror \
+	@echo "check   that only server/os/linux goes past POSIX"
+	@$(CC) $(subst $(FEATURES),$(FEATURES_posix),$(LANGUAGE)) $(CPPFLAGS) -Werror \
 		-fsyntax-only $(PORTABLE_SOURCES)

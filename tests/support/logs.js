@@ -3,11 +3,14 @@
 import assert from "node:assert/strict";
 import { basename, dirname, join } from "node:path";
 import { eventFile } from "./events.js";
-import { startServer, tempFolder, until } from "./server.js";
+import { ONLY_POSIX, startServer, tempFolder, until } from "./server.js";
 import { writeText } from "./texts.js";
 
-/** Options that put the poll out of reach, so that only inotify can bring a change. */
-export const NO_POLL = ["--poll", "1h"];
+/**
+ * Options that put the poll out of reach, so that only inotify can bring a change. A build with no
+ * inotify polls often instead.
+ */
+export const NO_POLL = ["--poll", ONLY_POSIX ? "20ms" : "1h"];
 
 /** Options that do without inotify, as on a network file system. */
 export const ONLY_POLL = ["--no-inotify", "--poll", "20ms"];

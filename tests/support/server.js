@@ -31,6 +31,12 @@ export const binary = resolve(process.env.TAILBOARD ?? join(repository, "build/t
 /** A test's options, for one that looks at the process itself and would see qemu's instead. */
 export const UNLESS_EMULATED = { skip: process.env.EMULATED && "the process is the emulator's" };
 
+/** Whether the program has only the fallbacks of server/os. */
+export const ONLY_POSIX = Boolean(process.env.ONLY_POSIX);
+
+/** A test's options, for one about `what` the fallbacks lack. */
+export const needsLinux = (what) => ({ skip: ONLY_POSIX && `only Linux has ${what}` });
+
 /** The path of a log folder written by a real framework; with no name, the folder of them all. */
 export function fixture(name = "") {
   return join(repository, "tests/fixtures", name);

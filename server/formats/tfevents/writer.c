@@ -86,7 +86,7 @@ static void add_tensor(writer *out, const char *tag, Tf__Tensor body, const char
  * second.
  */
 static bool create_file(writer *out, const char *folder, bool is_job_record) {
-    char host[HOST_NAME_MAX + 1] = "";
+    char host[_POSIX_HOST_NAME_MAX + 1] = "";
     int folder_error = folders_make(folder, 0777);
 
     gethostname(host, sizeof host - 1);

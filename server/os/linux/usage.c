@@ -1,3 +1,9 @@
+/* From /proc.
+ *
+ * It is asked every few seconds, on machines that may have thousands of other processes. A process
+ * outside the family never joins it, so each of those is read only once. Where few numbers have
+ * been given out since the last calls, those are tried, and /proc is not even listed.
+ */
 #include "os/usage.h"
 
 #include <dirent.h>
@@ -8,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "os/kernel_files.h"
+#include "os/linux/kernel_files.h"
 
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
@@ -60,10 +66,6 @@ struct usage_meter {
     pid_t newest, newest_before;
     int calls_unlisted;
 };
-
-int pids_compare(const void *left, const void *right) {
-    return COMPARE(*(const pid_t *)left, *(const pid_t *)right);
-}
 
 static int compare_identities(const void *left, const void *right) {
     return COMPARE(((const identity *)left)->pid, ((const identity *)right)->pid);

@@ -2,16 +2,7 @@
 
 #include <signal.h>
 #include <stddef.h>
-#include <sys/eventfd.h>
 #include <sys/signalfd.h>
-
-int wakeup_open(void) {
-    return eventfd(0, EFD_CLOEXEC);
-}
-
-void wakeup_send(int fd) {
-    eventfd_write(fd, 1);
-}
 
 int wakeup_open_for_signal(int signal_number) {
     sigset_t one;

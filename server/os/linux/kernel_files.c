@@ -1,4 +1,4 @@
-#include "os/kernel_files.h"
+#include "os/linux/kernel_files.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "os/kernel_files.h"
+#include "os/linux/kernel_files.h"
 #include "os/usage.h"
 
 #define COUNT_LABEL "\noom_kill "

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "os/linux/kernel_files.h"
 
 /* The firmware's flags for low voltage, a capped clock, throttling and the soft limit of heat.
  * Higher bits say that these have happened at some time since booting.

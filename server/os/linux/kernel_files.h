@@ -2,12 +2,10 @@
  *
  * Those who read them take a `root` to put before each path. It is "" except in tests.
  */
-#ifndef OS_KERNEL_FILES_H
-#define OS_KERNEL_FILES_H
+#ifndef OS_LINUX_KERNEL_FILES_H
+#define OS_LINUX_KERNEL_FILES_H
 
 #include "base/list.h"
-
-typedef LIST(char *) path_list; /* the paths are owned */
 
 /* Reads the start of a file as a C string, which is empty on failure. */
 bool kernel_file_read(const char *path, char *text, size_t capacity);
