@@ -77,3 +77,13 @@ bool folder_is_within_any(const char *folder, const string_list *roots) {
     free(inner);
     return is_within;
 }
+
+/* It is beyond POSIX, but macOS and the BSDs have it too. */
+mode_t folder_entry_type(const struct dirent *entry) {
+#ifdef DTTOIF
+    return (mode_t)DTTOIF(entry->d_type);
+#else
+    (void)entry;
+    return 0;
+#endif
+}

@@ -17,7 +17,7 @@ import {
   serveLogs,
   writeLogs,
 } from "../support/logs.js";
-import { startServer, tempFolder, until } from "../support/server.js";
+import { ONLY_POSIX, ON_LINUX, startServer, tempFolder, until } from "../support/server.js";
 import { point } from "../support/values.js";
 
 const MAX_DEPTH = 256;
@@ -104,7 +104,14 @@ for (const [mode, options] of MODES) {
       ["a/tfevents", 0, { a: [], "a/b": [2], c: [3] }, [unread]],
       ["a", 0, { a: [], c: [3] }, [unsearched("a")]],
       ["a", 0o100, { a: [], c: [3] }, [unsearched("a")]],
-      ["a", 0o400, { a: [], "a/b": [], c: [3] }, [unread, unsearched("a/b")]],
+      // POSIX's listing of a folder does not tell which names are folders.
+      [
+        "a",
+        0o400,
+        ...(ONLY_POSIX
+          ? [{ a: [], c: [3] }, [unread]]
+          : [{ a: [], "a/b": [], c: [3] }, [unread, unsearched("a/b")]]),
+      ],
       [".", 0, { ".": [] }, [unsearched(server.root)]],
     ];
 
@@ -156,7 +163,7 @@ test("a forbidden file counts no bytes, even if it held no whole record", async 
   await assertLikeFresh(t, server);
 });
 
-const skip = process.getuid() !== 0 && "only root can add to such a folder";
+const skip = ON_LINUX.skip || (process.getuid() !== 0 && "only root can add to such a folder");
 
 test(
   "a newcomer in a folder that may be listed but not entered is reported",
@@ -231,7 +238,7 @@ test("there may be more runs than file descriptors", async (t) => {
   await followMany(t, 300, NO_POLL, { wrapper: ["prlimit", "--nofile=48"] });
 });
 
-test("there may be more runs than inotify watches, which is said once", async (t) => {
+test("there may be more runs than inotify watches, which is said once", ON_LINUX, async (t) => {
   const how = failing("inotify_add_watch", "error=ENOSPC:when=4+");
   const server = await followMany(t, 10, ["--poll", "50ms"], how);
 
@@ -239,7 +246,7 @@ test("there may be more runs than inotify watches, which is said once", async (t
   assert.equal(server.log().match(/out of inotify watches/g).length, 1);
 });
 
-test("where inotify is refused altogether, the poll does its work", async (t) => {
+test("where inotify is refused altogether, the poll does its work", ON_LINUX, async (t) => {
   const server = await followMany(
     t,
     3,
@@ -250,7 +257,7 @@ test("where inotify is refused altogether, the poll does its work", async (t) =>
   await until(() => /inotify is not available/.test(server.log()));
 });
 
-test("events that overflow inotify's queue lose no write", async (t) => {
+test("events that overflow inotify's queue lose no write", ON_LINUX, async (t) => {
   const server = await serveLogs(t, { a: point(1) }, NO_POLL);
   const queueLength = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
   const others = ["x", "y"].map((name) => fs.openSync(join(server.root, name), "w"));
@@ -276,7 +283,7 @@ test("a signal ends a walk that has far to go", async (t) => {
   assert.equal(await server.stop(), 0);
 });
 
-test("checkpoint files are listed once, and never looked at", async (t) => {
+test("checkpoint files are listed once, and never looked at", ON_LINUX, async (t) => {
   const root = writeLogs(tempFolder(t), { a: point(1) });
   const trace = join(tempFolder(t), "trace");
   range(1000).forEach((index) => fs.writeFileSync(join(root, `a/shard-${index}`), ""));
@@ -289,7 +296,7 @@ test("checkpoint files are listed once, and never looked at", async (t) => {
   assert.ok(!calls.includes("shard"));
 });
 
-test("a watch ends with what it was for", async (t) => {
+test("a watch ends with what it was for", ON_LINUX, async (t) => {
   const server = await serveLogs(t, {}, NO_POLL);
   const outside = writeLogs(tempFolder(t), { "x/tfevents": point(1), y: point(2) });
   const info = `/proc/${server.pid}/fdinfo`;

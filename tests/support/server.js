@@ -34,8 +34,8 @@ export const UNLESS_EMULATED = { skip: process.env.EMULATED && "the process is t
 /** Whether the program has only the fallbacks of server/os. */
 export const ONLY_POSIX = Boolean(process.env.ONLY_POSIX);
 
-/** A test's options, for one about `what` the fallbacks lack. */
-export const needsLinux = (what) => ({ skip: ONLY_POSIX && `only Linux has ${what}` });
+/** A test's options, for one about something that docs/building.md says the fallbacks lack. */
+export const ON_LINUX = { skip: ONLY_POSIX && "the fallbacks lack it" };
 
 /** The path of a log folder written by a real framework; with no name, the folder of them all. */
 export function fixture(name = "") {

@@ -47,10 +47,6 @@ bool folder_is_on_disk(const char *folder) {
            (uint32_t)volume.f_type != RAMFS;
 }
 
-mode_t folder_entry_type(const struct dirent *entry) {
-    return (mode_t)DTTOIF(entry->d_type);
-}
-
 bool pipe_open(int ends[2]) {
     return pipe2(ends, O_CLOEXEC) == 0;
 }

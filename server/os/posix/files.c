@@ -79,11 +79,6 @@ bool folder_is_on_disk(const char *folder) {
     return access(folder, F_OK) == 0;
 }
 
-mode_t folder_entry_type(const struct dirent *entry) {
-    (void)entry;
-    return 0;
-}
-
 bool pipe_open(int ends[2]) {
     return descriptor_pipe(ends);
 }
