@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { start } from "../support/command.js";
 import { serve } from "../support/logs.js";
-import { tempFolder, until } from "../support/server.js";
+import { ON_LINUX, tempFolder, until } from "../support/server.js";
 
 const WAIT = "until [ -e finish ] || [ ! -e nvidia-smi ]; do sleep 0.05; done";
 const TWO_GPUS = `
@@ -62,19 +62,32 @@ function statOf(pid) {
   }
 }
 
-test("a job's memory, and the time of children that no sample saw, are counted", async (t) => {
+test("the memory and the time of a job's own process are counted", async (t) => {
   const hold = `kept=$(head -c 20000000 /dev/zero | tr '\\0' x)`;
-  const work = "sh -c 'i=0; while [ $i -lt 3000 ]; do i=$((i+1)); done'";
-  const job = await startJob(t, { job: `${hold}; ${WAIT.replace("sleep 0.05", () => work)}` });
+  const job = await startJob(t, { job: `${hold}; ${WAIT.replace("sleep 0.05", ":")}` });
 
   await until(async () => (await job.samples("memory_bytes")).memory_bytes.at(-1) > 20e6);
-  const seen = (await job.samples("cpu_percent")).cpu_percent.length;
-  const { cpu_percent, disk_free_bytes } = await job.samples("cpu_percent", seen + 5);
-
-  assert.ok(Math.max(...cpu_percent.slice(seen)) > 0 && Math.min(...cpu_percent) >= 0);
-  assert.ok(disk_free_bytes[0] > 0);
+  await until(async () => (await job.samples("cpu_percent")).cpu_percent.some((each) => each > 0));
   await job.finish();
 });
+
+test(
+  "a job's memory, and the time of children that no sample saw, are counted",
+  ON_LINUX,
+  async (t) => {
+    const hold = `kept=$(head -c 20000000 /dev/zero | tr '\\0' x)`;
+    const work = "sh -c 'i=0; while [ $i -lt 3000 ]; do i=$((i+1)); done'";
+    const job = await startJob(t, { job: `${hold}; ${WAIT.replace("sleep 0.05", () => work)}` });
+
+    await until(async () => (await job.samples("memory_bytes")).memory_bytes.at(-1) > 20e6);
+    const seen = (await job.samples("cpu_percent")).cpu_percent.length;
+    const { cpu_percent, disk_free_bytes } = await job.samples("cpu_percent", seen + 5);
+
+    assert.ok(Math.max(...cpu_percent.slice(seen)) > 0 && Math.min(...cpu_percent) >= 0);
+    assert.ok(disk_free_bytes[0] > 0);
+    await job.finish();
+  },
+);
 
 test("one nvidia-smi, in a group of its own, reports until the job ends", async (t) => {
   const job = await startJob(t, { reporter: looping(TWO_GPUS) });
@@ -98,7 +111,7 @@ test("one nvidia-smi, in a group of its own, reports until the job ends", async 
   await until(() => !statOf(pid));
 });
 
-test("nvidia-smi dies with a tailboard that is killed", async (t) => {
+test("nvidia-smi dies with a tailboard that is killed", ON_LINUX, async (t) => {
   const job = await startJob(t, { reporter: "exec sleep 300" });
   const pid = parseInt(await until(() => job.starts()[0]));
 

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { run } from "../support/command.js";
 import { scalar, summaryRecord } from "../support/events.js";
 import { eventually, serve, writeLogs } from "../support/logs.js";
-import { tempFolder, until } from "../support/server.js";
+import { ONLY_POSIX, tempFolder, until } from "../support/server.js";
 import { GENLOGS } from "../support/workloads.js";
 
 const TIGHT = ["--memory", "1M"];
@@ -93,7 +93,10 @@ test("a spill that fails says so once, and loses nothing", async (t) => {
 test("by default the file is neither among the logs nor in memory", async (t) => {
   const logs = realpathSync(largeLogs(t));
 
-  for (const TMPDIR of [join(logs, "mixed"), "/dev/shm"].filter(existsSync)) {
+  // POSIX does not tell which folders are in memory.
+  for (const TMPDIR of [join(logs, "mixed"), ...(ONLY_POSIX ? [] : ["/dev/shm"])].filter(
+    existsSync,
+  )) {
     const server = await serve(t, [logs, ...TIGHT], { env: { TMPDIR } });
     const folders = namelessFolders(server);
 

@@ -8,15 +8,12 @@ import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 import { column, range } from "../support/checks.js";
 import { scalar } from "../support/events.js";
-import { NO_POLL, serveLogs } from "../support/logs.js";
+import { UNWATCHED, serveLogs } from "../support/logs.js";
 import { until } from "../support/server.js";
 import { atStep, audio, clips, histogramRows, image, prCurve, text } from "../support/values.js";
 import { exchange, open } from "../support/wire.js";
 
 const FILE = "a/events.out.tfevents.1";
-
-/** The server does not learn of a change until it reads contents back. */
-const UNWATCHED = [...NO_POLL, "--no-inotify"];
 
 /** Changes the last byte of `bytes`, in the place where the event file has them. */
 function spoil(server, bytes) {

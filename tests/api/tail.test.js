@@ -8,6 +8,7 @@ import { assertHas, column, range } from "../support/checks.js";
 import { scalar, summaryRecord } from "../support/events.js";
 import {
   NO_POLL,
+  UNWATCHED,
   ONLY_POLL,
   assertLikeFresh,
   eventually,
@@ -272,7 +273,7 @@ test("a point whose file has changed unnoticed is an error, never another's data
   const root = writeLogs(tempFolder(t), { tfevents: atStep(1, text("notes", "old")) });
   const unwatched = join(tempFolder(t), "link");
   fs.linkSync(join(root, "tfevents"), unwatched);
-  const server = await serve(t, [root, ...NO_POLL]);
+  const server = await serve(t, [root, ...UNWATCHED]);
 
   fs.writeFileSync(unwatched, atStep(2, text("notes", "new")));
   const [{ error, ...rest }] = (await server.one("texts")).texts;

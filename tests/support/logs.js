@@ -12,6 +12,9 @@ import { writeText } from "./texts.js";
  */
 export const NO_POLL = ["--poll", ONLY_POSIX ? "20ms" : "1h"];
 
+/** Options with which the server learns of no change. */
+export const UNWATCHED = ["--no-inotify", "--poll", "1h"];
+
 /** Options that do without inotify, as on a network file system. */
 export const ONLY_POLL = ["--no-inotify", "--poll", "20ms"];
 
