@@ -122,6 +122,8 @@ static const char *find_operand_fault(const options *parsed) {
         return paths ? "demo makes its own logs, and takes no folder" : NULL;
     if (parsed->action == COMMAND_RECORD && paths != 1)
         return "record needs one folder to write in, as in `train | tailboard record logs/run-1`";
+    if (parsed->suffix && strchr(parsed->suffix, '/'))
+        return "--suffix ends a file's name, so it takes no slash";
     if (parsed->action == COMMAND_RUN && (paths != 1 || !parsed->job || !*parsed->job))
         return "run needs the one folder that the job logs in, and the job's command, as in "
                "`tailboard run logs -- python train.py`";

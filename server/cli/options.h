@@ -44,6 +44,7 @@ typedef struct {
     double max_age_s;
     const char *route;
     const char *output;
+    const char *suffix; /* of the recorder's files */
 
     char **job; /* the command after `--`, with NULL at its end */
     kind_set stop_on;

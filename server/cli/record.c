@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@
  * recorder only once the input has paused for this long.
  */
 enum { FINAL_PAUSE_MS = 3000 };
+
+enum { RETRY_MS = 500, WANTED_DESCRIPTORS = 10240 /* the most that macOS gives */ };
 
 typedef struct {
     int signal_fd;
@@ -42,14 +45,23 @@ static int outlast_the_sender(void) {
     return wakeup_open_for_signal(SIGTERM);
 }
 
-static bool wait_for_input(standard_input *in) {
+/* Each subfolder takes one. */
+static void allow_more_descriptors(void) {
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < WANTED_DESCRIPTORS) {
+        files.rlim_cur = files.rlim_max < WANTED_DESCRIPTORS ? files.rlim_max : WANTED_DESCRIPTORS;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+/* Returns false if the input stayed silent. */
+static bool wait_for_input(standard_input *in, int timeout_ms) {
     for (;;) {
         struct pollfd waits[] = {{STDIN_FILENO, POLLIN, 0},
                                  {in->is_terminated ? -1 : in->signal_fd, POLLIN, 0}};
-        if (poll(waits, COUNT_OF(waits), in->is_terminated ? FINAL_PAUSE_MS : -1) == 0) {
-            log_message("ended by SIGTERM, with all that was sent so far");
+        if (poll(waits, COUNT_OF(waits), in->is_terminated ? FINAL_PAUSE_MS : timeout_ms) == 0)
             return false;
-        }
 
         in->is_terminated |= waits[1].revents != 0;
         if (waits[0].revents)
@@ -58,13 +70,19 @@ static bool wait_for_input(standard_input *in) {
 }
 
 /* The end is remembered, since a terminal would wait for more after its Ctrl-D. */
-static size_t read_input(void *context, uint8_t *into, size_t room) {
+static ssize_t read_input(void *context, uint8_t *into, size_t room, bool is_impatient) {
     standard_input *in = context;
 
     while (!in->has_ended) {
-        ssize_t got = wait_for_input(in) ? read(STDIN_FILENO, into, room) : 0;
+        bool has_input = wait_for_input(in, is_impatient ? RETRY_MS : -1);
+        if (!has_input && !in->is_terminated)
+            return -1;
+        if (!has_input)
+            log_message("ended by SIGTERM, with all that was sent so far");
+
+        ssize_t got = has_input ? read(STDIN_FILENO, into, room) : 0;
         if (got > 0)
-            return (size_t)got;
+            return got;
         if (got < 0 && errno != EINTR && errno != EAGAIN)
             in->error = errno;
         in->has_ended = got == 0 || in->error;
@@ -76,7 +94,8 @@ int command_record(const options *chosen) {
     const char *folder = chosen->tail.paths.items[0];
     standard_input in = {.signal_fd = outlast_the_sender()};
 
-    writer *out = writer_open(folder);
+    allow_more_descriptors();
+    writer *out = writer_open_with_suffix(folder, chosen->suffix ? chosen->suffix : "");
     if (!out) {
         log_message("cannot write in %s: %s", folder, strerror(errno));
         return EXIT_USAGE;

@@ -7,6 +7,7 @@
 #include "formats/tfevents/hparams.h"
 #include "record/json_line.h"
 #include "record/png.h"
+#include "record/raw_summary.h"
 
 enum { SHOWN_BYTES = 40 };
 
@@ -14,6 +15,7 @@ enum { SHOWN_BYTES = 40 };
 typedef enum {
     K_STEP,
     K_TIME,
+    K_FOLDER,
     K_START,
     K_SYNC,
     K_HPARAMS,
@@ -25,12 +27,13 @@ typedef enum {
     K_VALUES,
     K_NPY,
     K_PNG,
+    K_SUMMARY,
     KEY_COUNT
 } key;
 
 static const char *const KEY_NAMES[KEY_COUNT] = {
-    "step",       "_time",  "_start", "_sync",   "_hparams", "_scalar", "_text",
-    "_histogram", "_image", "_value", "_values", "_npy",     "_png"};
+    "step",       "_time",  "_folder", "_start",  "_sync", "_hparams", "_scalar", "_text",
+    "_histogram", "_image", "_value",  "_values", "_npy",  "_png",     "_summary"};
 
 typedef struct {
     entry *parsed;
@@ -154,6 +157,7 @@ static bool find_attachment(reading *line, const cJSON *object) {
     }
 
     member = line->reserved[K_NPY] ? line->reserved[K_NPY] : line->reserved[K_PNG];
+    member = member ? member : line->reserved[K_SUMMARY];
     if (member && (!json_line_integer(member, &size) || size < 0))
         return refuse(line, member->string, "a number of bytes", member);
     line->bytes.left = member ? (uint64_t)size : 0;
@@ -189,6 +193,7 @@ static bool read_flag(reading *line, key which, bool *flag) {
 static bool read_settings(reading *line) {
     const cJSON *step = line->reserved[K_STEP], *time = line->reserved[K_TIME];
     const cJSON *hparams = line->reserved[K_HPARAMS], *member;
+    const cJSON *folder = line->reserved[K_FOLDER];
     entry *parsed = line->parsed;
 
     parsed->has_step = step != NULL;
@@ -201,7 +206,10 @@ static bool read_settings(reading *line) {
         return refuse(line, "_time", "a number of seconds since 1970", time);
     if (hparams && !cJSON_IsObject(hparams))
         return refuse(line, "_hparams", "an object", hparams);
+    if (folder && !cJSON_IsString(folder))
+        return refuse(line, "_folder", "a string", folder);
 
+    parsed->subfolder = folder ? must_strdup(folder->valuestring) : NULL;
     cJSON_ArrayForEach(member, hparams) {
         flatten(line, member, add_hparam);
     }
@@ -271,14 +279,18 @@ static bool go_together(key subject, key contents) {
 
 /* A key that gives a tag, with the key that gives its contents. */
 static bool read_subject(reading *line) {
-    key subject = only_key(line, K_SCALAR, K_IMAGE), contents = only_key(line, K_VALUE, K_PNG);
+    key subject = only_key(line, K_SCALAR, K_IMAGE), contents = only_key(line, K_VALUE, K_SUMMARY);
     entry *parsed = line->parsed;
 
     if (subject == KEY_COUNT && contents == KEY_COUNT)
         return true;
+    if (subject == KEY_COUNT && contents == K_SUMMARY) {
+        parsed->summary = raw_summary_read(&line->bytes, &parsed->memory, line->problem);
+        return parsed->summary != NULL;
+    }
     if (!go_together(subject, contents)) {
         buffer_puts(line->problem, "a line takes one of: _scalar or _text with _value, _histogram "
-                                   "with _values or _npy, _image with _npy or _png");
+                                   "with _values or _npy, _image with _npy or _png, _summary");
         return false;
     }
 
@@ -325,7 +337,7 @@ static void read_object(reading *line, const cJSON *object, span text) {
  * even a line that is not JSON is searched for a size.
  */
 static uint64_t announced_bytes(span text) {
-    static const char *const keys[] = {"\"_npy\"", "\"_png\""};
+    static const char *const keys[] = {"\"_npy\"", "\"_png\"", "\"_summary\""};
     const uint8_t *end = text.data + text.size;
     uint64_t size = 0;
 
@@ -355,7 +367,8 @@ bool entry_read(entry *parsed, span text, input *rest, buffer *problem) {
 }
 
 bool entry_has_values(const entry *parsed) {
-    return parsed->scalars.count || parsed->histogram_tag || parsed->text_tag || parsed->image_tag;
+    return parsed->scalars.count || parsed->histogram_tag || parsed->text_tag ||
+           parsed->image_tag || parsed->summary;
 }
 
 void entry_write(const entry *parsed, writer *out) {
@@ -372,6 +385,8 @@ void entry_write(const entry *parsed, writer *out) {
         writer_add_text(out, parsed->text_tag, parsed->text);
     if (parsed->image_tag)
         writer_add_image(out, parsed->image_tag, &parsed->image);
+    if (parsed->summary)
+        writer_add_summary(out, parsed->summary);
 }
 
 void entry_free(entry *parsed) {
@@ -386,5 +401,7 @@ void entry_free(entry *parsed) {
     free(parsed->text_tag);
     free(parsed->image_tag);
     free(parsed->text);
+    free(parsed->subfolder);
     buffer_free(&parsed->png);
+    arena_free(&parsed->memory);
 }

@@ -4,6 +4,7 @@
 #ifndef RECORD_ENTRY_H
 #define RECORD_ENTRY_H
 
+#include "base/arena.h"
 #include "formats/tfevents/writer.h"
 #include "record/input.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     bool has_step, has_time;
     int64_t step;
     double time;
+    char *subfolder; /* or NULL */
 
     bool is_start, wants_sync, has_hparams;
     hparam_list hparams;
@@ -28,6 +30,9 @@ typedef struct {
     char *text;
     picture image;
     buffer png;
+
+    Tf__Summary *summary; /* in `memory`, or NULL */
+    arena memory;
 } entry;
 
 /* Also takes the bytes that the line announces, even if the line is bad. Returns false for a bad

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "record/entry.h"
+#include "record/outputs.h"
 
 enum {
     MAX_REPORTED_LINES = 100,
@@ -19,34 +20,41 @@ enum {
 };
 
 typedef struct {
-    writer *out;
+    outputs files;
     recorder_source *source;
     void *context;
 
     int64_t last_step;
     double last_time;
-    int write_error; /* of the last flush */
+    int write_error;      /* of the last flush */
+    const writer *failed; /* the file that had the last error */
     uint64_t bad_lines, dropped_lines;
     uint64_t reported_keys[MAX_REPORTED_KEYS]; /* their hashes */
     size_t reported_key_count;
 } recorder;
 
 static void flush(recorder *self) {
-    int error = writer_flush(self->out) ? 0 : errno;
+    const writer *failed = outputs_flush(&self->files);
+    int error = failed ? errno : 0;
 
+    self->failed = failed ? failed : self->failed;
     if (error && error != self->write_error)
         log_message("cannot write %s: %s; holding up to %d MB, and trying again",
-                    writer_path(self->out), strerror(error), MAX_BACKLOG_BYTES >> 20);
+                    writer_path(failed), strerror(error), MAX_BACKLOG_BYTES >> 20);
     else if (!error && self->write_error)
-        log_message("%s can be written again", writer_path(self->out));
+        log_message("%s can be written again", writer_path(self->failed));
     self->write_error = error;
 }
 
 static size_t flush_and_fill(void *context, uint8_t *into, size_t room) {
     recorder *self = context;
+    ssize_t got;
 
-    flush(self);
-    return self->source(self->context, into, room);
+    do {
+        flush(self);
+        got = self->source(self->context, into, room, self->write_error != 0);
+    } while (got < 0);
+    return (size_t)got;
 }
 
 static void answer_sync(recorder *self) {
@@ -64,14 +72,18 @@ static void answer_sync(recorder *self) {
     fflush(stdout);
 }
 
-static void take_entry(recorder *self, const entry *parsed) {
+static void take_entry(recorder *self, const entry *parsed, buffer *problem) {
+    writer *out = outputs_find(&self->files, parsed->subfolder, problem);
+    if (!out)
+        return;
+
     bool has_values = entry_has_values(parsed);
     int64_t next = self->last_step < INT64_MAX ? self->last_step + 1 : INT64_MAX;
     int64_t step = parsed->has_step ? parsed->step : next;
 
     /* What broke first is told by time, so a clock that is set back must not reorder events. */
     self->last_time = fmax(self->last_time, clock_wall_s());
-    writer_set_moment(self->out, step, parsed->has_time ? parsed->time : self->last_time);
+    writer_set_moment(out, step, parsed->has_time ? parsed->time : self->last_time);
 
     /* After a start with no values, its own step comes next. */
     if (parsed->is_start && !has_values && step > INT64_MIN)
@@ -79,10 +91,10 @@ static void take_entry(recorder *self, const entry *parsed) {
     else if (has_values || parsed->has_step)
         self->last_step = step;
 
-    if (self->write_error && writer_unflushed_bytes(self->out) > MAX_BACKLOG_BYTES)
+    if (self->write_error && outputs_unflushed_bytes(&self->files) > MAX_BACKLOG_BYTES)
         self->dropped_lines += has_values || parsed->has_hparams || parsed->is_start;
     else
-        entry_write(parsed, self->out);
+        entry_write(parsed, out);
     if (parsed->wants_sync)
         answer_sync(self);
 }
@@ -129,7 +141,7 @@ static void take_lines(recorder *self, input *lines) {
         } else if (entry_read(&parsed, buffer_span(&line), lines, &problem)) {
             for (size_t i = 0; i < parsed.unlogged_keys.count; i++)
                 report_unlogged_key(self, lines->line_number, parsed.unlogged_keys.items[i]);
-            take_entry(self, &parsed);
+            take_entry(self, &parsed, &problem);
         }
 
         if (problem.size)
@@ -141,7 +153,7 @@ static void take_lines(recorder *self, input *lines) {
 }
 
 recording recorder_run(writer *out, recorder_source *source, void *context) {
-    recorder self = {.out = out, .source = source, .context = context, .last_step = -1};
+    recorder self = {.files.main = out, .source = source, .context = context, .last_step = -1};
     input lines = {.fill = flush_and_fill, .context = &self};
 
     take_lines(&self, &lines);
@@ -151,12 +163,13 @@ recording recorder_run(writer *out, recorder_source *source, void *context) {
         log_message("%" PRIu64 " bad lines were skipped", self.bad_lines);
     if (self.write_error)
         log_message("the last %zu bytes of %s could not be written: %s",
-                    writer_unflushed_bytes(out), writer_path(out), strerror(self.write_error));
+                    writer_unflushed_bytes(self.failed), writer_path(self.failed),
+                    strerror(self.write_error));
     if (self.dropped_lines)
         log_message("%" PRIu64 " lines were lost while the file could not be written",
                     self.dropped_lines);
 
-    if (self.write_error || self.dropped_lines)
+    if (!outputs_close(&self.files) || self.write_error || self.dropped_lines)
         return RECORDING_FAILED;
     return self.bad_lines ? RECORDED_GOOD_LINES : RECORDED_ALL;
 }

@@ -3,14 +3,14 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { assertHas, column, range } from "../support/checks.js";
 import { run } from "../support/command.js";
 import { eventually } from "../support/logs.js";
-import { listOf, record, scalarsOf, startRecorder } from "../support/recording.js";
+import { listOf, record, scalarsOf, startRecorder, withBytes } from "../support/recording.js";
 import { PATIENCE_MS, binary, tempFolder, until } from "../support/server.js";
 
 const FORMAT_1 = fileURLToPath(new URL("../formats/record-1", import.meta.url));
@@ -227,6 +227,55 @@ test("a full disk is a clear error, breaks no pipe, and loses nothing once it cl
     assert.equal((await scalarsOf(logs)).a.length === 101, clears);
     assertHas((await listOf(logs, "runs"))[0], { notices: [] });
   }
+});
+
+test("a full disk is tried again while the sender is silent", async (t) => {
+  const logs = tempFolder(t);
+  const child = spawn("prlimit", ["--fsize=1000:unlimited", binary, "record", logs]);
+  let stderr = "";
+  child.stderr.on("data", (text) => (stderr += text));
+  t.after(() => child.stdin.end());
+
+  child.stdin.write(`${'{"a": 1}\n'.repeat(100)}{"_folder": "b", "b": 1}\n{"a": NaN}\n`);
+  await until(() => stderr.includes("File too large"));
+  spawnSync("prlimit", [`--pid=${child.pid}`, "--fsize=unlimited"]);
+  await until(() => stderr.includes("can be written again"));
+
+  assert.deepEqual((await scalarsOf(logs)).a.at(-1), [101, "NaN"]);
+});
+
+test("_folder logs in a subfolder, and never outside", async (t) => {
+  const line = (_folder, step) => JSON.stringify({ _folder, step, x: step });
+  const refused = ["", "..", "a/../..", tempFolder(t), 5].map((folder) => line(folder, 9));
+  const result = await record(t, line("a/b", 1), line(null, 2), line("a/b", 3), refused);
+  const series = await listOf(result.logs, "scalars");
+
+  assert.deepEqual(Object.fromEntries(series.map(({ run, points }) => [run, points.step])), {
+    ".": [2],
+    "a/b": [1, 3],
+  });
+  assert.equal(readdirSync(join(result.logs, "a/b")).length, 1);
+  assert.equal(result.stderr.match(/skipped/g).length, refused.length);
+});
+
+test("--suffix ends the name of every file", async (t) => {
+  const logs = tempFolder(t);
+  const input = '{"_folder": "a", "x": 1}\n';
+  assert.equal(spawnSync(binary, ["record", logs, "--suffix", ".mine"], { input }).status, 0);
+
+  const names = readdirSync(logs, { recursive: true });
+  assert.equal(names.filter((name) => /tfevents.*\.mine$/.test(name)).length, 2);
+  assert.match((await run(["record", logs, "--suffix", "a/b"])).stderr, /takes no slash/);
+});
+
+test("_summary logs an encoded Summary, and a bad one costs only its line", async (t) => {
+  const tagged = (tag) => Buffer.from([0x0a, 8, 0x0a, 1, tag, 0x15, 0, 0, 0xc0, 0x3f]);
+  const bad = [tagged(0xff), tagged(0x78).subarray(0, 7), Buffer.from([0x0a, 0])];
+  const lines = [...bad, tagged(0x78)].map((bytes) => withBytes({ step: 4 }, bytes, "_summary"));
+  const result = await record(t, ...lines, '{"x": 2}');
+
+  assert.deepEqual((await scalarsOf(result.logs)).x.flat(), [4, 1.5, 5, 2]);
+  assert.equal(result.stderr.match(/not a Summary/g).length, bad.length);
 });
 
 test("a folder that cannot be made, or none, is status 2", async (t) => {

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "formats/tfevents/dtype.h"
 #include "formats/tfevents/event.h"
@@ -23,6 +24,7 @@
 struct writer {
     int fd;
     char *path;
+    const char *suffix; /* of its name; borrowed */
     int64_t step;
     double time;
     buffer pending; /* framed records */
@@ -48,17 +50,22 @@ static void add_event(writer *out, Tf__Event *message) {
     record_append(&out->pending, (span){bytes, tf__event__pack(message, bytes)});
 }
 
+void writer_add_summary(writer *out, Tf__Summary *summary) {
+    Tf__Event message = TF__EVENT__INIT;
+
+    message.what_case = TF__EVENT__WHAT_SUMMARY;
+    message.summary = summary;
+    add_event(out, &message);
+}
+
 static void add_value(writer *out, const char *tag, Tf__Value *value) {
     Tf__Summary summary = TF__SUMMARY__INIT;
-    Tf__Event message = TF__EVENT__INIT;
     buffer tag_bytes = {0};
 
     value->tag = field_of_text(&tag_bytes, tag);
     summary.n_value = 1;
     summary.value = &value;
-    message.what_case = TF__EVENT__WHAT_SUMMARY;
-    message.summary = &summary;
-    add_event(out, &message);
+    writer_add_summary(out, &summary);
     buffer_free(&tag_bytes);
 }
 
@@ -94,7 +101,7 @@ static bool create_file(writer *out, const char *folder, bool is_job_record) {
         free(out->path);
         out->path = must_format("%s/events.out.tfevents.%.0f.%s.%ld.%u%s", folder,
                                 floor(out->time) - is_job_record, host, (long)getpid(), attempt,
-                                is_job_record ? JOB_RECORD_SUFFIX : "");
+                                out->suffix);
         out->fd = open(out->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     if (out->fd < 0 && errno == ENOENT && folder_error)
@@ -102,9 +109,10 @@ static bool create_file(writer *out, const char *folder, bool is_job_record) {
     return out->fd >= 0;
 }
 
-static writer *open_file(const char *folder, bool is_job_record) {
+static writer *open_file(const char *folder, const char *suffix, bool is_job_record) {
     writer *out = must_zalloc(1, sizeof *out);
 
+    out->suffix = suffix;
     out->time = clock_wall_s();
     if (!create_file(out, folder, is_job_record)) {
         int error = errno;
@@ -124,11 +132,26 @@ static writer *open_file(const char *folder, bool is_job_record) {
 }
 
 writer *writer_open(const char *folder) {
-    return open_file(folder, false);
+    return open_file(folder, "", false);
+}
+
+writer *writer_open_with_suffix(const char *folder, const char *suffix) {
+    return open_file(folder, suffix, false);
+}
+
+writer *writer_open_below(const writer *other, const char *subfolder) {
+    int folder_size = (int)(path_last_name(other->path) - other->path);
+    char *folder = must_format("%.*s%s", folder_size, other->path, subfolder);
+    writer *out = open_file(folder, other->suffix, false);
+    int error = errno;
+
+    free(folder);
+    errno = error;
+    return out;
 }
 
 writer *writer_open_job_record(const char *folder) {
-    return open_file(folder, true);
+    return open_file(folder, JOB_RECORD_SUFFIX, true);
 }
 
 const char *writer_path(const writer *out) {
