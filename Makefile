@@ -198,7 +198,8 @@ $(BUILD)/servers/.installed: scripts/unpack.sh
 PEERS := $(BUILD)/peers
 PEER_PACKAGES_tensorflow := python=3.11 tensorflow-cpu keras tensorboard tensorboard-data-server \
 	'setuptools<80' pandas pytest
-PEER_PACKAGES_torch := python=3.11 pytorch-cpu keras pip setuptools pytest
+PEER_PACKAGES_torch := python=3.11 pytorch-cpu keras pip setuptools pytest \
+	tensorboard tensorboardx matplotlib-base pysoundfile
 PEER_PACKAGES_r := r-base
 PEER_PACKAGES_lint := python=3.11 ruff=0.16 mypy=2.3 numpy
 RUFF_OPTIONS := --quiet --no-cache --config python/pyproject.toml python tests

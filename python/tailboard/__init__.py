@@ -8,9 +8,10 @@ from typing import Any
 
 from ._guard import LoggingWarning
 from ._reading import check, read
+from ._summary_writer import SummaryWriter
 from ._writer import Writer
 
-__all__ = ["LoggingWarning", "Writer", "check", "read"]
+__all__ = ["LoggingWarning", "SummaryWriter", "Writer", "check", "read"]
 __version__ = "0.2.0"
 
 

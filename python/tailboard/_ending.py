@@ -30,7 +30,7 @@ Mark = tuple[int, type]
 
 
 class Ending(NamedTuple):
-    line: bytes  # for the recorder
+    line: dict[str, object]  # for the recorder
     marks: list[Mark | None]  # of the exceptions that led to it; [None] if there were none
 
 
@@ -98,8 +98,7 @@ def _describe(error: BaseException) -> str:
     return message[:_MAX_MESSAGE_CHARACTERS].encode(errors="backslashreplace").decode()
 
 
-def _line(**outcome: object) -> bytes:
+def _line(**outcome: object) -> dict[str, object]:
     """It is logged as text, which every version of the recorder takes."""
     text = json.dumps({"version": 1, **outcome})
-    line = {"step": 0, "_time": time.time(), "_text": _TAG, "_value": text}
-    return json.dumps(line).encode() + b"\n"
+    return {"step": 0, "_time": time.time(), "_text": _TAG, "_value": text}

@@ -34,10 +34,13 @@ class Guard:
         # Even a name's repr, or standard error, may be broken.
         with contextlib.suppress(Exception):
             label = repr(name)
-            if label not in self._warned:
-                self._warned.add(label)
-                kind = "" if isinstance(error, Unloggable) else f"{type(error).__name__}: "
-                warn(f"{label} was not logged: {kind}{error}")
+            kind = "" if isinstance(error, Unloggable) else f"{type(error).__name__}: "
+            self.warn_once(label, f"{label} was not logged: {kind}{error}")
+
+    def warn_once(self, subject: str, message: str) -> None:
+        if subject not in self._warned:
+            self._warned.add(subject)
+            warn(message)
 
 
 def warn(message: str) -> None:

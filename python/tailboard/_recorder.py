@@ -2,9 +2,11 @@
 
 A message must reach the pipe whole or not at all, and Python may raise KeyboardInterrupt between
 any two lines of the main thread. So the caller writes only what the kernel takes atomically.
-Anything longer joins a backlog, which a thread sends. That thread lives only while there is a
-backlog. It comes from `_thread`, as an interrupt inside `threading.Thread.start` can leave a lock
-held, and then Python never exits.
+Anything longer joins a backlog, which a thread sends. The caller waits until that thread has sent
+it all or filled the pipe, since what is in the pipe survives a kill.
+
+The thread lives only while there is a backlog. It comes from `_thread`, as an interrupt inside
+`threading.Thread.start` can leave a lock held, and then Python never exits.
 """
 
 from __future__ import annotations
@@ -16,6 +18,7 @@ import itertools
 import os
 import select
 import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -26,6 +29,7 @@ from ._guard import Unloggable
 STALL_S = 10.0  # no wait outlasts this much time without progress
 MAX_BACKLOG_BYTES = 128 << 20
 
+_HANDOVER_S = 1.0  # a signal handler that logs may hold up the thread for which it waits
 _POLL_MS = 50
 _NAP_S = 0.001
 _PIPE_BYTES = 1 << 20
@@ -37,7 +41,7 @@ _PART_OVERHEAD_BYTES = 256  # so that a backlog of short lines is bounded too
 class Recorder:
     """Safe to use from any thread. Its methods raise Unloggable."""
 
-    def __init__(self, binary: str, logdir: str) -> None:
+    def __init__(self, binary: str, logdir: str, suffix: str) -> None:
         # Reentrant, since a signal handler may log while the main thread is logging.
         self._lock = threading.RLock()
         self._sync_lock = threading.RLock()
@@ -53,13 +57,14 @@ class Recorder:
         self._answers, recorder_output = os.pipe()
         self._descriptors = [self._input, self._answers, recorder_input]
         os.set_blocking(self._input, False)
-        with contextlib.suppress(OSError):
-            fcntl.fcntl(self._input, _F_SETPIPE_SZ, _PIPE_BYTES)
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                fcntl.fcntl(self._input, _F_SETPIPE_SZ, _PIPE_BYTES)
 
         # In a session of its own it outlives Ctrl-C and a hang-up, and reads to the end.
         try:
             self._process = subprocess.Popen(
-                [binary, "record", logdir],
+                [binary, "record", logdir, *([f"--suffix={suffix}"] if suffix else [])],
                 stdin=recorder_input,
                 stdout=recorder_output,
                 start_new_session=True,
@@ -71,8 +76,12 @@ class Recorder:
             os.close(recorder_output)
         _recorders.add(self)
 
+    @property
+    def is_closed(self) -> bool:
+        return self._input not in self._descriptors
+
     def send(self, *parts: bytes) -> None:
-        """Queues the parts as one message. It waits only while the backlog is full."""
+        """Queues the parts as one message. Only a full backlog makes it wait for the recorder."""
         try:
             self._send(parts)
         except KeyboardInterrupt:
@@ -100,7 +109,14 @@ class Recorder:
 
             self._backlog.extend([memoryview(part) for part in parts])
             self._backlog_bytes += size + len(parts) * _PART_OVERHEAD_BYTES
-        self._start_sender()
+        self._start_sender().acquire(timeout=_HANDOVER_S)
+
+    def drain(self) -> None:
+        """Returns once all that was sent is in the pipe."""
+        while self._backlog:
+            self._start_sender()
+            self._check_progress()
+            time.sleep(_NAP_S)
 
     def sync(self) -> None:
         """Returns once all that was sent is in the event file."""
@@ -134,17 +150,14 @@ class Recorder:
             return
 
         try:
-            while self._backlog:
-                self._start_sender()
-                self._check_progress()
-                time.sleep(_NAP_S)
+            self.drain()
         except Unloggable:
             self._close_descriptors()
             raise
 
         # The answers stay open until the end, as the recorder may still owe one.
         with self._lock:
-            if self._input not in self._descriptors:
+            if self.is_closed:
                 return
             self._descriptors.remove(self._input)
             os.close(self._input)
@@ -178,7 +191,7 @@ class Recorder:
         return Unloggable(f"`tailboard record` {how}")
 
     def _check_running(self) -> None:
-        if self._input not in self._descriptors:
+        if self.is_closed:
             raise Unloggable("the writer is closed")
         # Popen.poll would do, but an interrupt can leave its lock held for good.
         if _poll(self._answers, select.POLLHUP, 0):
@@ -189,24 +202,33 @@ class Recorder:
         if time.monotonic() - self._progress_time > STALL_S:
             raise _stalled()
 
-    def _start_sender(self) -> None:
+    def _start_sender(self) -> _thread.LockType:
+        """Gives a lock that is held until a new sender has sent what fits in the pipe."""
+        handover = _thread.allocate_lock()
         with self._lock:
             if not self._backlog or self._sender:
-                return
+                return handover
+            handover.acquire()
             # The recorder may have woken since the last sender gave up on it.
             if _poll(self._input, select.POLLOUT, 0):
                 self._progress_time = time.monotonic()
             # An interrupt before the assignment leads to a second sender, which does no harm.
             try:
-                self._sender = _thread.start_new_thread(self._send_backlog, ())
+                self._sender = _thread.start_new_thread(self._send_backlog, (handover,))
             except RuntimeError:  # no thread can start while Python shuts down
-                self._send_backlog()
+                self._send_backlog(handover)
+        return handover
 
-    def _send_backlog(self) -> None:
+    def _send_backlog(self, handover: _thread.LockType) -> None:
         try:
-            while self._write_some():
+            try:
+                has_more = self._write_some()
+            finally:
+                handover.release()
+            while has_more:
                 if not _poll(self._input, select.POLLOUT):
                     self._check_progress()
+                has_more = self._write_some()
         except (Unloggable, OSError):
             # Whoever next sends, syncs or closes finds the same fault, and reports it.
             with self._lock:

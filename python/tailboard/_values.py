@@ -21,8 +21,8 @@ _NOT_NUMBERS = {
 }
 
 
-def to_array(value: Any) -> Array:
-    """An array of booleans, integers or floats. It may share memory with the value."""
+def to_numpy(value: Any) -> Array:
+    """An array of any dtype. It may share memory with the value."""
     variable_type = getattr(sys.modules.get("keras"), "Variable", None)
     if variable_type and isinstance(value, variable_type):
         value = value.value
@@ -35,8 +35,12 @@ def to_array(value: Any) -> Array:
         value = _from_tensorflow(tf, value)
     elif isinstance(value, (list, tuple)) and _holds_arrays(value):
         value = [to_array(item) for item in value]
+    return np.asarray(value)
 
-    array = np.asarray(value)
+
+def to_array(value: Any) -> Array:
+    """An array of booleans, integers or floats. It may share memory with the value."""
+    array = to_numpy(value)
     kind = array.dtype.kind
     if array.dtype.type.__module__ == "ml_dtypes":  # bfloat16 and narrower, which .npy cannot name
         return array.astype(np.float32)
@@ -111,47 +115,29 @@ def to_number(value: object) -> int | float:
 
 
 def to_step(value: object) -> int:
-    number = to_number(value)
-    if not -(2**63) <= number < 2**63 or number != int(number):
-        raise Unloggable(f"its step, {number}, is not a 64-bit integer")
+    """A fraction is cut off, as PyTorch's writer does."""
+    number = int(value) if isinstance(value, str) else to_number(value)
+    if not -(2**63) <= number < 2**63:
+        raise Unloggable(f"its step, {number}, does not fit a 64-bit integer")
     return int(number)
 
 
 def to_text(value: object) -> str:
+    """Spells out what UTF-8 cannot hold, such as the lone surrogates of a file's name."""
     if getattr(getattr(value, "dtype", None), "name", None) == "string":
         value = np.asarray(value).tolist()
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value).encode(errors="backslashreplace").decode()
 
 
 def to_hparam(value: object) -> bool | int | float | str:
-    if isinstance(value, (bool, str)):
+    if isinstance(value, bool):
         return value
     try:
-        return to_text(value) if isinstance(value, (list, tuple)) else to_number(value)
+        return to_text(value) if isinstance(value, (str, list, tuple)) else to_number(value)
     except Unloggable:
         return to_text(value)
-
-
-def to_image(value: object, dataformats: str) -> Array:
-    """Height by width by channels. A batch's images stand side by side."""
-    array = to_array(value)
-    axes = dataformats.upper()
-    if sorted(axes) not in map(sorted, ("HW", "CHW", "NHW", "NCHW")) or len(axes) != array.ndim:
-        raise Unloggable(f"its shape {array.shape} does not fit dataformats={dataformats!r}")
-
-    for axis in "NC":
-        if axis not in axes:
-            array, axes = array[np.newaxis], axis + axes
-    array = array.transpose([axes.index(axis) for axis in "HNWC"])
-
-    height, count, width, channels = array.shape
-    if not array.size or channels > 4:
-        raise Unloggable(
-            f"as {dataformats!r} it is {width} by {height} pixels with {channels} channels, "
-            "and an image needs pixels with 1 to 4"
-        )
-    image = array.reshape(height, count * width, channels)
-    return image.astype(np.float32) if image.dtype.kind == "b" else image
 
 
 def to_npy(array: Array) -> tuple[bytes, bytes]:

@@ -1,173 +1,96 @@
-"""Writer: the common calls of PyTorch's SummaryWriter, as lines for `tailboard record`."""
+"""Writer: the calls of PyTorch's and tensorboardX's writers, as lines for `tailboard record`."""
 
 from __future__ import annotations
 
-import atexit
+import array
 import contextlib
 import json
 import math
-import multiprocessing.util
 import os
-import sys
 import time
-import weakref
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from numpy.ma import MaskedArray
 
-from . import _values
-from ._ending import Ending, Mark, Program, mark_of
-from ._guard import Guard, Unloggable
+from . import _images, _summaries, _values
+from ._file_writer import FileWriter
+from ._folders import choose_folder
+from ._guard import Unloggable, warn
+from ._output import Output, encode
 from ._program import find_binary
 from ._recorder import Recorder
+from ._values import Array
+
+_MAX_SUMMARY_MEGABYTES = 64  # the recorder's limit
+
+_Self = TypeVar("_Self", bound="Writer")
 
 
-class _Exit:
-    """Tells the runs how the program ended.
-
-    An open writer is told as it closes, at exit. One that was closed before cannot know then
-    whether training goes on, or whether its exception will be caught. So it is told at exit, in a
-    file of its own, unless a later writer shows that the program went on to something else.
-    """
-
-    def __init__(self) -> None:
-        self.ending: Ending | None = None
-        self._program: Program | None = None
-        self._closed: list[tuple[_Output, Mark | None, set[tuple[str, int]]]] = []
-
-    def note_opening(self) -> None:
-        """Comes after weakref.finalize, so that at exit this is called before that."""
-        self._closed.clear()
-        if not self._program:
-            self._program = Program()
-            atexit.register(self._at_exit)
-
-    def note_closing(self, output: _Output) -> None:
-        self._closed.append((output, mark_of(sys.exc_info()[1]), _list_logs(output.logdir)))
-
-    def _at_exit(self) -> None:
-        with contextlib.suppress(Exception):
-            self.ending = self._program.find_ending() if self._program else None
-
-        for output, mark, logs in self._closed:
-            is_untouched = logs and logs == _list_logs(output.logdir)
-            if self.ending and mark in self.ending.marks and is_untouched:
-                with contextlib.suppress(Exception):
-                    recorder = Recorder(output.binary, output.logdir)
-                    with contextlib.closing(recorder):
-                        recorder.send(self.ending.line)
-
-
-def _list_logs(folder: str) -> set[tuple[str, int]]:
-    """The names and sizes of its event files. Empty if it has gone."""
-    try:
-        with os.scandir(folder) as entries:
-            return {(each.name, each.stat().st_size) for each in entries if "tfevents" in each.name}
-    except OSError:
-        return set()
-
-
-_exit = _Exit()
-
-
-class _Output:
-    """What closing a writer needs, kept apart so that it can outlive the writer."""
-
-    def __init__(self, binary: str, logdir: str) -> None:
-        self.binary = binary
-        self.logdir = logdir
-        self.guard = Guard()
-        self.before_close: list[weakref.WeakMethod[Callable[[], None]]] = []
-        self._is_closed = False
-        self._recorder = self._start()
-
-    def _start(self) -> Recorder:
-        recorder = Recorder(self.binary, self.logdir)
-        if multiprocessing.parent_process():  # such a child may end without running atexit
-            multiprocessing.util.Finalize(None, self.close, exitpriority=0)
-        return recorder
-
-    def recorder(self) -> Recorder:
-        if self._is_closed:
-            raise Unloggable("the writer is closed")
-        if self._recorder.is_inherited:  # a forked child gets an event file of its own
-            self._recorder = self._start()
-            self.before_close.clear()
-        return self._recorder
-
-    def flush(self) -> None:
-        if not self._is_closed and not self._recorder.is_inherited:
-            with self.guard(self.logdir):
-                self._recorder.sync()
-
-    def close(self) -> None:
-        with self.guard(self.logdir):
-            while self.before_close and not self._recorder.is_inherited:
-                callback = self.before_close.pop()()
-                if callback:
-                    callback()
-
-            is_ours_to_end = not self._is_closed and not self._recorder.is_inherited
-            self._is_closed = True
-            if is_ours_to_end and _exit.ending:
-                with contextlib.suppress(Unloggable):
-                    self._recorder.send(_exit.ending.line)
-            self._recorder.close()
-            if is_ours_to_end and not _exit.ending:
-                _exit.note_closing(self)
-
-
-def _unsupported(method: str) -> Callable[..., None]:
+def _unsupported(method: str, things: str) -> Callable[..., None]:
     def skip(self: Writer, *args: object, **kwargs: object) -> None:
-        name = args[0] if args and isinstance(args[0], str) else kwargs.get("tag", method)
-        self._guard.report(name, Unloggable(f"tailboard has no {method}"))
+        self._guard.warn_once(method, f"{method} logs nothing: tailboard shows no {things}")
 
+    skip.__name__ = method
+    skip.__doc__ = f"Warns once, and logs nothing: tailboard shows no {things}."
     return skip
 
 
 class Writer:
     """Writes a new event file in `logdir`, which TensorBoard and tailboard both read.
 
-    Construction raises FileNotFoundError if the tailboard program is not at `binary`, at
-    $TAILBOARD or on PATH, and OSError if it cannot write there. After that, whatever cannot be
-    logged gets one LoggingWarning with its name. Some of SummaryWriter's rarer calls, such as
-    `add_tensor`, are missing, and raise AttributeError: docs/logging.md lists them.
+    Construction raises FileNotFoundError if there is no tailboard program, and OSError if it cannot
+    write there. After that, whatever cannot be logged gets one LoggingWarning with its name.
 
     Values may come from NumPy, PyTorch, TensorFlow or Keras. Without a `global_step`, a point
     follows its tag's last one. `purge_step` marks a resume: what earlier writers logged from that
-    step on is superseded.
+    step on is superseded. With no `logdir`, the folder is runs/DATE_HOST followed by `comment`.
+    Points reach the file at once, so `max_queue` and `flush_secs` have no effect.
     """
 
     def __init__(
         self,
         logdir: str | os.PathLike[str] | None = None,
-        *,
-        log_dir: str | os.PathLike[str] | None = None,
+        comment: str = "",
         purge_step: int | None = None,
+        max_queue: int = 10,
+        flush_secs: float = 120,
+        filename_suffix: str = "",
+        write_to_disk: bool = True,
+        log_dir: str | os.PathLike[str] | None = None,
+        comet_config: Mapping[str, object] | None = None,
+        *,
         binary: str | os.PathLike[str] | None = None,
+        **unknown: object,
     ) -> None:
         folder = log_dir if logdir is None else logdir
-        if folder is None:
-            raise TypeError("Writer needs a logdir")
-        self.log_dir = os.fspath(folder)
-        program = find_binary(binary)
-        path = os.path.abspath(self.log_dir)
-        os.makedirs(path, exist_ok=True)
+        self.log_dir = self.logdir = self._choose_folder(folder, comment)
+        self.purge_step = purge_step
+        self.max_queue = max_queue
+        self.flush_secs = flush_secs
+        self.filename_suffix = filename_suffix
+        if "/" in (filename_suffix or ""):
+            raise ValueError(f"filename_suffix={filename_suffix!r} cannot end a file's name")
+        if comet_config and not comet_config.get("disabled"):
+            warn("comet_config has no effect: nothing is sent to Comet")
+        for name in unknown:
+            warn(f"{name}= has no effect: {type(self).__name__} has no such argument")
 
+        self._writes = write_to_disk
         self._next_steps: dict[tuple[str, str], int] = {}
-        self._output = _Output(program, path)
+        self._given: dict[str, Any] = {}  # by use_metadata
+        self._trial: dict[str, object] = {}  # the hyperparameters that last came with metrics
+        self._exportable: dict[str, array.array[float]] = {}  # times, steps and values in turn
+
+        program = find_binary(binary) if write_to_disk else ""
+        self._output = Output(program, os.path.abspath(self.log_dir), filename_suffix)
         self._guard = self._output.guard
         try:
-            if purge_step is not None:
-                self._send({"_start": True, "step": _values.to_step(purge_step)}, None)
-            self._output.recorder().sync()
+            start = None if purge_step is None else _values.to_step(purge_step)
         except Unloggable as error:
-            with contextlib.suppress(Unloggable):
-                self._output.recorder().close()
-            raise OSError(f"{program} cannot record into {self.log_dir!r}: {error}") from None
-        weakref.finalize(self, self._output.close)
-        _exit.note_opening()
+            raise OSError(f"cannot record from purge_step={purge_step!r}: {error}") from None
+        if write_to_disk:
+            self._output.open_for(self, start)
 
     def add_scalar(
         self,
@@ -177,11 +100,22 @@ class Writer:
         walltime: float | None = None,
         new_style: bool = False,
         double_precision: bool = False,
+        *,
+        display_name: str = "",
+        summary_description: str = "",
     ) -> None:
-        """Logs one number. The last two arguments are PyTorch's, and have no effect."""
+        """Logs one number. `new_style` and `double_precision` have no effect.
+
+        Only TensorBoard shows `display_name` and `summary_description`.
+        """
         with self._guard(tag):
             value = float(_values.to_number(scalar_value))
-            self._send({**self._point("_scalar", tag, global_step), "_value": value}, walltime)
+            if display_name or summary_description:
+                described = _summaries.described_scalar(value, display_name, summary_description)
+                self._send_value("_scalar", tag, described, global_step, walltime)
+            else:
+                self._send({**self._point("_scalar", tag, global_step), "_value": value}, walltime)
+            self._secure(value)
 
     def add_scalars(
         self,
@@ -190,10 +124,37 @@ class Writer:
         global_step: object = None,
         walltime: float | None = None,
     ) -> None:
-        """Logs each number as `main_tag/key`, in this run."""
+        """Logs each number: a Writer as `main_tag/key`, a SummaryWriter in a run `main_tag_key`."""
         with self._guard(main_tag):
-            for key, value in tag_scalar_dict.items():
-                self.add_scalar(f"{main_tag}/{key}", value, global_step, walltime)
+            moment = self._time(walltime)
+            for key, number in tag_scalar_dict.items():
+                name = f"{main_tag}/{key}"
+                with self._guard(name):
+                    value = float(_values.to_number(number))
+                    tag, subfolder = self._place_of_scalar(main_tag, key)
+                    line = {**self._point("_scalar", tag, global_step), "_value": value}
+                    if subfolder:
+                        line["_folder"] = _values.to_text(subfolder)
+                        self._output.subfolders.add(line["_folder"])
+                    self._send(line, moment)
+                    self._secure(value)
+
+                    kept = self._exportable.setdefault(name, array.array("d"))
+                    kept.extend((moment, line["step"], value))
+
+    def export_scalars_to_json(self, path: str | os.PathLike[str]) -> None:
+        """Saves what `add_scalars` logged since the last export, as tensorboardX does.
+
+        Each key is `logdir/main_tag/key`, with a list of `[time, step, value]`.
+        """
+        with self._guard(path):
+            points = {
+                f"{self.log_dir}/{name}": list(zip(kept[::3], map(int, kept[1::3]), kept[2::3]))
+                for name, kept in self._exportable.items()
+            }
+            with open(path, "w") as file:
+                json.dump(points, file)
+            self._exportable.clear()
 
     def add_histogram(
         self,
@@ -206,13 +167,43 @@ class Writer:
     ) -> None:
         """Logs the finite values' histogram, with exact counts of NaN, +Inf and -Inf.
 
-        The recorder chooses the bins, so `bins` and `max_bins` have no effect.
+        The recorder chooses the bins. Only a SummaryWriter heeds `bins` and `max_bins`.
         """
         with self._guard(tag):
             if isinstance(values, MaskedArray):
                 values = values.compressed()
-            array = _values.to_array(values)
-            self._send(self._point("_histogram", tag, global_step), walltime, array)
+            numbers = _values.to_array(values)
+            binned = self._bin(numbers, bins, max_bins)
+            if binned:
+                self._send_value("_histogram", tag, binned, global_step, walltime)
+            else:
+                self._send_array("_histogram", tag, numbers, global_step, walltime)
+
+    def add_histogram_raw(
+        self,
+        tag: str,
+        min: object,
+        max: object,
+        num: object,
+        sum: object,
+        sum_squares: object,
+        bucket_limits: object,
+        bucket_counts: object,
+        global_step: object = None,
+        walltime: float | None = None,
+    ) -> None:
+        """Logs a histogram that is already binned. A bucket's limit is its right edge."""
+        with self._guard(tag):
+            figures = [min, max, num, sum, sum_squares]
+            value = _summaries.raw_histogram(figures, bucket_limits, bucket_counts)
+            self._send_value("_histogram", tag, value, global_step, walltime)
+
+    def add_tensor(
+        self, tag: str, tensor: object, global_step: object = None, walltime: float | None = None
+    ) -> None:
+        """Logs every number of an array, with its shape."""
+        with self._guard(tag):
+            self._send_value("tensor", tag, _summaries.tensor(tensor), global_step, walltime)
 
     def add_text(
         self,
@@ -223,7 +214,7 @@ class Writer:
     ) -> None:
         """Logs text, which TensorBoard shows as Markdown."""
         with self._guard(tag):
-            text = _clean(_values.to_text(text_string))
+            text = _values.to_text(text_string)
             self._send({**self._point("_text", tag, global_step), "_value": text}, walltime)
 
     def add_image(
@@ -234,10 +225,13 @@ class Writer:
         walltime: float | None = None,
         dataformats: str = "CHW",
     ) -> None:
-        """Logs an image of 1 to 4 channels: integers from 0 to 255, or floats from 0 to 1."""
+        """Logs an image of 1 to 4 channels: floats from 0 to 1, or bytes from 0 to 255.
+
+        A Writer takes other integers as it does bytes, and a SummaryWriter as it does floats.
+        """
         with self._guard(tag):
-            image = _values.to_image(img_tensor, dataformats)
-            self._send(self._point("_image", tag, global_step), walltime, image)
+            image = self._arrange(_images.to_batch(img_tensor, dataformats))
+            self._send_array("_image", tag, image, global_step, walltime)
 
     def add_images(
         self,
@@ -247,8 +241,118 @@ class Writer:
         walltime: float | None = None,
         dataformats: str = "NCHW",
     ) -> None:
-        """Logs a batch of images side by side, as one."""
+        """Logs a batch as one image: a Writer in one row, a SummaryWriter in rows of 8."""
         self.add_image(tag, img_tensor, global_step, walltime, dataformats)
+
+    def add_image_with_boxes(
+        self,
+        tag: str,
+        img_tensor: object,
+        box_tensor: object,
+        global_step: object = None,
+        walltime: float | None = None,
+        rescale: float | str = 1,
+        dataformats: Any = "CHW",
+        labels: str | Sequence[object] | None = None,
+    ) -> None:
+        """Logs an image with red boxes, each given as left, top, right and bottom in pixels.
+
+        tensorboardX's order works too: `dataformats` and `labels` right after `walltime`.
+        """
+        with self._guard(tag):
+            if isinstance(rescale, str):
+                has_labels = labels is None and not _is_default_format(dataformats)
+                rescale, dataformats, labels = 1, rescale, dataformats if has_labels else labels
+
+            image = self._arrange(_images.to_batch(img_tensor, dataformats))
+            boxes = _images.to_boxes(box_tensor)
+            image = _images.to_colour_bytes(image, white=1 if image.dtype.kind == "f" else 255)
+            image = _images.draw_boxes(image, boxes)
+            if labels is not None:
+                with self._guard(f"the text on {tag}"):
+                    image = _images.draw_labels(image, boxes, labels)
+            self._send_array("_image", tag, _images.rescale(image, rescale), global_step, walltime)
+
+    def add_figure(
+        self,
+        tag: str,
+        figure: object,
+        global_step: object = None,
+        close: bool = True,
+        walltime: float | None = None,
+    ) -> None:
+        """Logs a figure of Matplotlib's, or a list of them, as an image."""
+        with self._guard(tag):
+            batch = _images.render_figures(figure, close)
+            self._send_array("_image", tag, self._arrange(batch), global_step, walltime)
+
+    def add_audio(
+        self,
+        tag: str,
+        snd_tensor: object,
+        global_step: object = None,
+        sample_rate: int = 44100,
+        walltime: float | None = None,
+    ) -> None:
+        """Logs samples from -1 to 1, or of int16. Of two axes, the shorter is the channels."""
+        with self._guard(tag):
+            value = _summaries.audio(snd_tensor, sample_rate)
+            self._send_value("audio", tag, value, global_step, walltime)
+
+    def add_pr_curve(
+        self,
+        tag: str,
+        labels: object,
+        predictions: object,
+        global_step: object = None,
+        num_thresholds: int = 127,
+        weights: object = None,
+        walltime: float | None = None,
+    ) -> None:
+        """Logs the precision-recall curve of labels of 0 or 1, and predictions from 0 to 1."""
+        with self._guard(tag):
+            value = _summaries.pr_curve(labels, predictions, num_thresholds, weights)
+            self._send_value("pr_curve", tag, value, global_step, walltime)
+
+    def add_pr_curve_raw(
+        self,
+        tag: str,
+        true_positive_counts: object,
+        false_positive_counts: object,
+        true_negative_counts: object,
+        false_negative_counts: object,
+        precision: object,
+        recall: object,
+        global_step: object = None,
+        num_thresholds: int = 127,
+        weights: object = None,
+        walltime: float | None = None,
+    ) -> None:
+        """Logs a curve from six lists. `num_thresholds` and `weights` have no effect."""
+        with self._guard(tag):
+            positives = true_positive_counts, false_positive_counts
+            negatives = true_negative_counts, false_negative_counts
+            value = _summaries.raw_pr_curve([*positives, *negatives, precision, recall])
+            self._send_value("pr_curve", tag, value, global_step, walltime)
+
+    def add_custom_scalars(self, layout: Mapping[str, Mapping[str, Sequence[Any]]]) -> None:
+        """Says which scalars share a chart: {category: {title: ["Multiline" or "Margin", tags]}}"""
+        with self._guard("add_custom_scalars"):
+            self._send_value("layout", _summaries.LAYOUT_TAG, _summaries.layout(layout), None, None)
+
+    def add_custom_scalars_multilinechart(
+        self, tags: Sequence[str], category: str = "default", title: str = "untitled"
+    ) -> None:
+        """Logs a layout of one chart, with a line for each tag."""
+        with self._guard("add_custom_scalars"):
+            self.add_custom_scalars({category: {title: ["Multiline", tags]}})
+
+    def add_custom_scalars_marginchart(
+        self, tags: Sequence[str], category: str = "default", title: str = "untitled"
+    ) -> None:
+        """Logs a layout of one chart, from the tags of a value and its lower and upper bounds."""
+        with self._guard("add_custom_scalars"):
+            self.add_custom_scalars({category: {title: ["Margin", tags]}})
 
     def add_hparams(
         self,
@@ -257,36 +361,97 @@ class Writer:
         hparam_domain_discrete: object = None,
         run_name: str | None = None,
         global_step: object = None,
+        *,
+        name: str | None = None,
     ) -> None:
         """Logs hyperparameters, and metrics as scalars: in this run, or in `run_name` below it.
 
         What is no number or boolean is logged as text. `hparam_domain_discrete` has no effect.
+        `name` is tensorboardX's word for `run_name`.
         """
         with self._guard("hparams"):
-            if run_name:
-                folder = os.path.join(self._output.logdir, run_name)
-                with Writer(folder, binary=self._output.binary) as run:
-                    run.add_hparams(hparam_dict, metric_dict, global_step=global_step)
-                return
+            if hasattr(run_name, "__int__") and not isinstance(
+                run_name, str
+            ):  # tensorboardX's order
+                run_name, global_step = None, run_name
+                name = hparam_domain_discrete if isinstance(hparam_domain_discrete, str) else name
 
             hparams = {}
-            for name, value in hparam_dict.items():
-                with self._guard(name):
-                    plain = _values.to_hparam(value)
-                    hparams[_clean(str(name))] = _clean(plain) if isinstance(plain, str) else plain
-            self._send({"_hparams": hparams}, None)
-            for name, value in (metric_dict or {}).items():
-                self.add_scalar(name, value, global_step)
+            for key, value in hparam_dict.items():
+                with self._guard(key):
+                    hparams[_values.to_text(key)] = _values.to_hparam(value)
 
-    # A script written for SummaryWriter must not die at one of these, hours into a run.
-    add_audio = _unsupported("add_audio")
-    add_custom_scalars = _unsupported("add_custom_scalars")
-    add_embedding = _unsupported("add_embedding")
-    add_figure = _unsupported("add_figure")
-    add_graph = _unsupported("add_graph")
-    add_mesh = _unsupported("add_mesh")
-    add_pr_curve = _unsupported("add_pr_curve")
-    add_video = _unsupported("add_video")
+            folder = os.path.join(self._output.logdir, run_name or name or "")
+            if os.path.normpath(folder) != self._output.logdir:
+                self._add_trial(folder, hparams, metric_dict or {}, global_step)
+                return
+
+            self._send({"_hparams": hparams}, None)
+            for key, value in (metric_dict or {}).items():
+                self.add_scalar(key, value, global_step)
+            if metric_dict:
+                self._note_trial(hparams)
+
+    def _add_trial(
+        self,
+        folder: str,
+        hparams: Mapping[str, object],
+        metrics: Mapping[str, object],
+        global_step: object,
+    ) -> None:
+        if not self._writes:
+            return
+
+        step = self._step(global_step, 0)
+        os.makedirs(folder, exist_ok=True)
+        with self._output.visit(folder) as recorder:
+            self._send({"step": step, "_hparams": hparams}, None, to=recorder)
+            for key, number in metrics.items():
+                with self._guard(key):
+                    value = float(_values.to_number(number))
+                    line = {"step": step, "_scalar": _to_tag(key), "_value": value}
+                    self._send(line, None, to=recorder)
+
+    def _note_trial(self, hparams: Mapping[str, object]) -> None:
+        if any(repr(self._trial.get(key, each)) != repr(each) for key, each in hparams.items()):
+            self._guard.warn_once(
+                "add_hparams",
+                "add_hparams has replaced the hyperparameters of an earlier trial, as a run has "
+                "one set. To keep each trial, give it a run_name=",
+            )
+        self._trial.update(hparams)
+
+    add_embedding = _unsupported("add_embedding", "embeddings")
+    add_graph = _unsupported("add_graph", "graphs")
+    add_mesh = _unsupported("add_mesh", "meshes")
+    add_onnx_graph = _unsupported("add_onnx_graph", "graphs")
+    add_openvino_graph = _unsupported("add_openvino_graph", "graphs")
+    add_video = _unsupported("add_video", "videos")
+
+    @contextlib.contextmanager
+    def use_metadata(
+        self: _Self, *, global_step: object = None, walltime: float | None = None
+    ) -> Iterator[_Self]:
+        """Within a `with`, gives a step or a time to the calls that have none."""
+        outer = self._given
+        given = {"step": global_step, "time": walltime}
+        self._given = {**outer, **{key: each for key, each in given.items() if each is not None}}
+        try:
+            yield self
+        finally:
+            self._given = outer
+
+    @property
+    def file_writer(self) -> FileWriter:
+        return FileWriter(self)
+
+    @property
+    def all_writers(self) -> dict[str, FileWriter]:
+        return {self.log_dir: self.file_writer}
+
+    def _get_file_writer(self) -> FileWriter:
+        """Private in PyTorch too, but Lightning and many scripts call it."""
+        return self.file_writer
 
     def get_logdir(self) -> str:
         return self.log_dir
@@ -296,40 +461,97 @@ class Writer:
         self._output.flush()
 
     def close(self) -> None:
-        """Writes what is left and ends the recorder. This also happens at exit."""
+        """Writes what is left and ends the recorder, as at exit. Logging more opens a new file."""
         self._output.close()
 
-    def __enter__(self) -> Writer:
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _point(self, kind: str, tag: object, global_step: object) -> dict[str, Any]:
-        name = _clean(_values.to_text(tag))
-        if not name:
-            raise Unloggable("a tag cannot be empty")
+    # SummaryWriter makes these five choices differently.
 
-        default = self._next_steps.get((kind, name), 0)
-        step = _values.to_step(default if global_step is None else global_step)
+    def _choose_folder(self, given: str | os.PathLike[str] | None, comment: str) -> str:
+        return choose_folder(given, comment)
+
+    def _place_of_scalar(self, main_tag: str, key: object) -> tuple[str, str | None]:
+        """The tag and the subfolder of one number of `add_scalars`."""
+        return f"{main_tag}/{key}", None
+
+    def _default_step(self, kind: str, tag: str) -> int:
+        return self._next_steps.get((kind, tag), 0)
+
+    def _bin(self, values: Array, bins: object, max_bins: int | None) -> bytes | None:
+        """A histogram, or None to leave the binning to the recorder."""
+        return None
+
+    def _arrange(self, batch: Array) -> Array:
+        return _images.to_grid(batch, len(batch))
+
+    def _step(self, global_step: object, default: int) -> int:
+        return _values.to_step(
+            self._given.get("step", default) if global_step is None else global_step
+        )
+
+    def _time(self, walltime: float | None) -> float:
+        # A line may wait in the backlog, so the recorder's own clock would be late.
+        moment = float(self._given.get("time", time.time()) if walltime is None else walltime)
+        if not math.isfinite(moment):
+            raise Unloggable(f"its walltime is {moment}")
+        return moment
+
+    def _point(self, kind: str, tag: object, global_step: object) -> dict[str, Any]:
+        name = _to_tag(tag)
+        step = self._step(global_step, self._default_step(kind, name))
         self._next_steps[kind, name] = step + 1
         return {"step": step, kind: name}
 
-    def _send(
-        self, line: dict[str, Any], walltime: float | None, array: _values.Array | None = None
+    def _send_array(
+        self, kind: str, tag: object, values: Array, global_step: object, walltime: float | None
     ) -> None:
-        # The line may wait in the backlog, so the recorder's own clock would be late.
-        line["_time"] = time.time() if walltime is None else float(walltime)
-        if not math.isfinite(line["_time"]):
-            raise Unloggable(f"its walltime is {walltime}")
+        payload = _values.to_npy(values)
+        line = {**self._point(kind, tag, global_step), "_npy": sum(map(len, payload))}
+        self._send(line, walltime, *payload)
 
-        payload: tuple[bytes, ...] = ()
-        if array is not None:
-            payload = _values.to_npy(array)
-            line["_npy"] = sum(map(len, payload))
-        self._output.recorder().send(json.dumps(line).encode() + b"\n", *payload)
+    def _send_value(
+        self, kind: str, tag: object, value: bytes, global_step: object, walltime: float | None
+    ) -> None:
+        point = self._point(kind, tag, global_step)
+        self._send_packed(_summaries.with_tag(point[kind], value), point["step"], walltime)
+
+    def _send_packed(self, summary: bytes, global_step: object, walltime: float | None) -> None:
+        if len(summary) > _MAX_SUMMARY_MEGABYTES << 20:
+            raise Unloggable(f"it is over {_MAX_SUMMARY_MEGABYTES} MB")
+
+        # A recorder that knows no `_summary` reads the bytes as lines, which must end.
+        line = {"step": _values.to_step(global_step), "_summary": len(summary)}
+        self._send(line, walltime, summary, b"\n")
+
+    def _send(
+        self,
+        line: dict[str, Any],
+        walltime: float | None,
+        *payload: bytes,
+        to: Recorder | None = None,
+    ) -> None:
+        line["_time"] = self._time(walltime)
+        if self._writes:
+            (to or self._output.recorder()).send(encode(line), *payload)
+
+    def _secure(self, value: float) -> None:
+        """A NaN is often the last thing logged before a kill, so it does not wait behind arrays."""
+        if self._writes and not math.isfinite(value):
+            with contextlib.suppress(Unloggable):  # it stays queued
+                self._output.recorder().drain()
 
 
-def _clean(text: str) -> str:
-    """Spells out lone surrogates, as in an undecodable file name: UTF-8 cannot hold them."""
-    return text.encode(errors="backslashreplace").decode()
+def _to_tag(tag: object) -> str:
+    name = _values.to_text(tag)
+    if not name:
+        raise Unloggable("a tag cannot be empty")
+    return name
+
+
+def _is_default_format(value: object) -> bool:
+    return isinstance(value, str) and value == "CHW"

@@ -173,6 +173,27 @@ def test_scalars_survive_a_kill(tmp_path):
     assert len(recorded.scalars(tmp_path, "x")) == 100
 
 
+@pytest.mark.parametrize(("size", "loss"), [(1000, "1"), (1000, "NaN"), (1_000_000, "NaN")])
+def test_a_scalar_behind_a_histogram_survives_a_kill(tmp_path, size, loss):
+    script = f"""
+        writer.add_histogram("h", BIG[:{size}])
+        writer.add_scalar("loss", float("{loss}"))
+        os.killpg(0, signal.SIGKILL)
+    """
+    assert train(script, tmp_path).returncode == -signal.SIGKILL
+    assert [str(value) for _, value in recorded.scalars(tmp_path, "loss")] == [loss]
+    recorded.assert_describes(recorded.histograms(tmp_path, "h")[0], BIG[:size])
+
+
+def test_threads_that_reopen_a_writer_share_one_file(tmp_path):
+    with Writer(tmp_path) as writer, ThreadPoolExecutor(4) as pool:
+        writer.close()
+        list(pool.map(writer.add_scalar, "abcd", range(4)))
+
+    assert recorded.tags(tmp_path) == set("abcd")
+    assert len(os.listdir(tmp_path)) == 2
+
+
 def test_a_forked_worker_does_not_hold_up_close(tmp_path):
     writer = Writer(tmp_path)
     process = process_of(writer)

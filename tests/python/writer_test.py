@@ -3,6 +3,7 @@
 import os
 import shutil
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,7 +154,7 @@ class Hostile:
         ("add_scalar", [None], "got a NoneType"),
         ("add_scalar", ["0.5"], "got a str"),
         ("add_scalar", [[1, 2]], r"shape \(2,\)"),
-        ("add_scalar", [1, 0.5], "step, 0.5,"),
+        ("add_scalar", [1, float("nan")], "step, nan,"),
         ("add_scalar", [1, 2**63], "64-bit"),
         ("add_scalar", [1, 0, float("nan")], "walltime"),
         ("add_histogram", [np.array([1j])], "complex"),
@@ -161,7 +162,16 @@ class Hostile:
         ("add_histogram", [Hostile()], "RuntimeError: no array here"),
         ("add_image", [np.zeros((8, 8))], "does not fit"),
         ("add_image", [np.zeros((8, 8, 3))], "8 channels"),
-        ("add_audio", [np.zeros(8)], "no add_audio"),
+        ("add_audio", [np.zeros((9, 20))], "1 to 8 channels"),
+        ("add_audio", [[]], "needs samples"),
+        ("add_figure", [None], "figure of Matplotlib's"),
+        ("add_histogram_raw", [0, 1, 2, 1, 1, [0.5, 1], [2]], "2 bucket limits for 1 counts"),
+        ("add_image_with_boxes", [np.zeros((3, 8, 8)), [1, 2]], "4 numbers"),
+        ("add_pr_curve", [[0, 1], [0.5]], "2 labels for 1 predictions"),
+        ("add_pr_curve_raw", [[1]] * 5 + [[1, 2]], "one length"),
+        ("add_scalars", [None], "AttributeError"),
+        ("add_tensor", ["text"], "real numbers"),
+        ("add_tensor", [np.broadcast_to(0.0, 9 << 20)], "over 64 MB"),
     ],
 )
 def test_what_cannot_be_logged_gets_one_warning(tmp_path, method, arguments, reason):
@@ -175,14 +185,61 @@ def test_what_cannot_be_logged_gets_one_warning(tmp_path, method, arguments, rea
     assert recorded.tags(tmp_path) == {"fine"}
 
 
-def test_a_closed_writer_warns(tmp_path):
-    writer = Writer(tmp_path)
-    writer.close()
-    writer.close()
-    writer.flush()
+@pytest.mark.parametrize("thing", ["embedding", "graph", "mesh", "onnx_graph", "video"])
+def test_what_tailboard_cannot_show_gets_one_warning(tmp_path, thing):
+    warns = pytest.warns(LoggingWarning, match=f"add_{thing} logs nothing")
+    with warns as caught, Writer(tmp_path) as writer:
+        for tag in "ab":
+            getattr(writer, f"add_{thing}")(tag, np.zeros(3), global_step=1)
 
-    with pytest.warns(LoggingWarning, match="'late' was not logged: the writer is closed"):
-        writer.add_scalar("late", 1)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_a_closed_writer_reopens_and_purges_only_once(tmp_path):
+    writer = Writer(tmp_path, purge_step=0)
+    for value in range(3):
+        writer.add_scalar("x", value)
+        writer.close()
+        writer.close()
+        writer.flush()
+
+    assert recorded.scalars(tmp_path, "x") == [(0, 0), (1, 1), (2, 2)]
+    assert len(os.listdir(tmp_path)) == 3
+
+
+def test_a_fraction_of_a_step_is_cut_off(tmp_path):
+    with Writer(tmp_path) as writer:
+        for step in [0.5, np.float32(1.9), "2"]:
+            writer.add_scalar("x", 1, step)
+
+    assert recorded.scalars(tmp_path, "x") == [(0, 1), (1, 1), (2, 1)]
+
+
+def test_a_batch_is_one_row(tmp_path):
+    with Writer(tmp_path) as writer:
+        writer.add_images("i", np.zeros((10, 1, 2, 3)))
+
+    assert recorded.images(tmp_path, "i")[0].shape == (2, 30, 1)
+
+
+def test_a_trial_that_replaces_another_warns(tmp_path):
+    with pytest.warns(LoggingWarning, match="run_name=") as caught, Writer(tmp_path) as writer:
+        for rate in range(3):
+            writer.add_hparams({"lr": rate}, {"accuracy": rate})
+        writer.add_hparams({"lr": 5}, {"accuracy": 5}, "named", 7)
+
+    assert len(caught) == 1
+    assert recorded.scalars(tmp_path, "accuracy", run=".") == [(0, 0), (1, 1), (2, 2)]
+    assert recorded.scalars(tmp_path, "accuracy", run="named") == [(7, 5)]
+
+
+@pytest.mark.parametrize("url", ["gs://bucket/run", "s3://bucket", Path("gs://bucket/run")])
+def test_a_url_is_refused(tmp_path, monkeypatch, url):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(OSError, match="is a URL"):
+        Writer(url)
+
+    assert not os.listdir()
 
 
 def test_the_binary_comes_from_the_argument_the_variable_or_path(tmp_path, monkeypatch):

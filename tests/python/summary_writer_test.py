@@ -1,0 +1,194 @@
+"""SummaryWriter's folders and rarer calls. tests/peers/drop_in_test.py has the real writers."""
+
+import io
+import json
+import os
+import re
+import socket
+import sys
+import wave
+
+import numpy as np
+import pytest
+
+import recorded
+from tailboard import LoggingWarning, SummaryWriter, Writer
+
+pytestmark = pytest.mark.filterwarnings("error")
+both = pytest.mark.parametrize("kind", [Writer, SummaryWriter])
+
+
+def runs(logdir):
+    return {each["name"]: each for each in recorded.get(logdir, "runs")["runs"]}
+
+
+def only(logdir, route, member):
+    (series,) = recorded.get(logdir, route)["series"]
+    (point,) = series[member]
+    return point
+
+
+@both
+def test_the_default_folder_and_the_suffix(tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("TAILBOARD", recorded.BINARY)
+    monkeypatch.chdir(tmp_path)
+    with kind(comment="_lr", max_queue=1, flush_secs=5, filename_suffix=".mine") as writer:
+        writer.add_scalars("a", {"b": 1})
+        writer.add_hparams({"lr": 1}, {"c": 2}, name="trial")
+
+    host = re.escape(socket.gethostname())
+    assert re.fullmatch(rf"runs/\w{{3}}\d\d_\d\d-\d\d-\d\d_{host}_lr", writer.logdir)
+    assert writer.logdir == writer.log_dir == writer.get_logdir()
+    assert {each.suffix for each in tmp_path.rglob("*tfevents*")} == {".mine"}
+    assert recorded.tags(writer.logdir) >= {"c"}
+
+
+def test_a_writer_that_is_off_needs_no_program_and_makes_nothing(tmp_path):
+    with SummaryWriter(tmp_path / "logs", write_to_disk=False, binary="/no/such/program") as writer:
+        writer.add_scalars("a", {"b": float("nan")})
+        writer.add_hparams({"lr": 1}, {"c": 2})
+        writer.flush()
+
+    assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("option", ["comet_config", "logdri"])
+def test_an_option_with_no_effect_warns(tmp_path, option):
+    with pytest.warns(LoggingWarning, match=f"{option}=? has no effect"):
+        SummaryWriter(tmp_path, **{option: {"disabled": False}}).close()
+
+
+def test_the_runs_of_add_scalars_are_one_trial_with_one_outcome(tmp_path):
+    script = """
+        import sys, tailboard
+        with tailboard.SummaryWriter(sys.argv[1] + "/job") as writer:
+            for step in range(3):
+                writer.add_scalars("all/loss", {"train": step, "val": -step}, step)
+    """
+    assert recorded.run_python(script, tmp_path).stderr == ""
+
+    found = runs(tmp_path)
+    assert set(found) == {"job", "job/all_loss_train", "job/all_loss_val"}
+    assert {(each["trial"], each["outcome"]["kind"]) for each in found.values()} == {
+        ("job", "finished")
+    }
+    points = recorded.scalars(tmp_path, "all/loss", run="job/all_loss_val")
+    assert points == [(0, 0), (1, -1), (2, -2)]
+
+
+def test_add_scalars_takes_none_of_the_trainings_descriptors(tmp_path):
+    script = """
+        import resource, sys, tailboard
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 1000))
+        with tailboard.SummaryWriter(sys.argv[1]) as writer:
+            writer.add_scalars("recall", {key: 1 for key in range(100)})
+    """
+    assert recorded.run_python(script, tmp_path).stderr == ""
+    assert len(runs(tmp_path)) == 101
+
+
+def test_add_hparams_in_a_loop_keeps_every_trial(tmp_path):
+    with SummaryWriter(tmp_path) as writer:
+        for rate in range(3):
+            writer.add_hparams({"lr": rate}, {"accuracy": rate})
+        writer.add_hparams({"lr": 9}, {}, run_name=".")
+
+    found = runs(tmp_path)
+    assert found.pop(".")["hparams"] == {"lr": 9}
+    for name, run in found.items():
+        assert recorded.scalars(tmp_path, "accuracy", run=name) == [(0, run["hparams"]["lr"])]
+    assert sorted(run["hparams"]["lr"] for run in found.values()) == [0, 1, 2]
+
+
+def test_use_metadata_fills_in_steps_and_times_for_an_export(tmp_path):
+    with SummaryWriter(tmp_path) as writer:
+        with writer.use_metadata(global_step=5), writer.use_metadata(walltime=100):
+            writer.add_scalars("a", {"b": 1})
+            writer.add_scalars("a", {"b": 2}, 6, 101)
+        writer.add_scalar("c", 3)
+        writer.export_scalars_to_json(tmp_path / "points")
+
+    exported = json.loads((tmp_path / "points").read_text())
+    assert exported == {f"{tmp_path}/a/b": [[100, 5, 1], [101, 6, 2]]}
+    assert recorded.scalars(tmp_path, "c") == [(0, 3)]
+
+
+def test_a_batch_wraps_at_eight(tmp_path):
+    batch = np.arange(1, 11, dtype=np.uint8).reshape(10, 1, 1, 1)
+    with SummaryWriter(tmp_path) as writer:
+        writer.add_images("i", batch)
+
+    grey = [[1, 2, 3, 4, 5, 6, 7, 8], [9, 10, 0, 0, 0, 0, 0, 0]]
+    np.testing.assert_array_equal(recorded.images(tmp_path, "i")[0], np.dstack([grey] * 3))
+
+
+def test_chosen_bins_still_count_nans(tmp_path):
+    values = [0.5, 1.5, 1.75, np.nan, -np.inf]
+    with SummaryWriter(tmp_path) as writer:
+        writer.add_histogram("h", values, 0, bins=[0, 1, 2])
+        writer.add_histogram("h", [np.nan], 1, bins="auto")
+
+    logged = recorded.histograms(tmp_path, "h")
+    assert logged[0]["counts"] == [1, 2]
+    recorded.assert_describes(logged[0], values)
+    recorded.assert_describes(logged[1], [np.nan])
+
+
+@both
+def test_boxes_need_no_pillow_but_their_labels_do(tmp_path, monkeypatch, kind):
+    monkeypatch.setitem(sys.modules, "PIL.Image", None)
+    boxes = [[1, 1, 6, 6], [np.nan] * 4, [-50, -50, np.inf, np.inf]]
+    with pytest.warns(LoggingWarning, match="Pillow"), kind(tmp_path) as writer:
+        writer.add_image_with_boxes("i", np.zeros((1, 9, 9)), boxes, rescale=2, labels=[*"abc"])
+
+    expected = np.zeros((18, 18, 3))
+    expected[2:16, 2:16, 0] = 255
+    expected[6:12, 6:12, 0] = 0
+    np.testing.assert_array_equal(recorded.images(tmp_path, "i")[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("samples", "frames"),
+    [
+        ([[0.5, -2, np.nan]], [[16383], [-32767], [0]]),
+        ([[0, 1, 0], [1, 0, 1]], [[0, 32767], [32767, 0], [0, 32767]]),
+        (np.int16([[1, 2], [3, 4], [5, 6]]), [[1, 2], [3, 4], [5, 6]]),
+    ],
+)
+def test_audio(tmp_path, samples, frames):
+    with Writer(tmp_path) as writer:
+        writer.add_audio("a", samples, 3, sample_rate=8000)
+
+    clip = only(tmp_path, "audio", "clips")
+    with wave.open(io.BytesIO(recorded.get_bytes(tmp_path, "/" + clip["url"]))) as sound:
+        levels = np.frombuffer(sound.readframes(9), np.int16).reshape(-1, sound.getnchannels())
+        assert (clip["step"], sound.getframerate(), levels.tolist()) == (3, 8000, frames)
+
+
+def test_a_precision_recall_curve(tmp_path):
+    with Writer(tmp_path) as writer:
+        writer.add_pr_curve("p", [1, 1, 0, 0, 1], [0.9, 0.2, 0.6, 0.1, np.nan], num_thresholds=3)
+
+    curve = only(tmp_path, "pr_curves", "pr_curves")
+    assert (curve["true_positives"], curve["true_negatives"]) == ([2, 1, 0], [0, 1, 2])
+    assert (curve["precision"], curve["recall"]) == ([0.5, 0.5, 0], [1, 0.5, 0])
+
+
+@pytest.mark.parametrize("dtype", ["f2", ">f4", "f8", "g", "i1", "u8", "?"])
+def test_a_tensor(tmp_path, dtype):
+    values = np.arange(6).reshape(2, 3).astype(dtype).T
+    with Writer(tmp_path) as writer:
+        writer.add_tensor("t", values, 2)
+
+    recorded.assert_describes(recorded.histograms(tmp_path, "t")[2], values)
+
+
+def test_a_layout(tmp_path):
+    with Writer(tmp_path) as writer:
+        writer.add_custom_scalars_marginchart(["mean", "low", "high"], "All", "band")
+        with pytest.warns(LoggingWarning, match="needs 3 tags"):
+            writer.add_custom_scalars_marginchart(["mean"])
+
+    (category,) = only(tmp_path, "layouts", "layouts")["categories"]
+    assert category["title"] == "All"
+    assert category["charts"][0]["margins"] == [{"value": "mean", "lower": "low", "upper": "high"}]
