@@ -18,8 +18,7 @@
 #include "os/terminal.h"
 
 /* The headers hide them from a POSIX build. */
-int strverscmp(const char *a, const char *b); /* NOLINT(readability-redundant-declaration) */
-/* NOLINTNEXTLINE(readability-redundant-declaration) */
+int strverscmp(const char *a, const char *b);
 void *memmem(const void *all, size_t all_size, const void *part, size_t part_size);
 
 /* Each number from 0 up gives another text of those letters, the shortest first. */

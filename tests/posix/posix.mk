@@ -20,3 +20,7 @@ posix-programs: $(BUILD)/generated/assets.c
 
 $(BUILD)/fallbacks: $(BUILD)/release/tests/posix/fallbacks.o $(filter-out %/main.o,$(OBJECTS))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/tidied/tests/posix/%: FEATURES := $(FEATURES_posix)
+
+-include $(wildcard $(BUILD)/release/tests/posix/*.d)
