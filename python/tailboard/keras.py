@@ -37,7 +37,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     Histograms are logged every `histogram_freq` epochs, or never if that is 0, and also when the
     loss turns non-finite or recovers. Gradients are those of the epoch's last batch, or of its
     first non-finite one. `update_freq` is "epoch", "batch", or the batches between two points of
-    the `batch_` metrics. It never starts the profiler.
+    the `batch_` metrics. It never starts the profiler. `evaluate` logs into `validation`.
 
     With the histograms goes each layer's `update_ratio/…` over the epoch, and with the gradients
     its `grad_norm/…` and `dead_units/…`.
@@ -80,6 +80,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._tap: _gradient_tap.Tap | None = None
         self._unit_tap: _unit_tap.UnitTap | None = None
         self._snapshot: Snapshot | None = None
+        self._is_fitting = False
         self._bad_epochs = 0
         self._batch_count = 0
         self._batches_before_epoch = 0
@@ -90,7 +91,12 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if not os.access(self.log_dir, os.W_OK):
             raise PermissionError(f"cannot write in {self.log_dir!r}")
 
+    def set_params(self, params: object) -> None:
+        super().set_params(params)
+        self._is_fitting = False  # Keras does not tell of a fit that raised
+
     def on_train_begin(self, logs: object = None) -> None:
+        self._is_fitting = True
         self._bad_epochs = 0
         self._tap = self._unit_tap = None
         with self._guard("batch steps"):
@@ -131,7 +137,8 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
                 self._log_figures(epoch)
 
         with self._guard("epoch_learning_rate"):
-            metrics.setdefault("learning_rate", self.model.optimizer.learning_rate)
+            for name, rate in _learning_rates(self.model.optimizer):
+                metrics.setdefault(name, rate)
         for name, value in metrics.items():
             run = "validation" if name.startswith("val_") else "train"
             self._log_metric(run, f"epoch_{name.removeprefix('val_')}", value, epoch)
@@ -139,6 +146,20 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     def on_train_end(self, logs: object = None) -> None:
         self._set_tap_open(False)
         self._measure_layers(False)
+        self._is_fitting = False
+        self._close_writers()
+
+    def on_test_end(self, logs: Mapping[str, object] | None = None) -> None:
+        if self._is_fitting:  # the epoch's end logs its validation
+            return
+
+        with self._guard("evaluation"):
+            step = to_number(getattr(getattr(self.model, "optimizer", None), "iterations", 0))
+            for name, value in (logs or {}).items():
+                self._log_metric("validation", f"evaluation_{name}_vs_iterations", value, int(step))
+        self._close_writers()
+
+    def _close_writers(self) -> None:
         while self._writers:
             self._writers.popitem()[1].close()
 
@@ -220,6 +241,19 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
         for tag, value in figures:
             self._writer("train").add_scalar(tag, value, epoch)
+
+
+def _learning_rates(optimizer: Any) -> list[tuple[str, Any]]:
+    """A MultiOptimizer has none of its own, and one for each optimizer in it."""
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)
+    if not hasattr(optimizer, "optimizers"):
+        return [("learning_rate", optimizer.learning_rate)]
+
+    uses: Counter[str] = Counter()
+    return [
+        (f"learning_rate_{_number(each.name, uses, each.name)}", each.learning_rate)
+        for each in optimizer.optimizers
+    ]
 
 
 def _name_weights(weights: list[Any]) -> list[tuple[str, Any]]:

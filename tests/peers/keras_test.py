@@ -146,6 +146,28 @@ def test_batch_metrics_go_on_counting_when_a_fit_is_resumed(tmp_path):
     assert recorded.tags(tmp_path) == {"batch_loss", "epoch_loss", "epoch_learning_rate"}
 
 
+def test_evaluate_logs_at_the_optimizers_step_even_after_a_fit_that_raised(tmp_path):
+    model, callback = build(metrics=["mae"]), Callback(tmp_path, histogram_freq=0)
+    failing = keras.callbacks.LambdaCallback(on_epoch_end=lambda epoch, logs: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        fit(model, callback, failing, validation_split=0.25)
+    results = model.evaluate(X, Y, verbose=0, callbacks=[callback], return_dict=True)
+
+    for name in ("loss", "mae"):
+        logged = recorded.scalars(tmp_path, f"evaluation_{name}_vs_iterations", run="validation")
+        assert logged == [(3, pytest.approx(results[name]))]
+
+
+def test_each_optimizer_of_several_has_its_learning_rate(tmp_path):
+    slow, fast = keras.optimizers.SGD(0.125, name="sgd"), keras.optimizers.SGD(0.25, name="sgd")
+    optimizer = keras.optimizers.MultiOptimizer(lambda w: fast if "head" in w.path else slow)
+    fit(build(optimizer), Callback(tmp_path), epochs=1)
+
+    assert recorded.scalars(tmp_path, "epoch_learning_rate_sgd") == [(0, 0.125)]
+    assert recorded.scalars(tmp_path, "epoch_learning_rate_sgd:2") == [(0, 0.25)]
+    assert {"net/body/kernel/gradient", "net/head/kernel/gradient"} <= recorded.tags(tmp_path)
+
+
 def test_a_logged_model_saves_and_loads(tmp_path):
     model = build()
     fit(model, Callback(tmp_path / "logs"), epochs=1)
