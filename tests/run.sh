@@ -48,7 +48,7 @@ other_peer_suites() {
     export KERAS_BACKEND=torch
     run_pytest torch "$build/peers/torch/bin/python" tests/peers/keras_test.py \
         tests/peers/torch_test.py tests/peers/run_torch_test.py tests/peers/install_test.py \
-        tests/peers/drop_in_test.py
+        tests/peers/drop_in_test.py tests/peers/watch_test.py tests/peers/ranks_test.py
 }
 
 begin_tally "$build/results/$group"

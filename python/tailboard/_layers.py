@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 
 import torch
 
+from ._outline import Named, Outline
+from ._weights import Weight, has_values, local
+
 MAX_HELD_BYTES = 256 << 20
 _MAX_CALLS = 8  # a recurrent cell would otherwise get a tag for each of its time steps
 
@@ -32,12 +35,12 @@ class Layers:
     the tags of those, and each pass adds to it for the next.
     """
 
-    def __init__(self, modules: Mapping[str, Any], overwritten: set[str]) -> None:
-        self._modules = modules
+    def __init__(self, outline: Outline, overwritten: set[str]) -> None:
+        self._outline = outline
         self._overwritten = overwritten
         self._outputs: list[_Output] = []
         self._taken = 0
-        self._taken_weights: dict[int, Tagged] = {}
+        self._taken_weights: dict[Weight, str] = {}
         self._calls: dict[str, int] = {}
         self._held_bytes = 0
         self._has_culprit = False
@@ -51,7 +54,7 @@ class Layers:
             tag += f":{call}" if call <= _MAX_CALLS else ":later"
 
         # An output's shape does not say where its units are, but the layer that made them does.
-        module = self._modules.get(layer or "")
+        module = self._outline.modules.get(layer or "")
         if isinstance(module, torch.nn.modules.conv._ConvNd):
             self._unit_axis = 1
         elif isinstance(module, (torch.nn.Linear, torch.nn.Embedding, torch.nn.RNNBase)):
@@ -60,7 +63,7 @@ class Layers:
             self.unit_axes[tag] = self._unit_axis
 
         left_out = []
-        tensors = list(float_tensors(value))
+        tensors = [local(each) for each in float_tensors(value)]
         for index, tensor in enumerate(tensors):
             name = f"{tag}/{index}" if len(tensors) > 1 else tag
             size = tensor.numel() * tensor.element_size()
@@ -73,7 +76,7 @@ class Layers:
                 held = tensor.detach().clone()
             elif call <= _MAX_CALLS:
                 left_out.append((name, tensor))
-            self._outputs.append(_Output(layer, name, held, 0 if held is None else held._version))
+            self._outputs.append(_Output(layer, name, held, _version(held)))
         return left_out
 
     def take(self) -> Iterator[Tagged]:
@@ -82,28 +85,25 @@ class Layers:
         for output in outputs:
             if output.layer is not None:
                 yield from self.take_weights(output.layer)
-            if output.tensor is not None and output.tensor._version == output.version:
+            is_intact = output.tensor is not None and _version(output.tensor) == output.version
+            if is_intact and has_values(output.tensor):
                 yield output.tag, output.tensor
 
     def take_weights(self, layer: str) -> Iterator[Tagged]:
         """Those not yet taken that could have shaped the layer's output: its parents' too."""
-        path = layer.split(".") if layer else []
-        for depth in range(len(path) + 1):
-            prefix = ".".join(path[:depth])
-            module = self._modules[prefix]
-            for name, weight in module.named_parameters(prefix, recurse=depth == len(path)):
-                if id(weight) not in self._taken_weights and not is_lazy(weight):
-                    self._taken_weights[id(weight)] = name, weight
-                    yield f"weights/{name}", weight
+        for name, weight in self._outline.weights_behind(layer):
+            if weight not in self._taken_weights and weight.is_readable():
+                self._taken_weights[weight] = name
+                yield f"weights/{name}", weight.values()
 
-    def weights(self) -> list[Tagged]:
-        """Those taken so far, with their names, in the order that their layers ran."""
-        return list(self._taken_weights.values())
+    def weights(self) -> list[Named]:
+        """Those taken so far, in the order that their layers ran."""
+        return [(name, weight) for weight, name in self._taken_weights.items()]
 
     def release(self) -> None:
         outputs, self._outputs = self._outputs, []
         for output in outputs:
-            if output.tensor is not None and output.tensor._version != output.version:
+            if _version(output.tensor) != output.version:
                 self._overwritten.add(output.tag)
 
 
@@ -114,13 +114,14 @@ def _activation_types() -> tuple[type, ...]:
     return tuple(getattr(torch.nn, name) for name in names if name not in left_out)
 
 
-def is_lazy(weight: Any) -> bool:
-    return isinstance(weight, torch.nn.parameter.UninitializedParameter)
+def _version(tensor: Any) -> int:
+    """The count of its changes in place, which is not kept in inference mode."""
+    return 0 if tensor is None or tensor.is_inference() else int(tensor._version)
 
 
 def float_tensors(value: Any) -> Iterator[Any]:
     if isinstance(value, torch.Tensor):
-        if value.is_floating_point():
+        if value.is_floating_point() and not value.is_nested and has_values(local(value)):
             yield value
     elif isinstance(value, (tuple, list, Mapping)):
         for item in value.values() if isinstance(value, Mapping) else value:

@@ -8,37 +8,51 @@ from __future__ import annotations
 
 import functools
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
 
 from ._figures import Snapshot, gradient_norms, sum_of_squares
-from ._layers import is_lazy
+from ._guard import Unloggable
+from ._hooks import Hook
+from ._outline import Named
+from ._weights import Weight
 from ._writer import Writer
 
 _meters: set[weakref.ref[UpdateMeter]] = set()
 
 
 class UpdateMeter:
-    """Logs `grad_norm/…` and `update_ratio/…` of the first update after each `expect`."""
+    """Logs `grad_norm/…` and `update_ratio/…` of the first update after each `expect`.
 
-    def __init__(self, writer: Writer) -> None:
+    It also passes on each step of any optimizer, to `before_step` and `after_step`.
+    """
+
+    def __init__(
+        self, writer: Writer, before_step: Callable[[Any], None], after_step: Callable[[Any], None]
+    ) -> None:
         self._writer = writer
+        self._tell_before = Hook(writer._guard, before_step)
+        self._tell_after = Hook(writer._guard, after_step)
         self._stepping: Any = None  # the optimizer that is in the middle of its step
         self._number = 0
-        self._weights: list[tuple[str, Any]] = []
+        self._weights: list[Named] = []
         self._snapshot: Snapshot | None = None
-        self._squares: dict[int, float] = {}  # of the gradient, by the id of its weight
+        self._squares: dict[Weight, float] = {}  # of each one's gradient
         self._is_updated = False
+        self._has_seen_optimizer = False
+        self._witness: tuple[Weight, float] | None = None  # a trained weight, and its sum
 
         _hook_optimizers()
         _meters.add(weakref.ref(self, _meters.discard))
 
-    def expect(self, number: int, weights: Iterable[tuple[str, Any]]) -> None:
+    def expect(self, number: int, weights: Iterable[Named]) -> None:
         """Takes the step to log at, and each weight with its layer, in the order to log in."""
         self._number = number
-        self._weights = [each for each in weights if _is_measurable(each[1])]
+        self._weights = [each for each in weights if each[1].values().is_floating_point()]
+        if not self._has_seen_optimizer:
+            self._look_for_unseen_update()
 
     def after_backward(self) -> None:
         """An optimizer that is given a closure runs the backward pass inside its step."""
@@ -54,7 +68,7 @@ class UpdateMeter:
         self._snapshot, self._weights, self._squares = None, [], {}
         self._is_updated = False
         with self._writer._guard("update_ratio"):
-            known = [(layer, squares[id(each)]) for layer, each in weights if id(each) in squares]
+            known = [(layer, squares[each]) for layer, each in weights if each in squares]
             for tag, value in (*gradient_norms(known), *snapshot.update_ratios()):
                 self._writer.add_scalar(tag, value, self._number)
 
@@ -64,11 +78,23 @@ class UpdateMeter:
 
     def before_step(self, optimizer: Any) -> None:
         self._stepping = optimizer
+        self._tell_before(optimizer)
         self._measure(optimizer)
 
     def after_step(self, optimizer: Any) -> None:
         self._stepping = None
         self._is_updated = self._snapshot is not None
+        self._tell_after(optimizer)
+
+    def _look_for_unseen_update(self) -> None:
+        if self._witness:
+            weight, before = self._witness
+            if abs(_sum(weight) - before) > 0:
+                reason = "the weights are not updated by the plain step of a torch.optim.Optimizer"
+                self._writer._guard.report("grad_norm and update_ratio", Unloggable(reason))
+
+        trained = [weight for _, weight in self._weights if weight.leaf.requires_grad]
+        self._witness = (trained[-1], _sum(trained[-1])) if trained else None
 
     def _measure(self, optimizer: Any) -> None:
         if not self._weights:
@@ -76,7 +102,8 @@ class UpdateMeter:
 
         with self._writer._guard("grad_norm"):
             held = {id(each) for group in optimizer.param_groups for each in group["params"]}
-            weights = [weight for _, weight in self._weights if id(weight) in held]
+            weights = [weight for _, weight in self._weights if id(weight.parameter) in held]
+            self._has_seen_optimizer |= bool(weights)
 
             # A fused optimizer is told of an overflow and of the loss scale, and deals with both.
             if not weights or getattr(optimizer, "found_inf", False):
@@ -84,14 +111,16 @@ class UpdateMeter:
             scale = getattr(optimizer, "grad_scale", None)
             scale = 1.0 if scale is None else float(scale)
 
-            self._snapshot = self._snapshot or Snapshot(self._weights)
+            if not self._snapshot:
+                self._snapshot = Snapshot([(layer, each.values()) for layer, each in self._weights])
             for weight in weights:
-                if weight.grad is not None:
-                    self._squares[id(weight)] = sum_of_squares(_values(weight.grad)) / scale**2
+                gradient = weight.gradient()
+                if gradient is not None:
+                    self._squares[weight] = sum_of_squares(_values(gradient)) / scale**2
 
 
-def _is_measurable(weight: Any) -> bool:
-    return not is_lazy(weight) and weight.is_floating_point()
+def _sum(weight: Weight) -> float:
+    return float(weight.values().detach().sum(dtype=torch.float32)) if weight.is_readable() else 0
 
 
 def _values(gradient: Any) -> Any:

@@ -14,8 +14,14 @@ import recorded
 from tailboard import LoggingWarning, Writer, _figures, _layers
 from tailboard.torch import watch
 
-pytestmark = pytest.mark.filterwarnings("error::tailboard.LoggingWarning")
 torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def nothing_else_is_said():
+    with recorded.warnings() as said:
+        yield
+    assert not said
 
 
 class Fault(nn.Module):
@@ -332,10 +338,12 @@ def test_a_compiled_model_stays_one_graph(tmp_path, watches_wrapper):
     torch.compiler.reset()
     model = nn.Sequential(nn.Linear(4, 4), nn.Tanh(), nn.Linear(4, 1))
     compiled = torch.compile(model, backend="aot_eager", fullgraph=True)
-    with Writer(tmp_path) as writer:
+    with Writer(tmp_path) as writer, recorded.warnings() as said:
         watch(compiled if watches_wrapper else model, writer, every=2)
         train(compiled, writer, 5)
 
+    assert len(said) == 1
+    assert "'activations' was not logged" in said[0]
     for kind in ("weights", "gradients"):
         assert list(recorded.histograms(tmp_path, f"{kind}/0.weight")) == [0, 2, 4]
     assert [step for step, _ in recorded.scalars(tmp_path, "update_ratio/0")] == [0, 2, 4]

@@ -1,11 +1,13 @@
 """Reads what a Python test logged, through the program that TAILBOARD names."""
 
+import contextlib
 import json
 import os
 import struct
 import subprocess
 import sys
 import textwrap
+import warnings as python_warnings
 import zlib
 from urllib.parse import urlencode
 
@@ -23,6 +25,16 @@ def run(*arguments, **options):
 def run_python(script, *arguments, flags=(), **options):
     command = [sys.executable, *flags, "-c", textwrap.dedent(script), *arguments]
     return run(*command, text=True, **options)
+
+
+@contextlib.contextmanager
+def warnings():
+    """A list that gets the text of each of tailboard's warnings as the block ends."""
+    said = []
+    with python_warnings.catch_warnings(record=True) as caught:
+        python_warnings.simplefilter("always")
+        yield said
+    said += [str(each.message) for each in caught if each.category.__name__ == "LoggingWarning"]
 
 
 def get_bytes(logdir, route):
@@ -49,6 +61,12 @@ def histograms(logdir, tag):
     """By step."""
     (series,) = get(logdir, "histograms", tag=tag)["series"]
     return {each["step"]: each for each in series["histograms"]}
+
+
+def histogram_steps(logdir, tag):
+    """With any repeats."""
+    (series,) = get(logdir, "histograms", tag=tag)["series"]
+    return [each["step"] for each in series["histograms"]]
 
 
 def texts(logdir, tag):
