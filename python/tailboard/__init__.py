@@ -29,6 +29,6 @@ def unload_ipython_extension(shell: Any) -> None:
 
 def __getattr__(name: str) -> ModuleType:
     # Each of these imports its framework, so it loads on first use.
-    if name in ("keras", "torch"):
+    if name in ("keras", "lightning", "torch", "transformers"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-# make test-writers  follows the text logs of real frameworks while they train
+# make test-writers  follows the text logs of real frameworks while they train, and runs our callbacks
 
 PEER_PACKAGES_writers := python=3.11 pytorch-cpu lightning stable-baselines3 transformers \
 	accelerate keras mlflow-skinny pytest
