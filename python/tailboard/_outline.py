@@ -11,6 +11,7 @@ import torch
 from ._weights import Weight, find_sharded
 
 _WRAPPED = ("_checkpoint_wrapped_module", "_fsdp_wrapped_module")
+_INSIDE_FSDP = "FSDP holds them. Give watch the FSDP wrapper, and not the model inside it"
 
 Named = tuple[str, Weight]
 
@@ -26,7 +27,7 @@ class Outline:
         self.modules: dict[str, Any] = dict(named)
         self.weights: list[Named] = []  # a tied weight is here once, by its first name
         self.has_compiled_layers = any(map(_is_compiled, [model, *every_module]))
-        self.has_hidden_weights = False  # those of an FSDP wrapper around the model
+        self.why_weights_are_hidden = ""
         self.class_name: str = _plain_type(self.modules[""]).__name__
 
         self._own: defaultdict[str, list[Named]] = defaultdict(list)
@@ -77,8 +78,12 @@ class Outline:
 
     def _find_weights(self, named: list[tuple[str, Any]]) -> None:
         sharded: defaultdict[int, dict[str, Weight]] = defaultdict(dict)
-        for (owner, key), weight in find_sharded(module for _, module in named).items():
-            sharded[owner][key] = weight
+        try:
+            for (owner, key), weight in find_sharded(module for _, module in named).items():
+                sharded[owner][key] = weight
+        except AttributeError as error:
+            self.why_weights_are_hidden = f"this version of FSDP is unknown to tailboard: {error}"
+            return
 
         plain: dict[int, Weight] = {}
         first_names: dict[Weight, str] = {}
@@ -86,7 +91,8 @@ class Outline:
             own = sharded[id(module)]
             for key, parameter in module._parameters.items():
                 if getattr(parameter, "_fsdp_flattened", False):
-                    self.has_hidden_weights |= not any(sharded.values())
+                    if not any(sharded.values()):
+                        self.why_weights_are_hidden = _INSIDE_FSDP
                 elif parameter is not None and key not in own:
                     own[key] = plain.setdefault(id(parameter), Weight(parameter))
 

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from ._guard import Guard, Unloggable, warn
+from ._guard import Guard, Unloggable
 from ._hooks import Hook, call_after_backward, is_in_backward, is_training, remove
 from ._layers import float_tensors
 from ._outline import Named, Outline, can_stay_hooked, is_sequential
@@ -46,7 +46,6 @@ class Passes:
         self._depth = 0  # of the calls of the model that are under way
         self._is_end_queued = False
         self._arrived: list[Named] = []  # weights, as their gradients came
-        self._has_told_of_shards = False
 
         self._model_handles: list[Any] = []
         self._part_handles: list[Any] = []
@@ -228,14 +227,13 @@ class Passes:
     def _tell_of_limits(self) -> None:
         if self.outline.has_compiled_layers:
             self._tell_of_unseen("a hook inside a compiled layer would change its arithmetic")
-        if self.outline.has_hidden_weights:
-            reason = "FSDP holds them. Give watch the FSDP wrapper, and not the model inside it"
-            self._guard.report("weights", Unloggable(reason))
-        if not self._has_told_of_shards and any(w.is_shard() for _, w in self.outline.weights):
-            self._has_told_of_shards = True
-            warn(
+        if self.outline.why_weights_are_hidden:
+            self._guard.report("weights", Unloggable(self.outline.why_weights_are_hidden))
+        if any(weight.is_shard() for _, weight in self.outline.weights):
+            self._guard.warn_once(
+                "shards",
                 "the model is sharded: weights, gradients and their norms are logged for this "
-                "rank's shard alone"
+                "rank's shard alone",
             )
 
     def _tell_of_unseen(self, reason: str) -> None:

@@ -70,10 +70,8 @@ def checkpointed(model, kind):
 
 
 def fsdp1(model, **options):
-    policy = ModuleWrapPolicy([Block])
-    return fsdp.FullyShardedDataParallel(
-        model, device_id=torch.device("cpu"), auto_wrap_policy=policy, **options
-    )
+    options = {"auto_wrap_policy": ModuleWrapPolicy([Block]), **options}
+    return fsdp.FullyShardedDataParallel(model, device_id=torch.device("cpu"), **options)
 
 
 def fsdp2(model, **options):
@@ -160,6 +158,21 @@ def log_a_sharded_tensor(folder, rank):
     return said
 
 
+def watch_the_model_inside_fsdp1(folder, rank):
+    model = fsdp1(Net(), use_orig_params=True, auto_wrap_policy=None)
+    with recorded.warnings() as said, Writer(folder / "inside" / str(rank)) as writer:
+        watch(model.module, writer)
+        model(torch.ones(2, 4)).sum().backward()
+    return said
+
+
+def watch_before_sharding(folder, rank):
+    model = Net()
+    with recorded.warnings(), Writer(folder / "before" / str(rank)) as writer:
+        watch(model, writer)
+        fsdp2(model)(torch.ones(2, 4)).sum().backward()
+
+
 def main(folder, rank):
     torch.set_num_threads(1)
     distributed.init_process_group(
@@ -173,6 +186,8 @@ def main(folder, rank):
     for way in WAYS:
         run(folder, rank, way, watchers=1, bad_step=2)
     results["writer"] = log_a_sharded_tensor(folder, rank)
+    results["inside"] = watch_the_model_inside_fsdp1(folder, rank)
+    watch_before_sharding(folder, rank)
     (folder / f"{rank}.json").write_text(json.dumps(results))
     distributed.barrier()
     distributed.destroy_process_group()

@@ -85,3 +85,16 @@ def test_the_first_bad_layer_is_named(folder, way):
 def test_a_writer_gathers_no_sharded_tensor(folder):
     (said,) = results(folder, 0, "writer")
     assert "'whole' was not logged: this rank has only a part of it" in said
+
+
+def test_the_model_inside_fsdp1_has_only_its_activations(folder):
+    (said,) = results(folder, 0, "inside")
+    assert "Give watch the FSDP wrapper" in said
+    assert recorded.histogram_steps(folder / "inside" / "0", "activations/head") == [0]
+
+
+def test_a_model_may_be_sharded_after_it_is_watched(folder):
+    for kind in ("weights", "gradients"):
+        for layer, size in [("stem", 32), ("blocks.1.linear", 64)]:
+            logged = recorded.histograms(folder / "before" / "0", f"{kind}/{layer}.weight")
+            assert logged[0]["count"] == size / 2
