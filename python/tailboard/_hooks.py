@@ -25,6 +25,10 @@ class Hook:
         if torch.compiler.is_compiling() or torch.jit.is_tracing():
             return
         try:
+            if (
+                torch._C._are_functorch_transforms_active()
+            ):  # as in vmap, where no value can be read
+                return
             if torch._C._len_torch_dispatch_stack():
                 # Selective checkpointing would keep our results, and replay them as the model's.
                 with _disable_current_modes():

@@ -34,7 +34,9 @@ class Outline:
         self._within: defaultdict[str, list[Named]] = defaultdict(list)
         self._by_parameter: defaultdict[int, list[Weight]] = defaultdict(list)  # by its id
         self._find_weights(named)
+        # With any hook in it, such a layer gives up its fused inference kernel, and rounds anew.
         self._fusable = [m for m in every_module if isinstance(m, torch.nn.TransformerEncoderLayer)]
+        self._within_fusable = {id(m) for each in self._fusable for m in each.modules()}
         self._tables = [table for m in every_module for table in (m._modules, m._parameters)]
         self._members = self._list_members()
         self._modes = [each.training for each in self._fusable]
@@ -44,7 +46,7 @@ class Outline:
         members = self._list_members()
         return (
             len(members) == len(self._members)
-            and all(now is then for now, then in zip(members, self._members))
+            and all(now is then or _is_lent(now) for now, then in zip(members, self._members))
             and self._modes == [each.training for each in self._fusable]
         )
 
@@ -70,8 +72,12 @@ class Outline:
         """What a training step may call in place of the model: its children, and those in lists."""
         for name, module in self.modules.items():
             outer = (self.modules[each] for each in _parents(name)[1:])
-            if name and not any(map(_has_forward, outer)) and can_stay_hooked(module):
+            if name and not any(map(_has_forward, outer)) and self.can_stay_hooked(module):
                 yield module
+
+    def can_stay_hooked(self, module: Any) -> bool:
+        """Whether it may have a hook when no training pass is under way."""
+        return id(module) not in self._within_fusable and not _is_script(module)
 
     def _list_members(self) -> list[Any]:
         return [member for table in self._tables for member in table.values()]
@@ -108,13 +114,13 @@ class Outline:
             self._by_parameter[id(weight.parameter)].append(weight)
 
 
-def can_stay_hooked(module: Any) -> bool:
-    """With any hook a transformer layer gives up its fused inference kernel, and rounds anew."""
-    return not isinstance(module, torch.nn.TransformerEncoderLayer) and not _is_script(module)
-
-
 def is_sequential(module: Any) -> bool:
     return _plain_type(module) is torch.nn.Sequential
+
+
+def _is_lent(member: Any) -> bool:
+    """`functional_call` and FSDP1 put plain tensors in the place of weights for one pass."""
+    return isinstance(member, torch.Tensor) and not isinstance(member, torch.nn.Parameter)
 
 
 def _plain_name(name: str) -> str:

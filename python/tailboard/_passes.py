@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from ._guard import Guard, Unloggable
 from ._hooks import Hook, call_after_backward, is_in_backward, is_training, remove
 from ._layers import float_tensors
-from ._outline import Named, Outline, can_stay_hooked, is_sequential
+from ._outline import Named, Outline, is_sequential
 
 
 class Listener(Protocol):
@@ -50,11 +50,12 @@ class Passes:
         self._model_handles: list[Any] = []
         self._part_handles: list[Any] = []
         self._layer_handles: list[Any] = []
+        self._pass_handles: list[Any] = []  # on layers that cannot stay hooked
         self._weight_handles: list[Any] = []
         self._unhooked: list[list[Named]] = []  # those in one list share a leaf
 
         self._read_model()
-        if can_stay_hooked(model):
+        if self.outline.can_stay_hooked(model):
             before, after = self._hook(self._before_model), self._hook(self._after_model)
             self._model_handles = [
                 model.register_forward_pre_hook(before, with_kwargs=True),
@@ -80,7 +81,7 @@ class Passes:
         if is_in_backward():
             return
         if not is_training(model):
-            remove(self._layer_handles)
+            self._unhook_layers()
             self._depth = 0
             return
 
@@ -111,7 +112,7 @@ class Passes:
         if is_in_backward():
             return
         if not is_training(self._model):
-            remove(self._layer_handles)
+            self._unhook_layers()
             return
 
         self.sees_forward = True
@@ -150,6 +151,7 @@ class Passes:
         if self._is_in_forward:
             self._is_in_forward = False
             self._depth = 0
+            remove(self._pass_handles)
             self._hook_weights()
             self._listener.end_forward()
 
@@ -164,7 +166,7 @@ class Passes:
 
     def _after_gradient(self, weights: list[Named], leaf: Any) -> None:
         if not self.sees_forward and not self._arrived:
-            self._tell_of_unseen("the model is compiled, or neither it nor a child of it is called")
+            self._tell_of_unseen("watch sees no plain call of the model, or of a child of it")
             self._begin_forward()
             self._is_in_forward = False
         self._before_backward()
@@ -186,6 +188,10 @@ class Passes:
         self._unhook_members()
         self._tell_of_limits()
 
+        layers = list(self.outline.layers()) if self._has_activations else []
+        self._lasting_layers = [each for each in layers if self.outline.can_stay_hooked(each[1])]
+        self._passing_layers = [e for e in layers if not self.outline.can_stay_hooked(e[1])]
+
         by_leaf: defaultdict[int, list[Named]] = defaultdict(list)
         for name, weight in self.outline.weights:
             by_leaf[id(weight.leaf)].append((name, weight))
@@ -195,9 +201,14 @@ class Passes:
             self._hook_parts()
 
     def _unhook_members(self) -> None:
-        for handles in (self._part_handles, self._layer_handles, self._weight_handles):
-            remove(handles)
+        self._unhook_layers()
+        remove(self._part_handles)
+        remove(self._weight_handles)
         self._unhooked = []
+
+    def _unhook_layers(self) -> None:
+        remove(self._layer_handles)
+        remove(self._pass_handles)
 
     def _hook_parts(self) -> None:
         before, after = self._hook(self._before_part), self._hook(self._after_part)
@@ -206,11 +217,14 @@ class Passes:
             self._part_handles.append(part.register_forward_hook(after))
 
     def _listen_to_layers(self) -> None:
-        """These hooks come off for evaluation, where they would rule out fused kernels."""
-        if self._has_activations and not self._layer_handles:
-            for name, module in self.outline.layers():
-                hook = self._hook(self._after_layer, name)
-                self._layer_handles.append(module.register_forward_hook(hook))
+        for handles, layers in (
+            (self._layer_handles, self._lasting_layers),
+            (self._pass_handles, self._passing_layers),
+        ):
+            if not handles:
+                for name, module in layers:
+                    hook = self._hook(self._after_layer, name)
+                    handles.append(module.register_forward_hook(hook))
 
     def _hook_weights(self) -> None:
         """Frozen and lazy weights can take a hook only once they are trained."""

@@ -6,6 +6,7 @@ import functools
 import pytest
 import torch
 from torch import nn
+from torch.func import functional_call
 from torch.utils import checkpoint as checkpointing
 from torch.utils.checkpoint import checkpoint
 
@@ -72,6 +73,7 @@ CALLS = {
     "selective blocks": lambda model, x: model(x, keep_every_result),
     "checkpointed model": functools.partial(checkpoint, use_reentrant=False),
     "reentrant model": functools.partial(checkpoint, use_reentrant=True),
+    "functional": lambda m, x: functional_call(m, {n: 1 * p for n, p in m.named_parameters()}, x),
     "gradient penalty": with_a_penalty,
 }
 
@@ -209,6 +211,21 @@ def test_a_frozen_transformer_keeps_its_fused_kernel(tmp_path, mode):
     assert_all_is_logged(tmp_path)
 
 
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_a_transformer_layer_has_no_hook_between_training_passes(tmp_path, is_bare):
+    layer = nn.TransformerEncoderLayer(8, 2, 16)
+    model = layer if is_bare else nn.Sequential(layer)
+    with recorded.warnings() as said, Writer(tmp_path) as writer:
+        watch(model, writer, every=1)
+        for _ in range(2):
+            assert not any(m._forward_hooks or m._forward_pre_hooks for m in layer.modules())
+            model(torch.ones(3, 8)).sum().backward()
+
+    assert len(said) == is_bare
+    tag = "gradients/norm1.bias" if is_bare else "activations/0.norm1"
+    assert recorded.histogram_steps(tmp_path, tag) == [0, 1]
+
+
 def update_by_hand(model):
     def update(loss):
         model.zero_grad()
@@ -248,6 +265,7 @@ def gradients_by_hand(model):
         ({"optimize": update_by_hand_in_backward}, ["gradients", "grad_norm and update_ratio"]),
         ({"optimize": gradients_by_hand}, ["gradients"]),
         ({"call": lambda model, x: model.blocks[0].linear(x)}, ["activations"]),
+        ({"call": lambda model, x: torch.vmap(model, randomness="same")(x)}, ["activations"]),
         ({"call": lambda model, x: model.blocks[0].linear(x), "activations": False}, []),
     ],
 )
