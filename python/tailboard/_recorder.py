@@ -1,8 +1,8 @@
 """One `tailboard record` process, and the pipe to it.
 
 A message must reach the pipe whole or not at all, and Python may raise KeyboardInterrupt between
-any two lines of the main thread. So the caller writes only what the kernel takes atomically.
-Anything longer joins a backlog, which a thread sends. The caller waits until that thread has sent
+any two lines of the main thread. So the caller writes only what the kernel takes in one call.
+Anything else joins a backlog, which a thread sends. The caller waits until that thread has sent
 it all or filled the pipe, since what is in the pipe survives a kill.
 
 The thread lives only while there is a backlog. It comes from `_thread`, as an interrupt inside
@@ -15,10 +15,12 @@ import _thread
 import contextlib
 import fcntl
 import itertools
+import mmap
 import os
 import select
 import subprocess
 import sys
+import termios
 import threading
 import time
 import weakref
@@ -34,6 +36,7 @@ _POLL_MS = 50
 _NAP_S = 0.001
 _PIPE_BYTES = 1 << 20
 _F_SETPIPE_SZ = 1031  # fcntl names it only from Python 3.10
+_SPARE_PAGES = 4
 _PARTS_PER_WRITE = 512
 _PART_OVERHEAD_BYTES = 256  # so that a backlog of short lines is bounded too
 
@@ -57,9 +60,10 @@ class Recorder:
         self._answers, recorder_output = os.pipe()
         self._descriptors = [self._input, self._answers, recorder_input]
         os.set_blocking(self._input, False)
+        self._capacity = 0  # the pipe's, if known
         if sys.platform == "linux":
             with contextlib.suppress(OSError):
-                fcntl.fcntl(self._input, _F_SETPIPE_SZ, _PIPE_BYTES)
+                self._capacity = fcntl.fcntl(self._input, _F_SETPIPE_SZ, _PIPE_BYTES)
 
         # In a session of its own it outlives Ctrl-C and a hang-up, and reads to the end.
         try:
@@ -102,14 +106,24 @@ class Recorder:
             if not self._backlog:
                 self._progress_time = time.monotonic()
                 self._backlog_bytes = 0
-                if size <= select.PIPE_BUF:
+                if size <= select.PIPE_BUF or self._has_room(size):
                     with contextlib.suppress(BlockingIOError):
-                        os.writev(self._input, parts)
-                        return
+                        written = os.writev(self._input, parts)
+                        if written == size:
+                            return
+                        parts, size = (b"".join(parts)[written:],), size - written
 
             self._backlog.extend([memoryview(part) for part in parts])
             self._backlog_bytes += size + len(parts) * _PART_OVERHEAD_BYTES
         self._start_sender().acquire(timeout=_HANDOVER_S)
+
+    def _has_room(self, size: int) -> bool:
+        """Linux keeps a pipe in pages, which may each be half empty."""
+        room = self._capacity - size - _SPARE_PAGES * mmap.PAGESIZE
+        if room < 0:
+            return False
+        unread = int.from_bytes(fcntl.ioctl(self._input, termios.FIONREAD, bytes(4)), sys.byteorder)
+        return 2 * unread <= room
 
     def drain(self) -> None:
         """Returns once all that was sent is in the pipe."""

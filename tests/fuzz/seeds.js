@@ -204,6 +204,7 @@ function writeRecorderSeeds() {
       `\ufeff{"step": 9007199254740993, "a\\u0000\\ud83d\\ude00": " 1e39 "}\r\n{"b": null}\r`,
       `{"_histogram": "w", "_values": [[${AWKWARD}], [], [[1e-300, 2e-300]]]}`,
       ...lines,
+      Buffer.from('{"_summary": 10}\n\n\x08\n\x01x\x15\0\0\0?'),
       ...["\n", "\r\n"].flatMap((end) =>
         arrays.map(([line, bytes]) => Buffer.concat([Buffer.from(line + end), bytes])),
       ),

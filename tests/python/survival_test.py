@@ -112,8 +112,11 @@ def test_threads_share_a_writer(tmp_path):
         ]
 
 
-def test_interrupts_never_tear_a_message(tmp_path):
-    script = """
+@pytest.mark.parametrize("knows_pipe_size", [True, False])
+def test_interrupts_never_tear_a_message(tmp_path, knows_pipe_size):
+    script = f"""
+        writer._output.recorder()._capacity *= {knows_pipe_size}
+
         def log_until_interrupted(step):
             signal.setitimer(signal.ITIMER_REAL, 1e-4 + 1e-5 * step)
             while signal.getitimer(signal.ITIMER_REAL)[0]:
@@ -174,8 +177,10 @@ def test_scalars_survive_a_kill(tmp_path):
 
 
 @pytest.mark.parametrize(("size", "loss"), [(1000, "1"), (1000, "NaN"), (1_000_000, "NaN")])
-def test_a_scalar_behind_a_histogram_survives_a_kill(tmp_path, size, loss):
+@pytest.mark.parametrize("knows_pipe_size", [True, False])
+def test_a_scalar_behind_a_histogram_survives_a_kill(tmp_path, size, loss, knows_pipe_size):
     script = f"""
+        writer._output.recorder()._capacity *= {knows_pipe_size}
         writer.add_histogram("h", BIG[:{size}])
         writer.add_scalar("loss", float("{loss}"))
         os.killpg(0, signal.SIGKILL)
