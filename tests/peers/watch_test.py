@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from unittest import mock
 
 import pytest
 import torch
@@ -195,7 +196,10 @@ def test_a_count_that_steps_over_the_multiples(tmp_path):
 
 
 @pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
-def test_a_frozen_transformer_keeps_its_fused_kernel(tmp_path, mode):
+def test_a_frozen_transformer_keeps_its_fused_kernel(tmp_path, monkeypatch, mode):
+    kernel = mock.Mock(wraps=torch._transformer_encoder_layer_fwd)
+    monkeypatch.setattr(torch, "_transformer_encoder_layer_fwd", kernel)
+
     class Student(Net):
         def __init__(self):
             super().__init__()
@@ -208,6 +212,7 @@ def test_a_frozen_transformer_keeps_its_fused_kernel(tmp_path, mode):
             return super().forward(x + hint)
 
     assert not assert_unchanged(tmp_path, build=Student)
+    assert kernel.call_count == 2 * STEPS
     assert_all_is_logged(tmp_path)
 
 
