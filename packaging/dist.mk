@@ -1,14 +1,27 @@
 # make static [ARCHES=armv6]  builds build/static/ARCH/tailboard, which needs no library, from
 #                             Debian's sources of musl and the rest
-# make dist [ARCHES=armv6]    packs a release in build/dist: for each architecture an archive and a
-#                             Debian package, and then the sources and the checksums
+# make dist [ARCHES=armv6]    packs a release in build/dist: for each architecture an archive, a
+#                             Debian package and a wheel, and then the sources and the checksums
 
 ARCHES ?= amd64 arm64 armv6
 DIST := $(BUILD)/dist
 STATIC := $(BUILD)/static
 STATIC_SOURCE_PACKAGES := musl libmicrohttpd cjson libyaml protobuf-c zlib
-STATIC_CFLAGS := -O2 -flto=auto -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
-STATIC_LDFLAGS := -s -Wl,--gc-sections
+STATIC_CFLAGS := -O2 -flto=auto -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
+	-fno-unwind-tables -fno-align-jumps -fno-align-functions
+
+# musl does not apply RELRO to a static program, where it only pads the file to a whole page.
+STATIC_LDFLAGS := -s -Wl,--gc-sections,-z,norelro
+
+# Like COLD_FOLDERS: these do their work once for a request or a file, and not for each point.
+COLD_FILES := $(addprefix api/,api attachments audio console events gallery images layers layouts \
+		metrics names overview pr_curves query request runs tensorboard texts) \
+	$(addprefix base/,log path spelling) \
+	$(addprefix formats/text/,ending glance mlflow recognize settings trainer_state) \
+	$(addprefix formats/tfevents/,hparams job_texts plugins salvage) \
+	$(addprefix load/,damage doubts) $(addprefix sample/,hparam job outcome) \
+	$(addprefix store/,facts jobs) record/entry record/recorder
+$(COLD_FILES:%=$(BUILD)/release/server/%.o): FOLDER_CFLAGS = $(COLD_CFLAGS)
 
 # A Pi 5 runs 32-bit programs on pages of 16 KB.
 STATIC_LDFLAGS_armv6 := -Wl,-z,max-page-size=16384
@@ -37,7 +50,7 @@ $(STATIC)/%/sysroot/.built: packaging/static/sysroot.sh $(STATIC)/sources/.fetch
 # $(call make_static,ARCH,CPPFLAGS): this Makefile again, with another compiler and build folder.
 make_static = $(MAKE) --no-print-directory -s BUILD=$(@D) BUNDLED_PAGE=$(BUILD)/page \
 	CC=$(STATIC)/$(1)/sysroot/cc CPPFLAGS='$(2)' CFLAGS='$(STATIC_CFLAGS)' COLD_CFLAGS=-Os \
-	LDFLAGS='$(STATIC_LDFLAGS) $(STATIC_LDFLAGS_$(1))' $@
+	PACKER=zopfli LDFLAGS='$(STATIC_LDFLAGS) $(STATIC_LDFLAGS_$(1))' $@
 
 $(STATIC)/%/tailboard: $(STATIC)/%/sysroot/.built $(BUILD)/generated/assets.c always
 	+@$(call make_static,$*)

@@ -151,6 +151,8 @@ find_missing() {
         need dpkg-dev has dpkg-source
         need bzip2 has bzip2
         need xz-utils has xz
+        need zopfli has zopfli
+        need python3 has python3
         ;;
     amd64) need gcc-x86-64-linux-gnu has x86_64-linux-gnu-gcc ;;
     arm64) need gcc-aarch64-linux-gnu has aarch64-linux-gnu-gcc ;;
@@ -161,8 +163,6 @@ find_missing() {
         need python3-numpy has_python_module numpy
         need python3-pytest has_python_module pytest
         need python3-pip has_python_module pip
-        need python3-setuptools has_python_module setuptools
-        need python3-wheel has_python_module wheel
         ;;
     *)
         echo "packages.sh: no group is named $1" >&2

@@ -32,6 +32,7 @@ async function bundle(entry) {
   const { outputFiles, metafile } = await build({
     ...options,
     entryPoints: [entry],
+    alias: { "linkify-it": "./no-linkify.js" },
     legalComments: "none",
     metafile: true,
     write: false,

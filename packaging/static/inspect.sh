@@ -5,7 +5,7 @@ set -eu
 
 arch=$1
 program=$2
-max_bytes=1250000
+max_bytes=1050000
 facts=$(LC_ALL=C readelf --file-header --program-headers --arch-specific --wide "$program")
 
 fail() {
@@ -18,7 +18,7 @@ shows() {
 }
 
 bytes=$(wc -c <"$program")
-[ "$bytes" -lt "$max_bytes" ] || fail "has $bytes bytes, which is 1.25 MB or more"
+[ "$bytes" -lt "$max_bytes" ] || fail "has $bytes bytes, which is 1.05 MB or more"
 ! shows '^ *(INTERP|DYNAMIC) ' || fail "needs a dynamic loader"
 shows '^ *GNU_STACK .* RW ' || fail "has an executable stack"
 

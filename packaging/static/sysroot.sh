@@ -29,13 +29,18 @@ esac
 
 # What was given to tailboard's make is not meant for the libraries'.
 unset MAKEFLAGS MFLAGS CPPFLAGS LDFLAGS DESTDIR
-export AR="$triple-ar" RANLIB="$triple-ranlib"
-export CFLAGS="-O2 -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
--fno-unwind-tables -ffile-prefix-map=$sources/="
+export AR="$triple-gcc-ar" RANLIB="$triple-gcc-ranlib"
+
+# Small, unless a step asks for -O2 because loading or answering spends time there.
+export CFLAGS="-Os -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
+-fno-unwind-tables -fno-align-jumps -fno-align-functions -ffile-prefix-map=$sources/="
 
 build_musl() {
     CC="$triple-gcc $machine" "$sources/musl/configure" --target="$triple" --prefix="$root" \
         --disable-shared --disable-wrapper
+    for part in ctype malloc math regex stdlib string thread; do
+        echo "obj/src/$part/%: CFLAGS += -O2"
+    done >>config.mak
     make -j"$(nproc)" AR="$AR" RANLIB="$RANLIB" install
 }
 
@@ -71,9 +76,11 @@ SCRIPT
 }
 
 build_libmicrohttpd() {
-    CC=$root/cc "$sources/libmicrohttpd/configure" --host="${triple%-*}-musl" --prefix="$root" \
-        --disable-shared --disable-https --disable-curl --disable-dauth --disable-postprocessor \
-        --disable-httpupgrade --disable-dependency-tracking
+    CC=$root/cc CFLAGS="$CFLAGS -flto" "$sources/libmicrohttpd/configure" \
+        --host="${triple%-*}-musl" --prefix="$root" --disable-shared --disable-https \
+        --disable-curl --disable-bauth --disable-dauth --disable-postprocessor \
+        --disable-httpupgrade --disable-epoll --disable-sendfile --disable-messages \
+        --disable-dependency-tracking
     make -j"$(nproc)" -C src/microhttpd install-libLTLIBRARIES
     cp "$sources/libmicrohttpd/src/include/microhttpd.h" "$root/include"
 }
@@ -83,12 +90,16 @@ library() {
     name=$1
     shift
     # shellcheck disable=SC2086
-    "$root/cc" $CFLAGS -c "$@"
+    "$root/cc" $CFLAGS -flto -c "$@"
     "$AR" rcs "$root/lib/lib$name.a" ./*.o
 }
 
+# Replies are compressed, but only the page is unpacked. The checksum's table is made on first use.
 build_zlib() {
-    library z -DHAVE_UNISTD_H "$sources"/zlib/*.c
+    library z -DHAVE_UNISTD_H "$sources"/zlib/inf*.c "$sources/zlib/zutil.c"
+    library z -O2 -DDYNAMIC_CRC_TABLE -DHAVE_UNISTD_H "$sources/zlib/adler32.c" \
+        "$sources/zlib/compress.c" "$sources/zlib/crc32.c" "$sources/zlib/deflate.c" \
+        "$sources/zlib/trees.c"
     cp "$sources/zlib/zlib.h" "$sources/zlib/zconf.h" "$root/include"
 }
 
@@ -97,10 +108,9 @@ build_cjson() {
     install -D -m 644 -t "$root/include/cjson" "$sources/cjson/cJSON.h"
 }
 
-# Only its parser, and built for size, as settings are short. Nothing asks for the version, which
-# its configure script would define.
+# Only its parser. Nothing asks for the version, which its configure script would define.
 build_libyaml() {
-    library yaml -Os -DNDEBUG -DYAML_VERSION_STRING='""' -DYAML_VERSION_MAJOR=0 \
+    library yaml -DNDEBUG -DYAML_VERSION_STRING='""' -DYAML_VERSION_MAJOR=0 \
         -DYAML_VERSION_MINOR=0 -DYAML_VERSION_PATCH=0 -I"$sources/libyaml/include" \
         "$sources/libyaml/src/api.c" "$sources/libyaml/src/reader.c" \
         "$sources/libyaml/src/scanner.c" "$sources/libyaml/src/parser.c"
@@ -108,7 +118,7 @@ build_libyaml() {
 }
 
 build_protobuf_c() {
-    library protobuf-c -DNDEBUG "$sources/protobuf-c/protobuf-c/protobuf-c.c"
+    library protobuf-c -O2 -DNDEBUG "$sources/protobuf-c/protobuf-c/protobuf-c.c"
     install -D -m 644 -t "$root/include/protobuf-c" "$sources/protobuf-c/protobuf-c/protobuf-c.h"
 }
 

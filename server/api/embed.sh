@@ -16,6 +16,11 @@ content_type() {
     esac
 }
 
+# zopfli writes gzip's format a few percent smaller, and far more slowly. Static builds ask for it.
+pack() {
+    if [ "${PACKER:-}" = zopfli ]; then zopfli -c "$1"; else gzip -9n <"$1"; fi
+}
+
 echo '#include "api/assets.h"'
 number=0
 entries=
@@ -25,7 +30,7 @@ for file in "$1"/*; do
     sum=$(cksum <"$file" | tr ' ' -)
 
     echo "static const uint8_t bytes_${number}[] = {"
-    gzip -9n <"$file" | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+    pack "$file" | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
     echo "};"
     entries="$entries{\"${file##*/}\", \"$type\", \"W/\\\"$sum\\\"\",
         {bytes_$number, sizeof bytes_$number}},"
