@@ -3,7 +3,8 @@
 # make test               installs what is missing, and runs the tests
 # make test-all           runs the linters and every suite, which takes much longer
 # make install            installs under PREFIX; `make uninstall` undoes it
-# make dist               builds static binaries, Debian packages and a source archive
+# make wheel              builds a wheel of the Python package and the program, for this machine
+# make dist               builds static binaries, wheels, Debian packages and a source archive
 # make lint, make format  checks and applies the style
 # make bench              measures speed and memory, as docs/performance.md describes
 # make clean

@@ -43,6 +43,11 @@ pack_debian() {
     "$packaging/debian/package.sh" "$1" "$version" "$root" "$work/NOTICES" "$dist"
 }
 
+pack_wheel() {
+    python3 -B python/backend/wheel_file.py --static "$1" "$build/static/$1/tailboard" \
+        "$work/NOTICES" "$dist" >/dev/null
+}
+
 # What git tracks, or where there is no repository, what it would track.
 source_files() {
     if [ -e .git ]; then
@@ -70,11 +75,12 @@ mkdir -p "$work"
 for arch in "$@"; do
     pack_binary "$arch"
     pack_debian "$arch"
+    pack_wheel "$arch"
 done
 pack_sources
 rm -rf "$work"
 
 cd "$dist"
-sha256sum -- *.deb *.tar *.tar.gz >SHA256SUMS
+sha256sum -- *.deb *.tar *.tar.gz *.whl >SHA256SUMS
 echo "In $dist:"
-stat --format '%10s  %n' -- */bin/tailboard *.deb *.tar *.tar.gz SHA256SUMS
+stat --format '%10s  %n' -- */bin/tailboard *.deb *.tar *.tar.gz *.whl SHA256SUMS

@@ -38,11 +38,8 @@ On Debian, for amd64, arm64 or armv6:
 The program is build/static/armv6/tailboard.
 TEXT
 
-heading "tailboard $version"
-cat LICENSE
-
-# A bundle ends with each package's licence, in a comment that starts with its name.
-sed -n '\,^/\*! ,,\,^\*/,{ s,^/\*! \(.*\),\n\n==== \1 ====,; \,^\*/,!p }' "$page"/*.js
+printf '\n\n'
+"$(dirname "$0")/../own-notices.sh" "$version" "$page"
 
 library musl COPYRIGHT
 library cjson LICENSE

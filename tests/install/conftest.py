@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
-HANG_S = 1800  # a whole build, on a slow machine
+from stranger import HANG_S, Stranger
 
 # The make that started the tests must not pass its variables on to those that they start.
 for name in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BUILD", "PREFIX", "DESTDIR"):
@@ -31,12 +32,37 @@ def release():
     return Path(os.environ["RELEASE"]).resolve()
 
 
-@pytest.fixture
-def source(must, release, tmp_path):
-    """The source archive, unpacked."""
+@pytest.fixture(scope="session")
+def arch(must):
+    """This machine's, as a release names it."""
+    return must("dpkg", "--print-architecture").strip().replace("armhf", "armv6")
+
+
+@pytest.fixture(scope="session")
+def program(release, arch):
+    """The static binary for this machine."""
+    (binary,) = release.glob(f"*-linux-{arch}/bin/tailboard")
+    return binary
+
+
+@pytest.fixture(scope="session")
+def source_archive(release):
     (archive,) = [each for each in release.glob("*.tar.gz") if "-linux-" not in each.name]
-    must("tar", "-xf", archive, "-C", tmp_path)
-    return tmp_path / archive.name.removesuffix(".tar.gz")
+    return archive
+
+
+@pytest.fixture
+def source(must, source_archive, tmp_path):
+    """The source archive, unpacked."""
+    must("tar", "-xf", source_archive, "-C", tmp_path)
+    return tmp_path / source_archive.name.removesuffix(".tar.gz")
+
+
+@pytest.fixture
+def stranger():
+    # Only its owner can enter pytest's own temporary folder.
+    with tempfile.TemporaryDirectory(prefix="tailboard-") as home:
+        yield Stranger(Path(home).resolve())
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import recorded
+from stranger import path_without_node
 
 UNIT = "lib/systemd/system/tailboard.service"
 INSTALLED = {
@@ -47,15 +48,6 @@ def assert_works(prefix, folder):
     assert json.loads(scalars)["series"][0]["points"]["value"] == [0.5, 0.25, "NaN"]
 
 
-def path_without_node(folder):
-    folder.mkdir()
-    for each in [each for part in os.get_exec_path() for each in Path(part).glob("*")]:
-        link = folder / each.name
-        if each.name not in ("node", "nodejs", "npm", "npx") and not link.is_symlink():
-            link.symlink_to(each)
-    return str(folder)
-
-
 def test_the_source_archive_installs_without_node(must, source, tmp_path):
     environment = {**os.environ, "PATH": path_without_node(tmp_path / "path")}
     stage = tmp_path / "a stage's folder"
@@ -87,7 +79,7 @@ def test_a_clone_installs(must, git_url, tmp_path):
 
 
 def test_the_debian_package_installs_enables_nothing_and_leaves_nothing(must, release, tmp_path):
-    (package,) = release.glob("*.deb")
+    (package,) = release.glob(f"*_{must('dpkg', '--print-architecture').strip()}.deb")
     root = tmp_path / "root"
     (root / "var/lib/dpkg").mkdir(parents=True)
     forces = "--force-not-root,script-chrootless,bad-path"
@@ -102,8 +94,8 @@ def test_the_debian_package_installs_enables_nothing_and_leaves_nothing(must, re
     assert {each.name for each in root.iterdir()} == {"var"}
 
 
-def test_the_static_archive_works_and_carries_every_licence(must, release, tmp_path):
-    (archive,) = release.glob("*-linux-*.tar.gz")
+def test_the_static_archive_works_and_carries_every_licence(must, release, arch, tmp_path):
+    (archive,) = release.glob(f"*-linux-{arch}.tar.gz")
     prefix = tmp_path / "prefix"
     prefix.mkdir()
 
@@ -119,8 +111,7 @@ def test_the_static_archive_works_and_carries_every_licence(must, release, tmp_p
     assert licensed >= {"tailboard", *libraries}
 
 
-def test_systemd_accepts_the_unit_and_finds_it_well_confined(must, release, tmp_path):
-    (program,) = release.glob("*/bin/tailboard")
+def test_systemd_accepts_the_unit_and_finds_it_well_confined(must, program, tmp_path):
     script = Path(__file__).parents[2] / "packaging/install.sh"
     must(script, "install", "", tmp_path, program, os.devnull)
 

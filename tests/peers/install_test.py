@@ -9,10 +9,10 @@ import recorded
 
 
 def test_the_installed_package_imports_pytorch_only_on_first_use(tmp_path):
-    # pip builds in the source folder, so it gets a copy.
+    # Away from the program's sources nothing is compiled, and the program is that of TAILBOARD.
     source = shutil.copytree(Path(__file__).parents[2] / "python", tmp_path / "source")
     site = tmp_path / "site"
-    offline = ["--no-index", "--no-build-isolation", "--no-deps"]
+    offline = ["--no-index", "--no-deps"]
     result = recorded.run(sys.executable, "-m", "pip", "install", *offline, "-t", site, source)
     assert result.returncode == 0, result.stderr
 
