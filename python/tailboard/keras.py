@@ -13,6 +13,7 @@ import numpy as np
 
 from . import _gradient_tap, _unit_tap
 from ._figures import Snapshot, gradient_norms, sum_of_squares
+from ._folders import choose_folder
 from ._guard import Guard, Unloggable, warn
 from ._program import find_binary
 from ._values import Array, to_array, to_number
@@ -68,7 +69,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if not isinstance(batches, int) or batches < 0:
             raise ValueError(f'update_freq must be "epoch", "batch" or a count: {update_freq!r}')
 
-        self.log_dir = os.path.abspath(log_dir)
+        self.log_dir = os.path.abspath(choose_folder(log_dir, ""))
         self.histogram_freq = int(histogram_freq)
         self.write_grads = write_grads
         self.write_images = write_images

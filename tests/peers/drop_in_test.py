@@ -22,7 +22,7 @@ from torch.utils import tensorboard as pytorch
 import recorded
 from tailboard import LoggingWarning, SummaryWriter, Writer
 
-pytestmark = pytest.mark.filterwarnings("error::tailboard.LoggingWarning")
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 REAL = {"pytorch": pytorch.SummaryWriter, "tensorboardX": tensorboardX.SummaryWriter}
 UNSHOWN = {"embedding", "graph", "mesh", "onnx_graph", "openvino_graph", "video"}

@@ -10,7 +10,7 @@ import recorded
 from tailboard import LoggingWarning
 from tailboard.keras import Callback, _draw
 
-pytestmark = pytest.mark.filterwarnings("error::tailboard.LoggingWarning")
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 X = np.random.default_rng(0).normal(size=(64, 4)).astype(np.float32)
 Y = X[:, :1] * 2
@@ -193,3 +193,10 @@ def test_weight_images_span_black_to_white_and_mark_bad_values_red():
     assert image.tolist() == [[[0, 0, 0], [255, 255, 255], [255, 0, 0]]]
     assert _draw(np.zeros((3, 3, 2, 5))).shape == (5, 18, 3)
     assert _draw(np.zeros((4096, 2))).shape == (2, 1024, 3)
+
+
+def test_a_url_is_refused_and_makes_no_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(OSError, match="is a URL"):
+        Callback("gs://bucket/run")
+    assert not list(tmp_path.iterdir())

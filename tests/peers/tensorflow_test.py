@@ -9,7 +9,7 @@ import recorded
 from tailboard import LoggingWarning, Writer
 from tailboard.keras import Callback
 
-pytestmark = pytest.mark.filterwarnings("error::tailboard.LoggingWarning")
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 LABELS = np.arange(32) % 3
 FEATURES = np.random.default_rng(0).normal(size=(32, 4)).astype(np.float32)

@@ -14,7 +14,7 @@ import pytest
 import recorded
 from tailboard import LoggingWarning, SummaryWriter, Writer
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.usefixtures("without_warnings")
 both = pytest.mark.parametrize("kind", [Writer, SummaryWriter])
 
 
