@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertHas, range } from "../support/checks.js";
 import { eventually, serveLogs } from "../support/logs.js";
-import { ONLY_POSIX } from "../support/server.js";
 import { T0, curve, double, floats, text } from "../support/values.js";
 
 const recent = (tag, values, options) =>
@@ -67,12 +66,7 @@ test("every run has its verdict, and the server its figures", async (t) => {
     tailboard_spilled_bytes: "0",
     tailboard_spill_failing: "0",
   });
-  assert.ok(samples.process_cpu_seconds_total >= 0);
-  assert.ok(
-    ONLY_POSIX
-      ? !("process_resident_memory_bytes" in samples)
-      : samples.process_resident_memory_bytes > 0,
-  );
+  assert.ok(samples.process_resident_memory_bytes > 0 && samples.process_cpu_seconds_total >= 0);
 });
 
 test("findings and notes are counted by kind, where a run has any", async (t) => {

@@ -9,7 +9,7 @@ import { column, range } from "../support/checks.js";
 import { logFolder } from "../support/command.js";
 import { consoleLines, textFolder } from "../support/endings.js";
 import { histogram, scalar, summaryRecord } from "../support/events.js";
-import { NO_POLL, serve, serveLogs } from "../support/logs.js";
+import { UNWATCHED, serve, serveLogs } from "../support/logs.js";
 import { fixture, tempFolder, until } from "../support/server.js";
 import { atStep, curve, floats, hparams, image, justNow } from "../support/values.js";
 import { audio, chartLayout, prCurve, strings, text, wav } from "../support/values.js";
@@ -168,7 +168,7 @@ async function checkLostPoints(t, check) {
   const root = logFolder(t, logs);
   const otherName = join(tempFolder(t), "link");
   linkSync(join(root, "tfevents.1"), otherName);
-  const server = await serve(t, [root, ...NO_POLL]);
+  const server = await serve(t, [root, ...UNWATCHED]);
 
   truncateSync(otherName);
   for (const route of ["histograms", "texts"]) {

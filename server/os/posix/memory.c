@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "os/posix/ps.h"
 
 /* POSIX has no way to tune the allocator. */
 void memory_limit_arenas(void) {
@@ -52,5 +53,10 @@ const uint8_t *memory_find(span all, span part) {
 }
 
 uint64_t memory_resident_bytes(void) {
-    return 0;
+    ps_table table = ps_read();
+    const ps_row *own = ps_find(&table, getpid());
+    uint64_t bytes = own ? (uint64_t)own->resident_bytes : 0;
+
+    list_free(&table);
+    return bytes;
 }
