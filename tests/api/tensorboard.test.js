@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { assertHas, column, range } from "../support/checks.js";
 import { logFolder, run } from "../support/command.js";
 import { DTYPE, histogram, scalar, summaryRecord, tensor } from "../support/events.js";
-import { NO_POLL, eventually, serve, serveLogs } from "../support/logs.js";
+import { UNWATCHED, eventually, serve, serveLogs } from "../support/logs.js";
 import { binary, fixture, tempFolder } from "../support/server.js";
 import { T0, atStep, curve, double, floats, histogramRows, text } from "../support/values.js";
 
@@ -145,7 +145,7 @@ test("a histogram whose file has changed unnoticed is left out", async (t) => {
   const root = logFolder(t, { "tfevents.1": records });
   const otherName = join(tempFolder(t), "link");
   linkSync(join(root, "tfevents.1"), otherName);
-  const server = await serve(t, [root, ...NO_POLL]);
+  const server = await serve(t, [root, ...UNWATCHED]);
 
   truncateSync(otherName, records[0].length);
   assert.deepEqual(column(await server.json(`${HISTOGRAMS}?run=.&tag=h`), 1), [0]);
