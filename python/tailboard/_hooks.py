@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import _disable_current_modes
 
 from ._guard import Guard
 
@@ -31,7 +30,7 @@ class Hook:
                 return
             if torch._C._len_torch_dispatch_stack():
                 # Selective checkpointing would keep our results, and replay them as the model's.
-                with _disable_current_modes():
+                with torch.utils._python_dispatch._disable_current_modes():
                     self._method(*arguments)
             else:
                 self._method(*arguments)

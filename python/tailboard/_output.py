@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 
 from ._ending import Ending, Mark, Program, mark_of
 from ._guard import Guard, Unloggable
-from ._recorder import Recorder
+from ._recorder import Closed, Recorder
 
 
 class _Exit:
@@ -85,6 +85,11 @@ class Output:
         self.subfolders: set[str] = set()  # that lines have named
         self._suffix = suffix
         self._recorder: Recorder | None = None  # the latest
+        self._has_owner = False
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy gets an event file of its own, once it logs."""
+        return Output, (self.binary, self.logdir, self._suffix)
 
     def open_for(self, owner: object, purge_step: int | None) -> None:
         """Raises OSError if it cannot record. It closes when its owner goes, or at exit."""
@@ -98,8 +103,13 @@ class Output:
             with contextlib.suppress(Unloggable):
                 recorder.close()
             raise OSError(f"{self.binary} cannot record into {self.logdir!r}: {error}") from None
-        weakref.finalize(owner, self.close)
+        self.close_with(owner)
         _exit.note_opening()
+
+    def close_with(self, owner: object) -> None:
+        if not self._has_owner:
+            self._has_owner = True
+            weakref.finalize(owner, self.close)
 
     def _start(self) -> Recorder:
         self._recorder = Recorder(self.binary, self.logdir, self._suffix)
@@ -121,6 +131,13 @@ class Output:
             else:
                 _exit.note_opening()
             return self._start()
+
+    def send(self, *parts: bytes) -> None:
+        recorder = self.recorder()
+        try:
+            recorder.send(*parts)
+        except Closed:  # by another thread, just now
+            self.recorder().send(*parts)
 
     def visit(self, folder: str) -> contextlib.closing[Recorder]:
         """A recorder of its own, for a few lines."""

@@ -41,6 +41,10 @@ _PARTS_PER_WRITE = 512
 _PART_OVERHEAD_BYTES = 256  # so that a backlog of short lines is bounded too
 
 
+class Closed(Unloggable):
+    """Nothing of the message was sent."""
+
+
 class Recorder:
     """Safe to use from any thread. Its methods raise Unloggable."""
 
@@ -101,6 +105,8 @@ class Recorder:
             time.sleep(_NAP_S)
 
         with self._lock:
+            if self.is_closed:
+                raise Closed("the writer is closed")
             self._check_running()
             size = sum(map(len, parts))
             if not self._backlog:
@@ -116,6 +122,10 @@ class Recorder:
             self._backlog.extend([memoryview(part) for part in parts])
             self._backlog_bytes += size + len(parts) * _PART_OVERHEAD_BYTES
         self._start_sender().acquire(timeout=_HANDOVER_S)
+
+        # In an exit handler, the writer's own may have run already.
+        if not threading.main_thread().is_alive():
+            self.drain()
 
     def _has_room(self, size: int) -> bool:
         """Linux keeps a pipe in pages, which may each be half empty."""
@@ -163,18 +173,20 @@ class Recorder:
             threading.Thread(target=self.close).start()
             return
 
-        try:
-            self.drain()
-        except Unloggable:
-            self._close_descriptors()
-            raise
-
         # The answers stay open until the end, as the recorder may still owe one.
-        with self._lock:
-            if self.is_closed:
-                return
-            self._descriptors.remove(self._input)
-            os.close(self._input)
+        while True:
+            try:
+                self.drain()
+            except Unloggable:
+                self._close_descriptors()
+                raise
+            with self._lock:
+                if self.is_closed:
+                    return
+                if not self._backlog:  # another thread may have added to it
+                    self._descriptors.remove(self._input)
+                    os.close(self._input)
+                    break
         try:
             if self._process.wait(STALL_S):
                 raise self._ended()

@@ -26,6 +26,7 @@ _DTYPES = {
     **{"f2": 19, "f4": 1, "f8": 2, "c8": 8, "c16": 18, "b1": 10},
     **{"i1": 6, "i2": 5, "i4": 3, "i8": 9, "u1": 4, "u2": 17, "u4": 22, "u8": 23},
 }
+_MAX_ESTIMATED_BINS = 10_000
 _MAX_THRESHOLDS = 127  # as in PyTorch and tensorboardX
 _MAX_LEVEL = 2**15 - 1
 _MAX_CHANNELS = 8
@@ -73,10 +74,30 @@ def raw_histogram(
     return pb.nested(_HISTOGRAM, *fields, pb.float64s(6, edges), pb.float64s(7, heights), more)
 
 
-def binned_histogram(values: Array, bins: Any, max_bins: int | None) -> bytes:
-    """With the bins of `numpy.histogram`. Like the recorder's, it counts the non-finite values."""
+def _has_far_outliers(finite: Array) -> bool:
+    """NumPy's rules take a bin's width from the middle half, and would then make billions."""
+    if not finite.size:
+        return False
+    with np.errstate(all="ignore"):
+        low, lower, upper, high = np.percentile(finite, [0, 25, 75, 100])
+        width = 2 * (upper - lower) / np.cbrt(finite.size)
+        return bool(width > 0 and high - low > _MAX_ESTIMATED_BINS * width)
+
+
+def binned_histogram(values: Array, bins: Any, max_bins: int | None) -> bytes | None:
+    """With the bins of `numpy.histogram`, or None if those do not suit the values.
+
+    Like the recorder's, it counts the non-finite values.
+    """
     finite = values[np.isfinite(values)].astype(np.float64)
-    counts, edges = np.histogram(finite, bins if isinstance(bins, (int, str)) else to_numpy(bins))
+    if isinstance(bins, str) and _has_far_outliers(finite):
+        return None
+    choice = bins if isinstance(bins, (int, str)) else to_numpy(bins)
+    try:
+        with np.errstate(all="ignore"):
+            counts, edges = np.histogram(finite, choice)
+    except (ValueError, IndexError):  # older NumPy raises the second for a range of no width
+        return None
     starts = np.arange(0, counts.size, -(-counts.size // (max_bins or counts.size)))
 
     # Only a bucket's right edge is stored, so an empty bucket marks where the first begins.

@@ -38,8 +38,10 @@ class SummaryWriter(Writer):
         """
         if new_style is True and double_precision is True:
             with self._guard(tag):
-                value = _summaries.float64_scalar(to_number(scalar_value))
+                number = float(to_number(scalar_value))
+                value = _summaries.float64_scalar(number)
                 self._send_value("_scalar", tag, value, global_step, walltime)
+                self._hasten_nonfinite(number)
             return
 
         if isinstance(new_style, str):
@@ -85,15 +87,15 @@ class SummaryWriter(Writer):
     def _place_of_scalar(self, main_tag: str, key: object) -> tuple[str, str | None]:
         return main_tag, f"{main_tag.replace('/', '_')}_{key}"
 
-    def _default_step(self, kind: str, tag: str) -> int:
+    def _step_when_none_is_given(self, kind: str, tag: str) -> int:
         return 0
 
-    def _bin(self, values: Array, bins: object, max_bins: int | None) -> bytes | None:
+    def _bin_histogram(self, values: Array, bins: object, max_bins: int | None) -> bytes | None:
         if bins is None or (isinstance(bins, str) and bins == "tensorflow"):
             if not max_bins or max_bins >= _DEFAULT_MAX_BINS:
                 return None
             bins = max_bins
         return _summaries.binned_histogram(values, bins, max_bins)
 
-    def _arrange(self, batch: Array) -> Array:
+    def _arrange_batch(self, batch: Array) -> Array:
         return _images.to_colour_bytes(_images.to_grid(batch, _GRID_COLUMNS), white=1)

@@ -55,7 +55,7 @@ def to_array(value: Any) -> Array:
 
 
 def _holds_arrays(items: list[Any] | tuple[Any, ...]) -> bool:
-    return any(
+    return not set(map(type, items)) <= {float, int} and any(
         _holds_arrays(each) if isinstance(each, (list, tuple)) else hasattr(each, "shape")
         for each in items
     )

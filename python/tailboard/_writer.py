@@ -23,6 +23,7 @@ from ._recorder import Recorder
 from ._values import Array
 
 _MAX_SUMMARY_MEGABYTES = 64  # the recorder's limit
+_MAX_FLOAT32 = 3.4e38  # a described scalar is one, so a larger value goes without its words
 
 _Self = TypeVar("_Self", bound="Writer")
 
@@ -76,11 +77,12 @@ class Writer:
         for name in unknown:
             warn(f"{name}= has no effect: {type(self).__name__} has no such argument")
 
-        self._writes = write_to_disk
+        # People's subclasses have names such as `_step` of their own, so most of ours are mangled.
+        self.__writes = write_to_disk
         self._next_steps: dict[tuple[str, str], int] = {}
-        self._given: dict[str, Any] = {}  # by use_metadata
-        self._trial: dict[str, object] = {}  # the hyperparameters that last came with metrics
-        self._exportable: dict[str, array.array[float]] = {}  # times, steps and values in turn
+        self.__given: dict[str, Any] = {}  # by use_metadata
+        self.__trial: dict[str, object] = {}  # the hyperparameters that last came with metrics
+        self.__exportable: dict[str, array.array[float]] = {}  # times, steps and values in turn
 
         program = find_binary(binary) if write_to_disk else ""
         self._output = Output(program, os.path.abspath(self.log_dir), filename_suffix)
@@ -110,12 +112,12 @@ class Writer:
         """
         with self._guard(tag):
             value = float(_values.to_number(scalar_value))
-            if display_name or summary_description:
+            if (display_name or summary_description) and not abs(value) > _MAX_FLOAT32:
                 described = _summaries.described_scalar(value, display_name, summary_description)
                 self._send_value("_scalar", tag, described, global_step, walltime)
             else:
                 self._send({**self._point("_scalar", tag, global_step), "_value": value}, walltime)
-            self._secure(value)
+            self._hasten_nonfinite(value)
 
     def add_scalars(
         self,
@@ -126,21 +128,30 @@ class Writer:
     ) -> None:
         """Logs each number: a Writer as `main_tag/key`, a SummaryWriter in a run `main_tag_key`."""
         with self._guard(main_tag):
-            moment = self._time(walltime)
+            moment = self.__time(walltime)
             for key, number in tag_scalar_dict.items():
                 name = f"{main_tag}/{key}"
                 with self._guard(name):
                     value = float(_values.to_number(number))
                     tag, subfolder = self._place_of_scalar(main_tag, key)
-                    line = {**self._point("_scalar", tag, global_step), "_value": value}
+                    step = self.__step(global_step, self._step_when_none_is_given("_scalar", tag))
                     if subfolder:
-                        line["_folder"] = _values.to_text(subfolder)
-                        self._output.subfolders.add(line["_folder"])
-                    self._send(line, moment)
-                    self._secure(value)
+                        self.__add_scalar_below(subfolder, tag, value, step, moment)
+                    else:
+                        self.add_scalar(tag, value, step, moment)
 
-                    kept = self._exportable.setdefault(name, array.array("d"))
-                    kept.extend((moment, line["step"], value))
+                    kept = self.__exportable.setdefault(name, array.array("d"))
+                    kept.extend((moment, step, value))
+
+    def __add_scalar_below(
+        self, subfolder: str, tag: str, value: float, step: int, moment: float
+    ) -> None:
+        folder = _values.to_text(subfolder)
+        self._output.subfolders.add(folder)
+        self._send(
+            {**self._point("_scalar", tag, step), "_value": value, "_folder": folder}, moment
+        )
+        self._hasten_nonfinite(value)
 
     def export_scalars_to_json(self, path: str | os.PathLike[str]) -> None:
         """Saves what `add_scalars` logged since the last export, as tensorboardX does.
@@ -150,11 +161,11 @@ class Writer:
         with self._guard(path):
             points = {
                 f"{self.log_dir}/{name}": list(zip(kept[::3], map(int, kept[1::3]), kept[2::3]))
-                for name, kept in self._exportable.items()
+                for name, kept in self.__exportable.items()
             }
             with open(path, "w") as file:
                 json.dump(points, file)
-            self._exportable.clear()
+            self.__exportable.clear()
 
     def add_histogram(
         self,
@@ -173,7 +184,7 @@ class Writer:
             if isinstance(values, MaskedArray):
                 values = values.compressed()
             numbers = _values.to_array(values)
-            binned = self._bin(numbers, bins, max_bins)
+            binned = self._bin_histogram(numbers, bins, max_bins)
             if binned:
                 self._send_value("_histogram", tag, binned, global_step, walltime)
             else:
@@ -230,7 +241,7 @@ class Writer:
         A Writer takes other integers as it does bytes, and a SummaryWriter as it does floats.
         """
         with self._guard(tag):
-            image = self._arrange(_images.to_batch(img_tensor, dataformats))
+            image = self._arrange_batch(_images.to_batch(img_tensor, dataformats))
             self._send_array("_image", tag, image, global_step, walltime)
 
     def add_images(
@@ -264,7 +275,7 @@ class Writer:
                 has_labels = labels is None and not _is_default_format(dataformats)
                 rescale, dataformats, labels = 1, rescale, dataformats if has_labels else labels
 
-            image = self._arrange(_images.to_batch(img_tensor, dataformats))
+            image = self._arrange_batch(_images.to_batch(img_tensor, dataformats))
             boxes = _images.to_boxes(box_tensor)
             image = _images.to_colour_bytes(image, white=1 if image.dtype.kind == "f" else 255)
             image = _images.draw_boxes(image, boxes)
@@ -284,7 +295,7 @@ class Writer:
         """Logs a figure of Matplotlib's, or a list of them, as an image."""
         with self._guard(tag):
             batch = _images.render_figures(figure, close)
-            self._send_array("_image", tag, self._arrange(batch), global_step, walltime)
+            self._send_array("_image", tag, self._arrange_batch(batch), global_step, walltime)
 
     def add_audio(
         self,
@@ -370,9 +381,8 @@ class Writer:
         `name` is tensorboardX's word for `run_name`.
         """
         with self._guard("hparams"):
-            if hasattr(run_name, "__int__") and not isinstance(
-                run_name, str
-            ):  # tensorboardX's order
+            is_number = hasattr(run_name, "__int__") and not isinstance(run_name, str)
+            if is_number and global_step is None:  # tensorboardX's order
                 run_name, global_step = None, run_name
                 name = hparam_domain_discrete if isinstance(hparam_domain_discrete, str) else name
 
@@ -381,28 +391,29 @@ class Writer:
                 with self._guard(key):
                     hparams[_values.to_text(key)] = _values.to_hparam(value)
 
-            folder = os.path.join(self._output.logdir, run_name or name or "")
+            subfolder = name or "" if run_name in (None, "") else str(run_name)
+            folder = os.path.join(self._output.logdir, subfolder)
             if os.path.normpath(folder) != self._output.logdir:
-                self._add_trial(folder, hparams, metric_dict or {}, global_step)
+                self.__add_trial(folder, hparams, metric_dict or {}, global_step)
                 return
 
             self._send({"_hparams": hparams}, None)
             for key, value in (metric_dict or {}).items():
                 self.add_scalar(key, value, global_step)
             if metric_dict:
-                self._note_trial(hparams)
+                self.__note_trial(hparams)
 
-    def _add_trial(
+    def __add_trial(
         self,
         folder: str,
         hparams: Mapping[str, object],
         metrics: Mapping[str, object],
         global_step: object,
     ) -> None:
-        if not self._writes:
+        if not self.__writes:
             return
 
-        step = self._step(global_step, 0)
+        step = self.__step(global_step, 0)
         os.makedirs(folder, exist_ok=True)
         with self._output.visit(folder) as recorder:
             self._send({"step": step, "_hparams": hparams}, None, to=recorder)
@@ -412,14 +423,14 @@ class Writer:
                     line = {"step": step, "_scalar": _to_tag(key), "_value": value}
                     self._send(line, None, to=recorder)
 
-    def _note_trial(self, hparams: Mapping[str, object]) -> None:
-        if any(repr(self._trial.get(key, each)) != repr(each) for key, each in hparams.items()):
+    def __note_trial(self, hparams: Mapping[str, object]) -> None:
+        if any(repr(self.__trial.get(key, each)) != repr(each) for key, each in hparams.items()):
             self._guard.warn_once(
                 "add_hparams",
                 "add_hparams has replaced the hyperparameters of an earlier trial, as a run has "
                 "one set. To keep each trial, give it a run_name=",
             )
-        self._trial.update(hparams)
+        self.__trial.update(hparams)
 
     add_embedding = _unsupported("add_embedding", "embeddings")
     add_graph = _unsupported("add_graph", "graphs")
@@ -433,13 +444,13 @@ class Writer:
         self: _Self, *, global_step: object = None, walltime: float | None = None
     ) -> Iterator[_Self]:
         """Within a `with`, gives a step or a time to the calls that have none."""
-        outer = self._given
+        outer = self.__given
         given = {"step": global_step, "time": walltime}
-        self._given = {**outer, **{key: each for key, each in given.items() if each is not None}}
+        self.__given = {**outer, **{key: each for key, each in given.items() if each is not None}}
         try:
             yield self
         finally:
-            self._given = outer
+            self.__given = outer
 
     @property
     def file_writer(self) -> FileWriter:
@@ -470,6 +481,11 @@ class Writer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._guard = self._output.guard
+        self._output.close_with(self)
+
     # SummaryWriter makes these five choices differently.
 
     def _choose_folder(self, given: str | os.PathLike[str] | None, comment: str) -> str:
@@ -479,31 +495,31 @@ class Writer:
         """The tag and the subfolder of one number of `add_scalars`."""
         return f"{main_tag}/{key}", None
 
-    def _default_step(self, kind: str, tag: str) -> int:
+    def _step_when_none_is_given(self, kind: str, tag: str) -> int:
         return self._next_steps.get((kind, tag), 0)
 
-    def _bin(self, values: Array, bins: object, max_bins: int | None) -> bytes | None:
+    def _bin_histogram(self, values: Array, bins: object, max_bins: int | None) -> bytes | None:
         """A histogram, or None to leave the binning to the recorder."""
         return None
 
-    def _arrange(self, batch: Array) -> Array:
+    def _arrange_batch(self, batch: Array) -> Array:
         return _images.to_grid(batch, len(batch))
 
-    def _step(self, global_step: object, default: int) -> int:
+    def __step(self, global_step: object, default: int) -> int:
         return _values.to_step(
-            self._given.get("step", default) if global_step is None else global_step
+            self.__given.get("step", default) if global_step is None else global_step
         )
 
-    def _time(self, walltime: float | None) -> float:
+    def __time(self, walltime: float | None) -> float:
         # A line may wait in the backlog, so the recorder's own clock would be late.
-        moment = float(self._given.get("time", time.time()) if walltime is None else walltime)
+        moment = float(self.__given.get("time", time.time()) if walltime is None else walltime)
         if not math.isfinite(moment):
             raise Unloggable(f"its walltime is {moment}")
         return moment
 
     def _point(self, kind: str, tag: object, global_step: object) -> dict[str, Any]:
         name = _to_tag(tag)
-        step = self._step(global_step, self._default_step(kind, name))
+        step = self.__step(global_step, self._step_when_none_is_given(kind, name))
         self._next_steps[kind, name] = step + 1
         return {"step": step, kind: name}
 
@@ -535,13 +551,13 @@ class Writer:
         *payload: bytes,
         to: Recorder | None = None,
     ) -> None:
-        line["_time"] = self._time(walltime)
-        if self._writes:
-            (to or self._output.recorder()).send(encode(line), *payload)
+        line["_time"] = self.__time(walltime)
+        if self.__writes:
+            (to or self._output).send(encode(line), *payload)
 
-    def _secure(self, value: float) -> None:
+    def _hasten_nonfinite(self, value: float) -> None:
         """A NaN is often the last thing logged before a kill, so it does not wait behind arrays."""
-        if self._writes and not math.isfinite(value):
+        if self.__writes and not math.isfinite(value):
             with contextlib.suppress(Unloggable):  # it stays queued
                 self._output.recorder().drain()
 

@@ -3,9 +3,11 @@
 import io
 import json
 import os
+import pickle
 import re
 import socket
 import sys
+import threading
 import wave
 
 import numpy as np
@@ -192,3 +194,80 @@ def test_a_layout(tmp_path):
     (category,) = only(tmp_path, "layouts", "layouts")["categories"]
     assert category["title"] == "All"
     assert category["charts"][0]["margins"] == [{"value": "mean", "lower": "low", "upper": "high"}]
+
+
+@both
+def test_a_subclass_may_have_a_step_and_a_time_of_its_own(tmp_path, kind):
+    with kind(tmp_path) as writer:
+        writer._step = writer._time = writer._given = writer._trial = writer._bin = 3
+        writer.add_scalar("loss", 1, writer._step)
+        writer.add_histogram("h", [1], writer._step)
+
+    assert recorded.scalars(tmp_path, "loss") == [(3, 1)]
+    assert list(recorded.histograms(tmp_path, "h")) == [3]
+
+
+def test_a_subclass_of_writer_sees_each_number_of_add_scalars(tmp_path):
+    class Doubling(Writer):
+        def add_scalar(self, tag, value, step=None, walltime=None):
+            super().add_scalar(tag, 2 * value, step, walltime)
+
+    with Doubling(tmp_path) as writer:
+        writer.add_scalars("a", {"b": 1})
+        writer.add_scalars("a", {"b": 2})
+
+    assert recorded.scalars(tmp_path, "a/b") == [(0, 2), (1, 4)]
+
+
+@both
+def test_a_pickled_writer_logs_in_a_file_of_its_own(tmp_path, kind):
+    with kind(tmp_path) as writer:
+        writer.add_scalar("loss", 1, 0)
+    with pickle.loads(pickle.dumps(writer)) as copy:
+        copy.add_scalar("loss", 2, 1)
+
+    assert recorded.scalars(tmp_path, "loss") == [(0, 1), (1, 2)]
+
+
+def test_closing_loses_nothing_that_another_thread_logs(tmp_path):
+    writer = SummaryWriter(tmp_path)
+    logger = threading.Thread(target=lambda: [writer.add_scalar("x", 1, i) for i in range(5000)])
+    logger.start()
+    while logger.is_alive():
+        writer.close()
+    writer.close()
+
+    assert sorted(step for step, _ in recorded.scalars(tmp_path, "x")) == [*range(5000)]
+
+
+def test_an_exit_handler_may_log_after_the_writer_has_closed_itself(tmp_path):
+    script = """
+        import atexit, sys, numpy
+        atexit.register(lambda: (w.add_histogram("h", numpy.ones(4 << 20)), w.add_scalar("x", 1)))
+        from tailboard import SummaryWriter
+        w = SummaryWriter(sys.argv[1])
+    """
+    assert recorded.run_python(script, tmp_path).returncode == 0
+    assert recorded.tags(tmp_path) == {"h", "x"}
+
+
+def test_a_described_scalar_stays_finite(tmp_path):
+    with SummaryWriter(tmp_path) as writer:
+        writer.add_scalar("loss", 1e39, 0, display_name="Loss")
+
+    assert recorded.scalars(tmp_path, "loss") == [(0, 1e39)]
+
+
+@pytest.mark.parametrize(("values", "bins"), [([0, 1, 2, 3, 1e15], "fd"), ([1e20] * 5, 10)])
+def test_bins_that_do_not_suit_the_values_give_way_to_the_recorders(tmp_path, values, bins):
+    with SummaryWriter(tmp_path) as writer:
+        writer.add_histogram("h", [*values, np.nan], 0, bins=bins)
+
+    recorded.assert_describes(recorded.histograms(tmp_path, "h")[0], [*values, np.nan])
+
+
+def test_a_number_beside_a_step_names_the_trial(tmp_path):
+    with SummaryWriter(tmp_path) as writer:
+        writer.add_hparams({"lr": 1}, {"acc": 2}, run_name=0, global_step=100)
+
+    assert recorded.scalars(tmp_path, "acc", run="0") == [(100, 2)]

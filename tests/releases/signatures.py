@@ -14,7 +14,9 @@ def stub_frameworks():
     """Signatures need no framework, but the modules that have them import one."""
     keras = mock.MagicMock()
     keras.callbacks.Callback = object
-    sys.modules.update(keras=keras, torch=mock.MagicMock())
+    transformers = mock.MagicMock(TrainerCallback=object)
+    sys.modules.update(keras=keras, torch=mock.MagicMock(), transformers=transformers)
+    sys.modules["pytorch_lightning"] = mock.MagicMock(Callback=object)
 
 
 def describe(name, member):
