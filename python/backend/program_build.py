@@ -69,7 +69,12 @@ def _build() -> Program:
 def _existing_program() -> str | None:
     """Not the command of an earlier wheel, which pip is about to remove."""
 
-    found = shutil.which(os.environ.get("TAILBOARD") or "tailboard")
+    name = os.environ.get("TAILBOARD") or "tailboard"
+
+    # pip has changed the current folder, but PWD still names the user's.
+    if os.sep in name:
+        name = os.path.join(os.environ.get("PWD", ""), name)
+    found = shutil.which(name)
     return None if not found or _came_with_a_wheel(found) else found
 
 

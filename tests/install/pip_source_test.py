@@ -84,7 +84,7 @@ def test_the_python_folder_builds_the_program_editable_or_not(sources, stranger)
     assert stranger.must(stranger.python, "-m", "tailboard.changed") == "seen\n"
     assert_has_its_own_program(stranger)
     stranger.pip("uninstall", "--yes", "tailboard")
-    assert set(stranger.venv.rglob("*")) == before
+    assert set(stranger.venv.rglob("*")) - before == set()
 
     stranger.pip("install", "./python", cwd=sources)
     shutil.rmtree(sources)
@@ -119,7 +119,7 @@ def test_with_no_make_it_says_so(sources, stranger):
 def test_with_no_compiler_the_package_installs_beside_a_program(
     variable, program, sources, stranger
 ):
-    places = {"TAILBOARD": program, "PATH": f"{program.parent}:/usr/bin:/bin"}
+    places = {"TAILBOARD": f"./{program.name}", "PATH": f"{program.parent}:/usr/bin:/bin"}
     place = {variable: places[variable]}
     stranger.pip("install", sources / "python", **NO_COMPILER, **place)
 

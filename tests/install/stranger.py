@@ -53,6 +53,7 @@ class Stranger:
         environment = {
             **{name: os.environ[name] for name in os.environ if name.lower() in NETWORK_VARIABLES},
             "HOME": self.home,
+            "PWD": cwd or self.home,
             "PATH": os.pathsep.join(reachable_folders()),
             "CFLAGS": "-O0",
             "PIP_NO_INDEX": "1",

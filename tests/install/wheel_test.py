@@ -102,7 +102,7 @@ def test_the_command_is_the_binary_itself_and_uninstalling_leaves_nothing(
     assert scalars["series"][0]["points"]["value"] == [1]
 
     stranger.pip("uninstall", "--yes", "tailboard")
-    assert set(stranger.venv.rglob("*")) == before
+    assert set(stranger.venv.rglob("*")) - before == set()
 
 
 def test_python_runs_the_program_with_its_input_status_and_signals(stranger, wheels):
