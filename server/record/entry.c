@@ -7,9 +7,8 @@
 #include "formats/tfevents/hparams.h"
 #include "record/json_line.h"
 #include "record/png.h"
-#include "record/raw_summary.h"
 
-enum { SHOWN_BYTES = 40 };
+enum { SHOWN_BYTES = 40, MAX_SUMMARY_MEGABYTES = 64 };
 
 /* The keys that name no scalar. */
 typedef enum {
@@ -277,6 +276,24 @@ static bool go_together(key subject, key contents) {
     return subject == K_IMAGE && (contents == K_NPY || contents == K_PNG);
 }
 
+static bool read_summary(reading *line) {
+    entry *parsed = line->parsed;
+    buffer packed = {0};
+
+    if (line->bytes.left > (uint64_t)MAX_SUMMARY_MEGABYTES << 20) {
+        buffer_printf(line->problem, "the summary is over %d MB", MAX_SUMMARY_MEGABYTES);
+        return false;
+    }
+    if (attachment_read(&line->bytes, (size_t)line->bytes.left, &packed))
+        parsed->summary = raw_summary_unpack(buffer_span(&packed), &parsed->memory);
+    buffer_free(&packed);
+
+    if (!parsed->summary)
+        buffer_puts(line->problem,
+                    "the bytes after the line are not a Summary with a tag for each value");
+    return parsed->summary != NULL;
+}
+
 /* A key that gives a tag, with the key that gives its contents. */
 static bool read_subject(reading *line) {
     key subject = only_key(line, K_SCALAR, K_IMAGE), contents = only_key(line, K_VALUE, K_SUMMARY);
@@ -284,10 +301,8 @@ static bool read_subject(reading *line) {
 
     if (subject == KEY_COUNT && contents == KEY_COUNT)
         return true;
-    if (subject == KEY_COUNT && contents == K_SUMMARY) {
-        parsed->summary = raw_summary_read(&line->bytes, &parsed->memory, line->problem);
-        return parsed->summary != NULL;
-    }
+    if (subject == KEY_COUNT && contents == K_SUMMARY)
+        return read_summary(line);
     if (!go_together(subject, contents)) {
         buffer_puts(line->problem, "a line takes one of: _scalar or _text with _value, _histogram "
                                    "with _values or _npy, _image with _npy or _png, _summary");

@@ -5,6 +5,7 @@
 #define RECORD_ENTRY_H
 
 #include "base/arena.h"
+#include "formats/tfevents/raw_summary.h"
 #include "formats/tfevents/writer.h"
 #include "record/input.h"
 
@@ -31,7 +32,7 @@ typedef struct {
     picture image;
     buffer png;
 
-    Tf__Summary *summary; /* in `memory`, or NULL */
+    raw_summary *summary; /* in `memory`, or NULL */
     arena memory;
 } entry;
 
