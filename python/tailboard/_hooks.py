@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-import logging
+import weakref
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from ._guard import Guard
 
 
 class Hook:
-    """A hook that cannot raise or return a value, and is left out of copies of its model."""
+    """A hook that cannot raise or return a value."""
 
     def __init__(self, guard: Guard, method: Callable[..., None], *leading: object) -> None:
         self._guard = guard
@@ -37,14 +38,43 @@ class Hook:
         except Exception as error:
             self._guard.report("watch", error)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A call that does nothing, from the standard library: a saved model loads without us.
-        return functools.partial, (logging.getLogger(__name__).log, logging.NOTSET, "")
+
+def weakly(method: Callable[..., None]) -> Callable[..., None]:
+    """The garbage collector cannot find a cycle that runs through autograd's hooks."""
+    reference = weakref.WeakMethod(method)
+
+    def call(*arguments: object) -> None:
+        alive = reference()
+        if alive:
+            alive(*arguments)
+
+    return call
+
+
+def kept_from_copies(handle: Any) -> Any:
+    """Takes the handle of a module's hook, and has `copy` and `pickle` leave that hook out.
+
+    Even a hook that did nothing would keep a copy from being scripted. Both ask a table of hooks
+    itself, and not its class, how to copy it.
+    """
+    for table in (handle.hooks_dict_ref, *handle.extra_dict_ref):
+        table().__reduce_ex__ = functools.partial(_reduce_table, table, handle.hooks_dict_ref)
+    return handle
+
+
+def _reduce_table(table: Any, hooks: Any, protocol: int) -> tuple[Any, ...]:
+    others = [each for each in table().items() if not isinstance(hooks().get(each[0]), Hook)]
+    return OrderedDict, (), None, None, iter(others)
 
 
 def remove(handles: list[Any]) -> None:
     while handles:
-        handles.pop().remove()
+        handle = handles.pop()
+        handle.remove()
+        hooks = handle.hooks_dict_ref()
+        if hooks is not None and not any(isinstance(each, Hook) for each in hooks.values()):
+            for table in (hooks, *(each() for each in handle.extra_dict_ref)):
+                getattr(table, "__dict__", {}).pop("__reduce_ex__", None)
 
 
 def is_in_backward() -> bool:

@@ -46,6 +46,7 @@ class Layers:
         self._has_culprit = False
         self._unit_axis = -1
         self.unit_axes: dict[str, int] = {}  # by the tag of each activation layer's output
+        self.untrained: set[str] = set()  # tags of outputs with no weight or gradient, as a mask
 
     def add(self, layer: str | None, tag: str, value: object) -> list[Tagged]:
         """Notes a layer's output. Returns the part of it for which there was no room."""
@@ -63,9 +64,13 @@ class Layers:
             self.unit_axes[tag] = self._unit_axis
 
         left_out = []
-        tensors = [local(each) for each in float_tensors(value)]
-        for index, tensor in enumerate(tensors):
-            name = f"{tag}/{index}" if len(tensors) > 1 else tag
+        outputs = list(float_tensors(value))
+        for index, output in enumerate(outputs):
+            name = f"{tag}/{index}" if len(outputs) > 1 else tag
+            if not output.requires_grad and (layer is None or not self._outline.has_weights(layer)):
+                self.untrained.add(name)
+
+            tensor = local(output)
             size = tensor.numel() * tensor.element_size()
             held = None
             if call <= _MAX_CALLS and self._held_bytes + size <= MAX_HELD_BYTES:
@@ -76,6 +81,8 @@ class Layers:
                 held = tensor.detach().clone()
             elif call <= _MAX_CALLS:
                 left_out.append((name, tensor))
+            else:
+                continue
             self._outputs.append(_Output(layer, name, held, _version(held)))
         return left_out
 

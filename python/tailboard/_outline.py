@@ -37,6 +37,10 @@ class Outline:
         # With any hook in it, such a layer gives up its fused inference kernel, and rounds anew.
         self._fusable = [m for m in every_module if isinstance(m, torch.nn.TransformerEncoderLayer)]
         self._within_fusable = {id(m) for each in self._fusable for m in each.modules()}
+        # A metric's value may be NaN in a healthy training.
+        self._in_metrics = {
+            id(m) for each in every_module if _is_metric(each) for m in each.modules()
+        }
         self._tables = [table for m in every_module for table in (m._modules, m._parameters)]
         self._members = self._list_members()
         self._modes = [each.training for each in self._fusable]
@@ -56,6 +60,9 @@ class Outline:
             yield from self._own[parent]
         yield from self._within[layer]
 
+    def has_weights(self, layer: str) -> bool:
+        return bool(self._within[layer])
+
     def weights_of(self, optimizer: Any) -> Iterator[Weight]:
         for group in optimizer.param_groups:
             for parameter in group["params"]:
@@ -64,15 +71,17 @@ class Outline:
     def layers(self) -> Iterator[tuple[str, Any]]:
         """Those whose outputs can be logged in training. A Sequential's is its last layer's."""
         fused = {id(m) for each in self._fusable if not each.training for m in each.modules()}
+        left_out = fused | self._in_metrics
         for name, module in self.modules.items():
-            if name and not (id(module) in fused or _is_script(module) or is_sequential(module)):
+            if name and not (id(module) in left_out or _is_script(module) or is_sequential(module)):
                 yield name, module
 
     def parts(self) -> Iterator[Any]:
         """What a training step may call in place of the model: its children, and those in lists."""
         for name, module in self.modules.items():
             outer = (self.modules[each] for each in _parents(name)[1:])
-            if name and not any(map(_has_forward, outer)) and self.can_stay_hooked(module):
+            is_part = name and not any(map(_has_forward, outer))
+            if is_part and id(module) not in self._in_metrics and self.can_stay_hooked(module):
                 yield module
 
     def can_stay_hooked(self, module: Any) -> bool:
@@ -141,6 +150,10 @@ def _parents(layer: str) -> list[str]:
 
 def _has_forward(module: Any) -> bool:
     return _is_script(module) or type(module).forward is not torch.nn.Module.forward
+
+
+def _is_metric(module: Any) -> bool:
+    return any(kind.__module__.startswith("torchmetrics.") for kind in type(module).__mro__)
 
 
 def _is_script(module: Any) -> bool:

@@ -8,6 +8,7 @@ be a loss scaler probing its range, so they are held back until it is clear what
 from __future__ import annotations
 
 import time
+import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,6 +28,8 @@ _LASTING_STEPS = 4
 # A loss scaler halves its scale at each overflow, and is soon in range if it ever will be.
 _MAX_OVERFLOWS = 100
 
+_dropped: set[Steps] = set()  # whose models were dropped with something still to log
+
 
 @dataclass
 class _Step:
@@ -39,6 +42,8 @@ class _Step:
     has_overflowed: bool = False
     # Gradients that an optimizer used up during the backward pass. None if one was not needed.
     spent: dict[Weight, Any] = field(default_factory=dict)
+    # Non-finite outputs that are taken for masks or scores, unless another follows from them.
+    withheld: list[Tagged] = field(default_factory=list)
 
 
 @dataclass
@@ -75,22 +80,44 @@ class Steps:
         self._awaits_gradients: int | None = None  # a logged step that has had none yet
         self._bad_steps = 0  # in a row, before this one
         self._masks_output = False
+        self._has_seen_pass = False
         self._sees_backward = False
+        self._has_new_gradients = False  # since the last step of an optimizer
 
-        self._passes = Passes(model, self, writer._guard, activations)
+        for each in _dropped.copy():
+            each.close()
         self._meter = UpdateMeter(writer, self._before_update, self._after_update)
+        self._passes = Passes(model, self, writer._guard, activations)
+        self._close_with_writer()
+
+    def __del__(self) -> None:
+        """A collection can interrupt the writer itself, so nothing may be logged from here."""
+        if self._step and (self._suspect or self._meter.has_update()):
+            _dropped.add(self)
+            self._close_with_writer()
 
     def close(self) -> None:
+        _dropped.discard(self)
         with self._writer._guard("watch"):
             self._passes.close()
+            if not self._has_seen_pass:
+                self._writer._guard.warn_once(
+                    "no pass",
+                    "watch logged nothing: the model was not trained, or its whole training step "
+                    "is compiled",
+                )
             self._step = None
             if self._suspect:
                 self._settle(has_done_harm=not self._are_weights_finite())
             self._meter.close()
 
+    def _close_with_writer(self) -> None:
+        self._writer._output.before_close.append(weakref.WeakMethod(self.close))
+
     # The forward pass
 
     def begin_forward(self, outline: Outline) -> None:
+        self._has_seen_pass = True
         self._meter.log()
         last, self._step = self._step, None
         number = self._next_number()
@@ -115,13 +142,13 @@ class Steps:
             if step.is_logged:
                 self._log_outputs(step, [*step.layers.take(), *left_out])
 
-    def check_output(self, output: object) -> None:
+    def check_output(self, output: object, may_be_masked: bool) -> None:
         step = self._step
         if not step or step.is_bad:
             return
 
         outputs = [local(each) for each in float_tensors(output)]
-        if self._masks_output:
+        if may_be_masked or self._masks_output:
             outputs = [each.detach().clamp(min=0) for each in outputs]
         step.is_bad = not are_finite(outputs)
         if step.is_bad and not self._bad_steps:
@@ -131,6 +158,10 @@ class Steps:
     def end_forward(self) -> None:
         if self._step and self._step.is_logged:
             self._log_layers(self._step)
+
+    def has_count_moved(self) -> bool:
+        step = self._step
+        return bool(step and callable(self._count) and to_step(self._count()) != step.number)
 
     def _next_number(self) -> int:
         if callable(self._count):
@@ -151,7 +182,7 @@ class Steps:
     # The backward pass
 
     def end_backward(self, arrived: list[Named]) -> None:
-        self._sees_backward = True
+        self._sees_backward = self._has_new_gradients = True
         step = self._step
         if not step:
             return
@@ -230,8 +261,12 @@ class Steps:
 
     def _before_update(self, optimizer: Any) -> None:
         """An optimizer that steps during the backward pass does so to free each gradient early."""
+        if not is_in_backward() or not self._is_for_model(optimizer):
+            return
+
+        self._passes.before_gradient()
         step = self._step
-        if not step or not is_in_backward():
+        if not step:
             return
 
         is_due = step.is_logged or self._awaits_gradients is not None
@@ -243,15 +278,26 @@ class Steps:
                 step.spent[weight] = _to_host(gradient) if is_needed else None
 
     def _after_update(self, optimizer: Any) -> None:
-        # With no forward pass to see, this is the only chance to find weights that were replaced.
-        if is_in_backward() or (not self._passes.sees_forward and self._passes.follow_changes()):
+        if self._is_for_model(optimizer):
+            self._passes.note_update()
+        if is_in_backward():
+            return
+
+        # With no pass to see, this is the only chance to find weights that were replaced.
+        is_in_sight = self._passes.sees_forward and self._has_new_gradients
+        self._has_new_gradients = False
+        if not is_in_sight and self._passes.follow_changes():
             return
 
         if not self._sees_backward:
             weights = self._passes.outline.weights_of(optimizer)
             if any(each.gradient() is not None for each in weights):
+                self._passes.end_forward()
                 reason = "they do not reach the weights through backward()"
                 self._writer._guard.report("gradients", Unloggable(reason))
+
+    def _is_for_model(self, optimizer: Any) -> bool:
+        return any(self._passes.outline.weights_of(optimizer))
 
     # Shared by all
 
@@ -264,6 +310,15 @@ class Steps:
 
     def _log_outputs(self, step: _Step, tensors: Iterable[Tagged]) -> None:
         for tag, tensor in tensors:
+            # At the first step it does no harm: a series that was never finite is only a warning.
+            is_in_doubt = tag in step.layers.untrained and self._last_logged is not None
+            if is_in_doubt and not step.is_bad and not are_finite([tensor]):
+                step.withheld += _copy([(tag, tensor)])
+                continue
+            if step.withheld and not are_finite([tensor]):
+                self._log(step.withheld, step.number)
+                step.withheld = []
+
             self._writer.add_histogram(tag, tensor, step.number)
             if tag in step.layers.unit_axes:
                 name = tag.replace("activations/", "dead_units/", 1)

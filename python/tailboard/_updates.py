@@ -59,6 +59,10 @@ class UpdateMeter:
         if self._stepping is not None:
             self._measure(self._stepping)
 
+    def has_update(self) -> bool:
+        """Whether `log` has anything to log."""
+        return self._is_updated
+
     def log(self) -> None:
         """Logs the update if there was one. It waits for this call, as more optimizers may step."""
         snapshot, weights, squares = self._snapshot, self._weights, self._squares

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Callable
 
 import torch
@@ -47,7 +46,6 @@ class Watcher:
         activations: bool,
     ) -> None:
         self._steps = Steps(model, writer, every, step, activations)
-        writer._output.before_close.append(weakref.WeakMethod(self._steps.close))
 
     def close(self) -> None:
         """Takes the hooks off the model. Closing the writer does so too."""

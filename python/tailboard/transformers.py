@@ -10,7 +10,7 @@ from typing import Any
 import transformers
 
 from ._guard import Unloggable
-from ._hooks import Hook, is_in_backward, is_training, remove
+from ._hooks import Hook, is_in_backward, is_training, kept_from_copies, remove
 from ._training import TrainingLog, unused_folder
 from ._values import to_number
 
@@ -56,7 +56,8 @@ class Callback(transformers.TrainerCallback):  # type: ignore[misc]
                 self._log.writer.add_text("args", args.to_json_string(), state.global_step)
                 self._log.watch(model)
                 hook = Hook(self._log.guard, self._after_model)
-                self._handles.append(model.register_forward_hook(hook, with_kwargs=True))
+                handle = model.register_forward_hook(hook, with_kwargs=True)
+                self._handles.append(kept_from_copies(handle))
 
     def on_step_begin(self, args: Any, state: Any, control: object, **objects: Any) -> None:
         self._log.step = state.global_step + 1

@@ -1,7 +1,11 @@
 """`watch` in each way of training in one process: it changes nothing, and sees all or says so."""
 
 import contextlib
+import copy
 import functools
+import gc
+import io
+import itertools
 from unittest import mock
 
 import pytest
@@ -64,6 +68,12 @@ def with_a_penalty(model, x):
     return output + slope.norm()
 
 
+def parts_with_a_penalty(model, x):
+    hidden = model.blocks[0](x)
+    (slope,) = torch.autograd.grad(hidden.sum(), x, create_graph=True)
+    return model.head(model.blocks[1](hidden)) + slope.norm()
+
+
 CALLS = {
     "plain": lambda model, x: model(x),
     "autocast": in_autocast,
@@ -76,6 +86,7 @@ CALLS = {
     "reentrant model": functools.partial(checkpoint, use_reentrant=True),
     "functional": lambda m, x: functional_call(m, {n: 1 * p for n, p in m.named_parameters()}, x),
     "gradient penalty": with_a_penalty,
+    "parts with a gradient penalty": parts_with_a_penalty,
 }
 
 
@@ -290,3 +301,229 @@ def test_a_forward_pass_that_raises_ends_its_step(tmp_path):
         model(torch.ones(2, 8)).sum().backward()
 
     assert recorded.histogram_steps(tmp_path, "gradients/head.bias") == [1]
+
+
+class Masked(Net):
+    """Its mask hides a unit from its third call on."""
+
+    def __init__(self, value):
+        super().__init__()
+        self.mask = nn.Identity()
+        self.values = itertools.chain([0, 0], itertools.repeat(value))
+
+    def forward(self, x):
+        mask = self.mask(torch.tensor([next(self.values), *[0.0] * 7]))
+        return self.head((self.blocks[0](x) + mask.nan_to_num(0, 0, -99)).softmax(-1))
+
+
+@pytest.mark.parametrize("way", ["plain", "parts", "reentrant model"])
+@pytest.mark.parametrize("value", [-torch.inf, torch.nan])
+@pytest.mark.parametrize("every", [1, 100])
+def test_a_mask_or_a_score_is_no_divergence(tmp_path, way, value, every):
+    train(tmp_path, CALLS[way], build=lambda: Masked(value), every=every)
+
+    assert not recorded.nonfinite(recorded.quiet_health(tmp_path))
+    assert recorded.histogram_steps(tmp_path, "activations/head") == [*range(0, STEPS, every)]
+
+
+def test_a_part_that_masks_its_scores_is_no_divergence(tmp_path):
+    def call(model, x):
+        return model.head(model.blocks[0](x).softmax(-1))
+
+    def fault(model):
+        model.blocks[0].forward = lambda x: x.index_fill(1, torch.tensor(0), -torch.inf)
+
+    train(tmp_path, call, fault=fault, every=100)
+
+    assert not recorded.nonfinite(recorded.quiet_health(tmp_path))
+
+
+@pytest.mark.parametrize("every", [1, 100])
+def test_a_layer_without_gradients_that_does_harm_comes_first(tmp_path, every):
+    def fault(model):
+        model[0].forward = lambda x: x * torch.nan
+
+    def build():
+        return nn.Sequential(nn.Identity(), Net())
+
+    train(tmp_path, lambda model, x: model(x.detach()), build=build, fault=fault, every=every)
+
+    first = recorded.health(tmp_path)["first"]
+    assert (first["tag"], first["step"]) == ("activations/0", 3)
+
+
+@pytest.mark.parametrize("has_count", [False, True])
+def test_a_model_that_is_first_called_and_then_only_its_parts(tmp_path, has_count):
+    def change(model):
+        model(torch.ones(1, 8))
+
+    count = iter(range(STEPS))
+    step = 0
+
+    def call(model, x):
+        nonlocal step
+        step = next(count)
+        return model.forward(x)
+
+    options = {"step": lambda: step} if has_count else {}
+    _, said = train(tmp_path, call, change=change, fault=spoil_an_activation, every=100, **options)
+
+    assert ["no plain call" in each for each in said] == [True]
+    first = recorded.health(tmp_path)["first"]
+    assert (first["tag"], first["step"]) == ("activations/blocks.1.relu", 3)
+
+
+@pytest.mark.parametrize("optimize", [optimizer_after_backward, optimizers_in_backward])
+@pytest.mark.parametrize("when", ["fault", "change"])
+def test_steps_go_on_in_eval_mode(tmp_path, when, optimize):
+    said = assert_unchanged(tmp_path, optimize=optimize, **{when: nn.Module.eval})
+
+    assert ["eval() mode" in each for each in said] == [True]
+    assert recorded.histogram_steps(tmp_path, "gradients/head.bias") == LOGGED
+    assert [step for step, _ in recorded.scalars(tmp_path, "update_ratio/head")] == LOGGED
+
+
+def test_a_second_backward_pass_of_one_call_is_no_new_step(tmp_path):
+    def optimize(model):
+        optimizer = torch.optim.SGD([model.head.bias], 0.01)
+
+        def update(loss):
+            for _ in range(2):
+                loss.backward(retain_graph=True)
+                optimizer.step()
+
+        return update
+
+    assert not assert_unchanged(tmp_path, optimize=optimize)
+    assert list(recorded.histograms(tmp_path, "gradients/head.bias")) == LOGGED
+
+
+def test_parts_follow_the_callers_count(tmp_path):
+    """One batch is skipped, and a part is also called after each backward pass."""
+    model = Net()
+    with recorded.warnings() as said, Writer(tmp_path) as writer:
+        watch(model, writer, every=2, step=lambda: step)
+        for step in range(STEPS):
+            loss = model.forward(torch.full((2, 8), float(step))).sum()
+            if step != 1:
+                loss.backward()
+                model.head(torch.ones(2, 8))
+
+    assert not said
+    for tag in ("activations/blocks.0", "activations/head", "gradients/head.bias"):
+        assert recorded.histogram_steps(tmp_path, tag) == LOGGED, tag
+    inputs = recorded.histograms(tmp_path, "activations/input")
+    assert [each["max"] for each in inputs.values()] == LOGGED
+
+
+def test_parts_with_no_backward_pass_take_bounded_memory(tmp_path):
+    model = Net()
+    with Writer(tmp_path) as writer:
+        steps = watch(model, writer)._steps
+        held = []
+        for _ in range(30):
+            model.forward(torch.ones(1, 8))
+            held.append(len(steps._step.layers._outputs))
+
+    assert held[10] == held[-1]
+
+
+def test_a_model_that_calls_itself_without_gradients(tmp_path):
+    class SelfConditioned(Net):
+        def forward(self, x):
+            if torch.is_grad_enabled():
+                with torch.no_grad():
+                    hint = self(x)
+                x = x + hint
+            return super().forward(x)
+
+    assert not assert_unchanged(tmp_path, build=SelfConditioned)
+    assert_all_is_logged(tmp_path)
+    assert "activations/head:2" not in recorded.tags(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "convert", [lambda m: m.load_state_dict(m.state_dict()), lambda m: m.double().float()]
+)
+def test_weights_that_are_swapped_are_followed(tmp_path, monkeypatch, convert):
+    monkeypatch.setattr(torch.__future__, "_swap_module_params_on_conversion", True)
+
+    assert not assert_unchanged(tmp_path, change=convert)
+    assert_all_is_logged(tmp_path)
+
+
+def small_model():
+    return nn.Sequential(nn.Linear(8, 8), nn.ReLU(), nn.Linear(8, 1))
+
+
+def saved_and_loaded(model):
+    saved = io.BytesIO()
+    torch.save(model, saved)
+    assert b"tailboard" not in saved.getvalue()
+    return torch.load(io.BytesIO(saved.getvalue()), weights_only=False)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, saved_and_loaded])
+def test_a_copy_can_be_compiled_and_scripted(tmp_path, duplicate):
+    torch.compiler.reset()
+    model, x = small_model(), torch.ones(2, 8)
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        copies = [duplicate(model)]
+        model(x).sum().backward()
+        copies.append(duplicate(model))
+
+    for each in copies:
+        assert not each._forward_pre_hooks_with_kwargs
+        assert torch.equal(torch.compile(each, backend="eager", fullgraph=True)(x), model(x))
+        with recorded.warnings():  # TorchScript is deprecated
+            assert torch.equal(torch.jit.script(each)(x), model(x))
+
+
+def test_a_copy_keeps_the_callers_hooks(tmp_path):
+    model = small_model()
+    model.register_forward_hook(lambda module, args, kwargs, output: "hooked", with_kwargs=True)
+    with Writer(tmp_path) as writer:
+        watch(model, writer)
+        model(torch.ones(2, 8))
+        assert copy.deepcopy(model)(torch.ones(2, 8)) == "hooked"
+
+    assert not vars(model._forward_hooks)
+
+
+def test_a_compiled_sequential_has_its_output_logged(tmp_path):
+    train(tmp_path, build=lambda: torch.compile(small_model(), backend="eager"))
+
+    assert recorded.histogram_steps(tmp_path, "activations/Sequential") == LOGGED
+
+
+def test_a_wholly_compiled_step_is_said_to_be_unseen(tmp_path):
+    model = small_model()
+    update = optimizer_after_backward(model)
+    step = torch.compile(lambda x: update(model(x).sum()), backend="eager")
+    with recorded.warnings() as said, Writer(tmp_path) as writer, watch(model, writer):
+        step(torch.ones(2, 8))
+
+    assert ["whole training step is compiled" in each for each in said] == [True]
+
+
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_dropped_model_is_freed_and_its_last_update_is_logged(tmp_path, steps):
+    def train_and_drop(writer):
+        model = Net()
+        watch(model, writer)
+        update = optimizer_after_backward(model)
+        for _ in range(steps):
+            update(model(torch.ones(2, 8)).sum())
+        return id(model.head.weight)
+
+    def is_alive(key):
+        gc.collect()
+        return any(id(each) == key and type(each) is nn.Parameter for each in gc.get_objects())
+
+    with Writer(tmp_path) as writer:
+        weight = train_and_drop(writer)
+        assert is_alive(weight) == (steps == 1)  # only the first step's update is logged
+    assert not is_alive(weight)
+
+    assert [step for step, _ in recorded.scalars(tmp_path, "update_ratio/head")] == [0]

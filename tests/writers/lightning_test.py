@@ -6,6 +6,7 @@ import importlib
 import lightning
 import pytest
 import torch
+import torchmetrics
 from trainings import STEPS, digest, fit, lightning_module, run_two_ranks, spoil
 
 import recorded
@@ -81,6 +82,22 @@ def test_check_names_the_first_bad_layer(tmp_path, batches):
     assert check.returncode == 1
     assert "step 3  nonfinite in activations/net.1" in check.stdout.splitlines()[1]
     assert recorded.histogram_steps(tmp_path / "logs", "activations/net.1") == [0, 3, 4, 5, 6]
+
+
+def test_a_metric_that_is_nan_is_no_divergence(tmp_path):
+    model = lightning_module(lightning)
+    model.score = torchmetrics.MeanSquaredError()
+
+    def training_step(batch):
+        output = model.net(batch)
+        model.score(output, output * (torch.nan if model.global_step > 1 else 0))
+        return output.square().mean()
+
+    model.training_step = training_step
+    fit(lightning, model, tmp_path, [Callback(tmp_path / "logs", every=1)])
+
+    assert not recorded.nonfinite(recorded.quiet_health(tmp_path / "logs"))
+    assert "activations/score" not in recorded.tags(tmp_path / "logs")
 
 
 def test_a_resume_supersedes_what_came_after_its_checkpoint(tmp_path):
