@@ -57,6 +57,26 @@ for (const [good, all] of [
   );
 }
 
+for (const [good, all] of [
+  [1, 30],
+  [5, 200],
+  [2, 20000],
+]) {
+  finds(
+    `a loss that leaps after ${good} of ${all} points has blown up, though it then falls`,
+    { loss: [...repeat(good, 0.7), ...spliced(ramp(all - good, 1e6, 5e4), 12, [0])] },
+    { kind: "blowup", tag: "loss", step: good },
+  );
+}
+
+passes("a first loss that is tiny by chance is no start to rise from", {
+  loss: [1e-8, ...HEALTHY],
+});
+
+passes("a loss that rises a hundredfold at once, and then learns, is all right", {
+  loss: [0.01, ...HEALTHY],
+});
+
 for (const tag of ["rewards/margins", "privacy/epsilon", "val/adv_acc"]) {
   finds(
     `${tag} is no sign that the loss may rise`,

@@ -23,6 +23,17 @@ enum { SPIKE_DIVISOR = 5, MAX_SPIKE_POINTS = 1000 };
 /* A rise of this many times all the progress is no new start. */
 static const double HOPELESS_FACTOR = 30;
 
+/* Too few good points give no level or noise to go by, so the rise must be beyond all doubt. A
+ * first value that is tiny may be so by chance, as a policy's loss is.
+ */
+static const double AT_ONCE_FACTOR = 1000, AT_ONCE_MIN_START = 0.01;
+enum {
+    AT_ONCE_MAX_ONSET = 10,
+    AT_ONCE_MIN_HELD = 20,
+    AT_ONCE_LAPSE_DIVISOR = 10,
+    AT_ONCE_LAST_CELLS = 5
+};
+
 static double needed_rise(const curve *line, const setback *so_far) {
     bool has_progress = so_far->gain >= CLEAR_PROGRESS * fabs(line->start);
     double share = has_progress ? SIZE_SHARE : SIZE_SHARE_WITHOUT_PROGRESS;
@@ -108,10 +119,45 @@ static bool may_come_back(const curve *line, const setback *found) {
            !is_hopeless(found);
 }
 
+/* A ruined model still gets a batch right now and then, and its loss is then 0. */
+static bool stays_above(const curve *line, size_t from, double threshold) {
+    size_t count = line->cells.count, below = 0;
+
+    for (size_t i = from; i < count; i++)
+        below += !(line->cells.items[i].value > threshold);
+    return below * AT_ONCE_LAPSE_DIVISOR <= count - from &&
+           curve_level(line, count - AT_ONCE_LAST_CELLS, count) > threshold;
+}
+
+/* As with a learning rate that is far too high from the start. */
+static bool has_risen_at_once(const curve *line, setback *found) {
+    const curve *finest = line->head ? line->head : line;
+    size_t onset = 1, count = line->cells.count;
+    if (count <= AT_ONCE_MIN_HELD)
+        return false;
+
+    const cell *cells = finest->cells.items;
+    double start = cells[0].value, threshold = AT_ONCE_FACTOR * start;
+    while (onset < AT_ONCE_MAX_ONSET && !(cells[onset].value > threshold))
+        onset++;
+    if (!(start >= AT_ONCE_MIN_START) || onset == AT_ONCE_MAX_ONSET ||
+        finest->cells.count - onset < AT_ONCE_MIN_HELD || !stays_above(finest, onset, threshold) ||
+        !stays_above(line, onset, threshold))
+        return false;
+
+    *found = (setback){.best = start,
+                       .now = curve_level(line, count - AT_ONCE_LAST_CELLS, count),
+                       .onset = line->head ? 1 : onset,
+                       .threshold = threshold,
+                       .first_bad = &cells[onset]};
+    return true;
+}
+
 static bool has_blown_up(trial *judged, trial_series *loss, setback *found) {
     const curve *line = trial_curve(judged, loss);
     if (!setback_find(line, needed_rise, found) || may_come_back(line, found))
-        return false;
+        return has_risen_at_once(line, found) &&
+               !is_still_good(judged, judged->score, cell_moment(found->first_bad));
 
     /* A measure that was taken as the loss began to rise says nothing yet. */
     moment since = cell_moment(&line->cells.items[(found->onset + line->cells.count) / 2]);
