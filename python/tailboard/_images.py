@@ -35,7 +35,7 @@ def to_batch(value: object, dataformats: str) -> Array:
     if not array.size or channels > 4:
         raise Unloggable(
             f"as {dataformats!r} it is {width} by {height} pixels with {channels} channels, "
-            "and an image needs pixels with 1 to 4"
+            "and an image needs pixels with 1 to 4. dataformats= names the axes, as in 'HWC'"
         )
     return array.astype(np.float32) if array.dtype.kind == "b" else array
 

@@ -85,7 +85,8 @@ def _read_blocks(reply: IO[bytes]) -> tuple[list[dict[str, Any]], bytearray]:
 
     while (line := reply.readline()).endswith(b"\n"):
         if line.startswith(_ERROR_START):
-            raise ValueError(json.loads(line)["error"])
+            error = json.loads(line)["error"]
+            raise ValueError(error.replace("this route does not serve", "read does not give"))
         blocks.append(json.loads(line))
         data += reply.read(blocks[-1]["count"] * _ROW.itemsize)
     return blocks, data

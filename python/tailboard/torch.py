@@ -29,6 +29,11 @@ def watch(
 
     It never waits for another rank, so of a sharded model it logs this rank's shard.
     """
+    if not isinstance(writer, Writer):
+        raise TypeError(
+            "watch(model, writer) needs tailboard's SummaryWriter or Writer as its second argument, "
+            f"and got a {type(writer).__module__}.{type(writer).__name__}"
+        )
     if every < 1:
         raise ValueError(f"every must be 1 or more: {every!r}")
     return Watcher(model, writer, every, step, activations)

@@ -250,7 +250,7 @@ test("_folder logs in a subfolder, and never outside", async (t) => {
   const result = await record(t, line("a/b", 1), line(null, 2), line("a/b", 3), refused);
   const series = await listOf(result.logs, "scalars");
 
-  assert.deepEqual(Object.fromEntries(series.map(({ run, points }) => [run, points.step])), {
+  assert.deepEqual(Object.fromEntries(series.map((each) => [each.run, each.points.step])), {
     ".": [2],
     "a/b": [1, 3],
   });

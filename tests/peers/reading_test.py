@@ -82,6 +82,8 @@ def test_an_empty_frame_has_the_usual_columns(logs, choice):
 def test_a_wrong_name_or_path_raises_with_its_cause(logs, tmp_path):
     with pytest.raises(ValueError, match=r'no tag is named "val/los"; the nearest .* "val/loss"'):
         tailboard.read(logs, tags="val/los")
+    with pytest.raises(ValueError, match="of kind histogram, which read does not give"):
+        tailboard.read(logs, tags="weights")
     for function in [tailboard.read, tailboard.check]:
         with pytest.raises(FileNotFoundError, match="missing"):
             function(tmp_path / "missing")

@@ -527,3 +527,8 @@ def test_a_dropped_model_is_freed_and_its_last_update_is_logged(tmp_path, steps)
     assert not is_alive(weight)
 
     assert [step for step, _ in recorded.scalars(tmp_path, "update_ratio/head")] == [0]
+
+
+def test_a_folder_in_place_of_a_writer_is_explained():
+    with pytest.raises(TypeError, match="needs tailboard's SummaryWriter or Writer"):
+        watch(torch.nn.Linear(1, 1), "logs")
