@@ -18,10 +18,13 @@ COLD_FILES := $(addprefix api/,api attachments audio console events gallery imag
 		metrics names overview pr_curves query request runs tensorboard texts) \
 	$(addprefix base/,log path spelling) \
 	$(addprefix formats/text/,ending glance mlflow recognize settings trainer_state) \
-	$(addprefix formats/tfevents/,hparams job_texts plugins salvage) \
-	$(addprefix load/,damage doubts) $(addprefix sample/,hparam job outcome) \
-	$(addprefix store/,facts jobs) record/entry record/recorder
+	$(addprefix formats/tfevents/,hparams job_texts plugins raw_summary read_back salvage writer) \
+	$(addprefix load/,damage doubts rest) $(addprefix sample/,hparam job outcome) \
+	$(addprefix store/,facts jobs) $(addprefix record/,entry outputs recorder)
 $(COLD_FILES:%=$(BUILD)/release/server/%.o): FOLDER_CFLAGS = $(COLD_CFLAGS)
+
+# Code and constants share a segment, as they do on ARM, which saves the padding between them.
+STATIC_LDFLAGS_amd64 := -Wl,-z,noseparate-code
 
 # A Pi 5 runs 32-bit programs on pages of 16 KB.
 STATIC_LDFLAGS_armv6 := -Wl,-z,max-page-size=16384
