@@ -73,8 +73,8 @@ passes("a first loss that is tiny by chance is no start to rise from", {
   loss: [1e-8, ...HEALTHY],
 });
 
-passes("a loss that rises a hundredfold at once, and then learns, is all right", {
-  loss: [0.01, ...HEALTHY],
+passes("a loss that starts with a partial sum, and then learns, is all right", {
+  loss: [0.02, ...learning(300, 425, 28)],
 });
 
 for (const tag of ["rewards/margins", "privacy/epsilon", "val/adv_acc"]) {

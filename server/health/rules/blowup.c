@@ -26,7 +26,7 @@ static const double HOPELESS_FACTOR = 30;
 /* Too few good points give no level or noise to go by, so the rise must be beyond all doubt. A
  * first value that is tiny may be so by chance, as a policy's loss is.
  */
-static const double AT_ONCE_FACTOR = 1000, AT_ONCE_MIN_START = 0.01;
+static const double AT_ONCE_FACTOR = 1e4, AT_ONCE_MIN_START = 0.01;
 enum {
     AT_ONCE_MAX_ONSET = 10,
     AT_ONCE_MIN_HELD = 20,
@@ -133,7 +133,7 @@ static bool stays_above(const curve *line, size_t from, double threshold) {
 static bool has_risen_at_once(const curve *line, setback *found) {
     const curve *finest = line->head ? line->head : line;
     size_t onset = 1, count = line->cells.count;
-    if (count <= AT_ONCE_MIN_HELD)
+    if (count <= AT_ONCE_MIN_HELD || finest->cells.count <= AT_ONCE_MIN_HELD)
         return false;
 
     const cell *cells = finest->cells.items;
