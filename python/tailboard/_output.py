@@ -41,6 +41,7 @@ class _Exit:
         self._closed.append((output, mark_of(sys.exc_info()[1]), _list_logs(output.logdir)))
 
     def _at_exit(self) -> None:
+        Recorder.is_exiting = True
         with contextlib.suppress(Exception):
             self.ending = self._program.find_ending() if self._program else None
 
@@ -120,7 +121,7 @@ class Output:
     def recorder(self) -> Recorder:
         """A writer that was closed gets a new event file, and so does a forked child."""
         latest = self._recorder
-        if latest and not latest.is_closed:
+        if latest and latest.takes_messages:
             return latest
 
         with _starting:
@@ -151,7 +152,7 @@ class Output:
 
     def flush(self) -> None:
         recorder = self._recorder
-        if recorder and not recorder.is_closed:
+        if recorder and recorder.takes_messages:
             with self.guard(self.logdir):
                 recorder.sync()
 

@@ -26,7 +26,8 @@ def _own_program() -> str | None:
     beside_package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
     # An editable install leaves the package in its sources, away from the program.
-    for folder in (beside_package, *sys.path):
+    editable = [each for each in sys.path if os.path.exists(os.path.join(each, "tailboard.pth"))]
+    for folder in (beside_package, *editable):
         found = shutil.which(os.path.join(folder, OWN_PROGRAM))
         if found:
             return found

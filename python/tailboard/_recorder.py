@@ -48,6 +48,8 @@ class Closed(Unloggable):
 class Recorder:
     """Safe to use from any thread. Its methods raise Unloggable."""
 
+    is_exiting = False  # then nothing may be left in a backlog, as no one may close it any more
+
     def __init__(self, binary: str, logdir: str, suffix: str) -> None:
         # Reentrant, since a signal handler may log while the main thread is logging.
         self._lock = threading.RLock()
@@ -57,6 +59,7 @@ class Recorder:
         self._sender: int | None = None  # its thread's identifier
         self._progress_time = time.monotonic()
         self._unanswered = 0
+        self._is_closing = False
         self.is_inherited = False
 
         # The reading end stays open here too, so that a dead recorder can never cause SIGPIPE.
@@ -88,6 +91,10 @@ class Recorder:
     def is_closed(self) -> bool:
         return self._input not in self._descriptors
 
+    @property
+    def takes_messages(self) -> bool:
+        return not (self._is_closing or self.is_closed)
+
     def send(self, *parts: bytes) -> None:
         """Queues the parts as one message. Only a full backlog makes it wait for the recorder."""
         try:
@@ -105,7 +112,7 @@ class Recorder:
             time.sleep(_NAP_S)
 
         with self._lock:
-            if self.is_closed:
+            if not self.takes_messages:
                 raise Closed("the writer is closed")
             self._check_running()
             size = sum(map(len, parts))
@@ -123,8 +130,7 @@ class Recorder:
             self._backlog_bytes += size + len(parts) * _PART_OVERHEAD_BYTES
         self._start_sender().acquire(timeout=_HANDOVER_S)
 
-        # In an exit handler, the writer's own may have run already.
-        if not threading.main_thread().is_alive():
+        if Recorder.is_exiting:
             self.drain()
 
     def _has_room(self, size: int) -> bool:
@@ -173,20 +179,23 @@ class Recorder:
             threading.Thread(target=self.close).start()
             return
 
-        # The answers stay open until the end, as the recorder may still owe one.
-        while True:
-            try:
-                self.drain()
-            except Unloggable:
-                self._close_descriptors()
-                raise
+        try:
+            with self._lock:
+                self._is_closing = True  # or other threads could keep the backlog from ending
+            self.drain()
+
+            # The answers stay open until the end, as the recorder may still owe one.
             with self._lock:
                 if self.is_closed:
                     return
-                if not self._backlog:  # another thread may have added to it
-                    self._descriptors.remove(self._input)
-                    os.close(self._input)
-                    break
+                self._descriptors.remove(self._input)
+                os.close(self._input)
+        except Unloggable:
+            self._close_descriptors()
+            raise
+        finally:
+            self._is_closing = False
+
         try:
             if self._process.wait(STALL_S):
                 raise self._ended()

@@ -31,7 +31,7 @@ def watch(
     """
     if not isinstance(writer, Writer):
         raise TypeError(
-            "watch(model, writer) needs tailboard's SummaryWriter or Writer as its second argument, "
+            "watch(model, writer) needs tailboard's SummaryWriter or Writer as its writer, "
             f"and got a {type(writer).__module__}.{type(writer).__name__}"
         )
     if every < 1:

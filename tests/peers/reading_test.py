@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.util.tensor_util import make_ndarray
 
 import recorded
 import tailboard
@@ -33,12 +34,19 @@ def names(frame):
 
 @pytest.mark.parametrize("name", ["torch-healthy", "torch-diverges"])
 def test_every_point_is_that_of_the_event_accumulator(name):
-    theirs = EventAccumulator(str(FIXTURES / name), size_guidance={"scalars": 0}).Reload()
+    theirs = EventAccumulator(str(FIXTURES / name), {"scalars": 0, "tensors": 0}).Reload()
     rows = [
         (".", tag, each.step, each.wall_time, each.value)
-        for tag in sorted(theirs.Tags()["scalars"])
+        for tag in theirs.Tags()["scalars"]
         for each in theirs.Scalars(tag)
     ]
+    rows += [
+        (".", tag, each.step, each.wall_time, make_ndarray(each.tensor_proto).item())
+        for tag in theirs.Tags()["tensors"]
+        if theirs.SummaryMetadata(tag).plugin_data.plugin_name == "scalars"
+        for each in theirs.Tensors(tag)
+    ]
+    rows.sort(key=lambda row: row[1])
 
     expected = pd.DataFrame(rows, columns=COLUMNS)
     pd.testing.assert_frame_equal(tailboard.read(FIXTURES / name, "."), expected, check_exact=True)

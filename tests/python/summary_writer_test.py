@@ -240,6 +240,27 @@ def test_closing_loses_nothing_that_another_thread_logs(tmp_path):
     assert sorted(step for step, _ in recorded.scalars(tmp_path, "x")) == [*range(5000)]
 
 
+def test_closing_ends_though_another_thread_goes_on_logging_arrays(tmp_path):
+    writer, has_logged, is_over = SummaryWriter(tmp_path), threading.Event(), threading.Event()
+    steps = []
+
+    def log():
+        while not is_over.is_set():
+            writer.add_histogram("h", np.ones(1 << 18), len(steps))
+            steps.append(len(steps))
+            has_logged.set()
+
+    logger = threading.Thread(target=log)
+    logger.start()
+    has_logged.wait()
+    writer.close()
+    is_over.set()
+    logger.join()
+    writer.close()
+
+    assert sorted(recorded.histograms(tmp_path, "h")) == steps
+
+
 def test_an_exit_handler_may_log_after_the_writer_has_closed_itself(tmp_path):
     script = """
         import atexit, sys, numpy
