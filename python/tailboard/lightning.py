@@ -12,7 +12,7 @@ from ._guard import Unloggable
 from ._training import TrainingLog, unused_folder
 from ._values import to_number
 
-__all__ = ["Callback"]
+__all__ = ["WatchCallback"]
 
 
 def _make_base() -> Any:
@@ -29,7 +29,7 @@ def _make_base() -> Any:
 _Base = _make_base()
 
 
-class Callback(_Base):  # type: ignore[misc, valid-type]
+class WatchCallback(_Base):  # type: ignore[misc, valid-type]
     """Logs `batch_loss` at each `trainer.global_step`, and all that `watch` logs, on rank 0.
 
     `log_dir` is by default in or beside the folder of the trainer's logger. `every` and

@@ -14,10 +14,10 @@ from ._hooks import Hook, is_in_backward, is_training, kept_from_copies, remove
 from ._training import TrainingLog, unused_folder
 from ._values import to_number
 
-__all__ = ["Callback"]
+__all__ = ["WatchCallback"]
 
 
-class Callback(transformers.TrainerCallback):  # type: ignore[misc]
+class WatchCallback(transformers.TrainerCallback):  # type: ignore[misc]
     """Logs the Trainer's metrics, `train/batch_loss` and all that `watch` logs, on rank 0.
 
     `log_dir` is by default the Trainer's `output_dir`. `every` and `activations` are those of

@@ -11,7 +11,7 @@ from trainings import STEPS, digest, fit, lightning_module, run_two_ranks, spoil
 
 import recorded
 from tailboard import Writer
-from tailboard.lightning import Callback
+from tailboard.lightning import WatchCallback
 from tailboard.torch import watch
 
 DEFAULT_DIR = "lightning_logs/version_0_tailboard"
@@ -49,7 +49,7 @@ def test_weights_are_bit_equal_and_all_is_logged(tmp_path, name, calls, options)
         assert not any(each._forward_hooks for each in model.modules())
         return digest(model)
 
-    assert outcome(tmp_path, Callback(every=4)) == outcome(tmp_path / "plain", [])
+    assert outcome(tmp_path, WatchCallback(every=4)) == outcome(tmp_path / "plain", [])
     assert_all_is_logged(tmp_path / DEFAULT_DIR, [0, 4])
     assert [step for step, _ in recorded.scalars(tmp_path / DEFAULT_DIR, "batch_loss")] == [
         *range(STEPS)
@@ -57,14 +57,14 @@ def test_weights_are_bit_equal_and_all_is_logged(tmp_path, name, calls, options)
 
 
 def test_the_loss_is_lightnings_own_and_its_table_is_still_read(tmp_path):
-    fit(lightning, lightning_module(lightning), tmp_path, [Callback()])
+    fit(lightning, lightning_module(lightning), tmp_path, [WatchCallback()])
 
     ours, its = (recorded.scalars(tmp_path, tag) for tag in ("batch_loss", "train_loss"))
     assert dict(ours) == pytest.approx(dict(its))
 
 
 def test_without_a_logger_each_fit_has_a_folder_and_a_trial_run_has_none(tmp_path):
-    callback = Callback()
+    callback = WatchCallback()
     for options in ({"logger": False}, {"fast_dev_run": True}, {"logger": False}):
         fit(lightning, lightning_module(lightning), tmp_path, [callback], **options)
 
@@ -76,7 +76,13 @@ def test_without_a_logger_each_fit_has_a_folder_and_a_trial_run_has_none(tmp_pat
 def test_check_names_the_first_bad_layer(tmp_path, batches):
     model = lightning_module(lightning)
     spoil(model.net[1], lambda: model.global_step == 3)
-    fit(lightning, model, tmp_path, [Callback(tmp_path / "logs")], accumulate_grad_batches=batches)
+    fit(
+        lightning,
+        model,
+        tmp_path,
+        [WatchCallback(tmp_path / "logs")],
+        accumulate_grad_batches=batches,
+    )
 
     check = recorded.run(recorded.BINARY, "check", tmp_path / "logs", text=True)
     assert check.returncode == 1
@@ -94,7 +100,7 @@ def test_a_metric_that_is_nan_is_no_divergence(tmp_path):
         return output.square().mean()
 
     model.training_step = training_step
-    fit(lightning, model, tmp_path, [Callback(tmp_path / "logs", every=1)])
+    fit(lightning, model, tmp_path, [WatchCallback(tmp_path / "logs", every=1)])
 
     assert not recorded.nonfinite(recorded.quiet_health(tmp_path / "logs"))
     assert "activations/score" not in recorded.tags(tmp_path / "logs")
@@ -106,7 +112,7 @@ def test_a_resume_supersedes_what_came_after_its_checkpoint(tmp_path):
     saver = lightning.pytorch.callbacks.ModelCheckpoint(
         tmp_path, "{step}", every_n_train_steps=4, save_top_k=-1
     )
-    callbacks = [Callback(tmp_path / "logs")]
+    callbacks = [WatchCallback(tmp_path / "logs")]
     fit(lightning, model, tmp_path, [*callbacks, saver], enable_checkpointing=True)
     assert recorded.health(tmp_path / "logs")["state"] == "diverged"
 
@@ -136,7 +142,7 @@ def test_manual_optimization_with_two_optimizers(tmp_path):
         return digest(model)
 
     with recorded.warnings() as said:
-        assert outcome([Callback(tmp_path / "logs", every=3)]) == outcome([])
+        assert outcome([WatchCallback(tmp_path / "logs", every=3)]) == outcome([])
     assert said == ["tailboard: 'batch_loss' was not logged: training_step does not return it"]
     assert_all_is_logged(tmp_path / "logs", [0, 4, 6])
 
@@ -144,13 +150,13 @@ def test_manual_optimization_with_two_optimizers(tmp_path):
 def test_a_folder_that_cannot_be_made_only_warns(tmp_path):
     (tmp_path / "file").touch()
     with recorded.warnings() as said:
-        callbacks = [Callback(tmp_path / "file" / "logs")]
+        callbacks = [WatchCallback(tmp_path / "file" / "logs")]
         assert fit(lightning, lightning_module(lightning), tmp_path, callbacks).global_step == STEPS
     assert ["NotADirectoryError" in each for each in said] == [True]
 
 
 def test_it_can_be_copied_in_mid_training(tmp_path):
-    callback, copies = Callback(tmp_path / "logs"), []
+    callback, copies = WatchCallback(tmp_path / "logs"), []
     copier = lightning.pytorch.callbacks.LambdaCallback(
         on_train_epoch_end=lambda *arguments: copies.append(copy.deepcopy(callback))
     )

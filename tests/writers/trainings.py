@@ -119,7 +119,9 @@ def run_two_ranks(framework, folder):
 
 
 def train_as_rank(framework, folder, has_callback):
-    callbacks = [importlib.import_module(f"tailboard.{framework}").Callback(every=4)] * has_callback
+    callbacks = [
+        importlib.import_module(f"tailboard.{framework}").WatchCallback(every=4)
+    ] * has_callback
     if framework == "transformers":
         model = language_model()
         options = {"ddp_backend": "gloo", "gradient_accumulation_steps": 2}

@@ -5,7 +5,7 @@ import transformers
 from trainings import STEPS, digest, language_model, make_trainer, run_two_ranks, spoil
 
 import recorded
-from tailboard.transformers import Callback
+from tailboard.transformers import WatchCallback
 
 LAYER = "model.layers.1.mlp.up_proj"
 
@@ -48,7 +48,7 @@ def test_weights_are_bit_equal_and_all_is_logged(tmp_path, options):
         make_trainer(model, tmp_path, callbacks, **options).train()
         return digest(model)
 
-    assert outcome([]) == outcome([Callback(every=4)])
+    assert outcome([]) == outcome([WatchCallback(every=4)])
     assert_all_is_logged(tmp_path)
     ours, its = (recorded.scalars(tmp_path, f"train/{name}") for name in ("batch_loss", "loss"))
     assert dict(ours) == pytest.approx(dict(its), rel=1e-5)
@@ -56,7 +56,7 @@ def test_weights_are_bit_equal_and_all_is_logged(tmp_path, options):
 
 def test_settings_and_evaluations_are_logged_in_training_and_after(tmp_path):
     trainer = make_trainer(
-        language_model(), tmp_path, [Callback], eval_strategy="steps", eval_steps=5
+        language_model(), tmp_path, [WatchCallback], eval_strategy="steps", eval_steps=5
     )
     trainer.train()
     results = trainer.evaluate(metric_key_prefix="test")
@@ -69,7 +69,7 @@ def test_settings_and_evaluations_are_logged_in_training_and_after(tmp_path):
 
 def test_check_names_the_first_bad_layer_and_a_resume_supersedes_it(tmp_path):
     model = language_model()
-    trainer = make_trainer(model, tmp_path, [Callback()], save_strategy="steps", save_steps=2)
+    trainer = make_trainer(model, tmp_path, [WatchCallback()], save_strategy="steps", save_steps=2)
     spoil(model.get_submodule(LAYER), lambda: trainer.state.global_step + 1 == 4)
     trainer.train()
 
@@ -78,14 +78,18 @@ def test_check_names_the_first_bad_layer_and_a_resume_supersedes_it(tmp_path):
     assert f"step 4  nonfinite in activations/{LAYER}" in check.stdout.splitlines()[1]
     assert dict(recorded.scalars(tmp_path, "train/batch_loss"))[4] == "NaN"
 
-    make_trainer(language_model(), tmp_path, [Callback()]).train(str(tmp_path / "checkpoint-2"))
+    make_trainer(language_model(), tmp_path, [WatchCallback()]).train(
+        str(tmp_path / "checkpoint-2")
+    )
     assert not recorded.nonfinite(recorded.health(tmp_path))
     assert [step for step, _ in recorded.scalars(tmp_path, "train/loss")] == [*range(1, STEPS + 1)]
 
 
 def test_a_loss_that_the_model_does_not_return_is_said_to_be_missing(tmp_path):
     with recorded.warnings() as said:
-        make_trainer(language_model(), tmp_path, [Callback()], label_smoothing_factor=0.1).train()
+        make_trainer(
+            language_model(), tmp_path, [WatchCallback()], label_smoothing_factor=0.1
+        ).train()
 
     assert [each.split("'")[1] for each in said] == ["train/batch_loss"]
     assert len(recorded.scalars(tmp_path, "train/loss")) == STEPS
@@ -98,7 +102,7 @@ def test_each_trial_of_a_search_has_a_folder(tmp_path):
         def on_train_begin(self, args, state, control, **objects):
             state.is_hyper_param_search = True
 
-    trainer = make_trainer(language_model(), tmp_path, [Search(), Callback()], max_steps=1)
+    trainer = make_trainer(language_model(), tmp_path, [Search(), WatchCallback()], max_steps=1)
     for _ in range(2):
         trainer.train()
 
