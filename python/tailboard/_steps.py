@@ -342,6 +342,11 @@ class Steps:
         return are_finite([each.values() for _, each in weights if each.is_readable()])
 
 
+def check_every(every: int) -> None:
+    if every < 1:
+        raise ValueError(f"every must be 1 or more: {every!r}")
+
+
 def _in_order_of_use(weights: list[Named], arrived: list[Named]) -> list[Named]:
     """Gradients arrive from the output back. A weight that got none keeps its place."""
     trained = {name: weight for name, weight in reversed(arrived) if weight.is_readable()}

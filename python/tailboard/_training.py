@@ -8,6 +8,7 @@ from typing import Any
 
 from ._guard import Guard
 from ._program import find_binary
+from ._steps import check_every
 from ._writer import Writer
 from .torch import watch
 
@@ -22,8 +23,7 @@ class TrainingLog:
         activations: bool,
         binary: str | os.PathLike[str] | None,
     ) -> None:
-        if every < 1:
-            raise ValueError(f"every must be 1 or more: {every!r}")
+        check_every(every)
 
         self.guard = Guard()
         self.writer: Writer | None = None

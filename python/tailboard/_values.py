@@ -65,14 +65,19 @@ def _is_real(item: object) -> bool:
     return isinstance(item, numbers.Number) and not isinstance(item, complex)
 
 
+def is_freed(torch: Any, tensor: Any) -> bool:
+    """To read a tensor whose memory FSDP has freed would crash the process."""
+    is_dense = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.layout == torch.strided
+    return bool(is_dense and tensor.numel() and not tensor.untyped_storage().nbytes())
+
+
 def _from_torch(torch: Any, tensor: Any) -> object:
     if hasattr(tensor, "_local_tensor"):  # a DTensor, which only all ranks together could gather
         if not all(each.is_replicate() for each in tensor.placements):
             raise Unloggable("this rank has only a part of it: log its to_local() or full_tensor()")
         tensor = tensor._local_tensor
 
-    is_dense = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.layout == torch.strided
-    if is_dense and tensor.numel() and not tensor.untyped_storage().nbytes():
+    if is_freed(torch, tensor):
         raise Unloggable("its memory has been freed, as FSDP does between a layer's passes")
 
     tensor = tensor.detach()

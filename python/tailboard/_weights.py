@@ -12,6 +12,8 @@ from typing import Any
 
 import torch
 
+from ._values import is_freed
+
 Slot = tuple[int, str]  # the id of a module, and the name of a parameter in it
 
 
@@ -71,9 +73,7 @@ def local(tensor: Any) -> Any:
 
 
 def has_values(tensor: Any) -> bool:
-    """To read a tensor whose memory FSDP has freed would crash the process."""
-    is_plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.layout == torch.strided
-    return bool(tensor.numel() and (not is_plain or tensor.untyped_storage().nbytes()))
+    return bool(tensor.numel()) and not is_freed(torch, tensor)
 
 
 def find_sharded(modules: Iterable[Any]) -> dict[Slot, Weight]:

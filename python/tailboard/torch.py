@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import torch
 
-from ._steps import Steps
+from ._steps import Steps, check_every
 from ._writer import Writer
 
 __all__ = ["Watcher", "watch"]
@@ -34,8 +34,7 @@ def watch(
             "watch(model, writer) needs tailboard's SummaryWriter or Writer as its writer, "
             f"and got a {type(writer).__module__}.{type(writer).__name__}"
         )
-    if every < 1:
-        raise ValueError(f"every must be 1 or more: {every!r}")
+    check_every(every)
     return Watcher(model, writer, every, step, activations)
 
 

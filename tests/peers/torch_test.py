@@ -16,12 +16,7 @@ from tailboard.torch import watch
 
 torch.set_num_threads(1)
 
-
-@pytest.fixture(autouse=True)
-def nothing_else_is_said():
-    with recorded.warnings() as said:
-        yield
-    assert not said
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 
 class Fault(nn.Module):

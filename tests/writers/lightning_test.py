@@ -17,12 +17,7 @@ from tailboard.torch import watch
 DEFAULT_DIR = "lightning_logs/version_0_tailboard"
 CALLS = ("net", "self")
 
-
-@pytest.fixture(autouse=True)
-def nothing_else_is_said():
-    with recorded.warnings() as said:
-        yield
-    assert not said
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 
 def assert_all_is_logged(logdir, steps):

@@ -9,12 +9,7 @@ from tailboard.transformers import WatchCallback
 
 LAYER = "model.layers.1.mlp.up_proj"
 
-
-@pytest.fixture(autouse=True)
-def nothing_else_is_said():
-    with recorded.warnings() as said:
-        yield
-    assert not said
+pytestmark = pytest.mark.usefixtures("without_warnings")
 
 
 def assert_all_is_logged(logdir):

@@ -9,6 +9,8 @@
 
 #include "base/memory.h"
 
+enum { LARGE_BYTES = 2 << 20 }; /* a block of this size is mapped by itself */
+
 /* glibc reserves 64 MB of addresses for each of up to eight arenas a core, and there is a thread
  * for each connection. A job scheduler's `ulimit -v` would soon be reached.
  */
@@ -21,8 +23,6 @@ void memory_limit_arenas(void) {
 /* glibc would raise both limits to as much as 64 MB for each arena, once a large block is freed. */
 void memory_return_large_blocks(void) {
 #ifdef M_MMAP_THRESHOLD
-    enum { LARGE_BYTES = 2 << 20 };
-
     mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
 #endif
@@ -32,7 +32,7 @@ void memory_return_large_blocks(void) {
  */
 void memory_extend_heap(void) {
 #ifdef M_TRIM_THRESHOLD
-    void *volatile room = malloc(3 << 19);
+    void *volatile room = malloc((size_t)LARGE_BYTES / 4 * 3);
     free(room);
 #endif
 }
